@@ -1,0 +1,5 @@
+"""Network-induced classification kernels for gene expression, with an honest test of the network."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

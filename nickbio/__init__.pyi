@@ -1,0 +1,13 @@
+from . import datasets as datasets
+from . import evaluation as evaluation
+from . import get as get
+from . import io as io
+from . import models as models
+from . import network as network
+from . import pl as pl
+from . import pp as pp
+from . import r as r
+from . import report as report
+from . import stats as stats
+from . import tl as tl
+from .network import Network as Network

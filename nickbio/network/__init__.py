@@ -1,0 +1,5 @@
+"""Gene networks and the linear algebra on their Laplacians."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,4 @@
+from ._collapse import collapse_probes as collapse_probes
+from ._translate import translate_genes as translate_genes
+from ._log import log_transform as log_transform
+from ._network import add_network as add_network
