@@ -1,0 +1,53 @@
+"""Running independent tasks through joblib, with results that do not depend on the number of workers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+import scipy.linalg  # noqa: F401  (loads scipy's BLAS, so that the controller finds it)
+from joblib import Parallel, delayed, effective_n_jobs
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def single_threaded_blas() -> AbstractContextManager[Any]:
+    """Keep BLAS to one thread: its threads would compete with ours, and change the last digits."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+def n_workers(n_jobs: int | None) -> int:
+    """The number of tasks that run at once."""
+    if n_jobs == 0:
+        raise ValueError("The number of jobs is 0. Use a positive number, or -1 for all cores.")
+    return int(effective_n_jobs(n_jobs))
+
+
+def _run(task: Callable[[Item], Output], item: Item) -> Output:
+    with single_threaded_blas():
+        return task(item)
+
+
+def parallel_map(
+    task: Callable[[Item], Output], items: Sequence[Item], *, n_jobs: int | None, threads: bool = True
+) -> Iterator[Output]:
+    """Yield `task(item)` in the order of `items`.
+
+    `task` should be one object that holds the data: a Dask cluster then receives it once.
+    `threads` says that it releases the GIL; it is a hint, which `joblib.parallel_config` overrides.
+    """
+    with single_threaded_blas():
+        if len(items) < 2 or n_workers(n_jobs) == 1:
+            yield from map(task, items)
+            return
+        parallel = Parallel(
+            n_jobs=n_jobs, prefer="threads" if threads else "processes", return_as="generator"
+        )
+        yield from parallel(delayed(_run)(task, item) for item in items)

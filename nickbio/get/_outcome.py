@@ -1,0 +1,20 @@
+"""The outcome columns of `.obs`."""
+
+import pandas as pd
+from anndata import AnnData
+
+
+def column(adata: AnnData, name: str) -> pd.Series:
+    """A column of `.obs`. Letter case and outer spaces in its name do not matter, unless they must.
+
+    Examples
+    --------
+    >>> nb.get.column(nb.datasets.simulate(), "Outcome").name
+    'outcome'
+    """
+    columns = list(adata.obs.columns)
+    alike = [found for found in columns if str(found).strip().casefold() == str(name).strip().casefold()]
+    if name in columns or len(alike) == 1:
+        return adata.obs[name if name in columns else alike[0]]
+    choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."
+    raise ValueError(f"The samples have no column {name!r}. {choice}")

@@ -1,0 +1,125 @@
+"""Functions of a graph's Laplacian B, applied to nodes x samples arrays."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
+from typing import TypeVar
+
+import numpy as np
+from joblib import cpu_count
+from scipy import fft, linalg, sparse
+
+from .._parallel import single_threaded_blas
+from ._lanes import WIDTH
+from ._sweeps import Rows, chebyshev_block, solve_block
+
+Output = TypeVar("Output")
+
+MAX_DENSE_GENES = 6_000
+"""The most linked genes for which a dense genes x genes matrix is ever formed."""
+
+_GUARANTEED_ERROR = 1e-6
+_MAX_FLOAT32_DIAGONAL = 1e5
+_MAX_CHEBYSHEV_DEGREE = 2**16
+
+
+def _rows(matrix: sparse.sparray, dtype: type = np.float64) -> Rows:
+    matrix = sparse.csr_array(matrix)
+    # Unsigned indices spare numba the check for negative ones.
+    return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(dtype)
+
+
+def _each_block(work: Callable[[int], Output], n_samples: int, n_jobs: int) -> list[Output]:
+    # The blocks write into one array, so they must stay in this process whatever joblib's backend is.
+    starts = range(0, n_samples, WIDTH)
+    n_threads = min(len(starts), n_jobs if n_jobs > 0 else cpu_count() + 1 + n_jobs)
+    if n_threads <= 1:
+        return [work(start) for start in starts]
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(work, starts))
+
+
+def laplacian_matrix(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array:
+    """D - A, or I - D^-½ A D^-½, for a graph with no isolated node."""
+    strength = adjacency.sum(axis=1)
+    matrix = sparse.diags_array(strength) - adjacency
+    if kind == "combinatorial":
+        return sparse.csr_array(matrix)
+    if kind == "normalized":
+        scaling = sparse.diags_array(strength**-0.5)
+        return sparse.csr_array(scaling @ matrix @ scaling)
+    raise ValueError(f"laplacian is {kind!r}. Use 'combinatorial' or 'normalized'.")
+
+
+class Penalty:
+    """The matrix M = I + βB, with all that can be reused between solves."""
+
+    def __init__(self, adjacency: sparse.csr_array, beta: float, laplacian: str) -> None:
+        self._scaled_laplacian = beta * laplacian_matrix(adjacency, laplacian)
+        self._identity = sparse.eye_array(adjacency.shape[0], format="csr")
+        self.matrix = self._identity + self._scaled_laplacian
+
+    @cached_property
+    def _system(self) -> tuple[Rows, Rows, Rows, np.ndarray]:
+        diagonal = self.matrix.diagonal()
+        scaling = sparse.diags_array(diagonal**-0.5)
+        lower = -sparse.tril(scaling @ self.matrix @ scaling, k=-1)
+        dtype = np.float32 if diagonal.max() < _MAX_FLOAT32_DIAGONAL else np.float64
+        return _rows(self.matrix), _rows(lower, dtype), _rows(lower.T, dtype), diagonal**-0.5
+
+    def solve(self, values: np.ndarray, *, tolerance: float, n_jobs: int) -> np.ndarray:
+        """Z ≈ M⁻¹X. Overwrites `values`, X, with X + R, where R = X - MZ.
+
+        Zᵀ(X + R) then differs from XᵀM⁻¹X by RᵀM⁻¹R and an antisymmetric part. As M ⪰ I, each
+        entry of the former is at most `tolerance` times √(K_ii K_jj).
+        """
+        solutions = np.empty_like(values)
+        work = partial(solve_block, *self._system, values, solutions, tolerance=tolerance)
+        error = max(_each_block(work, values.shape[1], n_jobs), default=0.0)
+        if not error <= _GUARANTEED_ERROR:
+            raise self._too_stiff()
+        return solutions
+
+    def filter(
+        self, values: np.ndarray, response: Callable[[np.ndarray], np.ndarray], *, n_jobs: int
+    ) -> np.ndarray:
+        """Overwrite `values` with response(βB) X, by a Chebyshev series exact to about 1e-12."""
+        # Both Laplacians have their eigenvalues within twice the largest diagonal entry.
+        half_range = self._scaled_laplacian.diagonal().max()
+        n_points = 64 + int(32 * np.sqrt(half_range))
+        if n_points > _MAX_CHEBYSHEV_DEGREE:
+            raise self._too_stiff()
+        points = np.cos(np.pi * (np.arange(n_points) + 0.5) / n_points)
+        coefficients = fft.dct(response(half_range * (points + 1))) / n_points
+        coefficients[0] /= 2
+        needed = np.flatnonzero(np.abs(coefficients) > 1e-13)[-1] + 1
+        matrix = _rows(self._scaled_laplacian / half_range - self._identity)
+        _each_block(partial(chebyshev_block, matrix, coefficients[:needed], values), values.shape[1], n_jobs)
+        return values
+
+    @cached_property
+    def inverse(self) -> np.ndarray:
+        """Q = M⁻¹ as a dense matrix, which shuffled copies of a small network share."""
+        with single_threaded_blas():
+            return np.ascontiguousarray(linalg.inv(self._dense()))
+
+    def cholesky_root(self, order: np.ndarray) -> np.ndarray:
+        """The lower triangular L with LLᵀ = Q, for the nodes taken in `order`."""
+        # If M in reversed order is UUᵀ, then U⁻ᵀ reversed again is L: Q itself is not needed.
+        reverse = order[::-1]
+        factor = linalg.cholesky(self._dense()[np.ix_(reverse, reverse)], lower=True, overwrite_a=True)
+        return linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)[0].T[::-1, ::-1]
+
+    def _dense(self) -> np.ndarray:
+        if self.matrix.shape[0] > MAX_DENSE_GENES:
+            raise ValueError(
+                f"The Cholesky root is a dense matrix, and {self.matrix.shape[0]:,} linked genes are past its "
+                f"limit of {MAX_DENSE_GENES:,}. Use fewer genes, or root='symmetric' and restrict='genes'."
+            )
+        return self.matrix.toarray()
+
+    def _too_stiff(self) -> ValueError:
+        return ValueError(
+            f"beta times a gene's summed edge weights reaches {self._scaled_laplacian.diagonal().max():.3g}, "
+            "too large to solve accurately. Use a smaller beta, or scale the weights to about 1."
+        )

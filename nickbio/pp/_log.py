@@ -1,0 +1,50 @@
+"""Putting expression on a log scale."""
+
+from typing import Literal
+
+from anndata import AnnData
+from scipy import sparse
+
+from .. import get
+from ..get._scale import logged
+from ..stats._scale import Scale
+
+
+def log_transform(
+    adata: AnnData, *, scale: Scale | Literal["auto"] = "auto", layer: str | None = None, copy: bool = False
+) -> AnnData | None:
+    """Take log2 of linear intensities and log2(CPM + 1) of counts; leave log values alone.
+
+    A second call changes nothing. The analyses in `tl` do the same on their own copy of the values,
+    so call this to overrule them, or before `collapse_probes` to average on the log scale.
+
+    Parameters
+    ----------
+    scale
+        The scale of the values now; `"auto"` asks `nickbio.stats.detect_scale`.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Replaces `.X` or the layer, and records the step.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> adata = AnnData(np.array([[0.5, 1024.0], [4.0, 256.0]]))
+    >>> nb.pp.log_transform(adata)
+    >>> adata.X
+    array([[-1., 10.],
+           [ 2.,  8.]])
+    """
+    adata = adata.copy() if copy else adata
+    values, scale, detail = logged(adata, layer=layer, scale=scale)
+    if detail is not None:
+        # Recording comes first, since it turns a view into an AnnData of its own.
+        get.record_step(adata, "log_transform", detail, params={"scale": scale, "layer": layer})
+        if scale != "log":
+            values = sparse.csr_matrix(values) if sparse.issparse(values) else values
+            if layer is None:
+                adata.X = values
+            else:
+                adata.layers[layer] = values
+    return adata if copy else None

@@ -1,0 +1,72 @@
+"""Putting networks into `.varp`."""
+
+from collections.abc import Mapping
+
+from anndata import AnnData
+from scipy import sparse
+
+from .. import get
+from ..network import Network
+
+
+def add_network(
+    adata: AnnData, network: Network, *, key_added: str = "network", copy: bool = False
+) -> AnnData | None:
+    """Match a network to the genes by name, and keep the edges among them.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.varp[key_added]`, and records how many genes matched.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_genes=100)
+    >>> nb.pp.add_network(adata, nb.Network.from_edges(pd.DataFrame({"a": ["G1"], "b": ["G2"]})))
+    >>> nb.get.network(adata)
+    Network(100 genes, 1 edges)
+    """
+    if not isinstance(network, Network):
+        raise ValueError(
+            f"network is a {type(network).__name__}. Pass a nickbio.Network, made for instance "
+            "by io.read_network, Network.from_edges or Network.from_networkx."
+        )
+    matched = network.match(adata.var_names)
+    adata = adata.copy() if copy else adata
+    adata.varp[key_added] = sparse.csr_matrix(matched.adjacency)
+    get.record_step(
+        adata,
+        "add_network",
+        f"The network has {len(network.genes):,} genes and {network.n_edges:,} edges. It names "
+        f"{adata.var_names.isin(network.genes).sum():,} of the {adata.n_vars:,} measured genes, "
+        f"with {matched.n_edges:,} edges among them.",
+        params={"key": key_added},
+    )
+    return adata if copy else None
+
+
+def combine_networks(
+    adata: AnnData, betas: Mapping[str, float], *, key_added: str = "network", copy: bool = False
+) -> AnnData | None:
+    """Use several networks at once, each with its own β (the paper's equation 9).
+
+    A model with `beta=1` on the result has the penalty I + Σ β_s B_s.
+
+    Parameters
+    ----------
+    betas
+        The β for each key of `.varp`.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.varp[key_added]`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_genes=100)
+    >>> nb.pp.add_network(adata, nb.get.network(adata).shuffled(0), key_added="other")
+    >>> nb.pp.combine_networks(adata, {"network": 1.0, "other": 0.1}, key_added="both")
+    >>> sorted(adata.varp)
+    ['both', 'network', 'other']
+    """
+    networks = [get.network(adata, key=key) for key in betas]
+    return add_network(adata, Network.combine(networks, list(betas.values())), key_added=key_added, copy=copy)
