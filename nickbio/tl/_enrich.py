@@ -1,0 +1,108 @@
+"""Gene sets that are over-represented in a signature or in gene clusters."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from .. import get, io, stats
+from ..evaluation import Enrichment
+from ..get._matrices import gene_mask, matrix
+
+
+def enrich(
+    adata: AnnData,
+    gene_sets: Mapping[str, Iterable[str]] | str | PathLike[str],
+    genes: Iterable[str] | str | None = None,
+    *,
+    n_top: int = 100,
+    analysis_key: str = "analyze",
+    min_size: int = 2,
+    max_size: int | None = None,
+    mask_var: Any = None,
+    key_added: str = "enrich",
+    copy: bool = False,
+) -> AnnData | None:
+    """Test a signature, or each gene cluster, against gene sets; see :func:`nickbio.stats.enrichment`.
+
+    The universe is the measured genes that could have been listed: those with any value, and of these only
+    the ones that were clustered, or that the analysis used.
+
+    NICK gives neighbouring genes similar weights, and pathways are dense in most networks. The top genes of a
+    network model therefore fall into pathways even on noise: read their p-values as a description only.
+
+    Parameters
+    ----------
+    gene_sets
+        A mapping from the name of each set to its genes, or the path of a GMT file.
+    genes
+        A list of genes, or the name of a `.var` column that holds clusters or marks genes as `True`. By
+        default, the `n_top` genes with the largest absolute weight in the result `analysis_key`.
+    min_size, max_size
+        Test only sets with this many genes in the universe.
+    mask_var
+        Narrows the universe.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]` to an
+    :class:`~nickbio.evaluation.Enrichment`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_genes=200)
+    >>> modules = {f"module {k}": genes for k, genes in adata.var.groupby("module").groups.items()}
+    >>> nb.tl.enrich(adata, modules, "planted")
+    >>> nb.get.result(adata, "enrich").table.query("fdr < 0.05")["gene_set"].tolist()
+    ['module 0', 'module 1', 'module 2']
+    """
+    universe = adata.var_names[gene_mask(adata, mask_var) & _has_values(adata)]
+    tested: Any
+    if genes is None:
+        weights = _analysis_weights(adata, analysis_key)
+        universe = universe.intersection(weights.index)
+        strength = weights[universe].abs()
+        tested = strength[strength > 0].nlargest(n_top).index
+        source = f"the top {len(tested)} genes of {analysis_key!r}"
+    elif isinstance(genes, str):
+        if genes not in adata.var:
+            raise ValueError(
+                f"genes is {genes!r}, but .var has the columns {list(adata.var.columns)}. "
+                "Name one of them, or give a list of genes."
+            )
+        column = adata.var.loc[adata.var_names.isin(universe), genes].dropna()
+        if pd.api.types.is_float_dtype(column) and (column % 1).any():
+            raise ValueError(
+                f"The column {genes!r} holds measurements. Name a column of clusters or of booleans."
+            )
+        universe, source = column.index, f"the column {genes!r}"
+        is_mark = pd.api.types.infer_dtype(column) == "boolean"
+        tested = universe[column.astype(bool)] if is_mark else column.groupby(column, observed=True).groups
+    else:
+        tested, source = genes, "a list of genes"
+
+    sets = gene_sets if isinstance(gene_sets, Mapping) else io.read_gene_sets(gene_sets)
+    result = Enrichment(
+        table=stats.enrichment(tested, sets, universe, min_size=min_size, max_size=max_size),
+        n_universe=universe.nunique(),
+        source=source,
+        params={"min_size": min_size, "max_size": max_size},
+    )
+    adata = adata.copy() if copy else adata
+    get.store(adata, key_added, result)
+    return adata if copy else None
+
+
+def _has_values(adata: AnnData) -> Any:
+    if adata.X is None or not adata.n_obs:
+        return True
+    values = matrix(adata, None)
+    return (values != values).sum(axis=0) < adata.n_obs  # NaN differs from itself, in sparse data too
+
+
+def _analysis_weights(adata: AnnData, key: str) -> pd.Series:
+    if key not in adata.uns:
+        raise ValueError(f"There is no result {key!r} to take genes from. Run `tl.analyze`, or give `genes`.")
+    return get.result(adata, key).genes.set_index("gene")["weight"]

@@ -1,0 +1,16 @@
+"""The table that the analyses without an outcome start from."""
+
+from typing import Any
+
+import pandas as pd
+from anndata import AnnData
+
+from ..get._matrices import dense, gene_mask
+from ..get._scale import logged
+
+
+def log_values(adata: AnnData, *, layer: str | None, mask_var: Any, scale: str) -> tuple[pd.DataFrame, str]:
+    """Samples x genes on a log scale, with missing values kept, and the scale that they came from."""
+    values, scale, _ = logged(adata, layer=layer, scale=scale)
+    mask = gene_mask(adata, mask_var)
+    return pd.DataFrame(dense(values[:, mask]), adata.obs_names, adata.var_names[mask]), scale
