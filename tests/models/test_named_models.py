@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.utils.estimator_checks import check_estimator
+
+import nickbio as nb
+from nickbio.models import ClusterClassifier, CorrelationNeighbors, HyperGene, NetProp, PinnacleZ
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    adata = nb.datasets.simulate(n_samples=360, n_genes=120, n_modules=2, effect=0.7)
+    return adata.to_df(), adata.obs["outcome"].to_numpy(), nb.get.network(adata)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        NetProp(),
+        HyperGene(max_iter=2),
+        PinnacleZ(n_node_shuffles=5, n_label_shuffles=200, label_alpha=0.05),
+        CorrelationNeighbors(),
+        ClusterClassifier(),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_estimators_keep_scikit_learns_contract(estimator):
+    checks = check_estimator(estimator, on_skip=None, on_fail=None)
+    assert {c["check_name"]: c["exception"] for c in checks if c["status"] == "failed"} == {}
+
+
+@pytest.mark.parametrize("name", nb.models.MODEL_NAMES)
+def test_every_model_finds_planted_signal_and_nothing_in_shuffled_outcomes(cohort, name):
+    X, y, network = cohort
+
+    def held_out_auc(y):
+        model = nb.models.make_model(name, network=network, select=20).fit(X[:60], y[:60])
+        return roc_auc_score(y[60:], model.decision_function(X[60:]))
+
+    rng = np.random.default_rng(0)
+    assert held_out_auc(y) > 0.75
+    assert np.mean([held_out_auc(rng.permutation(y)) for _ in range(6)]) == pytest.approx(0.5, abs=0.045)
+
+
+@pytest.mark.parametrize("name", nb.models.MODEL_NAMES)
+def test_predictions_ignore_the_batch_and_do_not_favour_the_larger_class(cohort, name):
+    X, y, network = cohort
+    train = np.append(np.flatnonzero(y[:160] == 0), np.flatnonzero(y == 1)[:25])
+    model = nb.models.make_model(name, network=network).fit(X.iloc[train], np.array(["a", "b"])[y[train]])
+    assert_allclose(model.decision_function(X[200:203]), model.decision_function(X[200:])[:3], atol=1e-6)
+    assert np.mean(model.predict(X[200:])[y[200:] == 1] == "b") > 0.4
+
+
+def test_an_unknown_name_lists_the_names_and_a_missing_network_is_named():
+    with pytest.raises(ValueError, match=r"'forest'\. Choose from: svm, nick, spectral, .*, ridge"):
+        nb.models.make_model("forest")
+    with pytest.raises(ValueError, match="'hypergene' needs a gene network"):
+        nb.models.make_model("hypergene")
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_neighbours_vote_as_scikit_learns_do_under_correlation_distance(cohort, weighted):
+    X, y, _ = cohort
+    centred = (X - X[:60].mean()).to_numpy()
+    weights = (lambda distance: 1 - distance) if weighted else "uniform"
+    reference = KNeighborsClassifier(7, metric="correlation", weights=weights).fit(centred[:60], y[:60])
+    model = CorrelationNeighbors(n_neighbors=7, weighted=weighted, class_weight=None).fit(X[:60], y[:60])
+    assert_allclose(
+        model.decision_function(X[60:]), 2 * reference.predict_proba(centred[60:])[:, 1] - 1, atol=1e-9
+    )
+
+
+def test_clusters_can_give_one_class_two_subtypes():
+    rng = np.random.default_rng(0)
+    subtype = np.arange(90) % 3
+    X = 5.0 * subtype[:, None] + rng.normal(size=(90, 4))
+    model = ClusterClassifier().fit(X[:60], subtype[:60] == 1)
+    assert len(model.centroids_) == 3
+    assert model.score(X[60:], subtype[60:] == 1) == 1
+
+
+@pytest.mark.parametrize("kind", [NetProp, CorrelationNeighbors, ClusterClassifier])
+def test_a_network_puts_the_model_on_meta_features(cohort, kind):
+    X, y, network = cohort
+    features = network.transform(X, beta=2)
+    scores = kind(network, beta=2, select=30).fit(X[:60], y[:60]).decision_function(X[60:])
+    assert_allclose(
+        scores, kind(select=30).fit(features[:60], y[:60]).decision_function(features[60:]), atol=1e-6
+    )
