@@ -1,0 +1,11 @@
+from ._expression import read_expression as read_expression
+from ._network import read_network as read_network
+from ._organisms import taxon as taxon
+from ._platform import probe_genes as probe_genes
+from ._platform import read_platform as read_platform
+from ._samples import join_samples as join_samples
+from ._samples import read_samples as read_samples
+from ._string import read_string_names as read_string_names
+from ._write import atomic_path as atomic_path
+from ._write import write_network as write_network
+from ._write import write_table as write_table

@@ -1,0 +1,151 @@
+"""One reader for every network format."""
+
+import re
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..network import Network
+from ._bytes import StrPath, decode, is_workbook, read_lines, read_start
+from ._edges import read_edge_list, read_graphml, read_sif
+from ._interactions import read_biogrid, read_mitab
+from ._organisms import archive_member
+from ._string import is_string_names, read_string
+from ._table import Table
+
+
+def _format(path: StrPath, start: str) -> str:
+    first = start.lstrip().partition("\n")[0]
+    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
+    if "<graphml" in start[:2000]:
+        return "GraphML"
+    if re.match(r"protein1[ \t]protein2[ \t].*combined_score\s+\d+\.", start):
+        return "STRING"
+    if "Official Symbol Interactor A\t" in first:
+        return "BioGRID"
+    if first.count("\t") >= 14 and re.match(r"#?\s*ID(\(s\))? interactor A|[^\t:]+:[^\t]", first, re.I):
+        return "MITAB"
+    if ".gmt" in suffixes:
+        raise ValueError(
+            f"{path} holds gene sets, not edges. To link the genes that share sets, use "
+            "nickbio.io.gene_set_network(nickbio.io.read_gene_sets(path))."
+        )
+    if ".sif" in suffixes or re.match(r"\S+\s+p[pd]\s+\S", first):
+        return "SIF"
+    return "edge list"
+
+
+def _to_network(
+    edges: pd.DataFrame, lone: list[str], *, path: StrPath, min_score: float | None, weighted: bool
+) -> Network:
+    if "score" in edges:
+        scores = edges["score"]
+        if (invalid := (scores < 0) | np.isinf(scores)).any():
+            a, b, score = edges[invalid].iloc[0]
+            raise ValueError(
+                f"{path}: the edge {a}-{b} has the weight {score}. Weights must not be negative."
+            )
+        if min_score is not None:
+            edges = edges[scores >= min_score]
+            if edges.empty:
+                raise ValueError(
+                    f"No edge in {path} has a score of {min_score:g} or more; they run from {scores.min():g} "
+                    f"to {scores.max():g}. Lower min_score."
+                )
+        elif weighted and scores.isna().any():
+            a, b, _ = edges[scores.isna()].iloc[0]
+            raise ValueError(
+                f"{path}: the edge {a}-{b} has no weight. Add it, or set min_score to drop such edges."
+            )
+        edges = edges[edges["score"] != 0]
+    elif weighted or min_score is not None:
+        raise ValueError(
+            f"{path} has no edge scores, so min_score and weighted do not apply. Leave them out."
+        )
+    if edges.empty and not lone:
+        raise ValueError(f"{path} holds no edges. Check the file and the filters.")
+    return Network.from_edges(edges, weight="score" if weighted else None, genes=lone or None)
+
+
+def read_network(
+    path: StrPath,
+    min_score: float | None = None,
+    weighted: bool = False,
+    *,
+    organism: str | int | None = None,
+    evidence: str | None = None,
+    ids: Literal["symbol", "entrez", "ensembl", "uniprot"] | None = None,
+    names: StrPath | None = None,
+) -> Network:
+    """Read a gene network: an edge list, STRING, BioGRID, PSI-MITAB (IntAct), SIF or GraphML.
+
+    The format is told by content, and the file may be gzipped or zipped. Direction and self-loops are
+    dropped, and a repeated edge keeps its highest score.
+
+    Parameters
+    ----------
+    path
+        The file. An edge list has two columns of genes and perhaps a score, with or without a header.
+    min_score
+        Keep the edges that score at least this, on the file's scale. For STRING it is 700 by default, and
+        0.7 means the same.
+    weighted
+        Use the scores as edge weights (STRING's are divided by 1000). By default every edge weighs 1.
+    organism
+        For BioGRID and MITAB, the organism of both partners: a name, a taxon id or `"all"`. By default the
+        commonest in the file; from an archive of many, human.
+    evidence
+        For BioGRID and MITAB: `"physical"` (the default), `"genetic"`, `"all"` or a method such as
+        `"Two-hybrid"`. For STRING's detailed file, the column to use in place of the combined score.
+    ids
+        The gene ids to take from STRING, BioGRID or MITAB; symbols by default.
+    names
+        STRING's info or aliases file, if it is not beside the links.
+
+    Examples
+    --------
+    >>> edges = pd.DataFrame({"gene_a": ["TP53", "TP53"], "gene_b": ["MDM2", "ATM"], "score": [0.9, 0.4]})
+    >>> edges.to_csv("edges.csv", index=False)
+    >>> nb.io.read_network("edges.csv", min_score=0.7).n_edges
+    1
+    """
+    if ids not in {None, "symbol", "entrez", "ensembl", "uniprot"}:
+        raise ValueError(f"ids is {ids!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
+    member = archive_member(organism)
+    kind = "edge list" if is_workbook(path) else _format(path, decode(read_start(path, member=member)))
+    rows = ((number, line.split("\t")) for number, line in read_lines(path, member=member))
+    if kind == "edge list":
+        if not is_workbook(path) and is_string_names(path):
+            raise ValueError(
+                f"{path} lists STRING's protein names. The network is in its protein.links file."
+            )
+        table = Table(path)
+        if "Official Symbol Interactor A" in table.header:  # saved again by a spreadsheet
+            kind, rows = "BioGRID", (row for row in chain([(table.header_line, table.header)], table.rows()))
+    unused = {"names": names} if kind != "STRING" else {}
+    if kind in {"edge list", "SIF", "GraphML"}:
+        unused |= {"organism": organism, "evidence": evidence, "ids": ids}  # type: ignore[dict-item]
+    if given := [name for name, value in unused.items() if value is not None]:
+        raise ValueError(f"{path} is in the {kind} format, to which {given[0]} does not apply. Leave it out.")
+
+    lone: list[str] = []
+    if kind == "STRING":
+        edges = read_string(
+            path, min_score=min_score, names=names, ids=ids, organism=organism, evidence=evidence
+        )
+        min_score = None
+    elif kind == "BioGRID":
+        edges = read_biogrid(rows, path, ids=ids, organism=organism, evidence=evidence)
+    elif kind == "MITAB":
+        first = next(rows)
+        edges = read_mitab(
+            chain([first], rows), path, width=len(first[1]), ids=ids, organism=organism, evidence=evidence
+        )
+    elif kind == "edge list":
+        edges = read_edge_list(table)
+    else:
+        edges, lone = read_sif(path) if kind == "SIF" else read_graphml(path)
+    return _to_network(edges, lone, path=path, min_score=min_score, weighted=weighted)
