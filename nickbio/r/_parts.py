@@ -1,0 +1,63 @@
+"""AnnData and Network to and from the plain lists that `containers.R` describes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from ..network import Network
+
+
+def data_parts(adata: AnnData) -> dict[str, Any]:
+    """Take an AnnData apart, with its matrices turned to genes x samples."""
+    if adata.X is None:
+        raise ValueError("The AnnData has no `.X`. Set it to the layer that holds the expression values.")
+    for what, names in (("sample", adata.obs_names), ("gene", adata.var_names)):
+        if not names.is_unique:
+            raise ValueError(
+                f"R needs unique {what} names, and {list(names[names.duplicated()].unique()[:5])} repeat. "
+                "Merge them or make them unique."
+            )
+    adata = adata.to_memory() if adata.isbacked else adata
+    return {
+        "expression": adata.X.T,
+        # From anndata 0.13, `.X` is also the layer named None.
+        "layers": {name: layer.T for name, layer in adata.layers.items() if name is not None},
+        "samples": adata.obs,
+        "genes": adata.var,
+        "networks": {name: sparse.csc_matrix(adjacency) for name, adjacency in adata.varp.items()},
+        "embeddings": dict(adata.obsm),
+        "notes": dict(adata.uns),
+    }
+
+
+def assemble_data(parts: dict[str, Any]) -> AnnData:
+    """Build an AnnData, samples x genes, from the parts of an R container."""
+    # An empty R list has no names, so it arrives as a list and not as a dict.
+    layers, networks, embeddings, notes = (
+        dict(parts[key]) for key in ("layers", "networks", "embeddings", "notes")
+    )
+    return AnnData(
+        parts["expression"].T,
+        obs=parts["samples"],
+        var=parts["genes"],
+        layers={name: layer.T for name, layer in layers.items()},
+        varp={name: adjacency.tocsr() for name, adjacency in networks.items()},
+        obsm=embeddings,
+        uns=notes,
+    )
+
+
+def network_parts(network: Network) -> dict[str, Any]:
+    """Take a network apart into its edges and all its genes."""
+    return {"edges": network.edges(), "genes": np.asarray(network.genes)}
+
+
+def assemble_network(parts: dict[str, Any]) -> Network:
+    """Build a network from R's edges or adjacency matrix."""
+    if "adjacency" in parts:
+        return Network.from_adjacency(parts["adjacency"], pd.Index(parts["genes"]))
+    edges = parts["edges"]
+    return Network.from_edges(edges, weight="weight" if "weight" in edges else None, genes=parts.get("genes"))

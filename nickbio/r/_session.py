@@ -1,0 +1,112 @@
+"""The one way into R: rpy2 behind a lock or, when Python runs inside R, a callback into that session."""
+
+import functools
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ._diagnosis import missing_requirement, rpy2_remedy
+from ._wire import Node, decode, encode
+
+# R is single-threaded: a second thread inside it ends the process.
+_LOCK = threading.RLock()
+_hosts: list[Callable[[str, Node], Node]] = []
+
+
+def ask(service: str, argument: Any) -> Any:
+    """Run one of the services in `serve.R` on plain values."""
+    return _ask(service, encode(argument))
+
+
+def ask_about(service: str, r_object: Any) -> Any:
+    """Run one of the services in `serve.R` on an rpy2 object."""
+    return _ask(service, {"object": r_object})
+
+
+@contextmanager
+def hosted_by(serve: Callable[[str, Node], Node]) -> Iterator[None]:
+    """Send requests to the R session that started this Python."""
+    _hosts.append(serve)
+    try:
+        yield
+    finally:
+        _hosts.pop()
+
+
+def _ask(service: str, argument: Node) -> Any:
+    with _LOCK:
+        reply = _hosts[-1](service, argument) if _hosts else _serve_by_rpy2(service, argument)
+    if "error" in reply:
+        raise (ImportError if reply["missing"] else ValueError)(decode(reply["error"]))
+    for message in decode(reply["warnings"]):
+        warnings.warn(f"R: {message}", stacklevel=4)
+    return reply["object"] if "object" in reply else decode(reply["value"])
+
+
+def _serve_by_rpy2(service: str, argument: Node) -> Node:
+    robjects, serve = _start_r()
+    with robjects.default_converter.context():
+        return _from_r(robjects, serve(service, _to_r(robjects.rinterface, argument)))
+
+
+@functools.cache
+def _start_r() -> tuple[Any, Any]:
+    if "rpycall" in sys.builtin_module_names:
+        raise ImportError(
+            "This Python runs inside R, where loading rpy2 would end the session. "
+            "Use the R package instead, for example nickbio::nick_limma()."
+        )
+    if problem := missing_requirement():
+        raise ImportError(f"{problem} Then run `nickbio doctor` to check the set-up.")
+    library_path = os.environ.get("LD_LIBRARY_PATH")
+    try:
+        with warnings.catch_warnings():
+            # rpy2 warns of variables that R redefines, and of starting in a thread, which the lock makes safe.
+            warnings.filterwarnings("ignore", module="rpy2")
+            from rpy2 import robjects
+    except Exception as error:
+        raise ImportError(f"rpy2 cannot start R ({error}). {rpy2_remedy(str(error))}") from error
+    finally:
+        # rpy2 adds the system's library folder, from which worker processes would load another libpython.
+        os.environ.pop("LD_LIBRARY_PATH", None)
+        if library_path is not None:
+            os.environ["LD_LIBRARY_PATH"] = library_path
+
+    base = robjects.rinterface.baseenv
+    scope = base["new.env"](parent=base)
+    for script in (Path(__file__).parent / "scripts").glob("*.R"):
+        base["sys.source"](str(script), envir=scope)
+    return robjects, scope["serve"]
+
+
+def _to_r(rinterface: Any, value: Any) -> Any:
+    if isinstance(value, dict):
+        items = _to_r(rinterface, list(value.values()))
+        items.names = rinterface.StrSexpVector(list(value))
+        return items
+    if isinstance(value, list):
+        return rinterface.baseenv["list"](*(_to_r(rinterface, item) for item in value))
+    if isinstance(value, bytearray):
+        return rinterface.ByteSexpVector.from_memoryview(memoryview(value))
+    return value
+
+
+def _from_r(robjects: Any, value: Any) -> Any:
+    types = robjects.rinterface.RTYPES
+    if value.typeof == types.RAWSXP:
+        return bytearray(np.asarray(value)) if len(value) else bytearray()
+    if value.typeof != types.VECSXP:
+        return value[0]
+    if value.names is robjects.NULL:
+        return [_from_r(robjects, item) for item in value]
+    return {
+        name: robjects.default_converter.rpy2py(item) if name == "object" else _from_r(robjects, item)
+        for name, item in zip(value.names, value, strict=True)
+    }
