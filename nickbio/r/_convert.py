@@ -1,13 +1,12 @@
 """Bioconductor containers, igraph networks and `.rds` files."""
 
-import tempfile
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from anndata import AnnData
 
+from ..io import atomic_path
 from ..network import Network
-
 from ._parts import assemble_data, assemble_network, data_parts, network_parts
 from ._session import ask, ask_about
 
@@ -76,23 +75,22 @@ def write_rds(adata: AnnData, path: str | Path, *, container: Container = "Summa
 
     Examples
     --------
-    >>> nb.r.write_rds(nb.datasets.simulate(n_samples=20, n_genes=100), "cohort.rds", container="ExpressionSet")
+    >>> adata = nb.datasets.simulate(n_samples=20, n_genes=100)
+    >>> nb.r.write_rds(adata, "cohort.rds", container="ExpressionSet")
     """
-    path = Path(path).expanduser().resolve()
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch) / path.name
+    with atomic_path(path) as draft:
         ask("write_data", _packing_request(adata, container) | {"path": draft})
-        draft.replace(path)
 
 
 def read_rds(path: str | Path) -> AnnData:
     """Read a Bioconductor container or a genes x samples matrix that R's `saveRDS` wrote.
 
-    See :func:`from_bioconductor`. An `.rds` file can hold code that R runs, so read only files that you trust.
+    See :func:`from_bioconductor`. An `.rds` file can hold code that R runs, so read only trusted files.
 
     Examples
     --------
-    >>> nb.r.write_rds(nb.datasets.simulate(n_samples=20, n_genes=100), "cohort.rds", container="ExpressionSet")
+    >>> adata = nb.datasets.simulate(n_samples=20, n_genes=100)
+    >>> nb.r.write_rds(adata, "cohort.rds", container="ExpressionSet")
     >>> nb.r.read_rds("cohort.rds").shape
     (20, 100)
     """

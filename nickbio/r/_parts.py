@@ -14,19 +14,16 @@ def data_parts(adata: AnnData) -> dict[str, Any]:
     """Take an AnnData apart, with its matrices turned to genes x samples."""
     if adata.X is None:
         raise ValueError("The AnnData has no `.X`. Set it to the layer that holds the expression values.")
-    for what, names in (("sample", adata.obs_names), ("gene", adata.var_names)):
-        if not names.is_unique:
-            raise ValueError(
-                f"R needs unique {what} names, and {list(names[names.duplicated()].unique()[:5])} repeat. "
-                "Merge them or make them unique."
-            )
+    if len(repeats := adata.obs_names[adata.obs_names.duplicated()]):
+        raise ValueError(f"R needs unique sample names, and {list(repeats[:5])} repeat. Make them unique.")
     adata = adata.to_memory() if adata.isbacked else adata
     return {
         "expression": adata.X.T,
         # From anndata 0.13, `.X` is also the layer named None.
         "layers": {name: layer.T for name, layer in adata.layers.items() if name is not None},
         "samples": adata.obs,
-        "genes": adata.var,
+        "genes": adata.var.reset_index(drop=True),
+        "gene_ids": adata.var_names,
         "networks": {name: sparse.csc_matrix(adjacency) for name, adjacency in adata.varp.items()},
         "embeddings": dict(adata.obsm),
         "notes": dict(adata.uns),
@@ -39,7 +36,7 @@ def assemble_data(parts: dict[str, Any]) -> AnnData:
     layers, networks, embeddings, notes = (
         dict(parts[key]) for key in ("layers", "networks", "embeddings", "notes")
     )
-    return AnnData(
+    adata = AnnData(
         parts["expression"].T,
         obs=parts["samples"],
         var=parts["genes"],
@@ -48,6 +45,8 @@ def assemble_data(parts: dict[str, Any]) -> AnnData:
         obsm=embeddings,
         uns=notes,
     )
+    adata.var_names = pd.Index(parts["gene_ids"])
+    return adata
 
 
 def network_parts(network: Network) -> dict[str, Any]:

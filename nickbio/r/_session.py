@@ -68,7 +68,7 @@ def _start_r() -> tuple[Any, Any]:
     library_path = os.environ.get("LD_LIBRARY_PATH")
     try:
         with warnings.catch_warnings():
-            # rpy2 warns of variables that R redefines, and of starting in a thread, which the lock makes safe.
+            # rpy2 warns of variables that R redefines, and of starting in a thread, which the lock allows.
             warnings.filterwarnings("ignore", module="rpy2")
             from rpy2 import robjects
     except Exception as error:

@@ -113,7 +113,7 @@ def _weights(design: Design, terms: Mapping[str, float], label: str) -> pd.Serie
 
 
 def _parse(design: Design, text: str) -> dict[str, float]:
-    """Read arithmetic on names. Known names are found first, because levels such as `ER+/HER2-` hold signs."""
+    """Read arithmetic on names. Known names come first, because levels such as `ER+/HER2-` hold signs."""
     words = sorted(_vocabulary(design), key=len, reverse=True)
     known = "|".join(re.escape(word) + (r"(?![\w.])" if word[-1].isalnum() else "") for word in words)
     tokens = re.findall(rf"`?({known})`?|({_NUMBER}(?!\w)|[-+*/()])|([^-+*/()\s]+)", text)

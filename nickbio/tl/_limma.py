@@ -56,7 +56,7 @@ def limma(
     voom
         Take the values to be counts, and model their log2 CPM with precision weights.
     library_size
-        For `voom`, a column of `.obs` with effective library sizes; by default the totals of the tested genes.
+        For `voom`, a column of `.obs` with effective library sizes; by default each sample's total.
 
     Returns
     -------

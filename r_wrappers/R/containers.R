@@ -2,6 +2,7 @@
 #
 # A data set is a list of `expression` (genes x samples), `layers` (more such matrices), `samples` and `genes`
 # (data frames), `networks` (sparse, genes x genes), `embeddings` (a row for each sample) and `notes`.
+# Gene ids may repeat and the row names of a data frame may not, so the ids cross to Python as `gene_ids`.
 
 container_classes <- c("SingleCellExperiment", "SummarizedExperiment", "ExpressionSet")
 
@@ -53,11 +54,13 @@ unpack_data <- function(x) {
   expression <- numeric_matrix(data$expression)
   genes <- checked_names(rownames(expression), "row", "gene")
   samples <- checked_names(colnames(expression), "column", "sample")
+  refuse_repeats(samples, "sample", "Samples are matched by name.")
   list(
     expression = expression,
     layers = lapply(data$layers, numeric_matrix),
     samples = annotation_table(data$samples, samples),
-    genes = annotation_table(data$genes, genes),
+    genes = annotation_table(data$genes, make.unique(genes)),
+    gene_ids = I(genes),
     networks = lapply(data$networks, align_network, genes),
     embeddings = Filter(Negate(is.null), lapply(data$embeddings, align_embedding, samples)),
     notes = as.list(data$notes)
@@ -123,13 +126,16 @@ checked_names <- function(names, side, what) {
       " of the genes x samples matrix its ", what, " id."
     )
   }
+  unname(names)
+}
+
+refuse_repeats <- function(names, what, reason) {
   if (anyDuplicated(names)) {
     fail(
-      "The ", side, " names repeat: ", toString(unique(names[duplicated(names)]), 80),
-      ". Give each ", what, " one ", side, ", or make the names unique with make.unique()."
+      "The ", what, " names repeat: ", toString(unique(names[duplicated(names)]), 80), ". ", reason,
+      " Merge them, or make them unique."
     )
   }
-  unname(names)
 }
 
 annotation_table <- function(table, names) {
@@ -139,7 +145,7 @@ annotation_table <- function(table, names) {
 
 # Subsetting a container leaves its metadata as it was, so what is kept there is matched by name.
 align_network <- function(adjacency, genes) {
-  if (is.null(rownames(adjacency))) {
+  if (is.null(rownames(adjacency)) || identical(rownames(adjacency), genes)) {
     return(`dimnames<-`(adjacency, list(genes, genes)))
   }
   position <- match(genes, rownames(adjacency))
@@ -158,7 +164,9 @@ align_embedding <- function(embedding, samples) {
 
 # Matrices cross from Python without their names.
 name_data <- function(data) {
-  names <- list(rownames(data$genes), rownames(data$samples))
+  names <- list(as.vector(data$gene_ids), rownames(data$samples))
+  rownames(data$genes) <- make.unique(names[[1]])
+  data$gene_ids <- NULL
   dimnames(data$expression) <- names
   data$layers <- lapply(data$layers, `dimnames<-`, names)
   data$networks <- lapply(data$networks, `dimnames<-`, names[c(1, 1)])
@@ -173,6 +181,7 @@ pack_data <- function(data, class) {
   extras <- data[c("networks", "embeddings", "notes")]
   if (class == "ExpressionSet") {
     if ("exprs" %in% names(data$layers)) fail("An ExpressionSet keeps the name exprs for itself. Rename that layer.")
+    refuse_repeats(rownames(data$expression), "gene", "An ExpressionSet does not allow that.")
     assays <- lapply(c(list(exprs = data$expression), data$layers), as.matrix)
     return(Biobase::ExpressionSet(
       do.call(Biobase::assayDataNew, assays), Biobase::AnnotatedDataFrame(data$samples),
@@ -183,7 +192,7 @@ pack_data <- function(data, class) {
   parts <- list(
     assays = assays,
     colData = S4Vectors::DataFrame(data$samples, check.names = FALSE),
-    rowData = S4Vectors::DataFrame(data$genes, check.names = FALSE)
+    rowData = `rownames<-`(S4Vectors::DataFrame(data$genes, check.names = FALSE), rownames(data$expression))
   )
   # Otherwise a layer named logcounts would be taken for the main assay on the way back.
   if ("logcounts" %in% names(data$layers)) extras$main_assay <- names(assays)[1]

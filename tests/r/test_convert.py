@@ -56,8 +56,8 @@ def test_r_sees_its_own_types(adata, r, tmp_path):
     nb.r.write_rds(adata, tmp_path / "x.rds", container="SingleCellExperiment")
     facts = r(
         """x <- readRDS(path); a <- SummarizedExperiment::assay
-        as.integer(c(validObject(x), a(x)["TP53", "patient-2"] == -pi, identical(is.nan(a(x)[2, 1]), FALSE),
-          is.na(a(x)[2, 1]), is(a(x, "logcounts"), "dgCMatrix"), identical(is.na(x$note), c(FALSE, TRUE, FALSE)),
+        as.integer(c(validObject(x), a(x)["TP53", "patient-2"] == -pi, !is.nan(a(x)[2, 1]), is.na(a(x)[2, 1]),
+          is(a(x, "logcounts"), "dgCMatrix"), identical(is.na(x$note), c(FALSE, TRUE, FALSE)),
           identical(x$`tumour grade`, ordered(c("high", NA, "low"), c("low", "mid", "high"))),
           SingleCellExperiment::rowPair(x, "network", asSparse = TRUE)[1, 4] == 0.5))""",
         path=str(tmp_path / "x.rds"),
@@ -78,10 +78,11 @@ def test_the_network_follows_genes_that_r_subsets(adata, r, container, tmp_path)
 def test_a_container_made_in_r_can_be_saved_as_h5ad(r, tmp_path):
     r(
         """m <- matrix(c(1:5, NA), 2, dimnames = list(c("a", "b"), c("x", "y", "z")))
-        samples <- S4Vectors::DataFrame(day = as.Date("2020-01-31") + 0:2, kind = addNA(factor(c("u", NA, "v"))),
+        samples <- S4Vectors::DataFrame(day = as.Date("2020-01-31") + 0:2,
+          kind = addNA(factor(c("u", NA, "v"))),
           pair = I(cbind(time = 1:3, status = 0)), tags = I(list(1:2, "k", NULL)), n = c(1L, NA, 3L))
-        saveRDS(SummarizedExperiment::SummarizedExperiment(list(counts = m, logcounts = m / 2), colData = samples),
-          path)""",
+        assays <- list(counts = m, logcounts = m / 2)
+        saveRDS(SummarizedExperiment::SummarizedExperiment(assays, colData = samples), path)""",
         path=str(tmp_path / "x.rds"),
     )
     nb.r.read_rds(tmp_path / "x.rds").write_h5ad(tmp_path / "x.h5ad")
@@ -90,6 +91,15 @@ def test_a_container_made_in_r_can_be_saved_as_h5ad(r, tmp_path):
     assert_array_equal(back.X * 2, back.layers["counts"])
     assert back.obs.loc["x"].tolist() == ["2020-01-31", "u", 1, 0, "1 /// 2", 1]
     assert back.obs.loc["y", ["kind", "n"]].isna().all()
+
+
+def test_gene_ids_may_repeat_where_the_container_allows(adata):
+    adata.var_names = ["A", "B", "A", "C"]
+    back = nb.r.from_bioconductor(nb.r.to_bioconductor(adata))
+    assert_frame_equal(back.var, adata.var)
+    assert_array_equal(back.varp["network"].toarray(), adata.varp["network"].toarray())
+    with pytest.raises(ValueError, match="gene names repeat: A"):
+        nb.r.to_bioconductor(adata, "ExpressionSet")
 
 
 def test_igraph_keeps_weights_and_lone_genes():
@@ -120,7 +130,7 @@ def test_each_kind_of_network_is_read(r, network, tmp_path):
     [
         ("read_rds", "saveRDS(matrix(1:4, 2), path)", "lacks row names"),
         ("read_rds", "saveRDS(rbind(a = 1:2, b = 1:2), path)", "lacks column names"),
-        ("read_rds", "saveRDS(rbind(a = c(x = 1), a = 2), path)", "row names repeat: a"),
+        ("read_rds", "saveRDS(cbind(a = c(x = 1), a = 2), path)", "sample names repeat: a"),
         ("read_rds", "saveRDS(data.frame(gene = 'a', x = 1), path)", "not numbers: gene"),
         ("read_rds", "saveRDS(sum, path)", "not an object of class function"),
         ("read_rds", "save(path, file = path)", r"saveRDS\(\), not save\(\)"),
