@@ -4,6 +4,11 @@ import pandas as pd
 from anndata import AnnData
 
 
+def _folded(name: object) -> str:
+    # The readers replace "/", which HDF5 does not allow in a name.
+    return str(name).strip().casefold().replace("/", "_")
+
+
 def column(adata: AnnData, name: str) -> pd.Series:
     """A column of `.obs`. Letter case and outer spaces in its name do not matter, unless they must.
 
@@ -13,7 +18,7 @@ def column(adata: AnnData, name: str) -> pd.Series:
     'outcome'
     """
     columns = list(adata.obs.columns)
-    alike = [found for found in columns if str(found).strip().casefold() == str(name).strip().casefold()]
+    alike = [found for found in columns if _folded(found) == _folded(name)]
     if name in columns or len(alike) == 1:
         return adata.obs[name if name in columns else alike[0]]
     choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."

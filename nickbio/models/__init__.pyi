@@ -6,3 +6,9 @@ from ._cluster import ClusterClassifier as ClusterClassifier
 from ._registry import MODEL_NAMES as MODEL_NAMES
 from ._registry import make_model as make_model
 from ._selection import TTestSelector as TTestSelector
+from ._classifier import NICKClassifier as NICKClassifier
+from ._classifier import SpectralClassifier as SpectralClassifier
+from ._regression import NICKRidge as NICKRidge
+from ._regression import NICKCox as NICKCox
+from ._transformer import NICKTransformer as NICKTransformer
+from ._signature import Signature as Signature

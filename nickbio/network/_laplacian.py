@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +18,7 @@ Output = TypeVar("Output")
 MAX_DENSE_GENES = 6_000
 """The most linked genes for which a dense genes x genes matrix is ever formed."""
 
+_CACHE_LINE = 64
 _GUARANTEED_ERROR = 1e-6
 _MAX_FLOAT32_DIAGONAL = 1e5
 _MAX_CHEBYSHEV_DEGREE = 2**16
@@ -29,14 +30,22 @@ def _rows(matrix: sparse.sparray, dtype: type = np.float64) -> Rows:
     return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32), matrix.data.astype(dtype)
 
 
-def _each_block(work: Callable[[int], Output], n_samples: int, n_jobs: int) -> list[Output]:
+def _scratch(n_blocks: int, n_nodes: int, dtype: type | np.dtype) -> np.ndarray:
+    """Blocks whose rows start on cache lines. One set serves a thread: fresh pages cost as much as a solve."""
+    size = n_blocks * n_nodes * WIDTH
+    buffer: np.ndarray = np.empty(size + WIDTH, dtype)
+    offset = -buffer.ctypes.data % _CACHE_LINE // buffer.itemsize
+    return buffer[offset : offset + size].reshape(n_blocks, n_nodes, WIDTH)
+
+
+def _share_blocks(work: Callable[[range], Output], n_samples: int, n_jobs: int) -> list[Output]:
     # The blocks write into one array, so they must stay in this process whatever joblib's backend is.
     starts = range(0, n_samples, WIDTH)
     n_threads = min(len(starts), n_jobs if n_jobs > 0 else cpu_count() + 1 + n_jobs)
     if n_threads <= 1:
-        return [work(start) for start in starts]
+        return [work(starts)]
     with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(work, starts))
+        return list(pool.map(work, [starts[k::n_threads] for k in range(n_threads)]))
 
 
 def laplacian_matrix(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array:
@@ -74,9 +83,14 @@ class Penalty:
         entry of the former is at most `tolerance` times √(K_ii K_jj).
         """
         solutions = np.empty_like(values)
-        work = partial(solve_block, *self._system, values, solutions, tolerance=tolerance)
-        error = max(_each_block(work, values.shape[1], n_jobs), default=0.0)
-        if not error <= _GUARANTEED_ERROR:
+        system = self._system
+
+        def solve_blocks(starts: range) -> float:
+            scratch = _scratch(3, len(values), np.float64), _scratch(5, len(values), system[1][2].dtype)
+            errors = [solve_block(*system, values, solutions, *scratch, start, tolerance) for start in starts]
+            return max(errors, default=0.0)
+
+        if not max(_share_blocks(solve_blocks, values.shape[1], n_jobs)) <= _GUARANTEED_ERROR:
             raise self._too_stiff()
         return solutions
 
@@ -94,7 +108,13 @@ class Penalty:
         coefficients[0] /= 2
         needed = np.flatnonzero(np.abs(coefficients) > 1e-13)[-1] + 1
         matrix = _rows(self._scaled_laplacian / half_range - self._identity)
-        _each_block(partial(chebyshev_block, matrix, coefficients[:needed], values), values.shape[1], n_jobs)
+
+        def filter_blocks(starts: range) -> None:
+            scratch = _scratch(3, len(values), np.float64)
+            for start in starts:
+                chebyshev_block(matrix, coefficients[:needed], values, scratch, start)
+
+        _share_blocks(filter_blocks, values.shape[1], n_jobs)
         return values
 
     @cached_property

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
 from ._laplacian import Penalty
 
-KERNEL_TOLERANCE = 1e-7
-_SOLVE_TOLERANCE = 1e-21
+EXACT = 1e-21
+"""A tolerance that leaves only rounding error."""
+
+_MAX_GENES_TO_INVERT = 2_500
 
 
 @dataclass(frozen=True)
@@ -20,27 +23,25 @@ class Smoother:
     members: np.ndarray
     """The column of each node of `penalty`."""
     n_jobs: int = 1
+    tolerance: float = 1e-7
+    """A bound on the relative error of kernels."""
 
-    def kernel(self, values: np.ndarray, *, tolerance: float = KERNEL_TOLERANCE) -> np.ndarray:
+    def kernel(self, values: np.ndarray) -> np.ndarray:
         """X Q Xᵀ."""
         if self.penalty is None:
             return values @ values.T
         linked = self._linked(values)
-        product = self.penalty.solve(linked, tolerance=tolerance, n_jobs=self.n_jobs).T @ linked
+        product = self.penalty.solve(linked, tolerance=self.tolerance, n_jobs=self.n_jobs).T @ linked
         isolated = values.T[self._nodes(values.shape[1]) < 0]
         return (product + product.T) / 2 + isolated.T @ isolated
 
     def smooth(self, values: np.ndarray) -> np.ndarray:
         """X Q."""
-        return self._replace(values, lambda m, x: m.solve(x, tolerance=_SOLVE_TOLERANCE, n_jobs=self.n_jobs))
+        return self._replace(values, lambda m, x: m.solve(x, tolerance=EXACT, n_jobs=self.n_jobs))
 
     def root(self, values: np.ndarray) -> np.ndarray:
         """X Q^½."""
         return self._replace(values, lambda m, x: m.filter(x, lambda e: (1 + e) ** -0.5, n_jobs=self.n_jobs))
-
-    def diffuse(self, values: np.ndarray) -> np.ndarray:
-        """X exp(-βB)."""
-        return self._replace(values, lambda m, x: m.filter(x, lambda e: np.exp(-e), n_jobs=self.n_jobs))
 
     def cholesky(self, n_genes: int) -> tuple[np.ndarray, np.ndarray]:
         """The linked columns in rising order, and the lower Cholesky factor of Q over them."""
@@ -49,16 +50,19 @@ class Smoother:
         nodes = self._nodes(n_genes)
         return np.flatnonzero(nodes >= 0), self.penalty.cholesky_root(nodes[nodes >= 0])
 
-    def block(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
-        """Q[columns][:, columns], read from the dense inverse."""
-        nodes = self._nodes(n_genes)[columns]
+    def kernel_of(self, columns: np.ndarray, values: np.ndarray, n_genes: int) -> np.ndarray:
+        """X_S Q_SS X_Sᵀ, where `values` is X_S, the `columns` of X."""
         if self.penalty is None:
-            return np.eye(len(nodes))
-        block = self.penalty.inverse.take(nodes, axis=0).take(nodes, axis=1)
-        isolated = np.flatnonzero(nodes < 0)
-        block[isolated] = block[:, isolated] = 0
-        block[isolated, isolated] = 1
-        return block
+            return values @ values.T
+        if len(self.members) > _MAX_GENES_TO_INVERT:
+            return self._padded_kernel(columns, values, n_genes)
+        nodes = self._nodes(n_genes)[columns]
+        return (values @ _submatrix(self.penalty.inverse, nodes)) @ values.T
+
+    def _padded_kernel(self, columns: np.ndarray, values: np.ndarray, n_genes: int) -> np.ndarray:
+        padded = np.zeros((len(values), n_genes), order="F")
+        padded[:, columns] = values
+        return self.kernel(padded)
 
     def _nodes(self, n_genes: int) -> np.ndarray:
         nodes = np.full(n_genes, -1)
@@ -73,3 +77,34 @@ class Smoother:
         if self.penalty is not None:
             result.T[self.members] = apply(self.penalty, self._linked(values))
         return result
+
+
+class HeatSmoother(Smoother):
+    """exp(-2βB) in the place of Q: the spectral filter of Rapaport et al. (2007)."""
+
+    def kernel(self, values: np.ndarray) -> np.ndarray:
+        features = self.root(values)
+        return features @ features.T
+
+    def kernel_of(self, columns: np.ndarray, values: np.ndarray, n_genes: int) -> np.ndarray:
+        return self._padded_kernel(columns, values, n_genes)
+
+    def smooth(self, values: np.ndarray) -> np.ndarray:
+        return self.root(self.root(values))
+
+    def root(self, values: np.ndarray) -> np.ndarray:
+        return self._replace(values, lambda m, x: m.filter(x, lambda e: np.exp(-e), n_jobs=self.n_jobs))
+
+
+@njit(cache=True, nogil=True)
+def _submatrix(inverse: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """Q among some genes; a node of -1 is a gene without an edge."""
+    block = np.zeros((len(nodes), len(nodes)))
+    for i in range(len(nodes)):
+        if nodes[i] < 0:
+            block[i, i] = 1.0
+            continue
+        for j in range(i + 1):
+            if nodes[j] >= 0:
+                block[i, j] = block[j, i] = inverse[nodes[i], nodes[j]]
+    return block

@@ -23,33 +23,31 @@ def _add_product(total: Any, matrix: Rows, index: int, block: np.ndarray) -> Any
 
 
 @njit(inline="always")
-def _load(values: np.ndarray, start: int) -> np.ndarray:
-    block = np.zeros((len(values), WIDTH))
+def _load(values: np.ndarray, start: int, block: np.ndarray) -> None:
+    width = min(WIDTH, values.shape[1] - start)
     for i in range(len(values)):
-        source = values[i, start : start + WIDTH]
-        for k in range(len(source)):
-            block[i, k] = source[k]
-    return block
+        put(block, i, convert(0, block))
+        for k in range(width):
+            block[i, k] = values[i, np.uint64(start + k)]
 
 
 @njit(inline="always")
 def _save(block: np.ndarray, values: np.ndarray, start: int) -> None:
+    width = min(WIDTH, values.shape[1] - start)
     for i in range(len(values)):
-        target = values[i, start : start + WIDTH]
-        for k in range(len(target)):
-            target[k] = block[i, k]
+        for k in range(width):
+            values[i, np.uint64(start + k)] = block[i, k]
 
 
 @njit(cache=True, nogil=True)
-def _conjugate_gradients(lower: Rows, upper: Rows, residual: np.ndarray, reduction: float) -> np.ndarray:
-    """Solve (I - L - Lᵀ) z = b, given b in `residual`, with a symmetric Gauss-Seidel preconditioner.
+def _conjugate_gradients(lower: Rows, upper: Rows, work: np.ndarray, reduction: float) -> np.ndarray:
+    """Solve (I - L - Lᵀ) z = b, given b in `work[0]`, with a symmetric Gauss-Seidel preconditioner.
 
     Eisenstat's (1981) form gets the preconditioner and the product from the same two triangular
     sweeps, so an iteration costs what Jacobi's does and goes more than twice as far.
     """
+    residual, solution, direction, back, forward = work[0], work[1], work[2], work[3], work[4]
     n_nodes = len(residual)
-    solution, direction = np.zeros_like(residual), np.zeros_like(residual)
-    back, forward = np.empty_like(residual), np.empty_like(residual)
     scalars = np.zeros((6, WIDTH), residual.dtype)
     norm, new_norm, curvature, step, momentum, goal = range(6)
     zero = convert(0, residual)
@@ -58,6 +56,8 @@ def _conjugate_gradients(lower: Rows, upper: Rows, residual: np.ndarray, reducti
     for i in range(n_nodes):
         value = _add_product(row(residual, i), lower, i, residual)
         put(residual, i, value)
+        put(solution, i, zero)
+        put(direction, i, zero)
         total = total + value * value
     put(scalars, norm, total)
     put(scalars, goal, total * convert(reduction, residual))
@@ -103,24 +103,28 @@ def solve_block(
     scaling: np.ndarray,
     values: np.ndarray,
     solutions: np.ndarray,
+    exact: np.ndarray,
+    work: np.ndarray,
     start: int,
     tolerance: float,
 ) -> float:
     """Solve M z = x for the columns of `values` from `start`, until ‖r‖² ≤ tolerance · xᵀz.
 
-    The iterations run in the precision of `lower`; the residual r = x - M z is always float64.
+    The iterations use five scratch blocks, `work`, in the precision of `lower`. The residual
+    r = x - M z uses three of float64, `exact`.
     Writes z to `solutions`, replaces x by x + r, and returns the largest ‖r‖² / xᵀz.
     """
     n_nodes = len(values)
-    target = _load(values, start)
-    solution, residual = np.zeros((n_nodes, WIDTH)), target.copy()
-    work = np.empty((n_nodes, WIDTH), lower[2].dtype)
+    target, solution, residual, right_side = exact[0], exact[1], exact[2], work[0]
+    _load(values, start, target)
     scalars = np.zeros((4, WIDTH))
     norm, energy, shrink, grow = range(4)
     zero = convert(0, target)
 
     total = zero
     for i in range(n_nodes):
+        put(solution, i, zero)
+        put(residual, i, row(target, i))
         total = total + row(target, i) * row(target, i)
     put(scalars, norm, total)
     error = 1.0
@@ -131,7 +135,8 @@ def solve_block(
             unsolved = scalars[norm, k] > tolerance * scalars[energy, k]
             scalars[grow, k], scalars[shrink, k] = length, 1 / length if unsolved else 0.0
         for i in range(n_nodes):
-            put(work, i, convert(row(residual, i) * row(scalars, shrink) * convert(scaling[i], target), work))
+            scaled = row(residual, i) * row(scalars, shrink) * convert(scaling[i], target)
+            put(right_side, i, convert(scaled, right_side))
         change = _conjugate_gradients(lower, upper, work, max(0.02 * tolerance / error, 1e-11))
         for i in range(n_nodes):
             scaled = convert(row(change, i), target) * row(scalars, grow) * convert(scaling[i], target)
@@ -158,11 +163,16 @@ def solve_block(
 
 
 @njit(cache=True, nogil=True)
-def chebyshev_block(matrix: Rows, coefficients: np.ndarray, values: np.ndarray, start: int) -> None:
+def chebyshev_block(
+    matrix: Rows, coefficients: np.ndarray, values: np.ndarray, work: np.ndarray, start: int
+) -> None:
     """Replace the columns of `values` from `start` by Σ c_k T_k(matrix) x (Clenshaw's recurrence)."""
-    block = _load(values, start)
-    current, previous = np.zeros_like(block), np.zeros_like(block)
+    block, current, previous = work[0], work[1], work[2]
+    _load(values, start, block)
     zero = convert(0, block)
+    for i in range(len(block)):
+        put(current, i, zero)
+        put(previous, i, zero)
     for k in range(len(coefficients) - 1, -1, -1):
         factor, coefficient = convert(2.0 if k else 1.0, block), convert(coefficients[k], block)
         for i in range(len(block)):

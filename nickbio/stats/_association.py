@@ -1,0 +1,48 @@
+"""Ranking genes by their association with an outcome."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ._outcome import Outcome
+from ._survival import CoxLikelihood
+
+
+def column_moments(values: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and variance of each column of a dense or sparse matrix."""
+    if not sparse.issparse(values):
+        return values.mean(axis=0), values.var(axis=0)
+    mean = values.mean(axis=0)
+    return mean, np.maximum(values.power(2).mean(axis=0) - mean**2, 0)
+
+
+def explained_variance(values: Any, outcome: Outcome) -> np.ndarray:
+    """Each gene's R² on the outcome: it ranks genes as Student's t does, or F beyond two classes.
+
+    Survival enters through its martingale residuals, as in Cox's score test.
+    """
+    if outcome.kind == "classes":
+        design = (outcome.values[:, None] == np.unique(outcome.values)).astype(float)
+    elif outcome.kind == "survival":
+        design = CoxLikelihood(outcome.time, outcome.event).at(np.zeros(len(outcome))).gradient[:, None]
+    else:
+        design = (outcome.values - outcome.values.mean())[:, None]
+    design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)
+    mean, variance = column_moments(values)
+    explained = ((values.T @ design - np.outer(mean, design.sum(axis=0))) ** 2).sum(axis=1)
+    # A constant gene's variance is rounding error, not 0.
+    varies = variance > 1e-14 * mean**2
+    return np.divide(explained, len(outcome) * variance, out=np.zeros_like(explained), where=varies)
+
+
+def top_columns(strength: np.ndarray, k: int, names: Any = None) -> np.ndarray:
+    """The positions of the `k` largest, in rising order. Names break ties, so column order does not."""
+    keys = np.nan_to_num(-strength, nan=np.inf).astype(np.float32)
+    if k >= len(keys):
+        return np.arange(len(keys))
+    cut = np.partition(keys, k - 1)[k - 1]
+    above, tied = np.flatnonzero(keys < cut), np.flatnonzero(keys == cut)
+    if names is not None:
+        tied = tied[np.argsort(np.asarray(names[tied]))]
+    return np.sort(np.concatenate([above, tied[: k - len(above)]]))
