@@ -1,3 +1,14 @@
+from ._cohort import cohort as cohort
+from ._cohort import is_cached as is_cached
+from ._download import cache_dir as cache_dir
 from ._example import example as example
 from ._example import example_network as example_network
+from ._geo import geo as geo
+from ._geo import platform_file as platform_file
+from ._manifests import Manifest as Manifest
+from ._manifests import manifest as manifest
+from ._manifests import manifests as manifests
+from ._networks import biogrid as biogrid
+from ._networks import intact as intact
+from ._networks import string as string
 from ._simulate import simulate as simulate

@@ -31,7 +31,7 @@ def decode(data: bytes) -> str:
     match = charset_normalizer.from_bytes(
         data,
         steps=1,
-        chunk_size=4,
+        chunk_size=1,
         threshold=100,
         cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"],
         preemptive_behaviour=False,
@@ -53,6 +53,8 @@ def is_workbook(path: StrPath) -> bool:
 def _choose_member(archive: zipfile.ZipFile, wanted: str | None) -> str:
     members = [name for name in archive.namelist() if not _NOT_DATA.search(name)]
     chosen = [name for name in members if wanted.lower() in name.lower()] if wanted else []
+    if wanted in members:
+        return str(wanted)
     if len(members) == 1 or len(chosen) == 1:
         return (chosen or members)[0]
     raise ValueError(
@@ -69,9 +71,10 @@ def _open(path: StrPath, member: str | None) -> Iterator[IO[bytes]]:
         raise IsADirectoryError(f"{path} is a folder. Name a file in it.")
     try:
         with ExitStack() as stack:
-            # Opened by descriptor, so that the content and not the name tells the compression.
-            raw = stack.enter_context(open(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb"))
-            if raw.peek(4).startswith(b"PK\x03\x04"):
+            file = stack.enter_context(Path(path).open("rb"))
+            # Without its name, so that xopen tells the compression by content.
+            raw = stack.enter_context(open(file.fileno(), "rb", closefd=False))  # noqa: PTH123
+            if raw.peek(4).startswith(b"PK\x03\x04") and not is_workbook(path):
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 archive.filename = str(path)
                 yield stack.enter_context(archive.open(_choose_member(archive, member)))
@@ -132,3 +135,20 @@ def read_text(path: StrPath, *, member: str | None = None) -> str:
     if "\0" in text:
         raise ValueError(f"{path} is not a text table or an .xlsx workbook. Save it as CSV, TSV or .xlsx.")
     return text
+
+
+def verify(path: StrPath) -> None:
+    """Raise a `ValueError` if a file is empty, an HTML page, or a damaged gzip or zip archive.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"s1": [1.0]}).to_csv("table.csv.gz")
+    >>> nb.io.verify("table.csv.gz")
+    """
+    members: list[str | None] = [None]
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            members = [name for name in archive.namelist() if not _NOT_DATA.search(name)]
+    for member in members:
+        for _ in read_chunks(path, member=member):
+            pass

@@ -118,7 +118,7 @@ def read_network(
     kind = "edge list" if is_workbook(path) else _format(path, decode(read_start(path, member=member)))
     rows = ((number, line.split("\t")) for number, line in read_lines(path, member=member))
     if kind == "edge list":
-        if not is_workbook(path) and is_string_names(path):
+        if is_string_names(path):
             raise ValueError(
                 f"{path} lists STRING's protein names. The network is in its protein.links file."
             )

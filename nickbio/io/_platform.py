@@ -23,7 +23,8 @@ _HEADERS = {
     "ensembl": ("ensembl", "ensemblgeneid", "ensemblid", "ensemblgene", "genestableid", "geneid", "gene"),
 }
 _ASSIGNMENT_FIELD = {"symbol": 1, "entrez": 4}
-_SEVERAL = re.compile(r"///|;|\||, |(?<=^\d),|(?<=\d\d),(?=\d\d)")
+# DUR1,2 of yeast and PIP1;2 of Arabidopsis are single genes.
+_SEVERAL = re.compile(r"///|\||[;,](?!\d\b)")
 # Case matters: nan is a gene of the fruit fly.
 _NO_GENE = {"", "-", "--", "---", "NA", "N/A", "#N/A", "NaN", "null", "NULL", "<NA>"}
 
@@ -44,7 +45,7 @@ def clean_genes(cells: pd.Series) -> pd.Series:
         genes = (re.sub(r"^(\d+)\.0$", r"\1", gene.strip()) for gene in _SEVERAL.split(str(cell)))
         return "///".join(dict.fromkeys(gene for gene in genes if gene not in _NO_GENE))
 
-    return cells.astype(object).fillna("").map(clean).astype(object)
+    return cells.astype(str).where(cells.notna(), "").map(clean).astype(object)
 
 
 def _from_assignment(cell: str, field: int) -> str:

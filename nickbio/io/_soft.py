@@ -39,6 +39,7 @@ class Entity:
     name: str
     attributes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     tables: list[SoftTable] = field(default_factory=list)
+    labels: list[tuple[str, str]] = field(default_factory=list)  # from a DataSet's subsets
     ends_mid_line: bool = False
 
     def first(self, attribute: str) -> str:

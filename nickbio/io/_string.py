@@ -23,6 +23,14 @@ _ALIAS_SOURCES = {
 
 
 def is_string_names(path: StrPath) -> bool:
+    """Tell by its content whether a file is STRING's info or aliases file.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"symbol": ["TP53"], "entrez": [7157]}).to_csv("genes.csv", index=False)
+    >>> nb.io.is_string_names("genes.csv")
+    False
+    """
     return re.match(rb"\W*(string_protein_id|protein_external_id)\t", read_start(path)) is not None
 
 

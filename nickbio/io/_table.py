@@ -150,13 +150,12 @@ class Table:
         if 2 * filled <= width and len(row) != width - 1:
             return False
         # A title can be as wide as a header with gaps; then the row below it is the one that names things.
-        next_is_data = sum(map(bool, below[0][1:])) < width - 1 or any(
+        return sum(map(bool, below[0][1:])) < width - 1 or any(
             to_number(cell, "point") is not None
             or to_number(cell, "comma") is not None
             or any(cell in later[i : i + 1] for later in below[1:])
             for i, cell in enumerate(below[0][1:100], start=1)
         )
-        return next_is_data
 
     def rows(self, *, pad: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Give the line number and the cells of each row below the header."""

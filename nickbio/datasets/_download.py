@@ -1,0 +1,124 @@
+"""Cached, atomic downloads."""
+
+import datetime
+import hashlib
+import json
+import logging
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+import requests
+from rich.console import Console
+from rich.progress import DownloadColumn, Progress
+
+from .. import io
+
+_ADDRESSES = {
+    "GEO": "https://ftp.ncbi.nlm.nih.gov/geo",
+    "GEO_WEB": "https://www.ncbi.nlm.nih.gov/geo",
+    "STRING": "https://stringdb-downloads.org/download",
+    "BIOGRID": "https://downloads.thebiogrid.org/Download/BioGRID",
+    "INTACT": "https://ftp.ebi.ac.uk/pub/databases/intact",
+}
+ATTEMPTS = 4
+FIRST_PAUSE_SECONDS = 1.0
+_LONGEST_PAUSE_SECONDS = 60
+
+logger = logging.getLogger("nickbio")
+
+
+class NotServedError(OSError):
+    """The server answers, but not with the file."""
+
+
+def cache_dir() -> Path:
+    """Give the folder of downloads: `NICKBIO_CACHE` if that is set, or else the user's cache folder.
+
+    Examples
+    --------
+    >>> nb.datasets.cache_dir().is_absolute()
+    True
+    """
+    return (
+        Path(os.environ.get("NICKBIO_CACHE") or platformdirs.user_cache_dir("nickbio"))
+        .expanduser()
+        .absolute()
+    )
+
+
+def address(service: str, path: str) -> str:
+    base = os.environ.get(f"NICKBIO_{service}_URL") or _ADDRESSES[service]
+    return f"{base.rstrip('/')}/{path}"
+
+
+def _transfer(url: str, target: Path, label: str) -> None:
+    timeout = float(os.environ.get("NICKBIO_TIMEOUT") or 60)
+    with requests.get(url, stream=True, timeout=timeout, headers={"User-Agent": "nickbio"}) as response:
+        response.raise_for_status()
+        # With an encoding, the length is that of other bytes than we receive.
+        length = "" if "Content-Encoding" in response.headers else response.headers.get("Content-Length", "")
+        console = Console(stderr=True)
+        columns = (*Progress.get_default_columns(), DownloadColumn())
+        progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+        with progress, target.open("wb") as file:
+            task = progress.add_task(label, total=int(length) if length.isdecimal() else None)
+            for chunk in response.iter_content(2**16):
+                progress.advance(task, file.write(chunk))
+
+
+def transfer(url: str, target: Path, label: str) -> None:
+    """Copy an address to a file, trying again after faults that may pass."""
+    for attempt in range(1, ATTEMPTS + 1):
+        pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
+        try:
+            return _transfer(url, target, label)
+        except requests.HTTPError as error:
+            status, wait = error.response.status_code, error.response.headers.get("Retry-After", "")
+            fault = f"HTTP {status}"
+            # NCBI sometimes answers 403 or 404 for a file that is there, so these get one more try.
+            if status < 500 and status not in {408, 429} and attempt > 1:
+                raise NotServedError(f"{url} was not found on the server ({fault}).") from error
+            pause = min(int(wait), _LONGEST_PAUSE_SECONDS) if wait.isdecimal() else pause
+        except requests.exceptions.ChunkedEncodingError:
+            fault = "the transfer was cut short"
+        except (requests.ConnectionError, requests.Timeout) as error:
+            fault = "it timed out" if "timed out" in str(error) else "there is no connection"
+        except requests.RequestException as error:
+            fault = str(error)
+        if attempt < ATTEMPTS:
+            logger.info("Could not download %s (%s); trying again in %g s.", label, fault, pause)
+            time.sleep(pause)
+    raise OSError(
+        f"Could not download {url} in {ATTEMPTS} tries: {fault}. Check the connection, or download the file "
+        "another way and give its path."
+    )
+
+
+def fetch(url: str, name: str, *, check: Callable[[Path], object] = io.verify) -> Path:
+    """Give the cached file `name`, downloading it first if need be. Only what passes `check` is kept."""
+    path = cache_dir() / name
+    if path.exists():
+        return path
+    logger.info("Downloading %s", url)
+    with io.atomic_path(path) as temporary:
+        transfer(url, temporary, path.name)
+        try:
+            check(temporary)
+        except ValueError as error:
+            fault = str(error).replace(str(temporary), url)
+            raise (NotServedError if "HTML page" in fault else OSError)(fault) from error
+        with temporary.open("rb") as file:
+            checksum = hashlib.file_digest(file, "sha256").hexdigest()
+    record = {"url": url, "sha256": checksum, "downloaded": datetime.date.today().isoformat()}
+    with io.atomic_path(f"{path}.json") as temporary:
+        temporary.write_text(json.dumps(record, indent=2), encoding="utf-8")
+    return path
+
+
+def provenance(path: Path) -> dict[str, str]:
+    """Give the address, checksum and date of a download; nothing for a file put in the cache by hand."""
+    record = Path(f"{path}.json")
+    return json.loads(record.read_text(encoding="utf-8")) if record.exists() else {}

@@ -1,0 +1,101 @@
+"""From one kind of gene id to another."""
+
+import os
+from collections.abc import Mapping
+from typing import Literal
+
+import pandas as pd
+from anndata import AnnData
+
+from .. import get, io
+from ._collapse import ProbeMapping, merge_features
+
+_KIND_WORDS = {"symbol": "symbols", "entrez": "Entrez ids", "ensembl": "Ensembl ids"}
+
+
+def _plain(ids: pd.Series) -> pd.Series:
+    """Drop Ensembl's version, and the ".0" of a number that was stored as a float."""
+    text = ids.astype(str).where(ids.notna(), "").str.strip()
+    return text.str.replace(r"^(ENS[A-Z]+\d+|\d+(?=\.0$))\.\d+$", r"\1", regex=True)
+
+
+def _as_table(mapping: ProbeMapping) -> pd.DataFrame:
+    if isinstance(mapping, str | os.PathLike):
+        return io.read_gene_table(mapping)
+    if isinstance(mapping, Mapping):
+        mapping = pd.Series(mapping)
+    return mapping.reset_index(drop=isinstance(mapping.index, pd.RangeIndex) and mapping.ndim == 2)
+
+
+def translate_genes(
+    adata: AnnData,
+    mapping: ProbeMapping,
+    *,
+    to: Literal["symbol", "entrez", "ensembl"] = "symbol",
+    method: Literal["mean", "median", "max_mean", "max_variance"] = "mean",
+) -> AnnData:
+    """Rename genes between symbols, Entrez ids and Ensembl ids. Take logs first.
+
+    The column of `mapping` that holds most of the present ids is taken as their kind. An id with no
+    translation, or with several, is dropped. The history (:func:`nickbio.get.steps`) gives the counts.
+
+    Parameters
+    ----------
+    adata
+        Samples x genes. Ensembl ids may carry a version.
+    mapping
+        A file for :func:`nickbio.io.read_gene_table` (a table of ids, or STRING's aliases), such a frame,
+        or a series or dict from the old id to the new.
+    to
+        The kind of id wanted.
+    method
+        How ids that become one gene are merged, as in :func:`collapse_probes`.
+
+    Returns
+    -------
+    A new AnnData. `.var["probes"]` holds each gene's former ids.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> adata = AnnData(pd.DataFrame({"7157": [1.0], "4609": [3.0]}, index=["s1"]))
+    >>> table = pd.DataFrame({"symbol": ["TP53", "MYC"], "entrez": [7157, 4609]})
+    >>> nb.pp.translate_genes(adata, table).var_names.tolist()
+    ['MYC', 'TP53']
+    """
+    table, ours = _as_table(mapping), _plain(pd.Series(adata.var_names))
+    columns = [_plain(table.iloc[:, i]) for i in range(table.shape[1])]
+    matches = [ours[ours != ""].isin(column).sum() for column in columns]
+    source = matches.index(max(matches))
+    if not matches[source]:
+        raise ValueError(
+            f"None of the {adata.n_vars:,} genes is in the table. The data have {', '.join(ours[:5])}; the "
+            f"table's first row has {', '.join(map(str, table.iloc[:1, :6].to_numpy().ravel()))}."
+        )
+    targets = io.probe_genes(table, to)
+    if targets is None and table.shape[1] == 2:
+        targets = io.probe_genes(pd.DataFrame({to: columns[1 - source]}), to)
+    if targets is None:
+        raise ValueError(
+            f"No column of the table holds {_KIND_WORDS[to]}; its columns are {list(table.columns)[:20]}. "
+            f"Name that column {to!r}, or ask for another kind."
+        )
+    pairs = pd.DataFrame({"old": columns[source], "new": _plain(targets)}).drop_duplicates()
+    pairs = pairs[(pairs != "").all(axis="columns")]
+    several = pairs["old"].duplicated(keep=False) | pairs["new"].str.contains("///")
+    genes = ours.map(pairs[~several].set_index("old")["new"]).dropna()
+    if genes.empty:
+        raise ValueError(f"No gene has a single translation to {_KIND_WORDS[to]}. Check the table.")
+    translated = merge_features(adata, genes, method)
+
+    ambiguous = ours.isin(pairs.loc[several, "old"])
+    unknown = ours.drop(genes.index)[~ambiguous.drop(genes.index)]
+    detail = (
+        f"{len(genes):,} of {adata.n_vars:,} ids matched, giving {translated.n_vars:,} {_KIND_WORDS[to]}."
+    )
+    if len(unknown):
+        detail += f" {len(unknown):,} have no translation, such as {', '.join(unknown[:3])}."
+    if ambiguous.any():
+        detail += f" {ambiguous.sum():,} have several, and are left out."
+    get.record_step(translated, "translate_genes", detail, params={"to": to, "method": method})
+    return translated
