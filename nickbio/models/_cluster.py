@@ -18,7 +18,7 @@ class ClusterClassifier(ProfileClassifier):
 
     Samples are clustered by Ward's method on standardised genes. A new sample joins the nearest centroid and
     does not reshape the clusters, so its score does not depend on its batch. The score is the balance of the
-    cluster's labels, from -1 to 1, shrunk towards 0 by one neutral vote.
+    cluster's labels, from -1 to 1, with one average vote added so that small clusters say less.
 
     Parameters
     ----------
@@ -43,8 +43,8 @@ class ClusterClassifier(ProfileClassifier):
     --------
     >>> adata = nb.datasets.simulate(n_samples=60, n_genes=100, rng=0)
     >>> model = nb.models.ClusterClassifier(n_clusters=3).fit(adata.to_df(), adata.obs["outcome"])
-    >>> model.cluster_scores_.shape
-    (3,)
+    >>> len(model.cluster_scores_)
+    3
     """
 
     def __init__(
@@ -71,11 +71,12 @@ class ClusterClassifier(ProfileClassifier):
         z = self.scaler_.transform(profiles)
         tree = hierarchy.ward(z)
         cuts = [hierarchy.fcluster(tree, size, "maxclust") - 1 for size in sizes]
-        self.clusters_ = max(cuts, key=lambda cut: adjusted_rand_score(votes > 0, cut))
-        self.centroids_ = np.array([z[self.clusters_ == c].mean(axis=0) for c in np.unique(self.clusters_)])
-        self.cluster_scores_ = np.bincount(self.clusters_, votes) / (
-            np.bincount(self.clusters_, abs(votes)) + 1
-        )
+        classes = np.unique(votes > 0, axis=0, return_inverse=True)[1].ravel()
+        self.clusters_ = max(cuts, key=lambda cut: adjusted_rand_score(classes, cut))
+        members = np.unique(self.clusters_)[:, None] == self.clusters_
+        self.centroids_ = members @ z / members.sum(axis=1, keepdims=True)
+        shares = members + 1 / len(votes)
+        self.cluster_scores_ = shares @ votes / (shares @ np.abs(votes).max(axis=1, keepdims=True))
 
     def _score_profiles(self, profiles: np.ndarray) -> np.ndarray:
         return self.cluster_scores_[cdist(self.scaler_.transform(profiles), self.centroids_).argmin(axis=1)]

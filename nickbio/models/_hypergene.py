@@ -98,7 +98,8 @@ class HyperGene(HypergraphClassifier):
         labels, weights, fit = super()._learn(incidence, votes)
         objective = [fit[0] + weights @ penalty @ weights]
         for _ in range(self.max_iter):
-            gains = (labels @ incidence) ** 2 / edge_sizes(incidence) / (incidence.shape[1] // 2)
+            agreement = np.sum((labels.T @ incidence) ** 2, axis=0)
+            gains = agreement / edge_sizes(incidence) / (incidence.shape[1] // 2)
             weights = weight_step.solve(gains)
             labels, minimum = self._propagate(incidence, weights, votes)
             objective.append(minimum + weights @ penalty @ weights)

@@ -68,10 +68,9 @@ class CorrelationNeighbors(ProfileClassifier):
         # Rounding lets ties fall the same way in every batch.
         r = np.round(self._standardize(profiles) @ self.profiles_.T, 12)
         nearest = np.argsort(-r, axis=1, kind="stable")[:, : self.n_neighbors]
-        votes = self.votes_[nearest]
-        if self.weighted:
-            votes = votes * np.take_along_axis(r, nearest, axis=1).clip(min=0)
-        return normalize(votes, norm="l1").sum(axis=1)
+        say = np.take_along_axis(r, nearest, axis=1).clip(min=0) if self.weighted else np.ones(nearest.shape)
+        votes = self.votes_[nearest] * say[:, :, None]
+        return votes.sum(axis=1) / np.abs(votes).max(axis=2).sum(axis=1, keepdims=True).clip(min=1e-12)
 
     def _standardize(self, profiles: np.ndarray) -> np.ndarray:
         centred = profiles - self.means_

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import linalg
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 
 from ..network import Network
 from ._profiles import ClassWeight, ProfileClassifier
@@ -24,13 +25,12 @@ class HypergraphClassifier(ProfileClassifier):
     def _score_profiles(self, profiles: np.ndarray) -> np.ndarray:
         incidence = self._incidence(profiles)
         if self.transductive:
-            votes = np.append(self.votes_, np.zeros(len(profiles)))
+            votes = np.pad(self.votes_, ((0, len(profiles)), (0, 0)))
             return self._learn(np.vstack([self.incidence_, incidence]), votes)[0][len(self.votes_) :]
         # One step of f = αΘf + (1 - α)y, for a new vertex with y = 0 that leaves the graph as it is.
-        n_genes = profiles.shape[1]
-        edge_means = (self.labels_ @ self.incidence_) / edge_sizes(self.incidence_)
+        pull = self.edge_weights_ / edge_sizes(self.incidence_) * (self.labels_.T @ self.incidence_)
         degrees = np.maximum(incidence @ self.edge_weights_, 1e-6)
-        return self.alpha * incidence @ (self.edge_weights_ * edge_means) / np.sqrt(degrees * n_genes)
+        return self.alpha * incidence @ pull.T / np.sqrt(degrees * profiles.shape[1])[:, None]
 
     def _incidence(self, profiles: np.ndarray) -> np.ndarray:
         above = profiles > self.means_
@@ -53,7 +53,13 @@ class HypergraphClassifier(ProfileClassifier):
             np.eye(len(votes)) - self.alpha * theta, votes, assume_a="pos"
         )
         misfit = (1 - self.alpha) / self.alpha * np.sum((labels - votes) ** 2)
-        return labels, float(labels @ labels - labels @ theta @ labels + misfit)
+        return labels, float(np.sum(labels * (labels - theta @ labels)) + misfit)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # scikit-learn's accuracy check has two features, of which a hypergraph keeps one bit each.
+        tags.classifier_tags.poor_score = True
+        return tags
 
 
 def edge_sizes(incidence: np.ndarray) -> np.ndarray:
@@ -85,7 +91,7 @@ class NetProp(HypergraphClassifier):
     Attributes
     ----------
     labels_
-        f on the training samples.
+        f on the training samples: one column for two classes, otherwise one a class.
     support_
         Marks the selected genes.
 

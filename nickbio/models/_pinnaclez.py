@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse, special, stats
+from scipy import sparse, stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, check_random_state
@@ -79,7 +79,7 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
         n_label_shuffles: int = 20_000,
         label_alpha: float = 5e-5,
         random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
+        n_jobs: int | None = -1,
     ) -> None:
         self.network = network
         self.select = select
@@ -120,9 +120,9 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
             searches = parallel_map(partial(scorer.grow, links, limits), orders, n_jobs=self.n_jobs)
             table["pooled_p"], table["seed_p"] = _node_p_values(scores, np.array([s for s, _ in searches]))
             passed &= (table[["pooled_p", "seed_p"]] < self.node_alpha).all(axis=1).to_numpy()
-        if self.n_label_shuffles:
-            for seed in np.flatnonzero(passed):
-                table.loc[seed, "label_p"] = self._label_p_value(scorer.counts(members[seed]), rng)
+        if self.n_label_shuffles and passed.any():
+            modules = [members[seed] for seed in np.flatnonzero(passed)]
+            table.loc[passed, "label_p"] = scorer.label_p_values(modules, self.n_label_shuffles, rng)
             passed &= table["label_p"].to_numpy() < self.label_alpha
 
         # Several seeds may reach one module. It passes if it does so from any of them.
@@ -169,14 +169,6 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
             if (linked := np.flatnonzero(np.diff(links.indptr))).size:
                 return columns[linked], links[linked][:, linked]
         return columns, sparse.csr_array((len(columns), len(columns)))
-
-    def _label_p_value(self, counts: np.ndarray, rng: np.random.Generator) -> float:
-        """Shuffling labels leaves the margins of the class x bin table, so draw such tables directly."""
-        tables = stats.random_table(counts.sum(axis=1), counts.sum(axis=0)[counts.any(axis=0)], seed=rng)
-        # With fixed margins, mutual information varies only through Σ n log n over the cells.
-        x_log_x = special.xlogy(np.arange(counts.sum() + 1), np.arange(counts.sum() + 1))
-        null = x_log_x[tables.rvs(self.n_label_shuffles).astype(int)].sum(axis=(1, 2))
-        return (np.sum(null >= x_log_x[counts].sum() - 1e-9) + 1) / (self.n_label_shuffles + 1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,7 +1,10 @@
 """The models that can be asked for by name."""
 
+from typing import Self
+
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logsumexp
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import RidgeClassifierCV
@@ -9,10 +12,17 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.utils.class_weight import compute_sample_weight
 
-from .. import models
 from ..network import Network
-from ._profiles import as_selector
+from ._classifier import NICKClassifier, SpectralClassifier
+from ._cluster import ClusterClassifier
+from ._hypergene import HyperGene
+from ._neighbors import CorrelationNeighbors
+from ._netprop import NetProp
+from ._pinnaclez import PinnacleZ
+from ._profiles import ClassWeight
+from ._selection import TTestSelector
 
 MODEL_NAMES = (
     "svm",
@@ -36,9 +46,19 @@ _DEFAULT_SELECT = 200
 class NaiveBayes(GaussianNB):
     """Gaussian naive Bayes, scored by log odds: on many genes its probabilities tie at 0 and 1."""
 
+    def __init__(self, *, balanced: bool = True) -> None:
+        self.balanced = balanced
+        super().__init__()
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit, with equal priors if `balanced`."""
+        return super().fit(X, y, compute_sample_weight("balanced", y) if self.balanced else None)
+
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Give the log odds of the second class."""
-        return np.diff(self.predict_joint_log_proba(X)).ravel()
+        """Give the log odds of each class; with two classes, of the second alone."""
+        joint = self.predict_joint_log_proba(X)
+        odds = [own - logsumexp(np.delete(joint, k, axis=1), axis=1) for k, own in enumerate(joint.T)]
+        return odds[1] if len(odds) == 2 else np.column_stack(odds)
 
 
 def make_model(
@@ -49,7 +69,7 @@ def make_model(
     paper: bool = False,
     random_state: int | None = 0,
 ) -> BaseEstimator:
-    """Make an unfitted two-class model from its name.
+    """Make an unfitted classifier from its name.
 
     Parameters
     ----------
@@ -79,32 +99,31 @@ def make_model(
         )
     if select is None and name not in _USE_ALL_GENES:
         select = _DEFAULT_SELECT
-    class_weight = None if paper else "balanced"
-    bayes = NaiveBayes(priors=None if paper else [0.5, 0.5])
-    selection = [] if select is None else [as_selector(select)]
+    class_weight: ClassWeight = None if paper else "balanced"
+    bayes = NaiveBayes(balanced=not paper)
+    selector = select if isinstance(select, BaseEstimator) or select is None else TTestSelector(select)
+    selection = [] if selector is None else [selector]
 
     match name:
         case "svm":
-            return models.NICKClassifier(
-                None, beta=0, select=select, normalize=not paper, class_weight=class_weight
-            )
+            return NICKClassifier(None, beta=0, select=select, normalize=not paper, class_weight=class_weight)
         case "nick" | "spectral":
-            kind = models.NICKClassifier if name == "nick" else models.SpectralClassifier
+            kind = NICKClassifier if name == "nick" else SpectralClassifier
             return kind(network, beta=1, select=select, normalize=not paper, class_weight=class_weight)
         case "netprop":
-            return models.NetProp(beta=0, select=select, transductive=paper, class_weight=class_weight)
+            return NetProp(beta=0, select=select, transductive=paper, class_weight=class_weight)
         case "hypergene":
-            return models.HyperGene(network, select=select, transductive=paper, class_weight=class_weight)
-        case "pinnaclez" if isinstance(select, BaseEstimator):
-            return make_pipeline(
-                models.PinnacleZ(network, select=None, random_state=random_state), *selection, bayes
-            )
+            return HyperGene(network, select=select, transductive=paper, class_weight=class_weight)
         case "pinnaclez":
-            return make_pipeline(models.PinnacleZ(network, select=select, random_state=random_state), bayes)
+            # One thread, since folds and null networks already run side by side.
+            finder = PinnacleZ(network, select=None, random_state=random_state, n_jobs=1)
+            if selector is select:
+                return make_pipeline(finder, selector, bayes)
+            return make_pipeline(finder.set_params(select=select), bayes)
         case "knn":
-            return models.CorrelationNeighbors(beta=0, select=select, class_weight=class_weight)
+            return CorrelationNeighbors(beta=0, select=select, class_weight=class_weight)
         case "cluster":
-            return models.ClusterClassifier(beta=0, select=select, class_weight=class_weight)
+            return ClusterClassifier(beta=0, select=select, class_weight=class_weight)
         case "svm_poly":
             svm = SVC(kernel="poly", degree=3, coef0=1, class_weight=class_weight)
             return make_pipeline(*selection, StandardScaler(), svm)

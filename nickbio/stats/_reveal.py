@@ -72,7 +72,7 @@ def reveal(before: pd.DataFrame, after: pd.DataFrame | None = None, *, max_input
     pending = np.arange(len(genes))
     for size in range(min(max_inputs, len(genes)) + 1):
         left, n_exact, sets = _search(inputs.T.copy(), outputs[:, pending].copy(), size, x_log_x)
-        for i, gene in enumerate(pending):
+        for i, gene in enumerate(pending.tolist()):
             if left[i] < found[gene][0] - 1e-9:
                 found[gene] = (left[i], n_exact[i], sets[i, : max(n_exact[i], 1)])
         pending = pending[n_exact == 0]

@@ -36,7 +36,7 @@ def test_transductive_netprop_is_the_limit_of_the_published_iteration():
 def test_the_default_score_is_the_neighbours_share_of_the_propagated_label(kind):
     X, y, network = cohort(1)
     model = kind(network, select=30).fit(X, y)
-    assert_allclose(model.decision_function(X), model.labels_ - 0.5 * model.votes_, atol=1e-7)
+    assert_allclose(model.decision_function(X), (model.labels_ - 0.5 * model.votes_)[:, 0], atol=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -45,14 +45,14 @@ def test_the_default_score_is_the_neighbours_share_of_the_propagated_label(kind)
 def test_hypergenes_objective_never_rises_and_its_constraints_hold(seed, rho, select):
     X, y, network = cohort(seed)
     model = nb.models.HyperGene(network, rho=rho, select=select, tol=-np.inf, max_iter=4).fit(X, y)
-    f, w, incidence = model.labels_, model.edge_weights_, model.incidence_
+    f, w, incidence = model.labels_[:, 0], model.edge_weights_, model.incidence_
 
     assert len(model.objective_) == 5
     assert np.diff(model.objective_).max() < 1e-7 * model.objective_[0]
     assert model.objective_[-1] < model.objective_[0]
     assert w.min() >= 0
     assert_allclose(incidence @ w, incidence.sum(axis=1), rtol=1e-6)
-    fit = f @ f - f @ propagator(incidence, w) @ f + np.sum((f - model.votes_) ** 2)
+    fit = f @ f - f @ propagator(incidence, w) @ f + np.sum((f - model.votes_[:, 0]) ** 2)
     assert model.objective_[-1] == pytest.approx(fit + rho * w @ model.laplacian_ @ w)
 
 

@@ -53,6 +53,15 @@ def test_predictions_ignore_the_batch_and_do_not_favour_the_larger_class(cohort,
     assert np.mean(model.predict(X[200:])[y[200:] == 1] == "b") > 0.4
 
 
+@pytest.mark.parametrize("name", nb.models.MODEL_NAMES)
+def test_every_model_takes_three_classes(cohort, name):
+    X, _, network = cohort
+    y = np.arange(len(X)) % 3
+    X = X.iloc[:, 60:] + 1.5 * (y[:, None] == np.arange(60) // 20)
+    model = nb.models.make_model(name, network=network).fit(X[:60], y[:60])
+    assert np.mean(model.decision_function(X[60:]).argmax(axis=1) == y[60:]) > 0.7
+
+
 def test_an_unknown_name_lists_the_names_and_a_missing_network_is_named():
     with pytest.raises(ValueError, match=r"'forest'\. Choose from: svm, nick, spectral, .*, ridge"):
         nb.models.make_model("forest")

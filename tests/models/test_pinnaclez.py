@@ -39,7 +39,7 @@ def plain_search(X, y, graph, seed):
     return frozenset(module)
 
 
-@pytest.mark.parametrize(("n_samples", "n_classes"), [(90, 2), (700, 3)])
+@pytest.mark.parametrize(("n_samples", "n_classes"), [(90, 2), (520, 3)])
 def test_the_search_equals_a_plain_one(n_samples, n_classes):
     X, graph = noise(nx.connected_watts_strogatz_graph(16, 4, 0.3, seed=0), n_samples, 0)
     y = np.arange(n_samples) % n_classes
@@ -67,7 +67,8 @@ def test_a_planted_module_is_found_and_its_activity_is_the_first_feature(planted
     best = finder.modules_.iloc[0]
 
     assert best["passed"]
-    assert len(set(best["genes"]) & set(X.columns[:6])) >= max(4, len(best["genes"]) - 1)
+    assert set(X.columns[:6]) <= set(best["genes"])
+    assert len(best["genes"]) < 10
     assert finder.modules_["passed"].mean() < 0.2
     z = ((X - X[:120].mean()) / X[:120].std(ddof=0))[120:]
     activity = z[best["genes"]].sum(axis=1) / np.sqrt(len(best["genes"]))
