@@ -71,8 +71,8 @@ def load_expression(
     )
     if not adata.n_vars:
         raise ValueError(
-            f"{source} describes {adata.n_obs} samples but holds no expression values. A sequencing series keeps "
-            "them in its supplementary files or in NCBI's counts table: give that file with --counts."
+            f"{source} describes {adata.n_obs} samples but holds no expression values. A sequencing series "
+            "keeps them in its supplementary files or in NCBI's counts table: give that file with --counts."
         )
     return adata
 

@@ -56,8 +56,8 @@ def _outcome(adata: AnnData, entry: Manifest) -> pd.Series:
     column = "outcome" if "outcome" in adata.obs or rule is None else rule.column
     if column not in adata.obs:
         raise ValueError(
-            f"The samples of {entry.name} have no column {column!r}, only {', '.join(adata.obs.columns)}. Give "
-            "a sample table whose column `outcome` is 1 for poor prognosis and 0 for good."
+            f"The samples of {entry.name} have no column {column!r}, only {', '.join(adata.obs.columns)}. "
+            "Give a sample table whose column `outcome` is 1 for poor prognosis and 0 for good."
         )
     values = adata.obs[column]
     if len(others := values.dropna()[~values.dropna().isin([0, 1])]):

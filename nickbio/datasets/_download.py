@@ -54,10 +54,16 @@ def address(service: str, path: str) -> str:
     return f"{base.rstrip('/')}/{path}"
 
 
+class _StatusError(Exception):
+    def __init__(self, response: requests.Response) -> None:
+        self.status, self.wait = response.status_code, response.headers.get("Retry-After", "")
+
+
 def _transfer(url: str, target: Path, label: str) -> None:
     timeout = float(os.environ.get("NICKBIO_TIMEOUT") or 60)
     with requests.get(url, stream=True, timeout=timeout, headers={"User-Agent": "nickbio"}) as response:
-        response.raise_for_status()
+        if response.status_code != requests.codes.ok:
+            raise _StatusError(response)
         # With an encoding, the length is that of other bytes than we receive.
         length = "" if "Content-Encoding" in response.headers else response.headers.get("Content-Length", "")
         console = Console(stderr=True)
@@ -75,8 +81,8 @@ def transfer(url: str, target: Path, label: str) -> None:
         pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
         try:
             return _transfer(url, target, label)
-        except requests.HTTPError as error:
-            status, wait = error.response.status_code, error.response.headers.get("Retry-After", "")
+        except _StatusError as error:
+            status, wait = error.status, error.wait
             fault = f"HTTP {status}"
             # NCBI sometimes answers 403 or 404 for a file that is there, so these get one more try.
             if status < 500 and status not in {408, 429} and attempt > 1:

@@ -125,9 +125,9 @@ def _fetch_counts(accession: str) -> tuple[Path, Path]:
         counts = fetch(url, f"geo/{name}")
     except NotServedError as error:
         raise OSError(
-            f"{accession} has no expression table, and NCBI gave no human RNA-seq counts for it: {error} Look "
-            f"among its supplementary files, {address('GEO', _folder(accession))}/suppl/, and give one as "
-            "`counts` (--counts)."
+            f"{accession} has no expression table, and NCBI gave no human RNA-seq counts for it: {error} "
+            f"Look among its supplementary files, {address('GEO', _folder(accession))}/suppl/, and give one "
+            "as `counts` (--counts)."
         ) from error
     url = address("GEO_WEB", f"download/?format=file&type=rnaseq_counts&file={_GENE_TABLE}")
     return counts, fetch(url, f"geo/{_GENE_TABLE}")

@@ -1,9 +1,13 @@
 """Fast, strict reading of the machine-written tables inside GEO and STRING files."""
 
+import contextlib
+import csv
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ._bytes import StrPath, decode
 from ._cells import MISSING
@@ -37,8 +41,8 @@ class Block:
                 if rows[offset].strip():
                     raise ValueError(
                         f"{path}, line {first_line + offset}: the row "
-                        f"{decode(rows[offset].split(separator)[0])[:40]!r} has {widths[offset]} cells, but the "
-                        f"header has {len(header)}. The file is damaged or cut short; download it again."
+                        f"{decode(rows[offset].split(separator)[0])[:40]!r} has {widths[offset]} cells, but "
+                        f"the header has {len(header)}. The file is damaged or cut short; download it again."
                     )
             data = b"\n".join(row for row in rows if row.strip())
         return cls(data.replace(b"\n", separator).split(separator), header, path, first_line)
@@ -75,6 +79,31 @@ class Block:
             f"{self.path}, line {self.first_line + row}, row {name!r}, column {self.header[position]!r}: "
             f"{cell[:40]!r} {fault}. Download the file again, or correct the cell."
         )
+
+
+def read_wide(
+    data: bytes, header: Sequence[str], *, path: StrPath, first_line: int
+) -> tuple[list[bytes], np.ndarray]:
+    """Read rows of an id and many numbers with pandas. `Block` takes over to say what is wrong with them."""
+    rows, positions = data.removesuffix(b"\n").split(b"\n"), range(1, len(header))
+    # pandas would pad a short row, and would end a row at a bare CR.
+    if all(row.count(b"\t") == len(positions) and row.find(b"\r", 0, -1) < 0 for row in rows):
+        with contextlib.suppress(ValueError):
+            values = pd.read_csv(
+                io.BytesIO(data),
+                sep="\t",
+                header=None,
+                usecols=positions,
+                dtype=float,
+                quoting=csv.QUOTE_NONE,
+                na_values=["Null"],
+                skip_blank_lines=False,
+                encoding="latin_1",
+            ).to_numpy()
+            if not np.isinf(values).any():
+                return [row[: row.index(b"\t")] for row in rows], values
+    block = Block.parse(data, header, path=path, first_line=first_line)
+    return block.column(0), block.numbers(positions)
 
 
 def unquote(cell: str) -> str:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import charset_normalizer
 from isal import isal_zlib
@@ -19,7 +19,15 @@ StrPath = str | os.PathLike[str]
 
 CHUNK_BYTES = 2**20
 MAX_BYTES = 2**31
-_DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, isal_zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_LONGEST_LINE = 2**28
+_DAMAGE: tuple[Any, ...] = (
+    EOFError,
+    gzip.BadGzipFile,
+    zlib.error,
+    isal_zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 _HTML = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I
 )
@@ -73,7 +81,7 @@ def _open(path: StrPath, member: str | None) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             file = stack.enter_context(Path(path).open("rb"))
             # Without its name, so that xopen tells the compression by content.
-            raw = stack.enter_context(open(file.fileno(), "rb", closefd=False))  # noqa: PTH123
+            raw = stack.enter_context(open(file.fileno(), "rb", closefd=False))
             if raw.peek(4).startswith(b"PK\x03\x04") and not is_workbook(path):
                 archive = stack.enter_context(zipfile.ZipFile(raw))
                 archive.filename = str(path)
@@ -101,13 +109,13 @@ def read_start(path: StrPath, *, member: str | None = None) -> bytes:
     return start
 
 
-def read_chunks(path: StrPath, *, member: str | None = None) -> Iterator[bytes]:
+def read_chunks(path: StrPath, *, member: str | None = None, megabytes: int = 1) -> Iterator[bytes]:
     """Stream a file in pieces that end where a line does."""
     read_start(path, member=member)
     with _open(path, member) as stream:
-        while chunk := stream.read(CHUNK_BYTES):
-            rest = stream.readline(256 * CHUNK_BYTES)
-            if len(rest) == 256 * CHUNK_BYTES:
+        while chunk := stream.read(megabytes * CHUNK_BYTES):
+            rest = stream.readline(_LONGEST_LINE)
+            if len(rest) == _LONGEST_LINE:
                 raise ValueError(f"{path} has a line of over 256 MB, so it is not a table. Check the file.")
             yield chunk + rest
 

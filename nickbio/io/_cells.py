@@ -1,6 +1,7 @@
 """What the text of a cell means: a number, a missing value, a level or a name."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -51,7 +52,7 @@ def number_style(cells: Iterable[str], separator: str) -> NumberStyle:
             else:
                 votes[last + "?" if _GROUPED[last].fullmatch(cell) else last] += 1
     if votes[","] or votes["."]:
-        return "comma" if votes[","] + votes[",?"] > votes["."] + votes[".?"] and votes[","] else "point"
+        return "comma" if votes[","] + votes[",?"] >= votes["."] + votes[".?"] and votes[","] else "point"
     if votes[",?"] > votes[".?"]:
         return "comma" if separator == ";" else "ambiguous"
     return "point"
@@ -82,7 +83,9 @@ def to_number(cell: str, style: NumberStyle) -> float | None:
 
 def _level_key(level: str) -> str:
     is_genotype = len(level) == 2 and level.isalpha() and level[0].lower() == level[1].lower()
-    return level if is_genotype else " ".join(level.lower().split())
+    return (
+        level if is_genotype else " ".join(unicodedata.normalize("NFKC", level).lower().rstrip(".").split())
+    )
 
 
 def typed_column(cells: Sequence[str], separator: str = "\t") -> np.ndarray | pd.Categorical:
@@ -99,7 +102,9 @@ def typed_column(cells: Sequence[str], separator: str = "\t") -> np.ndarray | pd
     spellings: dict[str, str] = {}
     for level, _ in Counter(present).most_common():
         spellings.setdefault(_level_key(level), level)
-    return pd.Categorical([spellings.get(_level_key(cell)) for cell in cells])
+    return pd.Categorical(
+        [None if cell.lower() in MISSING else spellings[_level_key(cell)] for cell in cells]
+    )
 
 
 def column_names(names: Iterable[str]) -> list[str]:

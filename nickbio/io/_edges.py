@@ -26,22 +26,22 @@ def _is_number(cell: str) -> bool:
 
 
 def _has_header(first: list[str], body: pd.DataFrame) -> bool:
-    if not first[0] or first[0].startswith("#"):
+    if not first[0] or first[0].startswith("#") or any(cell.lower() in _SCORE_HEADERS for cell in first[2:]):
         return True
     named = [bool(_END_WORDS & set(words(cell))) for cell in first[:2]]
     if body.empty:
         return all(named)
+    if body.iloc[:, :2].isin(first[:2]).any(axis=None):
+        return False
     below = body.head(20).to_numpy().T.tolist()
-    if any(
-        not _is_number(top) and all(map(_is_number, cells)) and any(cells)
-        for top, cells in zip(first, below, strict=True)
-    ):
-        return not (body.iloc[:, :2] == first[0]).any(axis=None)
-    if first[:2] == ["0", "1"] and not _is_number(below[0][0]):
-        return True
-    # Genes that are themselves called gene1, gene2, ... are no header.
-    return named[0] and not any(
-        words(cell)[:1] == words(first[0])[:1] or cell[:4] == first[0][:4] for cell in below[0]
+    for top, cells in zip(first, below, strict=True):
+        if not _is_number(top) and any(cells) and all(map(_is_number, cells)):
+            return True
+    if len(first[0]) > 2 and any(cell[:-1] == first[0][:-1] for cell in below[0]):
+        return False  # genes that are themselves called gene1, gene2, ...
+    unlike_genes = first[:2] == ["0", "1"] or "".join(first[:2]).islower()
+    return (
+        all(named) or (named[0] and not first[0].isupper()) or (unlike_genes and "".join(below[0]).isupper())
     )
 
 
@@ -66,8 +66,9 @@ def _scores(cells: pd.Series, table: Table) -> np.ndarray:
         if number is None or number < 0 or np.isinf(number):
             fault = "negative" if number is not None and number < 0 else "not a finite number"
             raise ValueError(
-                f"{table.path}, line {cells.index[cells == cell][0]}: the edge weight {cell[:40]!r} is {fault}. "
-                "Weights must be 0 or more; for a signed network use absolute values, or delete the column."
+                f"{table.path}, line {cells.index[cells == cell][0]}: the edge weight {cell[:40]!r} is "
+                f"{fault}. Weights must be 0 or more; for a signed network use absolute values, or delete "
+                "the column."
             )
     return cells.map(numbers).to_numpy(dtype=float)
 
@@ -96,6 +97,8 @@ def read_edge_list(table: Table) -> pd.DataFrame:
     headers = [name.lower() for name in frame.columns]
     pairs = [pair for pair in (("source", "target"), ("from", "to")) if set(pair) <= set(headers)]
     ends = [headers.index(name) for name in pairs[0]] if pairs else [0, 1]
+    if frame.shape[1] > 2 and not pairs and _score_column(frame, ends) in ends:
+        ends = [i for i in range(3) if i != _score_column(frame, ends)]
     if (
         frame.shape[1] > 2
         and len(frame)
@@ -108,7 +111,8 @@ def read_edge_list(table: Table) -> pd.DataFrame:
     incomplete = edges["gene_a"].isin(_NO_GENE) | edges["gene_b"].isin(_NO_GENE)
     if incomplete.any():
         warnings.warn(
-            f"{path}: left out {incomplete.sum()} rows that lack a gene (lines {some(edges.index[incomplete])}).",
+            f"{path}: left out {incomplete.sum()} rows that lack a gene (lines "
+            f"{some(edges.index[incomplete])}).",
             stacklevel=3,
         )
     if notice := dates_notice(pd.unique(edges[["gene_a", "gene_b"]].to_numpy().ravel())):
@@ -127,8 +131,8 @@ def read_sif(path: StrPath) -> tuple[pd.DataFrame, list[str]]:
                 lone.append(gene)
             case [gene, relation]:
                 raise ValueError(
-                    f"{path}, line {number}: {gene!r} has the relation {relation!r} but no partner. A SIF row is "
-                    "`gene relation gene`; if this is an edge list, do not name it .sif."
+                    f"{path}, line {number}: {gene!r} has the relation {relation!r} but no partner. A SIF "
+                    "row is `gene relation gene`; if this is an edge list, do not name it .sif."
                 )
             case [gene, _, *partners]:
                 edges.extend((gene, partner) for partner in partners)

@@ -1,9 +1,8 @@
 """Expression tables."""
 
 import warnings
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NoReturn
+from collections.abc import Collection, Iterable
+from typing import Literal
 
 import anndata
 import h5py
@@ -15,9 +14,10 @@ from scipy import sparse
 from .. import get
 from . import _layout
 from ._bytes import StrPath, read_start
-from ._cells import NumberStyle, column_names, dates_notice, some, to_number, typed_frame, words
+from ._cells import column_names, dates_notice, some, typed_frame
+from ._grid import Grid
 from ._samples import SampleTable, require_unique
-from ._table import Table, is_row_numbering
+from ._table import Table
 
 
 def new_anndata(values: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
@@ -31,84 +31,11 @@ def new_anndata(values: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame) -> Ann
         )
 
 
-@dataclass
-class _Grid:
-    """A table's cells as numbers, with a mark on those that are text."""
-
-    table: Table
-    style: NumberStyle
-    header: list[str]
-    row_ids: list[str]
-    values: np.ndarray
-    is_text: np.ndarray
-    id_column: int
-
-    def text(self, rows: Iterable[int], columns: Sequence[int]) -> list[tuple[int, list[str]]]:
-        wanted = set(rows)
-        if not wanted or not len(columns):
-            return []
-        return [
-            (line, [cells[self.id_column + 1 + j].strip() for j in columns])
-            for i, (line, cells) in enumerate(self.table.rows())
-            if i in wanted
-        ]
-
-    def refuse(self, row: int, column: int) -> NoReturn:
-        [(line, [cell])] = self.text([row], [column])
-        fault = "is not a number. Replace it with a number, or leave the cell empty"
-        if not self.is_text[row, column]:
-            fault = "is infinite. If it is the log of zero, use the values from before the log"
-        elif self.style == "ambiguous" and to_number(cell, "comma") is not None:
-            fault = "may have a decimal comma or a thousands separator. Save the numbers without commas"
-        raise ValueError(
-            f"{self.table.path}, line {line}, row {self.row_ids[row]!r}, column "
-            f"{self.header[column + 1]!r}: {cell[:40]!r} {fault}."
-        )
-
-
-def _read_row(cells: list[str], style: NumberStyle) -> tuple[np.ndarray, np.ndarray]:
-    joined = "\t".join(cells)
-    if "_" not in joined and not (style == "comma" and "." in joined):
-        plain = joined.replace(",", ".").split("\t") if style == "comma" else cells
-        try:
-            return np.array(plain, dtype=float).reshape(len(cells)), np.zeros(len(cells), dtype=bool)
-        except ValueError:
-            pass
-    numbers = [to_number(cell, style) for cell in cells]
-    return np.array(numbers, dtype=float), np.array([number is None for number in numbers])
-
-
-def _read_grid(path: StrPath, id_column: int = 0) -> _Grid:
-    table = Table(path)
-    style = table.number_style()
-    header = table.header[id_column:]
-    if len(header) < 2:
-        raise ValueError(f"{path} has one column ({header[0][:40]!r}). It needs ids, then columns of values.")
-    row_ids, rows = [], []
-    for _, cells in table.rows():
-        row_ids.append(cells[id_column].strip())
-        rows.append(_read_row(cells[id_column + 1 :], style))
-    if not rows:
-        raise ValueError(f"{path} has a header but no rows. Check the file.")
-    values, is_text = (np.array(part) for part in zip(*rows, strict=True))
-    grid = _Grid(table, style, header, row_ids, values, is_text, id_column)
-    if not id_column and is_row_numbering(header[0], row_ids):
-        second = {cell for _, [cell] in grid.text(range(len(rows)), [0])}
-        is_named_id = {"id", "sample", "gene", "probe"} & set(words(header[1]))
-        if (is_text[:, 0].any() or is_named_id) and 2 * len(second) > len(rows):
-            return _read_grid(path, id_column=1)
-    if all("." in name and not name.isalpha() and to_number(name, "point") for name in header[1:]):
-        raise ValueError(
-            f"{path} starts with values ({some(header)}). Add a header row that names the columns."
-        )
-    return grid
-
-
 def _annotation_columns(
-    grid: _Grid, *, samples_in_rows: bool, declared: np.ndarray, data: np.ndarray
+    grid: Grid, *, samples_in_rows: bool, declared: np.ndarray, data: np.ndarray
 ) -> np.ndarray:
     """Tell the columns that describe the rows. `data` marks those known to be expression."""
-    names = grid.header[1:]
+    names = grid.column_ids
     recognise = _layout.names_sample_annotation if samples_in_rows else _layout.names_gene_annotation
     is_empty = np.isnan(grid.values).all(axis=0) & ~grid.is_text.any(axis=0)
     unnamed = np.array([not name for name in names])
@@ -134,12 +61,14 @@ def _read_table(
     features: Collection[str],
     obs_columns: Collection[str],
 ) -> AnnData:
-    grid = _read_grid(path)
-    names = grid.header[1:]
+    grid = Grid(Table(path))
+    names = grid.column_ids
+    folded = {name.strip().lower() for name in obs_columns}
+    obs_columns = {name for name in (*names, *grid.row_ids) if name.lower() in folded}
     samples_in_rows = orientation == "samples_in_rows"
     if orientation is None:
         samples_in_rows = _layout.has_samples_in_rows(
-            grid.header, grid.row_ids, samples=samples, features=features, obs_columns=obs_columns
+            [grid.corner, *names], grid.row_ids, samples=samples, features=features, obs_columns=obs_columns
         )
     described = {*obs_columns, *([] if samples is None else samples.text.columns)}
     known = features
@@ -160,7 +89,8 @@ def _read_table(
     # With genes in rows, the rows just below the header may describe the samples.
     labels = np.zeros(len(grid.row_ids), dtype=bool)
     if not samples_in_rows:
-        labels = np.array([name in obs_columns for name in grid.row_ids])
+        wanted = set(obs_columns) - set([] if samples is None else samples.text.columns)
+        labels = np.array([name in wanted for name in grid.row_ids])
         for i, name in enumerate(grid.row_ids[:-1]):
             all_words = columns.size > 1 and grid.is_text[i, columns].all() and grid.style != "ambiguous"
             if name in features or not (labels[i] or all_words or _layout.names_sample_annotation(name)):
@@ -170,7 +100,7 @@ def _read_table(
     values = grid.values[np.ix_(rows, columns)]
     if (bad := grid.is_text[np.ix_(rows, columns)] | np.isinf(values)).any():
         row, column = np.unravel_index(bad.argmax(), bad.shape)
-        grid.refuse(rows[row], columns[column])
+        grid.refuse(int(rows[row]), int(columns[column]))
 
     beside = [int(j) for j in np.flatnonzero(annotation) if names[j]]
     by_row = pd.DataFrame(
@@ -194,7 +124,10 @@ def _read_table(
         values if has_id.all() else values[:, has_id], typed_frame(obs, grid.table.separator), var[has_id]
     )
 
-    detail = f"Read {adata.n_obs} samples (in {'rows' if samples_in_rows else 'columns'}) and {adata.n_vars:,} features."
+    side = "rows" if samples_in_rows else "columns"
+    detail = f"Read {adata.n_obs} samples (in {side}) and {adata.n_vars:,} features."
+    if grid.summaries:
+        detail += f" Left out the totals {some(grid.summaries)}."
     if not has_id.all():
         detail += f" Left out {(~has_id).sum()} features that have no id."
     for frame, subject in ((obs, "samples"), (var, "features")):

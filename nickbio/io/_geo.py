@@ -48,8 +48,8 @@ def _take_counts(series: Series, counts: StrPath) -> None:
     rows = table.obs_names.get_indexer(names)
     if (rows < 0).all():
         raise ValueError(
-            f"{counts} has none of the samples of {series.study.name}: it has {some(table.obs_names)}, and the "
-            f"series has {some(names)}. Use this series' counts."
+            f"{counts} has none of the samples of {series.study.name}: it has {some(table.obs_names)}, and "
+            f"the series has {some(names)}. Use this series' counts."
         )
     if absent := [sample.name for sample, row in zip(series.samples, rows, strict=True) if row < 0]:
         verb = "has no counts in {}, and is" if len(absent) == 1 else "have no counts in {}, and are"
@@ -65,8 +65,6 @@ def _to_anndata(series: Series, annotation: pd.DataFrame | None, source: object)
     require_unique([sample.name for sample in series.samples], source)
     if annotation is None and series.platform_table is not None:
         annotation = annotate(series.platform_table)
-    elif annotation is not None and id_kind(annotation.index) == "entrez" and first.first("type") == "SRA":
-        annotation = annotation.assign(entrez=annotation.index)  # NCBI's gene table
     var = _feature_table(series.features, annotation, source)
     adata = new_anndata(series.values, describe_samples(series.samples, study.tables), var)
     adata.uns["geo"] = {
@@ -166,6 +164,8 @@ def read_geo(
     series = read_matrix(path, accession) if layout == "matrix" else read_soft(path, accession, preferred)
     if counts is not None:
         _take_counts(series, counts)
+        if table is not None and id_kind(table.index) == "entrez":  # NCBI's gene table
+            table = table.assign(entrez=table.index)
     return _to_anndata(series, table, path)
 
 

@@ -27,6 +27,10 @@ def names_sample_annotation(name: str) -> bool:
     return name.lower() in _OUTCOME_NAMES or bool((_OUTCOME_WORDS | _SAMPLE_WORDS) & set(words(name)))
 
 
+def names_ids(name: str) -> bool:
+    return bool(name) and set(words(name)) <= _SAMPLE_WORDS | _GENE_WORDS | {"id", "entrez"}
+
+
 def names_gene_annotation(name: str) -> bool:
     return _GENE_ANNOTATION.fullmatch(name) is not None
 

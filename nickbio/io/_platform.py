@@ -25,6 +25,9 @@ _HEADERS = {
 _ASSIGNMENT_FIELD = {"symbol": 1, "entrez": 4}
 # DUR1,2 of yeast and PIP1;2 of Arabidopsis are single genes.
 _SEVERAL = re.compile(r"///|\||[;,](?!\d\b)")
+# An Entrez id that was kept as a number: 7157.0, 1e+05, 7,157.
+_FORMATTED_NUMBER = re.compile(r"\d+\.0|\d(\.\d+)?[eE]\+\d\d?|\d{1,3}(,\d{3})+")
+_PROBE_HEADER = re.compile(r"probe|affy|illumina|agilent|^id(_ref)?$", re.I)
 # Case matters: nan is a gene of the fruit fly.
 _NO_GENE = {"", "-", "--", "---", "NA", "N/A", "#N/A", "NaN", "null", "NULL", "<NA>"}
 
@@ -41,8 +44,10 @@ def id_kind(ids: pd.Series | pd.Index) -> str:
 def clean_genes(cells: pd.Series) -> pd.Series:
     """Write each cell as its distinct genes joined by `///`, or as empty text."""
 
-    def clean(cell: object) -> str:
-        genes = (re.sub(r"^(\d+)\.0$", r"\1", gene.strip()) for gene in _SEVERAL.split(str(cell)))
+    def clean(cell: str) -> str:
+        if _FORMATTED_NUMBER.fullmatch(cell):
+            return str(round(float(cell.replace(",", ""))))
+        genes = (gene.strip() for gene in _SEVERAL.split(cell))
         return "///".join(dict.fromkeys(gene for gene in genes if gene not in _NO_GENE))
 
     return cells.astype(str).where(cells.notna(), "").map(clean).astype(object)
@@ -140,6 +145,10 @@ def read_platform(path: StrPath) -> pd.DataFrame:
     if kind == "matrix":
         raise ValueError(f"{path} is a series matrix, which names no genes. Use the platform's (GPL) file.")
     accession, table = read_geo_platform(path) if kind else ("", read_plain_table(path))
+    named = [i for i, name in enumerate(table.columns) if _PROBE_HEADER.search(name)]
+    if named and any(gene_column(table.iloc[:, :1], ids) is not None for ids in _HEADERS):
+        # BioMart puts the genes first.
+        table = table.iloc[:, [named[0], *(i for i in range(table.shape[1]) if i != named[0])]]
     platform = annotate(table)
     platform.attrs["accession"] = accession
     if notice := dates_notice(platform["symbol"]):

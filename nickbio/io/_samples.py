@@ -69,7 +69,8 @@ class SampleTable:
 
     def indexed(self, column: int | None = None) -> pd.DataFrame:
         if column is None:
-            column = int(self._numbered)
+            first = int(self._numbered)
+            column = first if self.text.iloc[:, first].is_unique else self._id_columns[0]
         kept = [i for i in range(int(self._numbered), self.text.shape[1]) if i != column]
         has_id = np.array([bool(sample) for sample in self.ids(column)])
         if not has_id.all():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ._block import Block, as_text, unquote
+from ._block import as_text, read_wide, unquote
 from ._bytes import StrPath, decode, read_chunks
 from ._cells import some
 from ._soft import Entity, SoftTable, read_entities
@@ -71,7 +71,7 @@ def _matrix_header(data: bytes, path: StrPath) -> tuple[Entity, list[Entity]]:
 
 
 def read_matrix(path: StrPath, platform: str | None) -> Series:
-    chunks, head = read_chunks(path), b""
+    chunks, head = read_chunks(path, megabytes=8), b""
     while not (begin := _MATRIX_BEGIN.search(head)):
         if not (chunk := next(chunks, b"")):
             raise _truncated(path, "it stops before the table that !series_matrix_table_begin opens")
@@ -85,7 +85,7 @@ def read_matrix(path: StrPath, platform: str | None) -> Series:
             f"{path}: the table's columns and the samples described above it differ in "
             f"{some(set(header[1:]) ^ set(accessions)) or 'number'}. The file is damaged; download it again."
         )
-    columns = [header.index(name) for name in accessions]
+    order = pd.Index(header[1:]).get_indexer_for(accessions)
     ids: list[bytes] = []
     parts, line, chunk = [], head.count(b"\n", 0, begin.end()) + 1, head[begin.end() :]
     while True:
@@ -93,9 +93,9 @@ def read_matrix(path: StrPath, platform: str | None) -> Series:
         if not end and not (chunk := next(chunks, b"")):
             last = line + body.rstrip().count(b"\n")
             raise _truncated(path, f"at line {last} the table stops without !series_matrix_table_end")
-        block = Block.parse(body, header, path=path, first_line=line)
-        ids += block.column(0)
-        parts.append(block.numbers(columns).T)
+        names, values = read_wide(body, header, path=path, first_line=line)
+        ids += names
+        parts.append(values.T[order])
         line += body.count(b"\n")
         if end:
             break
@@ -116,7 +116,7 @@ def _sample_values(table: SoftTable, sample: str) -> tuple[list[bytes], np.ndarr
 
 
 class SampleColumns:
-    """Gathers one table a sample into a matrix, joining on the id. Tables in a known order cost no look-up."""
+    """Gathers one table a sample into a matrix, joined on id. A repeated order costs no look-up."""
 
     def __init__(self) -> None:
         self._positions: dict[tuple[bytes, int], int] = {}

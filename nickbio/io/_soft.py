@@ -115,7 +115,7 @@ def read_entities(path: StrPath) -> Iterator[Entity]:
             cut_in_table = entity.ends_mid_line and entity.tables
             if cut_in_table or (entity.kind == "sample" and declares_rows and not entity.tables):
                 raise ValueError(
-                    f"{path} is truncated: at line {line} the table of {entity.name} is missing or stops early. "
-                    "Download the complete file."
+                    f"{path} is truncated: at line {line} the table of {entity.name} is missing or stops "
+                    "early. Download the complete file."
                 )
             yield entity

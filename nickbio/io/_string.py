@@ -172,13 +172,13 @@ def read_string(
         unmapped = [protein for protein, gene in zip(proteins, genes, strict=True) if not gene]
         if len(unmapped) == len(proteins):
             raise ValueError(
-                f"{names} names none of the proteins in {path} ({some(proteins, 3)}; it has {some(table.index, 3)}). "
-                "Use files of the same organism and version."
+                f"{names} names none of the proteins in {path} ({some(proteins, 3)}; it has "
+                f"{some(table.index, 3)}). Use files of the same organism and version."
             )
         if unmapped:
             warnings.warn(
-                f"{path}: left out {len(unmapped)} unmapped protein(s) of {len(proteins):,}, which {names} does "
-                f"not name: {some(unmapped)}.",
+                f"{path}: left out {len(unmapped)} unmapped protein(s) of {len(proteins):,}, which {names} "
+                f"does not name: {some(unmapped)}.",
                 stacklevel=3,
             )
     named, labels = (genes != "").to_numpy(), genes.to_numpy(dtype=object)

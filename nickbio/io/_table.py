@@ -169,8 +169,9 @@ class Table:
                     continue
                 if _span(cells) > width or (len(cells) < width and not pad):
                     raise ValueError(
-                        f"{self.path}, line {line}: the row {cells[0][:40]!r} has {len(cells)} cells, but the "
-                        f"header has {width}. Look for a lost or extra separator, or a file that was cut short."
+                        f"{self.path}, line {line}: the row {cells[0][:40]!r} has {len(cells)} cells, but "
+                        f"the header has {width}. Look for a lost or extra separator, or a file that was cut "
+                        "short."
                     )
                 cells = cells[:width] + [""] * (width - len(cells))
             yield line, cells

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping
 from copy import deepcopy
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ _METHODS = {
 }
 _KINDS = ("symbol", "entrez", "ensembl")
 
-ProbeMapping = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, str]
+ProbeMapping: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, str]
 
 
 def _as_genes(mapping: ProbeMapping, probes: pd.Index, ids: str | None) -> pd.Series:
@@ -125,7 +125,8 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
         used[gene].append(name)
     if len(adata.varp):
         warnings.warn(
-            f"The features have changed, so .varp ({', '.join(adata.varp)}) is dropped. Add the network again.",
+            f"The features have changed, so .varp ({', '.join(adata.varp)}) is dropped. Add the network "
+            "again.",
             stacklevel=3,
         )
     return AnnData(

@@ -1,0 +1,120 @@
+"""The cells of an expression table as numbers."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NoReturn
+
+import numpy as np
+
+from ._cells import NumberStyle, some, to_number, words
+from ._layout import names_ids
+from ._table import Table, is_row_numbering
+
+# Sums added in a spreadsheet, and the tallies that HTSeq and STAR put among the genes.
+_SUMMARY = re.compile(
+    r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)"
+)
+_FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
+
+
+def _read_row(cells: list[str], style: NumberStyle) -> tuple[np.ndarray, np.ndarray]:
+    joined = "\t".join(cells)
+    if "_" not in joined and not (style == "comma" and "." in joined):
+        plain = joined.replace(",", ".").split("\t") if style == "comma" else cells
+        try:
+            return np.array(plain, dtype=float).reshape(len(cells)), np.zeros(len(cells), dtype=bool)
+        except ValueError:
+            pass
+    numbers = [to_number(cell, style) for cell in cells]
+    return np.array(numbers, dtype=float), np.array([number is None for number in numbers])
+
+
+def _find_ids(table: Table) -> tuple[int, bool]:
+    """Give the column of ids, and whether the table's first column merely numbers the rows."""
+    header = table.header
+    top = [[cell.strip() for cell in cells] for _, cells in islice(table.rows(), 200)]
+    if not top:
+        raise ValueError(f"{table.path} has a header but no rows. Check the file.")
+    first, second = ([row[j] for row in top] for j in (0, 1))
+    if is_row_numbering(header[0], first) and 2 * len(set(second)) > len(top):
+        has_text = any(to_number(cell, "point") is None and not _FRACTION.fullmatch(cell) for cell in second)
+        if has_text or (names_ids(header[1]) and all(cell.isdecimal() for cell in second)):
+            return 1, True
+    if not header[0] or names_ids(header[0]) or "id" in words(header[0]):
+        return 0, False
+    measured = any(_FRACTION.fullmatch(cell) for cell in first) and all(
+        _FRACTION.fullmatch(cell) or to_number(cell, "point") is not None for cell in first
+    )
+    named = [j for j, name in enumerate(header) if names_ids(name)]
+    counted = all(cell.isdecimal() for cell in first) and named == [len(header) - 1]
+    if named and (measured or counted or 2 * len(set(first)) <= len(top)):
+        return named[0], False
+    if measured:
+        raise ValueError(
+            f"The first column of {table.path} holds values ({some(first, 3)}). "
+            "Add a first column of gene or sample ids."
+        )
+    return 0, False
+
+
+class Grid:
+    """A table's cells as numbers, with a mark on those that are text. The ids are set apart."""
+
+    def __init__(self, table: Table) -> None:
+        header = table.header
+        if len(header) < 2:
+            raise ValueError(
+                f"{table.path} has one column ({header[0][:40]!r}). It needs ids, then columns of values."
+            )
+        if all(_FRACTION.fullmatch(name) for name in header[1:]):
+            raise ValueError(
+                f"{table.path} starts with values ({some(header)}). Add a header row that names the columns."
+            )
+        self.table, self.style = table, table.number_style()
+        self._id_column, self._numbered = _find_ids(table)
+        self._has_total = len(header) > 3 and header[-1].lower() in {"total", "sum", "mean", "average"}
+        self.corner, self.column_ids = header[self._id_column], self._without_ids(header)
+        self.summaries = {header[-1]: None} if self._has_total else {}
+        self.row_ids, rows = [], []
+        for _, name, cells in self._rows():
+            self.row_ids.append(name)
+            rows.append(_read_row(cells, self.style))
+        if not rows or not self.column_ids:
+            raise ValueError(f"{table.path} holds ids or totals, but no values. Check the file.")
+        self.values, self.is_text = (np.array(part) for part in zip(*rows, strict=True))
+
+    def _without_ids(self, cells: list[str]) -> list[str]:
+        stop = len(cells) - self._has_total
+        return cells[self._numbered : self._id_column] + cells[self._id_column + 1 : stop]
+
+    def _rows(self) -> Iterator[tuple[int, str, list[str]]]:
+        for line, cells in self.table.rows():
+            name = cells[self._id_column].strip()
+            if _SUMMARY.fullmatch(name):
+                self.summaries[name] = None
+            else:
+                yield line, name, self._without_ids(cells)
+
+    def text(self, rows: Iterable[int], columns: Sequence[int]) -> list[tuple[int, list[str]]]:
+        """Read some cells again as they were written, with their line numbers."""
+        wanted = set(rows)
+        if not wanted or not columns:
+            return []
+        return [
+            (line, [cells[j].strip() for j in columns])
+            for i, (line, _, cells) in enumerate(self._rows())
+            if i in wanted
+        ]
+
+    def refuse(self, row: int, column: int) -> NoReturn:
+        [(line, [cell])] = self.text([row], [column])
+        fault = "is not a number. Replace it with a number, or leave the cell empty"
+        if not self.is_text[row, column]:
+            fault = "is infinite. If it is the log of zero, use the values from before the log"
+        elif self.style == "ambiguous" and to_number(cell, "comma") is not None:
+            fault = "may have a decimal comma or a thousands separator. Save the numbers without commas"
+        raise ValueError(
+            f"{self.table.path}, line {line}, row {self.row_ids[row]!r}, column "
+            f"{self.column_ids[column]!r}: {cell[:40]!r} {fault}."
+        )
