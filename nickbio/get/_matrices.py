@@ -41,6 +41,14 @@ def matrix(adata: AnnData, layer: str | None) -> Any:
     return sparse.csr_array(values) if sparse.issparse(values) else np.asarray(values)
 
 
+def set_matrix(adata: AnnData, layer: str | None, values: Any) -> None:
+    values = sparse.csr_matrix(values) if sparse.issparse(values) else values
+    if layer is None:
+        adata.X = values
+    else:
+        adata.layers[layer] = values
+
+
 def dense(values: Any) -> np.ndarray:
     """A float64 array, refused if it cannot fit."""
     if sparse.issparse(values):

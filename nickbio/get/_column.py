@@ -1,4 +1,4 @@
-"""The outcome columns of `.obs`."""
+"""Finding a column of `.obs`."""
 
 import pandas as pd
 from anndata import AnnData
@@ -21,5 +21,7 @@ def column(adata: AnnData, name: str) -> pd.Series:
     alike = [found for found in columns if _folded(found) == _folded(name)]
     if name in columns or len(alike) == 1:
         return adata.obs[name if name in columns else alike[0]]
-    choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."
+    choice = (
+        f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."
+    )
     raise ValueError(f"The samples have no column {name!r}. {choice}")

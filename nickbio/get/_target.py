@@ -1,0 +1,175 @@
+"""From `.obs` columns to an `Outcome`, with a sentence for everything that was decided or left out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from ..stats._outcome import Outcome, survival_outcome
+from ._column import column
+from ._levels import counted, in_order, leaning, levels, named_level, negative_then_positive, numbers
+
+_MAX_CLASSES = 100
+_MAX_NUMERIC_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Target:
+    """The arguments of a `tl` function that say what is to be predicted."""
+
+    target: str
+    positive: Any = None
+    negative: Any = None
+    time: str | None = None
+    horizon: float | None = None
+    continuous: bool = False
+
+    def read(self, adata: AnnData) -> tuple[np.ndarray, Outcome, list[str]]:
+        """The rows of the labelled samples, their outcome, and notes."""
+        if not adata.obs_names.is_unique:
+            repeated = adata.obs_names[adata.obs_names.duplicated()]
+            raise ValueError(
+                f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own."
+            )
+        if self.horizon is not None and self.time is None:
+            raise ValueError(
+                f"The horizon is {self.horizon}, but there is no time column. Name it with --time."
+            )
+        if self.continuous and any(
+            option is not None for option in (self.positive, self.negative, self.time)
+        ):
+            raise ValueError(
+                "A continuous target has no levels and no time. Leave out --continuous, or the others."
+            )
+        source = column(adata, self.target)
+        labels = numbers(source) if self.continuous else levels(source)
+        if labels.isna().all():
+            raise ValueError(
+                f"No sample has a value for {self.target!r}. Check the sample ids, or choose another column."
+            )
+        notes = (
+            [f"{n:,} samples have no {self.target!r} and were left out."]
+            if (n := labels.isna().sum())
+            else []
+        )
+        labels = labels.dropna()
+        if self.continuous:
+            if labels.nunique() < 2:
+                raise ValueError(
+                    f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies."
+                )
+            kept, outcome = labels.index, Outcome("continuous", labels.to_numpy())
+        elif self.time is None:
+            kept, outcome = self._classes(labels, notes)
+        else:
+            kept, outcome = self._survival(labels, numbers(column(adata, self.time)), notes)
+        return adata.obs_names.get_indexer(kept), outcome, notes
+
+    def _two_classes(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Series, list[str]]:
+        """Apply `positive` and `negative`. One that is not given stands for all other levels."""
+        negative, positive = (
+            None if wanted is None else named_level(labels, wanted, option)
+            for wanted, option in [(self.negative, "negative"), (self.positive, "positive")]
+        )
+        if negative == positive:
+            raise ValueError(f"positive and negative are both {positive!r}. Choose two different levels.")
+        if negative is not None and positive is not None:
+            others = ~labels.isin([negative, positive])
+            if others.any():
+                notes.append(
+                    f"{others.sum():,} samples of other levels were left out: {counted(labels[others])}."
+                )
+            return labels[~others], [negative, positive]
+        named = str(positive or negative)
+        rest = in_order(labels[labels != named])
+        other = rest[0] if len(rest) == 1 else f"not {named}"
+        return labels.where(labels == named, other), [other, named] if positive else [named, other]
+
+    def _classes(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
+        classes = in_order(labels)
+        if len(classes) < 2:
+            raise ValueError(
+                f"{self.target!r} has one class only, {counted(labels)}. Choose a column with two or more."
+            )
+        if self.positive is not None or self.negative is not None:
+            labels, classes = self._two_classes(labels, notes)
+        elif len(classes) == 2:
+            classes = negative_then_positive(labels)[0]
+        else:
+            self._check_many_classes(labels, classes)
+        codes = pd.Index(classes).get_indexer(labels)
+        sizes = np.bincount(codes)
+        notes.append(
+            f"The positive class is {classes[1]!r} ({sizes[1]:,} samples), against {classes[0]!r} ({sizes[0]:,})."
+            if len(classes) == 2
+            else f"There are {len(classes)} classes, each scored against the rest: {counted(labels)}."
+        )
+        return labels.index, Outcome("classes", codes, tuple(classes))
+
+    def _check_many_classes(self, labels: pd.Series, classes: list[str]) -> None:
+        values = pd.to_numeric(pd.Series(classes), errors="coerce")
+        if values.notna().all() and (len(classes) > _MAX_NUMERIC_CLASSES or (values % 1).any()):
+            raise ValueError(
+                f"{self.target!r} has {len(classes):,} different numbers, so it does not look like classes. To "
+                "predict the number use --continuous; if it is a follow-up time, give it as --time."
+            )
+        if len(classes) > _MAX_CLASSES:
+            raise ValueError(
+                f"{self.target!r} has {len(classes):,} levels, and the limit is {_MAX_CLASSES}: {counted(labels)}. "
+                "Choose another column, or two levels with --positive and --negative."
+            )
+
+    def _events(self, labels: pd.Series, notes: list[str]) -> pd.Series:
+        found = in_order(labels)
+        if self.positive is not None or self.negative is not None:
+            labels, (_, event) = self._two_classes(labels, notes)
+        elif len(found) == 1 and leaning(found[0]):
+            event = found[0] if leaning(found[0]) > 0 else ""
+        elif len(found) == 2 and negative_then_positive(labels)[1]:
+            event = negative_then_positive(labels)[0][1]
+        else:
+            raise ValueError(
+                f"It is not clear which level of {self.target!r} is the event: {counted(labels)}. Name it with "
+                "--positive. The target is the event column, and --time the follow-up."
+            )
+        if not (labels == event).any():
+            raise ValueError(
+                f"There are no events in {self.target!r}: all samples are censored, {counted(labels)}. "
+                "Choose a column with events."
+            )
+        n_events = (labels == event).sum()
+        notes.append(
+            f"The event is {event!r} ({n_events:,} samples); {len(labels) - n_events:,} are censored."
+        )
+        return labels == event
+
+    def _survival(self, labels: pd.Series, times: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
+        if times.name == labels.name:
+            raise ValueError(
+                f"{self.target!r} is both the target and the time. The target is the event column."
+            )
+        event = self._events(labels, notes)
+        time = times[event.index]
+        for fault, bad in [("missing", time.isna()), ("negative", time < 0)]:
+            if bad.any():
+                raise ValueError(
+                    f"The time {self.time!r} is {fault} for {bad.sum():,} samples, such as {bad.idxmax()!r} "
+                    f"({time[bad].iloc[0]}). Correct it, or empty their {self.target!r} to leave them out."
+                )
+        if self.horizon is None:
+            return event.index, survival_outcome(np.column_stack([time, event]))
+        early = event & (time <= self.horizon)
+        known = early | (time >= self.horizon)
+        if early[known].nunique() < 2:
+            raise ValueError(
+                f"The horizon {self.horizon:g} leaves one class only: {self.time!r} runs from {time.min():g} to "
+                f"{time.max():g}, with {early.sum()} events by then. Choose a horizon in the same unit."
+            )
+        classes = (f"no event by {self.horizon:g}", f"event by {self.horizon:g}")
+        notes.append(
+            f"{(~known).sum():,} samples censored before {self.horizon:g} were left out. The positive class is "
+            f"{classes[1]!r} ({early.sum():,} samples), against {(known & ~early).sum():,} without."
+        )
+        return event.index[known], Outcome("classes", early[known].to_numpy(dtype=int), classes)
