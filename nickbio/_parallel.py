@@ -1,6 +1,6 @@
 """Running independent tasks through joblib, with results that do not depend on the number of workers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
@@ -36,7 +36,7 @@ def _run(task: Callable[[Item], Output], item: Item) -> Output:
 
 
 def parallel_map(
-    task: Callable[[Item], Output], items: Sequence[Item], *, n_jobs: int | None, threads: bool = True
+    task: Callable[[Item], Output], items: Iterable[Item], *, n_jobs: int | None, threads: bool = True
 ) -> Iterator[Output]:
     """Yield `task(item)` in the order of `items`.
 
@@ -44,7 +44,7 @@ def parallel_map(
     `threads` says that it releases the GIL; it is a hint, which `joblib.parallel_config` overrides.
     """
     with single_threaded_blas():
-        if len(items) < 2 or n_workers(n_jobs) == 1:
+        if n_workers(n_jobs) == 1:
             yield from map(task, items)
             return
         parallel = Parallel(

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._formats import check_format_version
+from ..models._signature import Signature
 
 FORMAT_VERSION = 1
 
@@ -19,7 +20,7 @@ class Result:
     """The base of all results.
 
     A subclass is a dataclass with the same decorator as this one, exported by `nickbio.evaluation`.
-    Its fields are scalars, 1-D numeric arrays, DataFrames with fixed column names, other results,
+    Its fields are scalars, 1-D numeric arrays, DataFrames with fixed column names, other results, a signature,
     or `None` where that is the field's default.
 
     Examples
@@ -40,6 +41,8 @@ class Result:
                 value = value.to_dict()
             elif isinstance(value, pd.DataFrame):
                 value = _storable(value)
+            elif isinstance(value, Signature):
+                value = {"type": "Signature", "json": value.to_json()}
             stored[name] = value
         return stored | {"params": json.dumps(_plain(self.params))}
 
@@ -54,7 +57,8 @@ class Result:
         for name in stored.keys() - {"format_version", "type", "params"}:
             value = stored[name]
             if isinstance(value, Mapping):
-                value = Result.from_dict(value)
+                is_signature = value["type"] == "Signature"
+                value = Signature.from_json(value["json"]) if is_signature else Result.from_dict(value)
             values[name] = value.item() if isinstance(value, np.generic) else value
         return kind(**values, params=json.loads(stored["params"]))
 
@@ -83,7 +87,7 @@ class Result:
 def _brief(value: Any) -> str:
     if isinstance(value, pd.DataFrame):
         return f"table of {len(value):,} rows ({', '.join(value.columns)})"
-    if isinstance(value, Result):
+    if isinstance(value, Result | Signature):
         return type(value).__name__
     if isinstance(value, np.ndarray):
         return f"{len(value):,} values" if len(value) > 2 else str(value.round(3).tolist())
@@ -105,6 +109,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Result):
         head = {"format_version": FORMAT_VERSION, "type": type(value).__name__}
         return head | _plain(value._filled_fields()) | {"params": _plain(value.params)}
+    if isinstance(value, Signature):
+        return json.loads(value.to_json())
     if isinstance(value, pd.DataFrame):
         table = _storable(value)
         columns = {
@@ -129,6 +135,8 @@ def _stored_form(value: Any) -> Any:
         return np.array([np.nan if item is None else item for item in value])
     if not isinstance(value, dict):
         return np.nan if value is None else value
+    if value.get("type") == "Signature":
+        return {"type": "Signature", "json": json.dumps(value)}
     if value.get("type") == "table":
         columns = {name: _column(cells) for name, cells in value["columns"].items()}
         return pd.DataFrame(columns, index=value.get("index"))

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from .._memory import require_memory
 from ..network import Smoother
@@ -86,9 +86,7 @@ class SelectedGenes(Geometry):
     def _restricted(self, selected: np.ndarray) -> np.ndarray:
         cohort = self.cohort
         if cohort.in_gene_space:
-            inner = self.smoother.kernel_of(selected, np.eye(len(selected)), cohort.n_genes)
-            eigenvalues, vectors = linalg.eigh(inner)
-            return cohort.product(selected, vectors * np.sqrt(np.maximum(eigenvalues, 0)))
+            return cohort.product(selected, self.smoother.root_of(selected, cohort.n_genes))
         return self.smoother.kernel_of(selected, cohort.values[:, selected], cohort.n_genes)
 
     def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
@@ -107,7 +105,9 @@ class SelectedPivots(Geometry):
         basis = np.zeros((self.cohort.n_genes, len(selected)))
         basis[selected, np.arange(len(selected))] = 1
         is_linked = np.isin(selected, self._linked)
-        basis[np.ix_(self._linked, is_linked)] = self._factor[:, self._linked.searchsorted(selected[is_linked])]
+        basis[np.ix_(self._linked, is_linked)] = self._factor[
+            :, self._linked.searchsorted(selected[is_linked])
+        ]
         return basis
 
     def _restricted(self, selected: np.ndarray) -> np.ndarray:

@@ -57,7 +57,12 @@ def _substitute(factor: np.ndarray, vector: np.ndarray) -> None:
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _newton_steps(
-    kernel: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray, gradient: np.ndarray, free: np.ndarray
+    kernel: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    dual: np.ndarray,
+    gradient: np.ndarray,
+    free: np.ndarray,
 ) -> None:
     """Head for the optimum over the free samples. Each that meets a bound on the way stays there."""
     size = len(free)
@@ -119,7 +124,9 @@ def _newton_steps(
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def optimise(kernel: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray, gradient: np.ndarray) -> bool:
+def optimise(
+    kernel: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray, gradient: np.ndarray
+) -> bool:
     """Improve a feasible `dual` and its `gradient`, y - Ka, in place. Returns whether they are optimal."""
     n = len(dual)
     diagonal, gains, free = np.empty(n), np.empty(n), np.empty(n, np.int64)
@@ -156,7 +163,9 @@ def optimise(kernel: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.nda
                 j, best = k, gains[k]
         other = kernel[j]
         room_i, room_j = high[i] - dual[i], dual[j] - low[j]
-        step = min((highest - gradient[j]) / max(diagonal[i] + diagonal[j] - 2 * row[j], floor), room_i, room_j)
+        step = min(
+            (highest - gradient[j]) / max(diagonal[i] + diagonal[j] - 2 * row[j], floor), room_i, room_j
+        )
         dual[i] = high[i] if step == room_i else dual[i] + step
         dual[j] = low[j] if step == room_j else dual[j] - step
         for k in range(n):

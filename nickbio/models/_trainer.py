@@ -88,6 +88,12 @@ class Trainer:
         other.model.check_parameters()
         return other
 
+    def with_selection(self, n_genes: int) -> Trainer:
+        other = copy(self)
+        other.model = copy(self.model).set_params(select=n_genes)
+        other._geometries, other._selections = {}, {}
+        return other
+
     def prepare(self, n_workers: int = 1) -> None:
         """Compute the kernels now, so that workers do not each compute them."""
         missing = [beta for beta in self.model.betas if beta not in self._geometries]
@@ -116,7 +122,9 @@ class Trainer:
             values = self.cohort.values[train]
             if not self.cohort.in_gene_space:
                 values += self.cohort.mean
-            self._selections[key] = selected_columns(self.model.select, values, self.outcome[train], self._genes)
+            self._selections[key] = selected_columns(
+                self.model.select, values, self.outcome[train], self._genes
+            )
         return self._selections[key]
 
     def _space(self, train: np.ndarray, test: np.ndarray, beta: float) -> Space:
@@ -173,7 +181,9 @@ class Trainer:
         dual, intercept = self.model.solve(space, outcome, C, None)
         # One product gives Xᵀa for each score, and the training mean.
         mixing = np.zeros((self.cohort.n_samples, dual.shape[1] + 1))
-        mixing[train] = np.column_stack([(dual - dual.mean(axis=0)) / space.scale, np.full(len(train), 1 / len(train))])
+        mixing[train] = np.column_stack(
+            [(dual - dual.mean(axis=0)) / space.scale, np.full(len(train), 1 / len(train))]
+        )
         mixed = (self.cohort.values.T @ mixing).T
         center = mixed[-1] if self.cohort.in_gene_space else mixed[-1] + self.cohort.mean
         calibration = None

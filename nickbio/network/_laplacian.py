@@ -41,7 +41,8 @@ def _scratch(n_blocks: int, n_nodes: int, dtype: type | np.dtype) -> np.ndarray:
 def _share_blocks(work: Callable[[range], Output], n_samples: int, n_jobs: int) -> list[Output]:
     # The blocks write into one array, so they must stay in this process whatever joblib's backend is.
     starts = range(0, n_samples, WIDTH)
-    n_threads = min(len(starts), n_jobs if n_jobs > 0 else cpu_count() + 1 + n_jobs)
+    n_cores = 1 if n_jobs == 1 else cpu_count()
+    n_threads = min(len(starts), n_cores, n_jobs if n_jobs > 0 else n_cores + 1 + n_jobs)
     if n_threads <= 1:
         return [work(starts)]
     with ThreadPoolExecutor(n_threads) as pool:

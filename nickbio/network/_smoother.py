@@ -59,7 +59,14 @@ class Smoother:
         nodes = self._nodes(n_genes)[columns]
         return (values @ _submatrix(self.penalty.inverse, nodes)) @ values.T
 
+    def root_of(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
+        """A matrix R with RRᵀ = Q_SS."""
+        eigenvalues, vectors = np.linalg.eigh(self.kernel_of(columns, np.eye(len(columns)), n_genes))
+        return vectors * np.sqrt(np.maximum(eigenvalues, 0))
+
     def _padded_kernel(self, columns: np.ndarray, values: np.ndarray, n_genes: int) -> np.ndarray:
+        if len(columns) < len(values):  # Q_SS itself takes fewer solves
+            return values @ self._padded_kernel(columns, np.eye(len(columns)), n_genes) @ values.T
         padded = np.zeros((len(values), n_genes), order="F")
         padded[:, columns] = values
         return self.kernel(padded)

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from anndata import AnnData
-from scipy import sparse
 
 from .. import get
+from ..get._matrices import set_matrix
 from ..get._scale import logged
 from ..stats._scale import Scale
 
@@ -42,9 +42,5 @@ def log_transform(
         # Recording comes first, since it turns a view into an AnnData of its own.
         get.record_step(adata, "log_transform", detail, params={"scale": scale, "layer": layer})
         if scale != "log":
-            values = sparse.csr_matrix(values) if sparse.issparse(values) else values
-            if layer is None:
-                adata.X = values
-            else:
-                adata.layers[layer] = values
+            set_matrix(adata, layer, values)
     return adata if copy else None

@@ -53,7 +53,9 @@ class CoxLikelihood:
         expected = risk * self._over_terms(1 / totals)
 
         def curvature(matrix: np.ndarray) -> np.ndarray:
-            return expected * matrix - risk * self._over_terms(self._over_risk_sets(risk * matrix) / totals**2)
+            return expected * matrix - risk * self._over_terms(
+                self._over_risk_sets(risk * matrix) / totals**2
+            )
 
         value = float(predictor[self._event].sum() - np.log(totals).sum())
         return Expansion(value, self._event - expected[:, 0], curvature)

@@ -1,0 +1,134 @@
+"""Several models, or several settings of one, on identical folds."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control, rankdata
+
+from .._progress import track
+from ..models._trainer import Trainer
+from ..stats._inference import Estimate
+from ._loop import estimate, make_trainer, score_interval
+from ._performance import notes_table
+from ._plan import Plan
+from ._result import Result
+from ._study import Study
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Comparison(Result):
+    """The result of `tl.compare`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.compare(adata, "outcome", ["svm", "nick"], n_repeats=1)
+    >>> nb.get.result(adata, "compare").table["model"].tolist()
+    ['svm', 'nick']
+    """
+
+    metric: str
+    reference: str
+    """The first model, from which the differences are taken."""
+    table: pd.DataFrame
+    """One row a model: `model`, the score under the metric's name, `ci_low`, `ci_high`, `difference`,
+    `difference_low`, `difference_high`, `p_value`, `fdr`, `mean_rank` (1 is best) and `seconds`."""
+    n_samples: int
+    n_genes: int
+    notes: pd.DataFrame
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Sweep(Result):
+    """The result of `tl.sweep`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.sweep(adata, "outcome", values=[0, 1], n_repeats=1)
+    >>> nb.get.result(adata, "sweep").table["value"].tolist()
+    [0.0, 1.0]
+    """
+
+    metric: str
+    parameter: str
+    """`"beta"` or `"n_genes"`."""
+    table: pd.DataFrame
+    """One row a setting: `value`, `score`, `ci_low`, `ci_high`, `no_network`, and against that the paired
+    `difference`, `difference_low`, `difference_high`, `p_value` and `fdr`."""
+
+
+def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate], metric: str) -> pd.DataFrame:
+    """Scores and their paired differences. An estimate that is its own baseline is not a test."""
+    rows = []
+    for one, baseline in zip(estimates, baselines, strict=True):
+        gain = one - baseline
+        p_value = np.nan if one is baseline else gain.p_value
+        rows.append([one.value, *score_interval(one, metric), gain.value, *gain.interval(), p_value, np.nan])
+    columns = [
+        "score",
+        "ci_low",
+        "ci_high",
+        "difference",
+        "difference_low",
+        "difference_high",
+        "p_value",
+        "fdr",
+    ]
+    table = pd.DataFrame(rows, columns=columns)
+    if (tested := table["p_value"].notna()).any():
+        table.loc[tested, "fdr"] = false_discovery_control(table.loc[tested, "p_value"])
+    return table
+
+
+def compare_models(models: Mapping[str, Any], study: Study, plan: Plan, *, n_jobs: int) -> Comparison:
+    estimates, seconds = [], []
+    for name, model in models.items():
+        start = time.perf_counter()
+        estimates.append(estimate(make_trainer(model, study), plan, n_jobs=n_jobs, description=name))
+        seconds.append(time.perf_counter() - start)
+    metric = study.outcome.metric
+    table = paired_table(estimates, estimates[:1] * len(estimates), metric).rename(columns={"score": metric})
+    table.insert(0, "model", list(models))
+    ranks = rankdata([-one.replicates.round(12) for one in estimates], axis=0).mean(axis=1)
+    return Comparison(
+        metric=metric,
+        reference=next(iter(models)),
+        table=table.assign(mean_rank=ranks, seconds=seconds),
+        n_samples=len(study.samples),
+        n_genes=len(study.genes),
+        notes=notes_table(study.notes),
+        params=study.params | {"scheme": plan.scheme, "n_splits": len(plan.splits)},
+    )
+
+
+def _sweep(
+    study: Study, parameter: str, values: Sequence[float], pairs: list[tuple[Estimate, Estimate]]
+) -> Sweep:
+    estimates, baselines = zip(*pairs, strict=True)
+    table = paired_table(estimates, baselines, study.outcome.metric)
+    table.insert(0, "value", np.array(values, dtype=float))
+    table.insert(4, "no_network", [baseline.value for baseline in baselines])
+    return Sweep(metric=study.outcome.metric, parameter=parameter, table=table, params=study.params)
+
+
+def sweep_beta(trainer: Trainer, study: Study, plan: Plan, *, betas: Sequence[float], n_jobs: int) -> Sweep:
+    distinct = list(dict.fromkeys([0.0, *betas]))
+    at = {
+        beta: estimate(trainer.with_penalty(beta=beta, C=trainer.model.C), plan, n_jobs=n_jobs)
+        for beta in track(distinct, "Values of β", len(distinct))
+    }
+    return _sweep(study, "beta", betas, [(at[beta], at[0.0]) for beta in betas])
+
+
+def sweep_genes(trainer: Trainer, study: Study, plan: Plan, *, sizes: Sequence[int], n_jobs: int) -> Sweep:
+    pairs = []
+    for size in track(sizes, "Numbers of genes", len(sizes)):
+        selecting = trainer.with_selection(size)
+        plain = selecting.with_penalty(beta=0.0, C=trainer.model.C)
+        pairs.append((estimate(selecting, plan, n_jobs=n_jobs), estimate(plain, plan, n_jobs=n_jobs)))
+    return _sweep(study, "n_genes", sizes, pairs)

@@ -1,0 +1,188 @@
+"""Could something duller explain the score? Clinical factors, batches, random genes, chance."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import kruskal
+from sklearn.base import clone
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from .._parallel import parallel_map
+from .._progress import track
+from ..models._regression import NICKCox, NICKRidge
+from ..models._trainer import Prediction, Trainer
+from ..stats._association import outcome_design
+from ..stats._inference import Estimate, at_least, permutation_p_value
+from ._comparison import paired_table
+from ._loop import estimate, mean_score, nick_trainer, predict_with, score_interval
+from ._network_test import ALPHA
+from ._performance import METRIC_NAMES, difference_words, score_words
+from ._plan import Plan, make_plan
+from ._result import Result
+from ._study import Study
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Controls(Result):
+    """The result of `tl.controls`. The fields of a control that was not run are `None`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.controls(adata, "outcome", n_permutations=19, n_repeats=1)
+    >>> nb.get.result(adata, "controls").label_p
+    0.05
+    """
+
+    metric: str
+    covariates: pd.DataFrame | None = None
+    """The `model`s "covariates", "expression" and "both": `score`, `ci_low`, `ci_high`, and against the
+    covariates alone `difference`, `difference_low`, `difference_high`, `p_value`."""
+    batch_warning: bool | None = None
+    """Whether the outcome differs between batches (`batch_p` ≤ 0.05)."""
+    batch_p: float | None = None
+    batch_score: float | None = None
+    """How well the batch alone predicts the outcome."""
+    batch_ci: np.ndarray | None = None
+    label_observed: float | None = None
+    label_null: np.ndarray | None = None
+    """One score for each shuffle of the outcome."""
+    label_p: float | None = None
+    n_genes: int | None = None
+    genes_observed: float | None = None
+    """The score of `n_genes` genes selected inside each fold."""
+    genes_null: np.ndarray | None = None
+    """One score for each random set of as many genes."""
+    genes_p: float | None = None
+
+    def summary(self) -> str:
+        """The result in plain words, a line a control."""
+        name, lines = METRIC_NAMES[self.metric], []
+        if self.covariates is not None:
+            alone, _, both = self.covariates.itertuples()
+            added = difference_words(both.difference, (both.difference_low, both.difference_high))
+            lines.append(f"The covariates alone reach {name} {alone.score:.3f}; expression adds {added}.")
+        if self.batch_score is not None and self.batch_ci is not None:
+            finding = (
+                "Warning: the batch predicts the outcome, so the model may have learnt the batch"
+                if self.batch_warning
+                else "The batch does not clearly predict the outcome"
+            )
+            alone = score_words(self.metric, self.batch_score, self.batch_ci)
+            lines.append(f"{finding} (p = {self.batch_p:.2g}). The batch alone gives {alone}.")
+        if self.label_null is not None and self.label_observed is not None:
+            lines.append(
+                f"{at_least(self.label_null, self.label_observed).sum()} of {len(self.label_null)} shuffled "
+                f"outcomes were predicted at least as well as the real one (p = {self.label_p:.3g})."
+            )
+        if self.genes_null is not None:
+            lines.append(
+                f"{self.n_genes} selected genes reach {name} {self.genes_observed:.3f}; random sets of as many "
+                f"average {self.genes_null.mean():.3f} (p = {self.genes_p:.3g})."
+            )
+        return "\n".join(lines)
+
+
+def _regression(plan: Plan, design: np.ndarray, folds: list[Prediction] | None = None) -> Estimate:
+    """Cross-validate a lightly penalised model of a few columns, to which `folds` add the expression score.
+
+    The training samples enter with their inner out-of-fold scores: their fitted ones would look far too
+    good beside the covariates (Tibshirani and Efron 2002).
+    """
+    final = {
+        "classes": LogisticRegression(max_iter=1000),
+        "survival": NICKCox(normalize=False),
+        "continuous": NICKRidge(normalize=False),
+    }[plan.outcome.kind]
+    model, scores = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler(), final), []
+    for k, (train, test) in enumerate(plan.splits):
+        known, new = design[train], design[test]
+        if folds is not None:
+            known, new = np.c_[known, folds[k].inner_scores], np.c_[new, folds[k].scores]
+        scores.append(predict_with(clone(model).fit(known, plan.outcome.values[train]), new).scores)
+    return plan.estimate(scores)
+
+
+def covariate_control(plan: Plan, design: np.ndarray, folds: list[Prediction]) -> dict[str, Any]:
+    alone = _regression(plan, design)
+    estimates = [alone, plan.estimate([fold.scores for fold in folds]), _regression(plan, design, folds)]
+    table = paired_table(estimates, [alone] * 3, plan.outcome.metric).drop(columns="fdr")
+    table.insert(0, "model", ["covariates", "expression", "both"])
+    return {"covariates": table}
+
+
+def batch_control(plan: Plan, batch: np.ndarray) -> dict[str, Any]:
+    """Kruskal-Wallis of the outcome across batches, which for two classes is the χ² test."""
+    design = outcome_design(plan.outcome)
+    design = design[:, 1:] if design.shape[1] == 2 else design
+    members = batch[:, None] == np.unique(batch)
+    tests = [kruskal(*(column[member] for member in members.T)).pvalue for column in design.T]
+    p_value, alone = min(1.0, float(min(tests)) * len(tests)), _regression(plan, 1.0 * members)
+    return {
+        "batch_warning": p_value <= ALPHA,
+        "batch_p": p_value,
+        "batch_score": alone.value,
+        "batch_ci": score_interval(alone, plan.outcome.metric),
+    }
+
+
+def _shuffled_samples(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Swap whole groups of equal size, and samples within a group, so that dependence is kept."""
+    sizes = np.bincount(groups)[groups]
+    shuffled = np.empty(len(groups), dtype=int)
+    new_order = np.lexsort((rng.random(len(groups)), rng.permutation(groups.max() + 1)[groups], sizes))
+    shuffled[np.lexsort((groups, sizes))] = new_order
+    return shuffled
+
+
+def _shuffled_outcome_score(trainer: Trainer, study: Study, n_repeats: int, index: int) -> float:
+    outcome = study.outcome[_shuffled_samples(study.groups, study.rng("shuffled outcome", index))]
+    return mean_score(
+        trainer.with_outcome(outcome), make_plan(replace(study, outcome=outcome), n_repeats=n_repeats)
+    )
+
+
+def _random_genes_score(trainer: Trainer, study: Study, plan: Plan, size: int, index: int) -> float:
+    by_name = study.genes.argsort()
+    chosen = by_name[study.rng("random genes", index).choice(len(by_name), size, replace=False)]
+    root = study.required_network().smoother(1.0).root_of(chosen, len(by_name))
+    features = replace(study, values=study.values[:, chosen] @ root, genes=study.genes[chosen])
+    return mean_score(
+        nick_trainer(clone(trainer.model).set_params(network=None, select=None), features), plan
+    )
+
+
+def chance_controls(
+    trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, n_permutations: int, n_jobs: int
+) -> dict[str, Any]:
+    """The label-permutation test, and selected genes against random ones."""
+    size = min(n_genes, len(study.genes))
+    tests = {
+        "label": (
+            "Shuffled outcomes",
+            trainer,
+            partial(_shuffled_outcome_score, trainer, study, int(plan.repeats[-1]) + 1),
+        ),
+        "genes": (
+            "Random gene sets",
+            trainer.with_selection(size),
+            partial(_random_genes_score, trainer, study, plan, size),
+        ),
+    }
+    fields: dict[str, Any] = {"n_genes": size}
+    for name, (description, real, task) in tests.items():
+        observed = estimate(real, plan, n_jobs=n_jobs).value
+        draws = parallel_map(task, range(n_permutations), n_jobs=n_jobs)
+        null = np.array(list(track(draws, description, n_permutations)))
+        fields |= {
+            f"{name}_observed": observed,
+            f"{name}_null": null,
+            f"{name}_p": permutation_p_value(observed, null),
+        }
+    return fields

@@ -1,0 +1,129 @@
+"""What a fitted model says about genes, and how far that can be trusted."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+
+from .._parallel import parallel_map
+from .._progress import track
+from ..models._trainer import Fit, Trainer
+from ..network import Network
+from ..stats._association import column_moments, top_columns
+from ..stats._folds import Split, k_fold
+from ..stats._inference import permutation_p_value
+from ._network_test import without_edges
+from ._plan import resample
+from ._result import Result
+from ._study import Study
+
+_N_RESAMPLES = 50
+_N_TOP_GENES = 100
+_N_HALVINGS = 10
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Stability(Result):
+    """The result of `tl.stability`. An overlap is the share of top genes that two disjoint halves agree on.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.stability(adata, "outcome", n_genes=50, n_permutations=3)
+    >>> len(nb.get.result(adata, "stability").null)
+    3
+    """
+
+    n_genes: int
+    observed: float
+    """The mean overlap with the real network."""
+    no_network: float
+    null: np.ndarray
+    """The mean overlap with each shuffled network."""
+    p_value: float
+
+    def summary(self) -> str:
+        """The result in plain words."""
+        return (
+            f"Disjoint halves of the cohort agree on {self.observed:.0%} of their top {self.n_genes} genes with the "
+            f"network, {self.no_network:.0%} without, and {self.null.mean():.0%} with shuffled networks "
+            f"(p = {self.p_value:.3g})."
+        )
+
+
+def _resampled_weights(trainer: Trainer, study: Study, index: int) -> np.ndarray:
+    train = resample(study.outcome, study.groups, study.rng("resample", index))
+    return trainer.fit(train, calibrate=False).weights.astype(np.float32)
+
+
+def _modules(network: Network, ranked: pd.Index) -> tuple[pd.Series, pd.DataFrame]:
+    """Number the connected sets among the top genes from the largest down; a lone gene gets 0."""
+    top = network.subgraph(ranked[:_N_TOP_GENES])
+    component = pd.Series(connected_components(top.adjacency, directed=False)[1], index=top.genes)
+    sizes = component.groupby(component).size().sort_values(ascending=False, kind="stable")
+    numbers = pd.Series(np.where(sizes > 1, np.arange(1, len(sizes) + 1), 0), index=sizes.index)
+    return component.map(numbers), top.edges()
+
+
+def gene_tables(
+    trainer: Trainer, study: Study, fit: Fit, *, n_jobs: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `genes` and `edges` of an `Analysis`."""
+    task = partial(_resampled_weights, trainer.with_penalty(beta=fit.beta, C=fit.C), study)
+    draws = np.array(
+        list(track(parallel_map(task, range(_N_RESAMPLES), n_jobs=n_jobs), "Resampling", _N_RESAMPLES))
+    )
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0).astype(float)
+    network, n_scores = study.required_network(), len(fit.weights)
+    table = pd.DataFrame(
+        {
+            "gene": np.tile(study.genes, n_scores),
+            "class": np.repeat(study.outcome.classes[-n_scores:] or [""], len(study.genes)),
+            "weight": fit.weights.ravel(),
+            "weight_low": low.ravel(),
+            "weight_high": high.ravel(),
+            "same_sign": (draws * fit.weights > 0).mean(axis=0).ravel(),
+            "effect": (fit.weights * np.sqrt(column_moments(study.values)[1])).ravel(),
+            "degree": np.tile(network.degrees, n_scores),
+        }
+    )
+    table = table[table["weight"] != 0].sort_values("effect", key=abs, ascending=False, ignore_index=True)
+    modules, edges = _modules(network, pd.Index(table.loc[table["degree"] > 0, "gene"].unique()))
+    return table.assign(module=modules.reindex(table["gene"], fill_value=0).to_numpy(dtype=int)), edges
+
+
+def _overlap(trainer: Trainer, study: Study, halves: list[Split], size: int, index: int) -> float:
+    """Index 0 is the real network, 1 is none, and the others are shuffled."""
+    network = study.required_network()
+    if index:
+        other = without_edges(network) if index == 1 else network.shuffled(study.rng("null network", index))
+        trainer = trainer.with_network(other)
+    spread = np.sqrt(column_moments(study.values)[1])
+
+    def top(half: np.ndarray) -> np.ndarray:
+        effects = np.abs(trainer.fit(half, calibrate=False).weights).max(axis=0) * spread
+        return top_columns(effects, min(size, np.count_nonzero(effects)) or 1, study.genes)
+
+    return float(np.mean([len(np.intersect1d(top(one), top(two))) / size for one, two in halves]))
+
+
+def signature_stability(
+    trainer: Trainer, study: Study, *, n_genes: int, n_permutations: int, n_jobs: int
+) -> Stability:
+    size = min(n_genes, len(study.genes))
+    halves = [k_fold(study.outcome, study.groups, 2, study.rng("halves", k))[0] for k in range(_N_HALVINGS)]
+    trainer.prepare()
+    draws = parallel_map(
+        partial(_overlap, trainer, study, halves, size), range(n_permutations + 2), n_jobs=n_jobs
+    )
+    real, none, *null = track(draws, "Stability", n_permutations + 2)
+    return Stability(
+        n_genes=size,
+        observed=real,
+        no_network=none,
+        null=np.array(null),
+        p_value=permutation_p_value(real, np.array(null)),
+        params=study.params,
+    )

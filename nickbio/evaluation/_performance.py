@@ -1,0 +1,125 @@
+"""How well held-out samples were predicted: the score, and the tables behind its figures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..stats._outcome import Outcome, predicted_codes
+from ..stats._survival import kaplan_meier
+from ._result import Result
+
+METRIC_NAMES = {"auc": "AUC", "c_index": "C-index", "r2": "R²"}
+_ROC_GRID = np.linspace(0, 1, 101)
+_SAMPLES_PER_BIN = 20
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Performance(Result):
+    """What cross-validation and external validation have in common.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
+    >>> nb.get.result(adata, "cross_validate").confusion.columns.tolist()
+    ['observed', 'prediction', 'count']
+    """
+
+    metric: str
+    """`"auc"`, `"c_index"` or `"r2"`."""
+    score: float
+    ci: np.ndarray
+    """The 95% interval."""
+    n_samples: int
+    predictions: pd.DataFrame
+    """One row a sample: `sample`, `score`, for classes `probability` and `prediction`, `observed`, and for
+    survival `time`, with the event in `observed`."""
+    notes: pd.DataFrame
+    """What was done to the data: one sentence a row, in `note`."""
+    roc: pd.DataFrame | None = None
+    """`class`, `fpr`, `tpr`: the positive class's curve, or each class's against the rest."""
+    confusion: pd.DataFrame | None = None
+    """`observed`, `prediction`, `count`."""
+    calibration: pd.DataFrame | None = None
+    """Equal bins of probability: `predicted`, `observed`, its Wilson interval `low` and `high`, and `n`."""
+    survival: pd.DataFrame | None = None
+    """Kaplan-Meier curves above and below the median risk: `group`, `time`, `at_risk`, `events`, `censored`,
+    `survival`."""
+
+    def summary(self) -> str:
+        """The result in plain words."""
+        return f"{score_words(self.metric, self.score, self.ci)} on {self.n_samples:,} samples."
+
+
+def score_words(metric: str, score: float, ci: np.ndarray) -> str:
+    return f"{METRIC_NAMES[metric]} {score:.3f} (95% interval {ci[0]:.3f} to {ci[1]:.3f})"
+
+
+def difference_words(difference: float, ci: Any) -> str:
+    return f"{difference:+.3f} (95% interval {ci[0]:+.3f} to {ci[1]:+.3f})"
+
+
+def notes_table(notes: list[str]) -> pd.DataFrame:
+    return pd.DataFrame({"note": pd.Series(notes, dtype=object)})
+
+
+def with_observed(table: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
+    if outcome.kind == "survival":
+        return table.assign(observed=outcome.event.astype(int), time=outcome.time)
+    labels = np.array(outcome.classes, dtype=object)[outcome.values] if outcome.classes else outcome.values
+    return table.assign(observed=labels)
+
+
+def _true_positive_rates(member: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    slot = np.unique(-scores, return_inverse=True)[1]
+    hits, alarms = (
+        np.append(0, np.cumsum(np.bincount(slot, weights=w))) / w.sum() for w in (member, ~member)
+    )
+    return np.interp(_ROC_GRID, alarms, hits)
+
+
+def _roc(sets: list[tuple[Outcome, np.ndarray]]) -> pd.DataFrame:
+    """Averaged over folds at each false positive rate, since different fits' scores cannot be pooled."""
+    classes = sets[0][0].classes
+    curves = []
+    for k, name in enumerate(classes if len(classes) > 2 else classes[1:]):
+        rates = [_true_positive_rates(outcome.indicators[:, k], scores[:, k]) for outcome, scores in sets]
+        curve = {"class": name, "fpr": np.append(0, _ROC_GRID), "tpr": np.append(0, np.mean(rates, axis=0))}
+        curves.append(pd.DataFrame(curve))
+    return pd.concat(curves, ignore_index=True)
+
+
+def _calibration(probability: np.ndarray, happened: np.ndarray) -> pd.DataFrame:
+    bins = np.array_split(np.argsort(probability), np.clip(len(probability) // _SAMPLES_PER_BIN, 2, 10))
+    n, observed = np.array([len(rows) for rows in bins]), np.array([happened[rows].mean() for rows in bins])
+    z = 1.96
+    middle, reach = observed + z**2 / (2 * n), z * np.sqrt(observed * (1 - observed) / n + z**2 / (4 * n**2))
+    low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + z**2 / n), 0, 1)
+    predicted = [probability[rows].mean() for rows in bins]
+    return pd.DataFrame({"predicted": predicted, "observed": observed, "low": low, "high": high, "n": n})
+
+
+def performance_tables(
+    predictions: pd.DataFrame, outcome: Outcome, scores: np.ndarray, *, sets: list[tuple[Outcome, np.ndarray]]
+) -> dict[str, Any]:
+    """The tables of a `Performance`, from one score a sample and from the separately scored `sets`."""
+    tables = {"predictions": with_observed(predictions, outcome)}
+    if outcome.kind == "survival":
+        high = scores[:, 0] > np.median(scores[:, 0])
+        curves = {
+            name: kaplan_meier(outcome.time[i], outcome.event[i])
+            for name, i in [("low risk", ~high), ("high risk", high)]
+            if i.any()
+        }
+        tables["survival"] = pd.concat(curves, names=["group"]).reset_index(0).reset_index(drop=True)
+    if outcome.kind == "classes":
+        k, codes = len(outcome.classes), predicted_codes(scores)
+        pairs = pd.MultiIndex.from_product([outcome.classes] * 2, names=["observed", "prediction"])
+        counts = np.bincount(outcome.values * k + codes, minlength=k * k)
+        tables |= {"roc": _roc(sets), "confusion": pairs.to_frame(index=False).assign(count=counts)}
+        if predictions["probability"].notna().all():
+            happened = outcome.values == (codes if k > 2 else 1)
+            tables["calibration"] = _calibration(predictions["probability"].to_numpy(), happened)
+    return tables

@@ -1,0 +1,125 @@
+"""Which samples train and which are tested, and how their scores become one estimate."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..stats._folds import Split, k_fold
+from ..stats._inference import Estimate
+from ..stats._outcome import Outcome
+from ._study import Study, checked_count
+
+Scheme = Literal["kfold", "holdout", "random", "loo"]
+
+_N_BOOTSTRAPS = 500
+_MAX_REPEATS = 1_000
+_MAX_LEAVE_ONE_OUT = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Splits that every model and null network of a study shares."""
+
+    scheme: str
+    splits: list[Split]
+    repeats: np.ndarray
+    """The repeat that each split belongs to."""
+    outcome: Outcome
+    groups: np.ndarray
+    seed: int
+
+    @property
+    def pooled(self) -> bool:
+        """Whether the test samples are scored together, since the splits cannot be compared."""
+        return self.scheme in ("holdout", "loo")
+
+    @property
+    def tested(self) -> np.ndarray:
+        return np.concatenate([test for _, test in self.splits])
+
+    def scored_sets(self, scores: list[np.ndarray]) -> list[tuple[Outcome, np.ndarray]]:
+        if self.pooled:
+            return [(self.outcome[self.tested], np.concatenate(scores))]
+        return [(self.outcome[test], scored) for (_, test), scored in zip(self.splits, scores, strict=True)]
+
+    def fold_scores(self, scores: list[np.ndarray]) -> np.ndarray:
+        return np.array([outcome.score(scored) for outcome, scored in self.scored_sets(scores)])
+
+    def estimate(self, scores: list[np.ndarray]) -> Estimate:
+        if self.pooled:
+            return bootstrap(*self.scored_sets(scores)[0], self.groups[self.tested], seed=self.seed)
+        by_fold = self.fold_scores(scores)
+        overlap = len(self.tested) / sum(len(train) for train, _ in self.splits)
+        return Estimate(float(by_fold.mean()), by_fold, 1 / len(by_fold) + overlap)
+
+
+def resample(outcome: Outcome, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A bootstrap sample of whole groups, drawn so that the rarest strata stay represented."""
+    group = np.unique(groups, return_inverse=True)[1]
+    holds = np.zeros((group.max() + 1, outcome.strata.max() + 1), dtype=bool)
+    holds[group, outcome.strata] = True
+    rarest = np.where(holds, holds.sum(axis=0), np.inf).argmin(axis=1)
+    kinds = [np.flatnonzero(rarest == stratum) for stratum in np.unique(rarest)]
+    while True:
+        times = np.bincount(
+            np.concatenate([rng.choice(kind, len(kind)) for kind in kinds]), minlength=len(holds)
+        )
+        if (holds[times > 0].any(axis=0) == holds.any(axis=0)).all():
+            return np.repeat(np.arange(len(group)), times[group])
+
+
+def bootstrap(outcome: Outcome, scores: np.ndarray, groups: np.ndarray, *, seed: int) -> Estimate:
+    """The score of one test set. The same seed gives the same resamples, so differences are paired."""
+    rng = np.random.default_rng(seed)
+    draws = (resample(outcome, groups, rng) for _ in range(_N_BOOTSTRAPS))
+    return Estimate(outcome.score(scores), np.array([outcome[i].score(scores[i]) for i in draws]), 1.0)
+
+
+def _leave_one_out(study: Study) -> list[Split]:
+    """Leave out each group, and further samples until all training sets have the same class counts.
+
+    Otherwise each model leans away from the class of its own test sample, and pooled scores are biased
+    downwards (Austin, Pe'er and Korem 2025).
+    """
+    outcome, groups = study.outcome, np.unique(study.groups, return_inverse=True)[1]
+    if outcome.kind != "classes" or groups.max() >= _MAX_LEAVE_ONE_OUT:
+        raise ValueError(
+            f"Leave-one-out needs classes and at most {_MAX_LEAVE_ONE_OUT:,} samples; this is a {outcome.kind} "
+            f"target with {len(outcome):,}. Use scheme='kfold'."
+        )
+    counts = np.zeros((groups.max() + 1, len(outcome.classes)), dtype=int)
+    np.add.at(counts, (groups, outcome.values), 1)
+    kept = counts.sum(axis=0) - counts.max(axis=0)
+    if kept.min() < 2:
+        raise ValueError(
+            f"The class {outcome.classes[kept.argmin()]!r} is too small to leave one out. Add samples."
+        )
+    rng, splits = study.rng("folds"), []
+    for group in range(len(counts)):
+        pools = (np.flatnonzero((outcome.values == code) & (groups != group)) for code in range(len(kept)))
+        train = [rng.choice(pool, size, replace=False) for pool, size in zip(pools, kept, strict=True)]
+        splits.append((np.sort(np.concatenate(train)), np.flatnonzero(groups == group)))
+    return splits
+
+
+def make_plan(
+    study: Study, *, scheme: Scheme = "kfold", n_folds: int = 5, n_repeats: int | None = None
+) -> Plan:
+    """Stratified splits that keep groups whole. `"holdout"` and `"random"` test on 1 / `n_folds` of the samples."""
+    if scheme not in ("kfold", "holdout", "random", "loo"):
+        raise ValueError(f"scheme is {scheme!r}. Use 'kfold', 'holdout', 'random' or 'loo'.")
+    n_folds = checked_count(n_folds, "folds", low=2, high=_MAX_REPEATS)
+    usual = study.protocol.n_repeats * (n_folds if scheme == "random" else 1)
+    n_repeats = checked_count(
+        n_repeats, "repeats", default=usual, low=1 + (scheme == "random"), high=_MAX_REPEATS
+    )
+    if scheme == "loo":
+        rounds = [_leave_one_out(study)]
+    else:
+        indices = range(1 if scheme == "holdout" else n_repeats)
+        rounds = [k_fold(study.outcome, study.groups, n_folds, study.rng("folds", k)) for k in indices]
+        rounds = rounds if scheme == "kfold" else [splits[:1] for splits in rounds]
+    repeats = np.repeat(np.arange(len(rounds)), len(rounds[0]))
+    splits = [split for one_round in rounds for split in one_round]
+    return Plan(scheme, splits, repeats, study.outcome, study.groups, study.seed)

@@ -1,0 +1,91 @@
+"""The model that is saved, whole or cut down to a few genes."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import numpy as np
+
+from ..models._signature import Signature
+from ..models._trainer import Fit, Trainer
+from ..stats._association import column_moments
+from ..stats._inference import Estimate
+from ._loop import estimate, score_interval
+from ._performance import difference_words, score_words
+from ._plan import Plan
+from ._result import Result
+from ._study import Study
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ShortSignature(Result):
+    """The result of `tl.short_signature`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.short_signature(adata, "outcome", 20, n_repeats=1)
+    >>> nb.get.result(adata, "short_signature").signature
+    Signature(20 genes, 0 / 1)
+    """
+
+    metric: str
+    n_genes: int
+    score: float
+    """Cross-validated, with the genes chosen anew inside each fold."""
+    ci: np.ndarray
+    full_score: float
+    difference: float
+    """`score` minus `full_score`, on the same folds."""
+    difference_ci: np.ndarray
+    signature: Signature
+
+    def summary(self) -> str:
+        """The result in plain words."""
+        return (
+            f"A signature of {self.n_genes} genes reaches {score_words(self.metric, self.score, self.ci)}, "
+            f"a change of {difference_words(self.difference, self.difference_ci)} from the full model."
+        )
+
+
+def tuned(trainer: Trainer, study: Study) -> Trainer:
+    """The protocol's saved model, sharing `trainer`'s kernels."""
+    return trainer.with_penalty(beta=study.protocol.betas, C=study.protocol.Cs)
+
+
+def as_signature(fit: Fit, study: Study) -> Signature:
+    used = np.arange(len(study.genes)) if fit.selected is None else fit.selected
+    preparation = dict(study.preparation)
+    if "probes" in preparation:
+        preparation["probes"] = [preparation["probes"][gene] for gene in study.genes[used]]
+    settings = {"beta": fit.beta, "C": fit.C, "n_samples": len(study.samples), "nickbio": version("nickbio")}
+    return Signature(
+        kind=study.outcome.kind,
+        genes=study.genes[used].tolist(),
+        weights=fit.weights[:, used],
+        intercept=fit.intercept,
+        center=fit.center[used],
+        spread=np.sqrt(column_moments(study.values[:, used])[1]),
+        classes=list(study.outcome.classes),
+        calibration=fit.calibration,
+        provenance=study.params | settings,
+        **preparation,
+    )
+
+
+def shorten(
+    trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int
+) -> ShortSignature:
+    short = trainer.with_selection(n_genes)
+    found = estimate(short, plan, n_jobs=n_jobs, description="Short signature")
+    signature = as_signature(short.fit(np.arange(len(study.samples))), study)
+    return ShortSignature(
+        metric=study.outcome.metric,
+        n_genes=len(signature.genes),
+        score=found.value,
+        ci=score_interval(found, study.outcome.metric),
+        full_score=full.value,
+        difference=(found - full).value,
+        difference_ci=(found - full).interval(),
+        signature=signature,
+        params=study.params,
+    )

@@ -1,0 +1,153 @@
+"""A fitted model that predicts without the network, and its file format."""
+
+import json
+import os
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._formats import check_format_version
+from ..stats._outcome import Kind, predicted_codes
+from ._calibration import Calibration
+
+FORMAT_VERSION = 1
+MAX_LOST_WEIGHT = 0.8
+"""A sample or cohort that lacks more of the signature's weight than this is not scored."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Signature:
+    """A saved model: scores are (x - center) · weights + intercept, on log-scale expression of `genes`.
+
+    `nickbio.tl.analyze` makes one, and `nickbio.tl.predict` prepares new data for it.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.analyze(adata, "outcome", n_repeats=1, n_permutations=5)
+    >>> signature = nb.models.Signature.from_json(nb.get.result(adata, "analyze").signature.to_json())
+    >>> signature.predict(adata.to_df()).columns.tolist()
+    ['sample', 'score', 'probability', 'prediction']
+    """
+
+    kind: Kind
+    genes: list[str]
+    weights: np.ndarray
+    """Scores x genes: one row, or one a class beyond two classes."""
+    intercept: np.ndarray
+    center: np.ndarray
+    """Each gene's mean in training, which also stands in for a missing value."""
+    spread: np.ndarray
+    """Each gene's standard deviation in training."""
+    classes: list[str] = field(default_factory=list)
+    """With two, the second is the positive one."""
+    calibration: Calibration | None = None
+    scale: str = "log"
+    """The scale of the training values before logs were taken."""
+    probes: list[str] | None = None
+    """Each gene's probes, joined by `///`, if the training data had probes."""
+    collapse: str = "mean"
+    log_before_collapse: bool = True
+    provenance: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        n_scores = len(self.classes) if len(self.classes) > 2 else 1
+        shapes = [array.shape for array in (self.weights, self.intercept, self.center, self.spread)]
+        n = len(self.genes)
+        if shapes != [(n_scores, n), (n_scores,), (n,), (n,)]:
+            raise ValueError(f"there are {n} genes, but the arrays have the shapes {shapes}")
+        if not all(np.isfinite(array).all() for array in (self.weights, self.intercept, self.center)):
+            raise ValueError("some numbers are missing")
+
+    @property
+    def weight_shares(self) -> np.ndarray:
+        """Each gene's share of the weight, counted as |weight| x spread."""
+        influence = np.abs(self.weights).sum(axis=0) * self.spread
+        return influence / max(influence.sum(), 1e-300)
+
+    def deviations(self, X: pd.DataFrame) -> np.ndarray:
+        """x - center for the signature's genes, with 0 for a missing value."""
+        missing = pd.Index(self.genes).difference(X.columns)
+        if len(missing):
+            raise ValueError(
+                f"{len(missing):,} of the signature's {len(self.genes):,} genes are not in the data, such as "
+                f"{', '.join(missing[:5])}; the data has {', '.join(map(str, X.columns[:5]))}. If those are "
+                "probes, give the probe table (--probes). To score without them, use --allow-missing."
+            )
+        values = X[self.genes].to_numpy(dtype=np.float64)
+        lost = np.isnan(values) @ self.weight_shares
+        if lost.max() > MAX_LOST_WEIGHT:
+            raise ValueError(
+                f"Sample {X.index[lost.argmax()]!r} has no values for genes that carry {lost.max():.0%} of the "
+                f"signature's weight, and the limit is {MAX_LOST_WEIGHT:.0%}. Leave it out."
+            )
+        return np.ascontiguousarray(np.where(np.isnan(values), 0, values - self.center))
+
+    def scores(self, X: pd.DataFrame) -> np.ndarray:
+        """Samples x scores."""
+        # Unlike BLAS, einsum sums a row in the same order whatever the number of rows.
+        return np.einsum("ij,kj->ik", self.deviations(X), self.weights) + self.intercept
+
+    def predict(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Score log-scale expression (samples x genes): `sample`, `score`, `probability`, `prediction`.
+
+        Beyond two classes the score and probability are the predicted class's. Survival (the log hazard
+        ratio) and continuous targets have only a score.
+        """
+        scores = self.scores(X)
+        probabilities = self.calibration.probabilities(scores) if self.calibration else None
+        return prediction_table(X.index, scores, probabilities, self.classes)
+
+    def to_json(self) -> str:
+        """The text of `signature.json`."""
+        stored = {item.name: getattr(self, item.name) for item in fields(self)}
+        stored["calibration"] = vars(self.calibration) if self.calibration else None
+        head = {"format_version": FORMAT_VERSION, "type": "Signature"}
+        return json.dumps(head | stored, default=lambda array: array.tolist(), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, *, name: str = "The signature") -> "Signature":
+        """The inverse of `to_json`. `name` appears in error messages."""
+        remedy = "Give the signature.json that `nickbio analyze` wrote."
+        try:
+            stored = dict(json.loads(text))
+        except (ValueError, TypeError) as error:
+            raise ValueError(f"{name} is not a JSON object ({error}). {remedy}") from error
+        check_format_version(stored.pop("format_version", None), FORMAT_VERSION, name)
+        if (kind := stored.pop("type", None)) != "Signature":
+            raise ValueError(f"{name} holds a result of the type {kind!r}, not a signature. {remedy}")
+        try:
+            for key in ("weights", "intercept", "center", "spread"):
+                stored[key] = np.array(stored[key], dtype=np.float64)
+            if fitted := stored["calibration"]:
+                stored["calibration"] = Calibration(float(fitted["slope"]), np.array(fitted["offsets"]))
+            return cls(**stored)
+        except (KeyError, TypeError, ValueError) as error:
+            raise ValueError(f"{name} is damaged ({type(error).__name__}: {error}). {remedy}") from error
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Signature":
+        """Read a `signature.json`, or the one in an analysis folder."""
+        path = Path(path) / "signature.json" if Path(path).is_dir() else Path(path)
+        return cls.from_json(path.read_bytes(), name=str(path))
+
+    def __repr__(self) -> str:
+        return f"Signature({len(self.genes):,} genes, {' / '.join(self.classes) or self.kind})"
+
+
+def prediction_table(
+    samples: Any, scores: np.ndarray, probabilities: np.ndarray | None, classes: Any
+) -> pd.DataFrame:
+    """One row a sample; see `Signature.predict`."""
+    table = pd.DataFrame({"sample": np.asarray(samples, dtype=object), "score": scores.max(axis=1)})
+    if len(classes):
+        codes = predicted_codes(scores)
+        shown = codes if len(classes) > 2 else np.ones_like(codes)
+        table["probability"] = (
+            np.nan if probabilities is None else probabilities[np.arange(len(codes)), shown]
+        )
+        table["prediction"] = np.array(classes, dtype=object)[codes]
+    return table

@@ -1,0 +1,28 @@
+"""Missing values in dense and sparse matrices."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+
+def missing_share(values: Any) -> np.ndarray:
+    """The share of each column that is missing. A sparse matrix is in CSR form."""
+    if sparse.issparse(values):
+        return np.bincount(values.indices[np.isnan(values.data)], minlength=values.shape[1]) / values.shape[0]
+    return np.isnan(values).mean(axis=0)
+
+
+def filled(values: Any) -> Any:
+    """Float64 values with each column's mean in place of its missing ones; the input is not changed."""
+    values = values.astype(np.float64, copy=False)
+    present = (1 - missing_share(values)) * values.shape[0]
+    if (present == values.shape[0]).all():
+        return values
+    values = values.copy()
+    stored = values.data if sparse.issparse(values) else values
+    gaps = np.nonzero(np.isnan(stored))
+    stored[gaps] = 0
+    columns = values.indices[gaps] if sparse.issparse(values) else gaps[1]
+    stored[gaps] = (values.sum(axis=0) / np.maximum(present, 1))[columns]
+    return values

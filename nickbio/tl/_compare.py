@@ -1,0 +1,157 @@
+"""Models and settings side by side."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from anndata import AnnData
+
+from ..evaluation._comparison import compare_models, sweep_beta, sweep_genes
+from ..evaluation._loop import nick_trainer
+from ..evaluation._plan import Scheme, make_plan
+from ..evaluation._study import checked_count
+from ..get._study import Groups, Source, make_study
+from ..get._target import Target
+from ..models._base import NICKModel
+from ._models import networked_model, resolve_model
+from ._store import stored
+
+_BETAS = (0, 0.05, 0.1, 0.5, 1, 2, 5, 10)
+_SIZES = (25, 50, 100, 250, 500)
+
+
+def _named(models: Any) -> Mapping[str, Any]:
+    if isinstance(models, Mapping) and models:
+        return {str(name): model for name, model in models.items()}
+    listed = models.split(",") if isinstance(models, str) else list(models)
+    names = [model.strip().lower() if isinstance(model, str) else type(model).__name__ for model in listed]
+    if not names or len(set(names)) < len(names):
+        raise ValueError(
+            f"The models are {names}. Name each once; in Python, pass a dict from label to model."
+        )
+    return dict(zip(names, listed, strict=True))
+
+
+def compare(
+    adata: AnnData,
+    target: str,
+    models: Sequence[Any] | Mapping[str, Any] = ("svm", "nick"),
+    *,
+    select: int | None = None,
+    scheme: Scheme = "kfold",
+    n_folds: int = 5,
+    n_repeats: int | None = None,
+    protocol: str = "default",
+    positive: Any = None,
+    negative: Any = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    continuous: bool = False,
+    groups: Groups = None,
+    layer: str | None = None,
+    mask_var: Any = None,
+    network_key: str = "network",
+    n_jobs: int = -1,
+    rng: Any = 0,
+    key_added: str = "compare",
+    copy: bool = False,
+) -> AnnData | None:
+    """Cross-validate several models on identical folds, with paired differences from the first.
+
+    The other parameters are those of `cross_validate` and `analyze`.
+
+    Parameters
+    ----------
+    models
+        Names from `nickbio.models.MODEL_NAMES` or scikit-learn estimators; a dict gives them labels.
+    select
+        How many genes each named model keeps by t-test inside the fold. `None` is the protocol's number,
+        or else the model's own.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.Comparison`.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.compare(adata, "outcome", ["svm", "nick", LogisticRegression()], n_repeats=1, n_jobs=1)
+    >>> nb.get.result(adata, "compare").table.sort_values("auc")["model"].iloc[-1]
+    'nick'
+    """
+    outcome = Target(target, positive, negative, time, horizon, continuous)
+    study = make_study(
+        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
+    )
+    estimators = {name: resolve_model(model, study, select=select) for name, model in _named(models).items()}
+    plan = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats)
+    return stored(adata, key_added, compare_models(estimators, study, plan, n_jobs=n_jobs), copy=copy)
+
+
+def sweep(
+    adata: AnnData,
+    target: str,
+    parameter: Literal["beta", "n_genes"] = "beta",
+    *,
+    values: Sequence[float] | None = None,
+    model: Any = None,
+    n_repeats: int | None = None,
+    protocol: str = "default",
+    positive: Any = None,
+    negative: Any = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    continuous: bool = False,
+    groups: Groups = None,
+    layer: str | None = None,
+    mask_var: Any = None,
+    network_key: str = "network",
+    n_jobs: int = -1,
+    rng: Any = 0,
+    key_added: str = "sweep",
+    copy: bool = False,
+) -> AnnData | None:
+    """Cross-validate along β or the number of selected genes, each setting paired with no network.
+
+    The best score of a sweep is optimistic, since it was picked on these folds: report `analyze`'s.
+
+    The other parameters are those of `analyze`.
+
+    Parameters
+    ----------
+    values
+        By default eight values of β from 0 to 10, or the paper's 25 to 500 genes.
+    model
+        `"nick"` (the default), `"spectral"`, or a NICK estimator. For others use `compare`.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.Sweep`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.sweep(adata, "outcome", "n_genes", values=[20, 100], n_repeats=1)
+    >>> nb.get.result(adata, "sweep").table["value"].tolist()
+    [20.0, 100.0]
+    """
+    if parameter not in ("beta", "n_genes"):
+        raise ValueError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
+    values = list((_BETAS if parameter == "beta" else _SIZES) if values is None else values)
+    checked_count(len(values), "values", high=1000)
+    outcome = Target(target, positive, negative, time, horizon, continuous)
+    study = make_study(
+        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
+    )
+    estimator = networked_model(model, study)
+    if not isinstance(estimator, NICKModel):
+        raise ValueError(
+            f"model is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`."
+        )
+    trainer, plan = nick_trainer(estimator, study), make_plan(study, n_repeats=n_repeats)
+    if parameter == "beta":
+        result = sweep_beta(trainer, study, plan, betas=values, n_jobs=n_jobs)
+    else:
+        sizes = [checked_count(size if size % 1 else int(size), "genes") for size in values]
+        result = sweep_genes(trainer, study, plan, sizes=sizes, n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)

@@ -1,0 +1,111 @@
+"""Applying a saved model to new samples."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from ..evaluation._samples import Contributions, Predictions
+from ..stats._scale import Scale
+from ._new_data import as_signature, lost_genes, scorable
+from ._store import stored
+
+
+def predict(
+    adata: AnnData,
+    signature: Any,
+    *,
+    probes: Any = None,
+    scale: Scale | None = None,
+    allow_missing: bool = False,
+    layer: str | None = None,
+    key_added: str = "predict",
+    copy: bool = False,
+) -> AnnData | None:
+    """Score new samples, prepared as the training data was. A sample scores the same alone as in a batch.
+
+    A missing value counts as the gene's training mean. Nothing is harmonised, so the samples must come
+    from the training platform and normalisation; for another, use `validate`.
+
+    Parameters
+    ----------
+    signature
+        A `Signature`, the result of `analyze` or `short_signature`, or the path of a `signature.json`.
+    probes
+        A mapping for `pp.collapse_probes`. The signature knows the probes of its own platform.
+    scale
+        The scale of the values, if it is not the training data's.
+    allow_missing
+        Score although genes of the signature are absent, up to 80% of its weight.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.Predictions`.
+
+    Examples
+    --------
+    >>> training = nb.datasets.simulate()
+    >>> new, training = training[:5].copy(), training[5:].copy()
+    >>> nb.tl.analyze(training, "outcome", n_repeats=1, n_permutations=5)
+    >>> nb.tl.predict(new, nb.get.result(training, "analyze"))
+    >>> nb.get.result(new, "predict").table.shape
+    (5, 4)
+    """
+    model = as_signature(signature)
+    expression = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
+    lost, share = lost_genes(expression, model)
+    result = Predictions(table=model.predict(expression), n_missing_genes=int(lost.sum()), weight_lost=share)
+    return stored(adata, key_added, result, copy=copy)
+
+
+def contributions(
+    adata: AnnData,
+    signature: Any,
+    sample: str,
+    *,
+    probes: Any = None,
+    scale: Scale | None = None,
+    allow_missing: bool = False,
+    layer: str | None = None,
+    key_added: str = "contributions",
+    copy: bool = False,
+) -> AnnData | None:
+    """Split one sample's score into each gene's part: its weight times its distance from the training mean.
+
+    Beyond two classes the score is the predicted class's. The other parameters are those of `predict`.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.Contributions`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> nb.tl.analyze(adata, "outcome", n_repeats=1, n_permutations=5)
+    >>> nb.tl.contributions(adata, nb.get.result(adata, "analyze"), "sample1")
+    >>> nb.get.result(adata, "contributions").table.columns.tolist()
+    ['gene', 'deviation', 'weight', 'contribution']
+    """
+    if sample not in adata.obs_names:
+        raise ValueError(
+            f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}."
+        )
+    model = as_signature(signature)
+    expression = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
+    profile = expression.loc[[sample]]
+    deviation, scores = model.deviations(profile)[0], model.scores(profile)[0]
+    row = int(np.argmax(scores))
+    table = pd.DataFrame({"gene": model.genes, "deviation": deviation, "weight": model.weights[row]})
+    table["contribution"] = deviation * model.weights[row]
+    meanings = model.classes[-len(scores) :] or [
+        "higher risk" if model.kind == "survival" else "a higher value"
+    ]
+    result = Contributions(
+        sample=sample,
+        score=float(scores[row]),
+        intercept=float(model.intercept[row]),
+        towards=meanings[row],
+        table=table.sort_values("contribution", key=abs, ascending=False, ignore_index=True),
+    )
+    return stored(adata, key_added, result, copy=copy)
