@@ -29,7 +29,7 @@ _DAMAGE: tuple[Any, ...] = (
     zipfile.BadZipFile,
 )
 _HTML = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I
+    rb"(\xef\xbb\xbf)?\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I
 )
 _NOT_DATA = re.compile(r"__MACOSX|README|_negative\.|\.DS_Store|/$", re.I)
 

@@ -106,6 +106,11 @@ def read_edge_list(table: Table) -> pd.DataFrame:
     ):
         ends = [0, 2]
     edges = frame.iloc[:, ends].set_axis(["gene_a", "gene_b"], axis="columns")
+    if any(edges[end].head(50).str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5 for end in edges):
+        raise ValueError(
+            f"{path} has numbers where an edge list has genes ({some(edges.iloc[0])}). "
+            "Put the two columns of genes first."
+        )
     if (column := _score_column(frame, ends)) is not None:
         edges = edges.assign(score=_scores(frame.iloc[:, column], table))
     incomplete = edges["gene_a"].isin(_NO_GENE) | edges["gene_b"].isin(_NO_GENE)

@@ -1,5 +1,6 @@
 """The cells of an expression table as numbers."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -15,19 +16,26 @@ from ._table import Table, is_row_numbering
 _SUMMARY = re.compile(
     r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
+_AS_NAN = dict.fromkeys(["", "NA", "null"], "nan")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
 
 
-def _read_row(cells: list[str], style: NumberStyle) -> tuple[np.ndarray, np.ndarray]:
-    joined = "\t".join(cells)
+def _read_row(cells: list[str], style: NumberStyle, suspects: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Convert a row at once, apart from the `suspects`; if that fails, a cell at a time."""
+    plain = list(map(_AS_NAN.get, cells, cells))
+    for j in suspects:
+        plain[j] = "nan"
+    joined = "\t".join(plain)
+    values, is_text = np.empty(len(cells)), np.zeros(len(cells), dtype=bool)
+    singly: Iterable[int] = range(len(cells))
     if "_" not in joined and not (style == "comma" and "." in joined):
-        plain = joined.replace(",", ".").split("\t") if style == "comma" else cells
-        try:
-            return np.array(plain, dtype=float).reshape(len(cells)), np.zeros(len(cells), dtype=bool)
-        except ValueError:
-            pass
-    numbers = [to_number(cell, style) for cell in cells]
-    return np.array(numbers, dtype=float), np.array([number is None for number in numbers])
+        with contextlib.suppress(ValueError):
+            plain = joined.replace(",", ".").split("\t") if style == "comma" else plain
+            values[:], singly = np.array(plain, dtype=float), suspects
+    for j in singly:
+        number = to_number(cells[j], style)
+        values[j], is_text[j] = (np.nan, True) if number is None else (number, False)
+    return values, is_text
 
 
 def _find_ids(table: Table) -> tuple[int, bool]:
@@ -67,7 +75,7 @@ class Grid:
             raise ValueError(
                 f"{table.path} has one column ({header[0][:40]!r}). It needs ids, then columns of values."
             )
-        if all(_FRACTION.fullmatch(name) for name in header[1:]):
+        if header[0] and not names_ids(header[0]) and all(map(_FRACTION.fullmatch, header[1:])):
             raise ValueError(
                 f"{table.path} starts with values ({some(header)}). Add a header row that names the columns."
             )
@@ -77,9 +85,11 @@ class Grid:
         self.corner, self.column_ids = header[self._id_column], self._without_ids(header)
         self.summaries = {header[-1]: None} if self._has_total else {}
         self.row_ids, rows = [], []
+        suspects: list[int] = []
         for _, name, cells in self._rows():
             self.row_ids.append(name)
-            rows.append(_read_row(cells, self.style))
+            rows.append(_read_row(cells, self.style, suspects))
+            suspects = np.flatnonzero(rows[-1][1]).tolist()
         if not rows or not self.column_ids:
             raise ValueError(f"{table.path} holds ids or totals, but no values. Check the file.")
         self.values, self.is_text = (np.array(part) for part in zip(*rows, strict=True))

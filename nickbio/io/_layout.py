@@ -64,8 +64,8 @@ def has_samples_in_rows(
 
 
 def is_mostly_text(values: np.ndarray, is_text: np.ndarray) -> np.ndarray:
-    """Tell the columns that hold more words than numbers."""
-    return is_text.sum(axis=0) > (~np.isnan(values)).sum(axis=0)
+    """Tell the columns that hold far more words than numbers."""
+    return is_text.sum(axis=0) > 4 * (~np.isnan(values)).sum(axis=0)
 
 
 def coded_columns(values: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -16,13 +16,16 @@ from ._organisms import archive_member
 from ._string import is_string_names, read_string
 from ._table import Table
 
+# With whole-number scores; a table with scores from 0 to 1 is an ordinary edge list.
+_STRING_START = re.compile(r'"?protein1\W+protein2\W.*combined_score"?\s*\n.*[ \t,;]\d+\s*$', re.M)
+
 
 def _format(path: StrPath, start: str) -> str:
     first = start.lstrip().partition("\n")[0]
     suffixes = [suffix.lower() for suffix in Path(path).suffixes]
     if "<graphml" in start[:2000]:
         return "GraphML"
-    if re.match(r"protein1[ \t]protein2[ \t].*combined_score\s+\d+\.", start):
+    if _STRING_START.match(start):
         return "STRING"
     if "Official Symbol Interactor A\t" in first:
         return "BioGRID"

@@ -37,7 +37,7 @@ class SampleTable:
         self._frame = source if isinstance(source, pd.DataFrame) else None
         if isinstance(source, pd.DataFrame):
             self.name, self._separator = "the sample table", "\t"
-            self.text = source.astype(str)
+            self.text = source.astype(str).where(source.notna(), "")
             self.text.columns = self.text.columns.map(str)
             name = "" if isinstance(source.index, pd.RangeIndex) else "sample id"
             self.text.insert(0, name, source.index.astype(str), allow_duplicates=True)

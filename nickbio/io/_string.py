@@ -96,7 +96,7 @@ def _read_links(path: StrPath, min_score: float, evidence: str | None) -> tuple[
     for chunk in read_chunks(path):
         if not header:
             first, _, chunk = chunk.partition(b"\n")
-            separator = b"\t" if b"\t" in first else b" "
+            separator = max((b" ", b"\t", b",", b";"), key=first.count)
             header = as_text(first.strip().split(separator))
             channel = "combined_score" if evidence in {None, "all"} else str(evidence)
             if channel not in header[2:]:

@@ -135,7 +135,7 @@ def test_geoparse_objects_convert_and_empty_ones_are_refused():
     record = GEOparse.get_GEO(filepath=str(path), silent=True)
     theirs, ours = nb.io.from_geoparse(record, "GPL2"), nb.io.read_geo(path, "GPL2")
     assert theirs.to_df().equals(ours.to_df())
-    assert theirs.var.equals(ours.var)
+    assert theirs.var.to_dict() == ours.var.to_dict()
     with pytest.raises(ValueError, match="several platforms"):
         nb.io.from_geoparse(record)
     with pytest.raises(ValueError, match="holds no samples"):

@@ -71,6 +71,7 @@ def test_a_header_is_told_from_a_first_edge(text, genes, save):
         ("A,B,0.5\n", {"min_score": 700}, "they run from 0.5 to 0.5"),
         ("A,B\n", {"weighted": True}, "no edge scores"),
         ("A,B\n", {"organism": "mouse"}, "organism does not apply"),
+        ("gene,s1,s2\nA,1.5,2.5\n", {}, "numbers where an edge list has genes"),
         ("gene_a,gene_b\n", {}, "no edges"),
         (",A,B\nA,0,1\nB,1,0\n", {}, "adjacency matrix"),
         ("<graphml><graph>", {}, "not complete GraphML"),
@@ -160,3 +161,9 @@ def test_gene_sets_are_not_silently_made_into_edges(save):
         nb.io.read_network(CASES / "ragged.gmt")
     with pytest.raises(ValueError, match=r"line 1.*separated by tabs"):
         nb.io.read_gene_sets(save("SET,na,A,B\n"))
+
+
+@pytest.mark.parametrize("separator", " \t,;")
+def test_string_links_saved_again_keep_the_default_score(separator, save):
+    text = "protein1 protein2 combined_score\nA B 700\nA C 699\n".replace(" ", separator)
+    assert pairs(nb.io.read_network(save(text), weighted=True)) == {"A-B": 0.7}

@@ -32,7 +32,7 @@ def test_agrees_with_pandas(method, container, values):
             best = (values.mean() if method == "max_mean" else values.var(ddof=0)).groupby(MAPPING).idxmax()
             expected = frame[best].set_axis(best.index, axis=1)
             assert collapsed.var["probes"].tolist() == best.tolist()
-        pd.testing.assert_frame_equal(collapsed.to_df(layer), expected)
+        pd.testing.assert_frame_equal(nb.get.expression(collapsed, layer=layer), expected)
 
 
 @pytest.mark.parametrize("method", ["mean", "median"])
