@@ -29,7 +29,7 @@ def build_contrasts(
         chosen = [_default(design)] if coef is None else np.array(coef, dtype=object, ndmin=1)
         columns = [_coefficient(design, item) for item in chosen]
         weights = pd.DataFrame(np.eye(len(names)), index=names, columns=names)[columns]
-    elif isinstance(contrast, Mapping | pd.Series):
+    elif isinstance(contrast, Mapping):
         label = " ".join(f"{weight:+g} {name}" for name, weight in contrast.items())
         weights = pd.DataFrame({label: _weights(design, dict(contrast), label)}, index=names)
     elif all(isinstance(item, str) for item in contrast):

@@ -12,7 +12,7 @@ encode <- function(value) {
     node <- list(type = "list", items = unname(lapply(value, encode)))
     if (is.null(names(value))) node else c(node, list(names = encode_vector(names(value))))
   } else if (!is.atomic(value)) {
-    stop("An object of class ", class(value)[1], " cannot be passed to Python.", call. = FALSE)
+    fail("An object of class ", class(value)[1], " cannot be passed to Python.")
   } else if (length(dim(value)) > 1) {
     list(type = "array", values = encode_vector(value), shape = integer_bytes(dim(value)))
   } else if (!is.null(names(value))) {

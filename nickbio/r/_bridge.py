@@ -1,0 +1,142 @@
+"""The one entry point of the R package: call any public verb on plain values. `forward.R` is the other end.
+
+In a request or an answer, a list with the entry `.kind` stands for an AnnData, a network, a result or a
+signature.
+"""
+
+import inspect
+import json
+import multiprocessing
+import os
+import pkgutil
+import sysconfig
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+from joblib.externals.loky import get_reusable_executor
+
+from .. import get, io
+from ..evaluation import Result
+from ..models import Signature
+from ..network import Network
+from ._arguments import as_python_types, attach_columns, refuse_transposed
+from ._convert import read_rds_network
+from ._parts import assemble_data, assemble_network, data_parts, network_parts
+from ._session import hosted_by
+from ._wire import Node, decode, encode
+
+
+def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node:
+    """Run a verb such as `"tl.analyze"`. Errors and warnings are returned, for R to raise as its own."""
+    with warnings.catch_warnings(record=True) as caught, hosted_by(serve), _usable_workers():
+        try:
+            reply = {"value": encode(_flatten(_run(verb, dict(_revive(decode(arguments))))))}
+        except Exception as error:
+            expected = isinstance(error, ValueError | OSError | ImportError | MemoryError)
+            reply = {"error": encode(str(error) if expected else f"{type(error).__name__}: {error}")}
+    shown = {
+        str(each.message): 0 for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)
+    }
+    return reply | {"warnings": encode(list(shown))}
+
+
+def _resolve(name: str) -> Any:
+    return pkgutil.resolve_name(f"nickbio:{name}")
+
+
+def _run(verb: str, arguments: dict[str, Any]) -> Any:
+    function = _resolve(verb)
+    parameters = inspect.signature(function).parameters
+    adata = arguments.pop("x", None)
+    if verb.startswith("tl.") and "key_added" in arguments:
+        raise ValueError("`key_added` has no use in R, where the result is returned. Leave it out.")
+    if adata is not None:
+        attach_columns(adata, arguments)
+        if "network" in arguments:
+            refuse_transposed(adata, arguments["network"].genes)
+            if "network" not in parameters:
+                key = arguments.get("network_key", "network")
+                _resolve("pp.add_network")(adata, arguments.pop("network"), key_added=key)
+        if "signature" in arguments:
+            refuse_transposed(adata, arguments["signature"].genes)
+        if "analysis_key" in parameters and ("analysis" in arguments or "training" in arguments):
+            if not isinstance(arguments.get("analysis"), Result):
+                raise ValueError("`analysis` must be the result of nick_analyze().")
+            get.store(arguments.get("training", adata), "analyze", arguments.pop("analysis"))
+        # R knows the main assay by its name.
+        if "layer" in arguments and arguments["layer"] == adata.uns.get("X_name"):
+            del arguments["layer"]
+        arguments["adata"] = adata
+
+    value = function(**as_python_types(arguments, parameters))
+    if value is not None or adata is None:
+        return value
+    if verb.startswith("tl."):
+        key = parameters["key_added"].default
+        return get.result(adata, key) if key in adata.uns else adata
+    return adata
+
+
+def _revive(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_revive(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    match value.get(".kind"):
+        case "data":
+            return assemble_data(value)
+        case "network" if "path" in value:
+            path = value["path"]
+            return read_rds_network(path) if path.lower().endswith(".rds") else io.read_network(path)
+        case "network":
+            return assemble_network(value)
+        case "result":
+            return Result.from_dict(_with_params(value["fields"], _params_text))
+        case "signature":
+            return Signature.from_json(value["json"])
+    return {name: _revive(item) for name, item in value.items()}
+
+
+def _with_params(stored: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """Results store their settings as JSON text, and R shows them as a list."""
+    if "params" not in stored:
+        return stored
+    fields = {name: item for name, item in stored.items() if name != "params"}
+    nested = {name: _with_params(item, convert) for name, item in fields.items() if isinstance(item, dict)}
+    return fields | nested | {"params": convert(stored["params"])}
+
+
+def _params_text(params: Any) -> str:
+    return json.dumps(params or {}, default=np.ndarray.tolist)
+
+
+def _flatten(value: Any) -> Any:
+    if isinstance(value, AnnData):
+        return {".kind": "data", **data_parts(value)}
+    if isinstance(value, Network):
+        return {".kind": "network", **network_parts(value)}
+    if isinstance(value, Result):
+        words = value.summary() if hasattr(value, "summary") else None
+        return {".kind": "result", "fields": _with_params(value.to_dict(), json.loads), "words": words}
+    return value
+
+
+@contextmanager
+def _usable_workers() -> Iterator[None]:
+    # R puts the system's library folder on this path, from which a worker would load another libpython.
+    library_path = os.environ.get("LD_LIBRARY_PATH")
+    if library_path:
+        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join([sysconfig.get_config_var("LIBDIR"), library_path])
+    try:
+        yield
+    finally:
+        if library_path:
+            os.environ["LD_LIBRARY_PATH"] = library_path
+        # R never shuts Python down, so idle workers would outlive it and keep its output open.
+        if multiprocessing.active_children():
+            pool = get_reusable_executor(reuse=True)
+            getattr(pool, "terminate", pool.shutdown)(kill_workers=True)

@@ -1,0 +1,173 @@
+#' Fit a model, estimate how well it predicts, and test whether the network helps
+#'
+#' The main analysis. It takes logarithms if they are needed, leaves out unlabelled samples and genes with more than
+#' 20% missing, and fits all that sees the outcome inside the training folds. Do not choose the genes by the outcome
+#' beforehand: that would flatter every estimate.
+#'
+#' @inheritParams nick_arguments
+#' @param covariates Clinical factors to cross-validate alone and with expression: names of columns of the sample
+#'   data, or a data frame.
+#' @param signature_size Also fit a signature of this many genes.
+#' @param ... `null` and `early_stop` as in [nick_permutation_test()], `batch` as in [nick_controls()],
+#'   `controls = TRUE` to run those, and the [shared arguments][nick_arguments].
+#' @return A [nick_result] with the names of `results.json`, among them:
+#' * `verdict`: `"helps"`, `"no evidence"` or `"hurts"`, and `network_p`;
+#' * `auc` (the nested estimate for the saved model) and `auc_ci`, `auc_nick` and `auc_no_network`. For survival
+#'   `c_index` stands for `auc`, and for a number `r2`;
+#' * `n_samples`, `n_genes`, `n_edges`;
+#' * `genes`, a table of weights, and `signature`, which [predict()][predict.nick_signature] uses.
+#' @examplesIf nick_available()
+#' cohort <- nick_simulate(n_genes = 200)
+#' fit <- nick_analyze(cohort, "outcome", n_permutations = 19, n_repeats = 1, n_jobs = 1)
+#' fit
+#' head(as.data.frame(fit))
+#' @export
+nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, n_repeats = NULL,
+                         protocol = NULL, positive = NULL, negative = NULL, groups = NULL, covariates = NULL,
+                         signature_size = NULL, ...) {
+  forward("tl.analyze")
+}
+
+#' Estimate how well a model predicts new samples
+#'
+#' `nick_cross_validate()` scores one model. `nick_compare()` scores several on identical folds, with paired
+#' differences from the first. `nick_sweep()` scores NICK along beta or the number of selected genes; its best score
+#' is optimistic, so report that of [nick_analyze()].
+#'
+#' @inheritParams nick_arguments
+#' @param model,models Names of models: `"nick"` (beta = 1), `"nick_tuned"`, `"svm"` (no network), `"spectral"`,
+#'   `"netprop"`, `"hypergene"`, `"pinnaclez"`, `"svm_poly"`, `"knn"`, `"cluster"`, `"adaboost"`, `"naive_bayes"` or
+#'   `"ridge"`.
+#' @param scheme `"kfold"`, `"random"`, `"holdout"` or `"loo"`.
+#' @param select How many genes to keep by t-test inside each fold.
+#' @param parameter,values `"beta"` or `"n_genes"`, and the values to try.
+#' @return A [nick_result]: for one model `score`, `ci` and out-of-fold `predictions`; otherwise a `table`.
+#' @examplesIf nick_available()
+#' cohort <- nick_simulate(n_genes = 200)
+#' nick_cross_validate(cohort, "outcome", n_repeats = 1, n_jobs = 1)$score
+#' nick_compare(cohort, "outcome", models = c("svm", "nick", "netprop"), n_repeats = 1, n_jobs = 1)$table
+#' nick_sweep(cohort, "outcome", values = c(0.1, 1, 10), n_repeats = 1, n_jobs = 1)$table
+#' @export
+nick_cross_validate <- function(x, target, network = NULL, model = NULL, scheme = NULL, n_repeats = NULL, ...) {
+  forward("tl.cross_validate")
+}
+
+#' @rdname nick_cross_validate
+#' @export
+nick_compare <- function(x, target, network = NULL, models = NULL, select = NULL, n_repeats = NULL, ...) {
+  forward("tl.compare")
+}
+
+#' @rdname nick_cross_validate
+#' @export
+nick_sweep <- function(x, target, network = NULL, parameter = NULL, values = NULL, n_repeats = NULL, ...) {
+  forward("tl.sweep")
+}
+
+#' Test whether the network helps
+#'
+#' The real network is scored against random networks and against none, on the same folds. The verdict is `"helps"`
+#' if p is at most 0.05, the score exceeds that without a network, and its interval excludes chance; `"hurts"` if the
+#' interval of the difference from no network lies below 0; and otherwise `"no evidence"`.
+#'
+#' @inheritParams nick_arguments
+#' @param model `"nick"`, `"spectral"`, `"hypergene"` or `"pinnaclez"`.
+#' @param null `"shuffle"` permutes gene names, `"degree"` does so among genes of similar degree, and `"rewire"`
+#'   swaps edges.
+#' @param early_stop Stop once 20 random networks have done as well as the real one.
+#' @return A [nick_result] with `observed`, `null` (a score for each random network), `p_value` and `verdict`.
+#' @examplesIf nick_available()
+#' nick_permutation_test(nick_simulate(n_genes = 200), "outcome", n_permutations = 19, n_repeats = 1, n_jobs = 1)
+#' @export
+nick_permutation_test <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, model = NULL,
+                                  null = NULL, early_stop = NULL, ...) {
+  forward("tl.permutation_test")
+}
+
+#' Question a signature
+#'
+#' `nick_controls()` asks whether clinical factors, batches, random genes or chance would predict as well.
+#' `nick_stability()` measures how far halves of the cohort agree on the top genes, beside no network and shuffled
+#' ones. `nick_short_signature()` fits a signature of few genes, chosen inside the folds, and estimates what that
+#' costs against the full model.
+#'
+#' @inheritParams nick_arguments
+#' @inheritParams nick_analyze
+#' @param batch Checked for confounding with the outcome: a column of the sample data, or a vector.
+#' @param n_genes The length of the gene lists.
+#' @return A [nick_result]. That of `nick_short_signature()` works with [predict()][predict.nick_signature].
+#' @examplesIf nick_available()
+#' cohort <- nick_simulate(n_genes = 200)
+#' nick_controls(cohort, "outcome", batch = rep(1:2, 60), n_permutations = 5, n_repeats = 1, n_jobs = 1)
+#' nick_stability(cohort, "outcome", n_permutations = 3, n_jobs = 1)
+#' nick_short_signature(cohort, "outcome", n_genes = 20, n_repeats = 1, n_jobs = 1)
+#' @export
+nick_controls <- function(x, target, network = NULL, covariates = NULL, batch = NULL, n_genes = NULL,
+                          n_permutations = NULL, ...) {
+  forward("tl.controls")
+}
+
+#' @rdname nick_controls
+#' @export
+nick_stability <- function(x, target, network = NULL, n_genes = NULL, n_permutations = NULL, ...) {
+  forward("tl.stability")
+}
+
+#' @rdname nick_controls
+#' @export
+nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...) forward("tl.short_signature")
+
+#' Validate on other cohorts
+#'
+#' `nick_validate()` scores the frozen model of an analysis on another cohort or platform, leaving out patients that
+#' were in the training data. `nick_leave_one_cohort_out()` trains on all cohorts but one, for each in turn.
+#' `nick_find_duplicates()` finds samples that are the same patient.
+#'
+#' @inheritParams nick_arguments
+#' @param training,analysis The data that [nick_analyze()] ran on, and its result.
+#' @param harmonize `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
+#'   `"none"` leaves it.
+#' @param probes A mapping as for [nick_collapse_probes()].
+#' @param cohort Each sample's cohort: a column of the sample data, or a vector.
+#' @param reference Another data set to search. By default the samples of `x` are compared with each other.
+#' @return A [nick_result]. That of `nick_validate()` has `auc`, `auc_ci`, `n_samples` and `n_overlap`.
+#' @examplesIf nick_available()
+#' cohort <- nick_simulate(n_genes = 200)
+#' training <- cohort[, 1:70]
+#' fit <- nick_analyze(training, "outcome", n_permutations = 5, n_repeats = 1, n_jobs = 1)
+#' nick_validate(cohort[, 61:120], "outcome", training, fit)
+#' nick_find_duplicates(cohort[, 61:120], training)$table
+#' nick_leave_one_cohort_out(cohort, "outcome", cohort = rep(c("A", "B"), each = 60), n_jobs = 1)$table
+#' @export
+nick_validate <- function(x, target, training, analysis, harmonize = NULL, probes = NULL, ...) forward("tl.validate")
+
+#' @rdname nick_validate
+#' @export
+nick_leave_one_cohort_out <- function(x, target, network = NULL, cohort, ...) forward("tl.leave_one_cohort_out")
+
+#' @rdname nick_validate
+#' @export
+nick_find_duplicates <- function(x, reference = NULL, ...) forward("tl.find_duplicates")
+
+#' Score new samples, or explain one score
+#'
+#' `nick_predict()` gives the scores of [predict()][predict.nick_signature], and can also map the probes of another
+#' table. `nick_contributions()` splits one sample's score into each gene's part.
+#'
+#' @inheritParams nick_arguments
+#' @inheritParams predict.nick_signature
+#' @inheritParams nick_validate
+#' @param signature A signature, a result that holds one, or the path of a `signature.json`.
+#' @param sample The name of a sample.
+#' @return A [nick_result] with a `table`.
+#' @examplesIf nick_available()
+#' cohort <- nick_simulate(n_genes = 100)
+#' fit <- nick_short_signature(cohort[, -(1:4)], "outcome", n_genes = 10, n_repeats = 1, n_jobs = 1)
+#' nick_predict(cohort[, 1:4], fit)$table
+#' summary(nick_contributions(cohort, fit, colnames(cohort)[1]))
+#' @export
+nick_predict <- function(x, signature, probes = NULL, scale = NULL, allow_missing = NULL, ...) forward("tl.predict")
+
+#' @rdname nick_predict
+#' @export
+nick_contributions <- function(x, signature, sample, ...) forward("tl.contributions")

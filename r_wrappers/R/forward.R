@@ -1,0 +1,72 @@
+# The one path to Python. nickbio/r/_bridge.py is the other end.
+
+# Call `verb` with the arguments that the calling function was given. A named argument left at NULL is not sent,
+# so every default lives in Python.
+forward <- function(verb, frame = parent.frame()) {
+  formals <- names(formals(sys.function(sys.parent())))
+  named <- Filter(function(name) !eval(call("missing", as.name(name)), frame), setdiff(formals, "..."))
+  arguments <- Filter(Negate(is.null), lapply(stats::setNames(nm = named), get, envir = frame))
+  dots <- if ("..." %in% formals) evalq(list(...), frame)
+  if (length(dots) > sum(nzchar(names(dots)))) fail("Every further argument needs a name, as in `rng = 1`.")
+  call_python(verb, c(arguments, dots))
+}
+
+call_python <- function(verb, arguments) {
+  if (inherits(arguments[["target"]], "Surv")) {
+    if (attr(arguments$target, "type") != "right") fail("Only right-censored survival times can be the target.")
+    times <- unclass(arguments$target)
+    arguments[c("time", "target")] <- list(times[, "time"], times[, "status"])
+  }
+  request <- encode(Map(to_python, arguments, names(arguments)))
+  reply <- reticulate::py_to_r(bridge()$call(verb, request, function(service, argument) {
+    serve(reticulate::py_to_r(service), reticulate::py_to_r(argument))
+  }))
+  for (message in decode(reply$warnings)) warning(in_r_terms(message), call. = FALSE)
+  if (!is.null(reply$error)) fail(in_r_terms(decode(reply$error)))
+  from_python(decode(reply$value))
+}
+
+to_python <- function(value, name) {
+  if (name == "signature") {
+    c(.kind = "signature", stored_form(as_signature(value)))
+  } else if (inherits(value, "nick_result")) {
+    list(.kind = "result", fields = stored_form(value))
+  } else if (name %in% c("x", "training", "reference")) {
+    c(.kind = "data", unpack_data(value))
+  } else if (name == "network") {
+    c(.kind = "network", if (is_string(value)) list(path = path.expand(value)) else unpack_network(value))
+  } else if (is_string(value) && startsWith(value, "~/")) {
+    path.expand(value)
+  } else if (is.matrix(value)) {
+    as.data.frame(unclass(value))
+  } else if (methods::is(value, "DataFrame")) {
+    S4Vectors::as.data.frame(value, optional = TRUE)
+  } else {
+    value
+  }
+}
+
+from_python <- function(value) {
+  if (!is.list(value) || is.data.frame(value)) {
+    return(if (inherits(value, "AsIs")) unclass(value) else value)
+  }
+  kind <- if (is.null(value[[".kind"]])) "list" else value[[".kind"]]
+  value[[".kind"]] <- NULL
+  switch(kind,
+    data = structure(name_data(value), class = "nick_data"),
+    network = structure(value, class = "nick_network"),
+    result = structure(as_result(value$fields), words = value$words),
+    lapply(value, from_python)
+  )
+}
+
+is_string <- function(value) is.character(value) && length(value) == 1
+
+# Python's messages name its own functions, and the options of the command line.
+in_r_terms <- function(message) {
+  message <- sub("(--samples)", "with nick_data()", message, fixed = TRUE)
+  message <- gsub("(?<=[ (])--([a-z]+)-([a-z]+)", "`\\1_\\2`", message, perl = TRUE)
+  message <- gsub("(?<=[ (])--([a-z]+)", "`\\1`", message, perl = TRUE)
+  message <- gsub("`(?:nb\\.|nickbio\\.)?pl\\.(\\w+)`", "nick_plot_\\1()", message, perl = TRUE)
+  gsub("`(?:nb\\.|nickbio\\.)?(?:pp|tl|io|datasets)\\.(\\w+)`", "nick_\\1()", message, perl = TRUE)
+}

@@ -1,0 +1,71 @@
+#' Take logarithms, or fill in missing values
+#'
+#' `nick_log_transform()` takes log2 of intensities and log2(CPM + 1) of counts, and leaves log values alone.
+#' `nick_impute()` drops the genes with many missing values, and fills in the rest with each gene's mean. The analyses
+#' do both by themselves; call these to overrule them, or to average probes on the log scale.
+#'
+#' @inheritParams nick_arguments
+#' @param scale The present scale: `"auto"`, `"log"`, `"linear"`, `"abundance"` or `"counts"`.
+#' @param max_missing The largest share of samples in which a kept gene may be missing.
+#' @return A container of the same Bioconductor class as `x`, or else a [nick_data]. A main assay named `counts`
+#'   becomes `logcounts`.
+#' @examplesIf nick_available()
+#' values <- rbind(TP53 = c(s1 = 256, s2 = 1024, s3 = NA), MYC = c(0.5, 4, 512))
+#' as.matrix(nick_impute(nick_log_transform(values), max_missing = 0.5))
+#' @export
+nick_log_transform <- function(x, scale = NULL, layer = NULL) {
+  data <- forward("pp.log_transform")
+  logged_counts <- identical(data$notes$X_name, "counts") && all(layer == "counts") && !identical(scale, "log")
+  if (logged_counts && is.null(data$layers[["logcounts"]])) data$notes$X_name <- "logcounts"
+  like(data, x)
+}
+
+#' @rdname nick_log_transform
+#' @export
+nick_impute <- function(x, max_missing = NULL, layer = NULL) like(forward("pp.impute"), x)
+
+#' Turn probes into genes, or one kind of gene id into another
+#'
+#' Take logarithms first. Missing values are skipped.
+#'
+#' @inheritParams nick_arguments
+#' @param mapping A named vector from the present id to the gene, a data frame, or a file such as a GEO platform
+#'   table. For probes it is by default the annotation in the gene data.
+#' @param method `"mean"`, `"median"`, or the probe with the `"max_mean"` or `"max_variance"`.
+#' @param ids,to The gene ids wanted: `"symbol"`, `"entrez"` or `"ensembl"`.
+#' @param multi_gene Whether a probe with several genes is left out (`"drop"`), or counts for the `"first"` or `"all"`.
+#' @return A container of the same Bioconductor class as `x`, or else a [nick_data].
+#' @examplesIf nick_available()
+#' probes <- cbind(s1 = c(p1 = 1, p2 = 3, p3 = 5))
+#' genes <- nick_collapse_probes(probes, c(p1 = "TP53", p2 = "TP53", p3 = "MYC"))
+#' ids <- data.frame(symbol = c("TP53", "MYC"), entrez = c("7157", "4609"))
+#' as.matrix(nick_translate_genes(genes, ids, to = "entrez"))
+#' @export
+nick_collapse_probes <- function(x, mapping = NULL, method = NULL, ids = NULL, multi_gene = NULL) {
+  like(forward("pp.collapse_probes"), x)
+}
+
+#' @rdname nick_collapse_probes
+#' @export
+nick_translate_genes <- function(x, mapping, to = NULL, method = NULL) like(forward("pp.translate_genes"), x)
+
+#' Keep networks with the data
+#'
+#' `nick_add_network()` matches a network to the genes by name. `nick_combine_networks()` sums several that were
+#' added, each with its own beta.
+#'
+#' @inheritParams nick_arguments
+#' @param key_added The name under which the network is kept; by default `"network"`, which the analyses use.
+#' @param betas A weight for each network, named by its `key_added`.
+#' @return A container of the same Bioconductor class as `x`, or else a [nick_data].
+#' @examplesIf nick_available()
+#' cohort <- nick_simulate(n_genes = 100)
+#' chain <- data.frame(from = rownames(cohort)[-1], to = rownames(cohort)[-100])
+#' cohort <- nick_add_network(cohort, chain, key_added = "chain")
+#' nick_combine_networks(cohort, c(network = 1, chain = 0.1), key_added = "both")
+#' @export
+nick_add_network <- function(x, network, key_added = NULL) like(forward("pp.add_network"), x)
+
+#' @rdname nick_add_network
+#' @export
+nick_combine_networks <- function(x, betas, key_added = NULL) like(forward("pp.combine_networks"), x)

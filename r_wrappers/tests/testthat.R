@@ -1,0 +1,4 @@
+library(testthat)
+library(nickbio)
+
+test_check("nickbio")

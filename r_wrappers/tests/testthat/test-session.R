@@ -1,0 +1,30 @@
+test_that("a piped script that used workers ends when the script does", {
+  needs("python")
+  output <- run_script(c(
+    "x <- nick_simulate(n_samples = 60, n_genes = 100, effect = 0.8)",
+    "writeLines(format(nick_cross_validate(x, 'outcome', model = 'knn', n_repeats = 1, n_jobs = 2)$score))"
+  ))
+  expect_null(attr(output, "status"))
+  expect_equal(output, format(quick(nick_cross_validate, cohort(), "outcome", model = "knn")$score))
+})
+
+test_that("RETICULATE_PYTHON is honoured, and a wrong one gets the remedy", {
+  output <- run_script("nick_simulate()", c(RETICULATE_PYTHON = "/no/such/python"))
+  expect_match(paste(output, collapse = " "), "/no/such/python.*nick_setup")
+})
+
+test_that("each named argument of a wrapper exists in Python", {
+  needs("python")
+  inspect <- reticulate::import("inspect", convert = FALSE)
+  resolve <- reticulate::import("pkgutil", convert = FALSE)$resolve_name
+  builtins <- reticulate::import_builtins()
+  for (name in getNamespaceExports("nickbio")) {
+    wrapper <- getExportedValue("nickbio", name)
+    code <- deparse1(body(wrapper))
+    for (verb in regmatches(code, regexpr('(?<=forward\\(")[^"]+', code, perl = TRUE))) {
+      accepted <- unlist(builtins$list(inspect$signature(resolve(paste0("nickbio:", verb)))$parameters))
+      only_in_r <- c("x", "network", "analysis", "result", "file", "...")
+      expect_equal(setdiff(as.character(names(formals(wrapper))), c(accepted, only_in_r)), character(), label = name)
+    }
+  }
+})

@@ -1,0 +1,71 @@
+fit_short <- function(x, target, ...) quick(nick_short_signature, x, target, n_genes = 10, ...)
+
+expect_same_scores <- function(fit, x, ...) {
+  expect_equal(predict(fit, x, ...), nick_predict(x, fit, ...)$table, tolerance = 1e-12)
+}
+
+test_that("R scores as Python does, for each kind of outcome", {
+  new <- cohort()[100:1, 1:7]
+  new$expression[1:30, 2] <- NA
+  expect_same_scores(analysis(), new)
+  expect_same_scores(analysis(), new[-(1:20), 3], allow_missing = TRUE)
+  expect_same_scores(fit_short(cohort(), rep(c("EU", "NA", "\u00c5S"), c(30, 20, 10))), new)
+  expect_same_scores(fit_short(cohort(), "event", time = "time"), new)
+})
+
+test_that("R prepares counts and probes as Python does", {
+  network <- cohort()$networks$network
+  outcome <- cohort()$samples$outcome
+  counts <- round(2^as.matrix(cohort()))
+  fit <- fit_short(counts, outcome, network)
+  expect_same_scores(fit, Matrix::Matrix(counts, sparse = TRUE))
+  expect_same_scores(fit, nick_log_transform(counts))
+  expect_error(predict(fit, log2(counts + 1)), "another scale")
+
+  probes <- rbind(counts + 0.5, counts * 2 + 1, counts[, 60:1] + 2)
+  rownames(probes) <- paste0("probe", 1:300)
+  mapping <- stats::setNames(rep(rownames(counts), 3), rownames(probes))
+  for (method in c("mean", "median", "max_mean")) {
+    training <- if (method == "mean") probes else nick_log_transform(probes)
+    fit <- fit_short(nick_collapse_probes(training, mapping, method), outcome, network)
+    expect_same_scores(fit, replace(probes, c(5, 400), NA)[, 1:5])
+  }
+})
+
+test_that("a signature file is read back exactly, by R and by Python", {
+  path <- nick_write_signature(analysis(), withr::local_tempfile(fileext = ".json"))
+  expect_equal(nick_read_signature(path), analysis()$signature, tolerance = 0)
+  written_by_python <- reticulate::import("nickbio")$models$Signature$load(path)$to_json()
+  writeLines(written_by_python, path)
+  expect_identical(predict(nick_read_signature(path), cohort()), predict(analysis(), cohort()))
+
+  writeLines(substr(written_by_python, 1, 500), path)
+  expect_error(nick_read_signature(path), "not complete JSON")
+  writeLines(sub('"format_version": 1', '"format_version": 2', written_by_python), path)
+  expect_error(nick_read_signature(path), "Upgrade")
+  writeLines(sub('"center": \\[[^,]*,', '"center": [', written_by_python), path)
+  expect_error(nick_read_signature(path), "damaged")
+})
+
+test_that("data that cannot be scored is refused", {
+  values <- as.matrix(cohort())
+  expect_error(predict(analysis(), t(values)), "looks transposed")
+  expect_error(predict(analysis(), values[-1, ]), "1 of the signature's 100 genes")
+  expect_error(predict(analysis(), values[99:100, ], allow_missing = TRUE), "limit is 80%")
+  expect_error(predict(analysis(), values - 8), "another scale or platform")
+  expect_error(predict(analysis(), values, probes = "table.csv"), "no argument probes")
+  expect_error(predict(nick_pca(values, 2), values), "holds no signature")
+})
+
+test_that("a saved result predicts and prints in a session without Python", {
+  path <- withr::local_tempfile(fileext = ".rds")
+  saveRDS(list(fit = analysis(), x = cohort()[, 1]), path)
+  output <- run_script(
+    c(
+      "saved <- readRDS(Sys.getenv('SAVED'))", "print(saved$fit)", "print(summary(saved$fit))",
+      "writeLines(sprintf('%.12f %s', predict(saved$fit, saved$x)$score, isNamespaceLoaded('reticulate')))"
+    ),
+    c(SAVED = path, RETICULATE_PYTHON = "/no/such/python")
+  )
+  expect_equal(utils::tail(output, 1), sprintf("%.12f FALSE", nick_predict(cohort()[, 1], analysis())$table$score))
+})
