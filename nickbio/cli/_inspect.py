@@ -1,9 +1,9 @@
 """`nickbio inspect`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from . import _options as o
+from ._console import say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,28 +57,23 @@ def _overview(adata: "AnnData") -> dict[str, str]:
 
 
 def inspect(
-    source: Annotated[
-        str, typer.Argument(help="A table, .h5ad, .rds or GEO file, a GEO accession or a cohort.")
-    ],
-    samples: Annotated[Path | None, typer.Option(help="A table of the samples and their outcomes.")] = None,
-    platform: Annotated[str | None, typer.Option(help="The GEO platform: its accession or its file.")] = None,
-    counts: Annotated[Path | None, typer.Option(help="The counts table of a GEO sequencing series.")] = None,
+    source: o.Expression, *, samples: o.Samples = None, platform: o.Platform = None, counts: o.Counts = None
 ) -> None:
     """List the samples, platform, scale and candidate outcome columns of a source."""
     from ._sources import load_source
 
     adata = load_source(source, samples=samples, platform=platform, counts=counts, complete=False)
     for name, fact in _overview(adata).items():
-        typer.echo(f"{name:<9} {fact}")
+        say(f"{name:<9} {fact}")
     sections: dict[str, dict[str, str]] = {"Candidate outcomes (--target)": {}}
     for name, values in adata.obs.items():
         heading, summary = _describe_column(values)
         sections.setdefault(heading, {})[repr(name)] = summary
     for heading, columns in sorted(sections.items(), key=lambda item: item[0].startswith("Constant")):
-        typer.echo(f"\n{heading}")
+        say(f"\n{heading}")
         if not any(columns.values()):
-            typer.echo(f"  {', '.join(columns) or 'None. Give a sample table with --samples.'}")
+            say(f"  {', '.join(columns) or 'None. Give a sample table with --samples.'}")
             continue
         width = min(32, max(map(len, columns)))
         for name, summary in columns.items():
-            typer.echo(f"  {name:<{width}}  {summary}")
+            say(f"  {name:<{width}}  {summary}")

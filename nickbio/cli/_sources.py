@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from anndata import AnnData
 
-from .. import datasets, io, pp, r
+from .. import datasets, io, r
 from ..network import Network
-
-_KINDS = ("symbol", "entrez", "ensembl")
+from ..pp import _to_genes
 
 
 def _refuse_options(source: str, **options: object) -> None:
@@ -77,42 +75,19 @@ def load_expression(
     return adata
 
 
-def _probe_table(probes: str | Path) -> pd.DataFrame:
+def probe_table(probes: str | Path) -> pd.DataFrame:
+    """Load what --probes names: a probe table, STRING's aliases or a GPL accession."""
     is_accession = re.fullmatch(r"GPL[0-9]+", str(probes), re.I) and not Path(probes).is_file()
     path = datasets.platform_file(str(probes)) if is_accession else probes
-    return io.read_gene_table(path) if io.is_string_names(path) else io.read_platform(path)
+    return io.read_string_names(path) if io.is_string_names(path) else io.read_platform(path)
 
 
 def to_genes(
-    adata: AnnData,
-    *,
-    probes: str | Path | None = None,
-    method: Any = "mean",
-    network: Network | None = None,
-    genes: Iterable[str] | None = None,
+    adata: AnnData, *, probes: str | Path | None = None, method: str = "mean", network: Network | None = None
 ) -> AnnData:
-    """Turn probes into the kind of gene id that the network, or the list `genes`, uses."""
-    wanted = set(network.genes if network is not None else () if genes is None else genes)
-    table = adata.var if probes is None else _probe_table(probes)
-    columns = {kind: column for kind in _KINDS if (column := io.probe_genes(table, kind)) is not None}
-    matches = {kind: len(wanted & set(column)) for kind, column in columns.items()}
-    kind: Any = max(matches, key=matches.__getitem__, default=None)
-    if probes is None:
-        # With nothing to match, only a GEO platform or a column of symbols is a reason to rename.
-        as_named = len(wanted & set(adata.var_names))
-        is_better = kind and (
-            matches[kind] > as_named if as_named else kind == "symbol" or "geo" in adata.uns or matches[kind]
-        )
-        if not is_better or columns[kind].tolist() == adata.var_names.tolist():
-            return adata
-        return pp.collapse_probes(adata, method=method, ids=kind)
-    ours = adata.var_names.str.replace(r"^(ENS[A-Z]+\d+)\.\d+$", r"\1", regex=True)
-    elsewhere = max((ours.isin(cells).sum() for _, cells in table.reset_index().items()), default=0)
-    if kind and (
-        isinstance(table.index, pd.RangeIndex) or elsewhere > 2 * adata.var_names.isin(table.index).sum()
-    ):
-        return pp.translate_genes(adata, table, to=kind, method=method)
-    return pp.collapse_probes(adata, table, method=method, ids=kind)
+    """Turn probes into the kind of gene id that the network uses."""
+    table = None if probes is None else probe_table(probes)
+    return _to_genes.to_genes(adata, table, wanted=() if network is None else network.genes, method=method)
 
 
 def load_network(

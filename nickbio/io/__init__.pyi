@@ -15,5 +15,6 @@ from ._samples import read_samples as read_samples
 from ._string import is_string_names as is_string_names
 from ._string import read_string_names as read_string_names
 from ._write import atomic_path as atomic_path
+from ._write import check_output as check_output
 from ._write import write_network as write_network
 from ._write import write_table as write_table

@@ -164,8 +164,6 @@ def read_geo(
     series = read_matrix(path, accession) if layout == "matrix" else read_soft(path, accession, preferred)
     if counts is not None:
         _take_counts(series, counts)
-        if table is not None and id_kind(table.index) == "entrez":  # NCBI's gene table
-            table = table.assign(entrez=table.index)
     return _to_anndata(series, table, path)
 
 

@@ -79,9 +79,12 @@ def annotate(table: pd.DataFrame) -> pd.DataFrame:
     found = {kind: gene_column(rest, kind) for kind in _HEADERS}
     if rest.shape[1] == 1 and all(genes is None for genes in found.values()):
         found[id_kind(rest.iloc[:, 0])] = clean_genes(rest.iloc[:, 0])
+    for kind, column in found.items():
+        if column is None:  # in a table of gene ids, the first column is one too
+            found[kind] = gene_column(table.iloc[:, :1], kind)
     genes = pd.DataFrame({"symbol": "", "entrez": ""}, index=table.index, dtype=object)
     genes = genes.assign(**{kind: column for kind, column in found.items() if column is not None})
-    rest = rest.drop(columns=list(genes.columns), errors="ignore")
+    rest = rest.drop(columns=[*genes.columns, "probe"], errors="ignore")
     return pd.concat([genes, rest], axis="columns").set_axis(
         pd.Index(table.iloc[:, 0].tolist(), name="probe")
     )

@@ -18,6 +18,24 @@ _HARMLESS = re.compile(r"[+-](\d+\.?\d*([eE][+-]?\d+)?)?")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
+def check_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> None:
+    """Refuse, before any long work, an output that is a folder or one of the `inputs`.
+
+    Examples
+    --------
+    >>> pd.DataFrame({"s1": [1.0]}).to_csv("data.csv")
+    >>> nb.io.check_output("data.csv", inputs=["data.csv"])
+    Traceback (most recent call last):
+    ValueError: Writing data.csv would overwrite the input data.csv. Choose another output.
+    """
+    path = Path(path)
+    if path.is_dir():
+        raise IsADirectoryError(f"{path} is a folder. Name a file to write.")
+    for source in filter(None, inputs):
+        if path.exists() and Path(source).exists() and path.samefile(source):
+            raise ValueError(f"Writing {path} would overwrite the input {source}. Choose another output.")
+
+
 @contextmanager
 def atomic_path(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Iterator[Path]:
     """Give a temporary path that takes the place of `path` only if the block succeeds.
@@ -36,11 +54,7 @@ def atomic_path(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Iter
     4
     """
     path = Path(path)
-    if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder. Name a file to write.")
-    for source in filter(None, inputs):
-        if path.exists() and Path(source).exists() and path.samefile(source):
-            raise ValueError(f"Writing {path} would overwrite the input {source}. Choose another output.")
+    check_output(path, inputs=inputs)
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex[:12]}.{path.name}")
     try:

@@ -19,7 +19,7 @@ _METHODS = {
     "max_mean": "its probe with the highest mean",
     "max_variance": "its probe with the highest variance",
 }
-_KINDS = ("symbol", "entrez", "ensembl")
+KINDS = ("symbol", "entrez", "ensembl")
 
 ProbeMapping: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, str]
 
@@ -33,8 +33,8 @@ def _as_genes(mapping: ProbeMapping, probes: pd.Index, ids: str | None) -> pd.Se
         mapping = mapping.set_index(mapping.columns[0])
     if mapping.shape[1] == 1 and ids is None and mapping.index is not probes:
         # A lone column holds the genes, whatever it is called.
-        mapping = pd.DataFrame(dict.fromkeys(_KINDS, mapping.iloc[:, 0].to_numpy()), index=mapping.index)
-    for kind in [ids] if ids else _KINDS:
+        mapping = pd.DataFrame(dict.fromkeys(KINDS, mapping.iloc[:, 0].to_numpy()), index=mapping.index)
+    for kind in [ids] if ids else KINDS:
         if (genes := io.probe_genes(mapping, kind)) is not None:
             return genes.set_axis(genes.index.astype(str))
     raise ValueError(

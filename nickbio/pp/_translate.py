@@ -13,7 +13,7 @@ from ._collapse import ProbeMapping, merge_features
 _KIND_WORDS = {"symbol": "symbols", "entrez": "Entrez ids", "ensembl": "Ensembl ids"}
 
 
-def _plain(ids: pd.Series) -> pd.Series:
+def plain_ids(ids: pd.Series) -> pd.Series:
     """Drop Ensembl's version, and the ".0" of a number that was stored as a float."""
     text = ids.astype(str).where(ids.notna(), "").str.strip()
     return text.str.replace(r"^(ENS[A-Z]+\d+|\d+(?=\.0$))\.\d+$", r"\1", regex=True)
@@ -24,7 +24,9 @@ def _as_table(mapping: ProbeMapping) -> pd.DataFrame:
         return io.read_gene_table(mapping)
     if isinstance(mapping, Mapping):
         mapping = pd.Series(mapping)
-    return mapping.reset_index(drop=isinstance(mapping.index, pd.RangeIndex) and mapping.ndim == 2)
+    if mapping.ndim == 2 and isinstance(mapping.index, pd.RangeIndex):
+        return mapping
+    return mapping.reset_index(allow_duplicates=True)
 
 
 def translate_genes(
@@ -63,8 +65,8 @@ def translate_genes(
     >>> nb.pp.translate_genes(adata, table).var_names.tolist()
     ['MYC', 'TP53']
     """
-    table, ours = _as_table(mapping), _plain(pd.Series(adata.var_names))
-    columns = [_plain(table.iloc[:, i]) for i in range(table.shape[1])]
+    table, ours = _as_table(mapping), plain_ids(pd.Series(adata.var_names))
+    columns = [plain_ids(table.iloc[:, i]) for i in range(table.shape[1])]
     matches = [ours[ours != ""].isin(column).sum() for column in columns]
     source = matches.index(max(matches))
     if not matches[source]:
@@ -80,7 +82,7 @@ def translate_genes(
             f"No column of the table holds {_KIND_WORDS[to]}; its columns are {list(table.columns)[:20]}. "
             f"Name that column {to!r}, or ask for another kind."
         )
-    pairs = pd.DataFrame({"old": columns[source], "new": _plain(targets)}).drop_duplicates()
+    pairs = pd.DataFrame({"old": columns[source], "new": plain_ids(targets)}).drop_duplicates()
     pairs = pairs[(pairs != "").all(axis="columns")]
     several = pairs["old"].duplicated(keep=False) | pairs["new"].str.contains("///")
     genes = ours.map(pairs[~several].set_index("old")["new"]).dropna()
