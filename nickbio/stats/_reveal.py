@@ -9,7 +9,7 @@ from numba import njit
 from scipy import special
 
 _MAX_INPUTS = 10
-# Counting steps, of which one core makes a few billion a second.
+# Counting steps, of which one core makes roughly a billion a second.
 _MAX_STEPS = 10**11
 _MAX_CANDIDATES = 20
 _THRESHOLDS = ("kmeans", "median", "mean")

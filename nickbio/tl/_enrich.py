@@ -27,8 +27,8 @@ def enrich(
 ) -> AnnData | None:
     """Test a signature, or each gene cluster, against gene sets; see :func:`nickbio.stats.enrichment`.
 
-    The universe is the measured genes that could have been listed: those with any value, and of these only
-    the ones that were clustered, or that the analysis used.
+    The universe is the measured genes, which have a value in some sample. For a `.var` column it is narrowed
+    to the genes with an entry there, such as those that were clustered.
 
     NICK gives neighbouring genes similar weights, and pathways are dense in most networks. The top genes of a
     network model therefore fall into pathways even on noise: read their p-values as a description only.
@@ -39,7 +39,7 @@ def enrich(
         A mapping from the name of each set to its genes, or the path of a GMT file.
     genes
         A list of genes, or the name of a `.var` column that holds clusters or marks genes as `True`. By
-        default, the `n_top` genes with the largest absolute weight in the result `analysis_key`.
+        default, the `n_top` genes with the largest absolute effect in the result `analysis_key`.
     min_size, max_size
         Test only sets with this many genes in the universe.
     mask_var
@@ -61,10 +61,8 @@ def enrich(
     universe = adata.var_names[gene_mask(adata, mask_var) & _has_values(adata)]
     tested: Any
     if genes is None:
-        weights = _analysis_weights(adata, analysis_key)
-        universe = universe.intersection(weights.index)
-        strength = weights[universe].abs()
-        tested = strength[strength > 0].nlargest(n_top).index
+        strength = _analysis_strengths(adata, analysis_key)
+        tested = strength[strength.index.isin(universe)].nlargest(n_top).index
         source = f"the top {len(tested)} genes of {analysis_key!r}"
     elif isinstance(genes, str):
         if genes not in adata.var:
@@ -102,7 +100,7 @@ def _has_values(adata: AnnData) -> Any:
     return (values != values).sum(axis=0) < adata.n_obs  # NaN differs from itself, in sparse data too
 
 
-def _analysis_weights(adata: AnnData, key: str) -> pd.Series:
+def _analysis_strengths(adata: AnnData, key: str) -> pd.Series:
     if key not in adata.uns:
         raise ValueError(f"There is no result {key!r} to take genes from. Run `tl.analyze`, or give `genes`.")
-    return get.result(adata, key).genes.set_index("gene")["weight"]
+    return get.result(adata, key).genes.set_index("gene")["effect"].abs().groupby(level=0).max()

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -31,17 +30,25 @@ def test_estimators_keep_scikit_learns_contract(estimator):
     assert {c["check_name"]: c["exception"] for c in checks if c["status"] == "failed"} == {}
 
 
-@pytest.mark.parametrize("name", nb.models.MODEL_NAMES)
-def test_every_model_finds_planted_signal_and_nothing_in_shuffled_outcomes(cohort, name):
-    X, y, network = cohort
+def cross_validated(adata):
+    nb.tl.compare(adata, "outcome", nb.models.MODEL_NAMES, select=20, n_folds=2, n_repeats=1, n_jobs=1)
+    return nb.get.result(adata, "compare").table.set_index("model")["auc"]
 
-    def held_out_auc(y):
-        model = nb.models.make_model(name, network=network, select=20).fit(X[:60], y[:60])
-        return roc_auc_score(y[60:], model.decision_function(X[60:]))
 
-    rng = np.random.default_rng(0)
-    assert held_out_auc(y) > 0.75
-    assert np.mean([held_out_auc(rng.permutation(y)) for _ in range(6)]) == pytest.approx(0.5, abs=0.045)
+def test_every_model_finds_planted_signal():
+    auc = cross_validated(nb.datasets.simulate(n_samples=120, n_genes=200, n_modules=2, effect=0.7))
+    assert len(auc) == 12
+    assert auc[auc < 0.75].empty
+
+
+def test_every_model_is_at_chance_on_shuffled_outcomes():
+    runs = []
+    for seed in range(8):
+        adata = nb.datasets.simulate(n_samples=120, n_genes=200, n_modules=2, effect=0.7, rng=seed)
+        adata.obs["outcome"] = np.random.default_rng(100 + seed).permutation(adata.obs["outcome"])
+        runs.append(cross_validated(adata))
+    # The mean of eight runs has a standard error of 0.02.
+    assert_allclose(np.mean(runs, axis=0), 0.5, atol=0.07)
 
 
 @pytest.mark.parametrize("name", nb.models.MODEL_NAMES)

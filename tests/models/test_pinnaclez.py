@@ -75,6 +75,12 @@ def test_a_planted_module_is_found_and_its_activity_is_the_first_feature(planted
     assert_allclose(finder.transform(X[120:])["+".join(best["genes"])], activity)
 
 
+def test_modules_pass_the_filters_on_pure_noise(planted):
+    X, y, network = planted
+    modules = nb.models.PinnacleZ(network).fit(X, np.random.default_rng(0).permutation(y)).modules_
+    assert 0 < modules["passed"].mean() < 0.1
+
+
 def test_threads_do_not_change_the_result(planted):
     X, y, network = planted
     fits = [nb.models.PinnacleZ(network, n_node_shuffles=20, n_jobs=n).fit(X, y) for n in (1, 2)]

@@ -88,6 +88,14 @@ def test_gene_clusters_are_enriched_for_the_planted_modules(adata, tmp_path):
     assert result.n_universe == 99  # the constant gene could not have joined a cluster
 
 
+def test_the_top_genes_of_the_analysis_are_tested_by_default(adata):
+    nb.tl.analyze(adata, "outcome", n_repeats=1, n_permutations=1, n_jobs=1)
+    nb.tl.enrich(adata, {"planted": adata.var_names[:40], "rest": adata.var_names[40:]}, n_top=30)
+    result = nb.get.result(adata, "enrich")
+    assert result.table[["gene_set", "overlap"]].to_numpy().tolist() == [["planted", 30], ["rest", 0]]
+    assert result.n_universe == 100
+
+
 def test_a_boolean_column_is_a_list_of_genes(adata):
     nb.tl.enrich(adata, {"first": FIRST_GENES}, "planted")
     table = nb.get.result(adata, "enrich").table
