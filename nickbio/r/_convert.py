@@ -5,12 +5,14 @@ from typing import Any, Literal, get_args
 
 from anndata import AnnData
 
-from ..io import atomic_path
+from ..io import atomic_path, verify
 from ..network import Network
+from ._diagnosis import try_in_child
 from ._parts import assemble_data, assemble_network, data_parts, network_parts
 from ._session import ask, ask_about
 
 Container = Literal["ExpressionSet", "SummarizedExperiment", "SingleCellExperiment"]
+_UNCOMPRESSED = (b"X\n", b"A\n", b"B\n")
 
 
 def to_bioconductor(adata: AnnData, container: Container = "SummarizedExperiment") -> Any:
@@ -94,7 +96,7 @@ def read_rds(path: str | Path) -> AnnData:
     >>> nb.r.read_rds("cohort.rds").shape
     (20, 100)
     """
-    return assemble_data(ask("read_data", _existing(path)))
+    return assemble_data(ask("read_data", _intact(path)))
 
 
 def read_rds_network(path: str | Path) -> Network:
@@ -108,7 +110,7 @@ def read_rds_network(path: str | Path) -> Network:
     >>> nb.r.read_rds_network("network.rds").n_edges
     1
     """
-    return assemble_network(ask("read_network", _existing(path)))
+    return assemble_network(ask("read_network", _intact(path)))
 
 
 def _packing_request(adata: AnnData, container: str) -> dict[str, Any]:
@@ -117,8 +119,14 @@ def _packing_request(adata: AnnData, container: str) -> dict[str, Any]:
     return {"data": data_parts(adata), "class": container}
 
 
-def _existing(path: str | Path) -> Path:
+def _intact(path: str | Path) -> Path:
+    """R ignores a compressed file's checksum, so damage would give it wrong values or end the process."""
     path = Path(path).expanduser().resolve()
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path}.")
+    verify(path)
+    with path.open("rb") as file:
+        has_no_checksum = file.read(2) in _UNCOMPRESSED
+    if has_no_checksum and (complaint := try_in_child("invisible(readRDS(commandArgs(TRUE)))", str(path))):
+        raise ValueError(f"R cannot read {path} ({complaint}). Copy or save it again.")
     return path

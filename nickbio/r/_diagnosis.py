@@ -86,6 +86,12 @@ def diagnose() -> list[Finding]:
     return findings
 
 
+def try_in_child(code: str, argument: str) -> str:
+    """Run R code where a crash does no harm, and give its complaint if it fails. Without R there is none."""
+    rscript = _rscript()
+    return _run([rscript, "-e", code, argument])[1] if rscript else ""
+
+
 def _rscript() -> str | None:
     # rpy2 prefers R_HOME to PATH.
     home = os.environ.get("R_HOME")
@@ -116,5 +122,6 @@ def _run(command: list[str]) -> tuple[str, str]:
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=120)
     except (OSError, subprocess.TimeoutExpired) as error:
         return "", str(error)
-    complaint = done.stderr.strip().splitlines() or [f"exit status {done.returncode}"]
+    lines = [line for line in done.stderr.strip().splitlines() if line != "Execution halted"]
+    complaint = lines or [f"exit status {done.returncode}"]
     return done.stdout, complaint[-1] if done.returncode else ""

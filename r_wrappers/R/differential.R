@@ -51,7 +51,8 @@ evaluate_design <- function(design, x) {
   })
   variables <- Map(flat_columns, frame, gsub("`", "", names(frame)))
   spelled <- vapply(variables, function(columns) {
-    names <- ifelse(grepl("^[A-Za-z]\\w*$", names(columns)), names(columns), paste0("`", names(columns), "`"))
+    plain <- grepl("^[A-Za-z][A-Za-z0-9_.]*$", names(columns))
+    names <- ifelse(plain, names(columns), paste0("`", names(columns), "`"))
     if (length(names) == 1) names else paste0("(", paste(names, collapse = " + "), ")")
   }, "")
   uses <- attr(stats::terms(frame), "factors")

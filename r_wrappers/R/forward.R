@@ -18,7 +18,8 @@ call_python <- function(verb, arguments) {
     arguments[c("time", "target")] <- list(times[, "time"], times[, "status"])
   }
   request <- encode(Map(to_python, arguments, names(arguments)))
-  reply <- reticulate::py_to_r(bridge()$call(verb, request, function(service, argument) {
+  python <- bridge()
+  reply <- reticulate::py_to_r(python$call(verb, request, function(service, argument) {
     serve(reticulate::py_to_r(service), reticulate::py_to_r(argument))
   }))
   for (message in decode(reply$warnings)) warning(in_r_terms(message), call. = FALSE)

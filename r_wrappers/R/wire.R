@@ -112,6 +112,7 @@ flat_columns <- function(column, name) {
 }
 
 encode_sparse <- function(matrix) {
+  methods::validObject(matrix)
   matrix <- methods::as(methods::as(methods::as(matrix, "dMatrix"), "generalMatrix"), "CsparseMatrix")
   list(
     type = "sparse", x = encode_vector(matrix@x),

@@ -137,9 +137,10 @@ def test_each_kind_of_network_is_read(r, network, tmp_path):
         (
             "read_rds",
             "saveRDS(runif(999), path); writeBin(readBin(path, 'raw', 999), path)",
-            "not a complete",
+            "truncated",
         ),
-        ("read_rds", "file.create(path)", "not a complete"),
+        ("read_rds", "file.create(path)", "empty"),
+        ("read_rds", "writeBin(serialize(runif(99), NULL)[1:99], path)", "R cannot read"),
         ("read_rds_network", "saveRDS(igraph::make_ring(3), path)", "no vertex names"),
         ("read_rds_network", "saveRDS(diag(2), path)", "without row names"),
     ],
@@ -148,6 +149,19 @@ def test_bad_files_name_the_cause(r, read, code, message, tmp_path):
     r(code, path=str(tmp_path / "bad.rds"))
     with pytest.raises(ValueError, match=message):
         getattr(nb.r, read)(tmp_path / "bad.rds")
+
+
+@pytest.mark.parametrize("compression", ["gzip", "bzip2", "xz"])
+def test_a_changed_byte_is_found_before_r_reads_wrong_values(r, compression, tmp_path):
+    path = tmp_path / "x.rds"
+    code = "saveRDS(matrix(sin(1:900), 30, dimnames = list(1:30, 1:30)), path, compress = compression)"
+    r(code, path=str(path), compression=compression)
+    assert nb.r.read_rds(path).shape == (30, 30)
+    damaged = bytearray(path.read_bytes())
+    damaged[3000] ^= 1
+    path.write_bytes(damaged)
+    with pytest.raises(ValueError, match="damaged"):
+        nb.r.read_rds(path)
 
 
 def test_a_failed_write_leaves_the_old_file(adata, tmp_path):

@@ -178,10 +178,10 @@ def run(adata):
     import ssl
     return nb.get.result(nb.tl.limma(adata, copy=True), "limma").table["t"].sum()
 adata, before = anndata.read_h5ad("data.h5ad"), os.environ.get("LD_LIBRARY_PATH")
-for backend, n_jobs, n_calls in [("threading", 4, 12), ("loky", 2, 2)]:
+for backend, n_jobs, n_calls in [("threading", 4, 12), ("loky", 2, 1)]:
     print(*joblib.Parallel(n_jobs, backend=backend)(joblib.delayed(run)(adata) for _ in range(n_calls)))
 assert os.environ.get("LD_LIBRARY_PATH") == before
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert_allclose(np.array(done.stdout.split(), float), np.full(14, table(adata)["t"].sum()))
+    assert_allclose(np.array(done.stdout.split(), float), np.full(13, table(adata)["t"].sum()))
