@@ -1,4 +1,9 @@
-"""A figure for every result."""
+"""A figure for every result.
+
+Each function takes a `source`: a result, or the AnnData that holds it under `key`. Without a `key` it looks
+under the name of the `tl` function that makes such a result, and then in the result of `tl.analyze`. It draws
+on `ax`, or on a new figure, returns the `Axes`, and neither shows nor saves.
+"""
 
 import lazy_loader
 

@@ -1,0 +1,128 @@
+"""Scores with their intervals, one row each: models, cohorts, controls."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..evaluation import CohortValidation, Comparison, Controls, ShortSignature
+from ..evaluation._performance import METRIC_NAMES
+from ._source import Source, find
+from ._style import BLUE, GREY, INK, RED, canvas, intervals, label_rows, legend, score_axis
+
+_COVARIATE_ROWS = {
+    "covariates": "Covariates alone",
+    "expression": "Expression alone",
+    "both": "Both together",
+}
+
+
+def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """The models of `tl.compare` from the best down, with 95% intervals and run times.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.compare(adata, "outcome", ["svm", "nick"], n_repeats=1)
+    >>> sorted(label.get_text() for label in nb.pl.comparison(adata).get_yticklabels())
+    ['nick', 'svm']
+    """
+    result = find(source, key, Comparison)
+    table = result.table.sort_values(result.metric, ascending=False, kind="stable")
+    ax = canvas(ax, "Models on identical folds", n_rows=len(table))
+    times = [f"{seconds:,.0f} s" if seconds >= 10 else f"{seconds:.2g} s" for seconds in table["seconds"]]
+    notes = [f"{score:.3f} in {time}" for score, time in zip(table[result.metric], times, strict=True)]
+    rows = label_rows(ax, table["model"], notes=notes, width=20)
+    intervals(ax, rows, table[[result.metric, "ci_low", "ci_high"]])
+    legend(ax, [score_axis(ax, result.metric)])
+    return ax
+
+
+def forest(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Each held-out cohort of `tl.leave_one_cohort_out`, with its 95% interval and the score with no network.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> adata.obs["site"] = ["A", "B"] * 20
+    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site")
+    >>> [label.get_text() for label in nb.pl.forest(adata).get_yticklabels()]
+    ['A', 'B', 'Mean']
+    """
+    result = find(source, key, CohortValidation)
+    table = result.table
+    ax = canvas(ax, "Each cohort held out", n_rows=len(table) + 2)
+    notes = [f"{row.score:.3f}, n = {row.n_samples:,}" for row in table.itertuples()]
+    rows = label_rows(ax, [*table["cohort"], "Mean"], notes=[*notes, f"{result.score:.3f}"], width=20)
+    model = intervals(ax, rows[:-1], table[["score", "ci_low", "ci_high"]])
+    ax.plot(result.score, rows[-1], "D", color=BLUE, markersize=7)
+    (none,) = ax.plot([*table["no_network"], table["no_network"].mean()], rows, "|", color=INK, markersize=12)
+    legend(ax, [(model, "Model"), (none, "No network"), score_axis(ax, result.metric)])
+    return ax
+
+
+def _control_rows(result: Controls) -> list[tuple[str, str, list]]:
+    """Each row's name, colour, and value with its interval."""
+    rows: list[tuple[str, str, list]] = []
+    if result.covariates is not None:
+        for row in result.covariates.itertuples():
+            color = GREY if row.model == "covariates" else BLUE
+            rows.append((_COVARIATE_ROWS[row.model], color, [row.score, row.ci_low, row.ci_high]))
+    if result.batch_ci is not None:
+        name, color = ("Batch alone (warning)", RED) if result.batch_warning else ("Batch alone", GREY)
+        rows.append((name, color, [result.batch_score, *result.batch_ci]))
+    for real, random, observed, draws in [
+        ("Real outcome", "Shuffled outcomes", result.label_observed, result.label_null),
+        (
+            f"{result.n_genes} selected genes",
+            f"{result.n_genes} random genes",
+            result.genes_observed,
+            result.genes_null,
+        ),
+    ]:
+        if draws is not None:
+            rows.append((real, BLUE, [observed] * 3))
+            rows.append((random, GREY, [draws.mean(), *np.quantile(draws, [0.025, 0.975])]))
+    return rows
+
+
+def controls(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """The model beside covariates, the batch, shuffled outcomes and random genes, whichever were run.
+
+    A bar is a 95% interval, or for shuffled outcomes and random genes the middle 95% of the draws.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.controls(adata, "outcome", n_permutations=2, n_repeats=1)
+    >>> nb.pl.controls(adata).get_yticklabels()[1].get_text()
+    'Shuffled outcomes'
+    """
+    result = find(source, key, Controls)
+    names, colors, estimates = zip(*_control_rows(result), strict=True)
+    ax = canvas(ax, "Controls", n_rows=len(names) + 2)
+    rows = label_rows(ax, names, notes=[f"{estimate[0]:.3f}" for estimate in estimates])
+    for row, color, estimate in zip(rows, colors, estimates, strict=True):
+        intervals(ax, [row], [estimate], color=color)
+    legend(ax, [score_axis(ax, result.metric)])
+    return ax
+
+
+def short_signature(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """What a short signature costs: its paired difference from the full model, with a 95% interval.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.short_signature(adata, "outcome", 10, n_repeats=1)
+    >>> [label.get_text() for label in nb.pl.short_signature(adata).get_yticklabels()]
+    ['Full model', '10 genes']
+    """
+    result = find(source, key, ShortSignature)
+    name = METRIC_NAMES[result.metric]
+    ax = canvas(ax, "The cost of a short signature", n_rows=2)
+    notes = [f"{name} {score:.3f}" for score in (result.full_score, result.score)]
+    label_rows(ax, ["Full model", f"{result.n_genes} genes"], notes=notes)
+    ax.axvline(0, color=GREY, linewidth=1, linestyle=":")
+    ax.plot(0, 0, "o", color=GREY, markersize=5.5)
+    intervals(ax, [1], [[result.difference, *result.difference_ci]])
+    ax.set_xlabel(f"Change in {name}, with 95% interval")
+    return ax

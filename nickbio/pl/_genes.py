@@ -1,0 +1,188 @@
+"""Which genes and gene sets matter."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from ..evaluation import Analysis, Contributions, DifferentialExpression, Enrichment
+from ..evaluation._study import checked_count
+from ._source import Source, find
+from ._style import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    RED,
+    SMALL,
+    canvas,
+    intervals,
+    label_rows,
+    legend,
+    plain,
+    points,
+    say,
+)
+
+_MAX_ROWS = 200
+_MAX_VOLCANO_LABELS = 14
+
+
+def sign_entries(result: Analysis) -> list[tuple[Line2D, str]]:
+    """What the colour of a negative and of a positive weight means, for a legend."""
+    classes = result.signature.classes
+    if len(classes) == 2:
+        meanings = [f"Towards “{plain(name, 16)}”" for name in classes]
+    elif classes:
+        meanings = ["Against its class", "For its class"]
+    else:
+        what = "risk" if result.signature.kind == "survival" else "value"
+        meanings = [f"Lower {what}", f"Higher {what}"]
+    return [
+        (Line2D([], [], marker="o", linestyle="", color=color), meaning)
+        for color, meaning in zip((BLUE, RED), meanings, strict=True)
+    ]
+
+
+def _minus_log10(p_values: pd.Series) -> pd.Series:
+    return -np.log10(p_values.clip(lower=1e-300))
+
+
+def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Axes | None = None) -> Axes:
+    """The `n_genes` largest effects in the model of `tl.analyze`, with their 95% range over resamples.
+
+    An effect is the weight times the gene's standard deviation. Beyond two classes each row names its class.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.analyze(adata, "outcome", n_permutations=1, n_repeats=1, protocol="paper")
+    >>> len(nb.pl.weights(adata, n_genes=5).get_yticklabels())
+    5
+    """
+    result = find(source, key, Analysis)
+    top = result.genes.head(checked_count(n_genes, "genes", high=_MAX_ROWS))
+    ax = canvas(ax, "Genes with the largest effect", n_rows=len(top))
+    if top.empty:
+        return say(ax, "No gene has a weight.")
+    notes = [plain(name, 16) for name in top["class"]] if len(result.signature.classes) > 2 else []
+    rows = label_rows(ax, top["gene"], notes=notes, width=18)
+    effects = top[["weight", "weight_low", "weight_high"]].mul(top["effect"] / top["weight"], axis=0)
+    ax.axvline(0, color=GREY, linewidth=1)
+    for color, side in [(BLUE, top["effect"] < 0), (RED, top["effect"] >= 0)]:
+        intervals(ax, rows[side], effects[side], color=color)
+    ax.set_xlabel("Change in score per standard deviation")
+    legend(ax, sign_entries(result))
+    return ax
+
+
+def contributions(
+    source: Source, key: str | None = None, *, n_genes: int = 15, ax: Axes | None = None
+) -> Axes:
+    """The `n_genes` that move one sample's score most, from `tl.contributions`.
+
+    The title gives the score, and the axis label what all other genes and the intercept add to it.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.short_signature(adata, "outcome", 10, n_repeats=1)
+    >>> nb.tl.contributions(adata, nb.get.result(adata, "short_signature"), "sample1")
+    >>> len(nb.pl.contributions(adata).patches)
+    10
+    """
+    result = find(source, key, Contributions)
+    top = result.table.head(checked_count(n_genes, "genes", high=_MAX_ROWS))
+    ax = canvas(ax, f"{plain(result.sample)}: score {result.score:+.3g}", n_rows=len(top))
+    parts = top["contribution"]
+    ax.barh(label_rows(ax, top["gene"]), parts, height=0.65, color=np.where(parts > 0, RED, BLUE))
+    ax.axvline(0, color=GREY, linewidth=1)
+    ax.set_xlabel(
+        f"Contribution towards “{plain(result.towards, 18)}”\n"
+        f"Other genes and the intercept: {result.score - parts.sum():+.3g}"
+    )
+    return ax
+
+
+def _name_in_margins(ax: Axes, named: pd.DataFrame) -> None:
+    """Labels stand in a column on either side, so none covers another or a point."""
+    for edge, align, side in [(0.19, "right", named[named["x"] < 0]), (0.81, "left", named[named["x"] >= 0])]:
+        for place, row in enumerate(side.itertuples()):
+            line = {"arrowstyle": "-", "color": PALE, "linewidth": 0.6, "relpos": (align == "right", 0.5)}
+            ax.annotate(
+                plain(row.Index, 10),
+                (row.x, row.y),
+                (edge, 0.97 - 0.065 * place),
+                textcoords="axes fraction",
+                ha=align,
+                va="center",
+                color=INK,
+                fontsize=SMALL - 1,
+                arrowprops=line,
+                zorder=1,
+            )
+
+
+def volcano(
+    source: Source, key: str | None = None, *, fdr: float = 0.05, n_genes: int = 10, ax: Axes | None = None
+) -> Axes:
+    """Fold changes against p-values, from `tl.limma` or `tl.differential_expression`.
+
+    Genes that pass `fdr` are coloured, and the `n_genes` with the smallest p-values are named. A joint test
+    of several coefficients shows each gene's largest.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.differential_expression(adata, "~ outcome")
+    >>> len(nb.pl.volcano(adata, n_genes=3).texts)
+    3
+    """
+    if not 0 < fdr <= 1:
+        raise ValueError(f"fdr is {fdr!r}. Use a rate above 0 and at most 1, such as 0.05.")
+    n_genes = checked_count(n_genes, "genes", low=0, high=_MAX_VOLCANO_LABELS)
+    result = find(source, key, DifferentialExpression)
+    table = result.table.dropna(subset="P.Value").sort_values("P.Value", kind="stable")
+    changes = table.filter(regex=r"^(logFC|Coef\d+)$").fillna(0).to_numpy()
+    largest = changes[np.arange(len(table)), np.abs(changes).argmax(axis=1)]
+    genes = pd.DataFrame({"x": largest, "y": _minus_log10(table["P.Value"])})
+    ax = canvas(ax, plain(result.tested, 36))
+    passes, entries = table["adj.P.Val"] <= fdr, []
+    for name, color, chosen in [
+        (f"FDR > {fdr:g}", PALE, ~passes),
+        ("Down", BLUE, passes & (genes["x"] < 0)),
+        ("Up", RED, passes & (genes["x"] >= 0)),
+    ]:
+        drawn = points(ax, genes["x"][chosen], genes["y"][chosen], color=color)
+        entries.append((drawn, f"{name} ({chosen.sum():,})" if color != PALE else name))
+    reach = (np.abs(largest).max(initial=0) or 1) * (1.7 if n_genes else 1.05)
+    ax.set(xlim=(-reach, reach), ylabel="−log₁₀ p")
+    ax.set_xlabel("log₂ fold change" if "logFC" in table else "Largest log₂ fold change")
+    _name_in_margins(ax, genes.head(n_genes))
+    legend(ax, entries)
+    return ax
+
+
+def enrichment(source: Source, key: str | None = None, *, n_sets: int = 15, ax: Axes | None = None) -> Axes:
+    """The `n_sets` gene sets of `tl.enrich` with the smallest p-values, and how many of their genes overlap.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=100)
+    >>> nb.tl.enrich(adata, {"first": ["G1", "G2", "G3"]}, ["G1", "G2"])
+    >>> nb.pl.enrichment(adata).texts[0].get_text()
+    '2 of 3'
+    """
+    table = find(source, key, Enrichment).table
+    top = table.head(checked_count(n_sets, "gene sets", high=_MAX_ROWS))
+    ax = canvas(ax, "Gene sets", n_rows=len(top))
+    if top.empty:
+        return say(ax, "No gene set was tested.")
+    grouped = table["group"].nunique() > 1
+    names = [f"{row.group}: {row.gene_set}" if grouped else row.gene_set for row in top.itertuples()]
+    notes = [f"{row.overlap} of {row.set_size}" for row in top.itertuples()]
+    rows = label_rows(ax, names, notes=notes, width=28)
+    ax.barh(rows, _minus_log10(top["fdr"]), height=0.65, color=np.where(top["fdr"] <= 0.05, BLUE, PALE))
+    ax.set_xlabel("−log₁₀ FDR")
+    legend(ax, [(ax.axvline(-np.log10(0.05), color=INK, linewidth=1, linestyle=":"), "FDR = 0.05")])
+    return ax

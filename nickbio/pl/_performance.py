@@ -1,0 +1,220 @@
+"""How well held-out samples were predicted."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator
+
+from ..evaluation import Performance, Predictions
+from ..evaluation._performance import METRIC_NAMES
+from ._source import Source, find
+from ._style import (
+    BLUE,
+    GREY,
+    INK,
+    MAX_GROUPS,
+    PALETTE,
+    RED,
+    SMALL,
+    canvas,
+    grouped_points,
+    label_rows,
+    legend,
+    plain,
+    points,
+)
+
+_MAX_NUMBERED_CLASSES = 12
+
+
+def _table(result: Performance, name: str, needs: str) -> pd.DataFrame:
+    if getattr(result, name) is None:
+        raise ValueError(f"This result has no {name} table, which needs {needs}. Try `pl.predictions`.")
+    return getattr(result, name)
+
+
+def _headline(result: Performance) -> str:
+    return f"{METRIC_NAMES[result.metric]} {result.score:.3f} ({result.ci[0]:.3f} to {result.ci[1]:.3f})"
+
+
+def _unit_square(ax: Axes, xlabel: str, ylabel: str) -> None:
+    ax.plot([0, 1], [0, 1], color=GREY, linewidth=1, linestyle=":")
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=xlabel, ylabel=ylabel)
+
+
+def roc(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """The ROC curve of `tl.analyze`, `tl.cross_validate` or `tl.validate`; one a class beyond two classes.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
+    >>> nb.pl.roc(adata).get_xlabel()
+    'False positive rate'
+    """
+    result = find(source, key, Performance)
+    curves = list(_table(result, "roc", "a target with classes").groupby("class", sort=False, observed=True))
+    several = len(curves) > 1
+    title = f"{'Mean ' if several else ''}{_headline(result)}"
+    ax = canvas(ax, title, n_rows=14 + min(len(curves), MAX_GROUPS) // 2 if several else None)
+    _unit_square(ax, "False positive rate", "True positive rate")
+    if not several:
+        curve = curves[0][1]
+        ax.fill_between(curve["fpr"], curve["tpr"], curve["fpr"], color=BLUE, alpha=0.1, linewidth=0)
+        ax.plot(curve["fpr"], curve["tpr"], color=BLUE, linewidth=2)
+    elif len(curves) > MAX_GROUPS:
+        lines = [
+            ax.plot(one["fpr"], one["tpr"], color=BLUE, linewidth=0.8, alpha=0.4)[0] for _, one in curves
+        ]
+        legend(ax, [(lines[0], f"Each of {len(curves)} classes against the rest")])
+    else:
+        looks = zip(curves, product(["-", "--", ":"], PALETTE), strict=False)
+        entries = [
+            (ax.plot(curve["fpr"], curve["tpr"], dashes, color=color, linewidth=1.6)[0], plain(name))
+            for (name, curve), (dashes, color) in looks
+        ]
+        legend(ax, entries)
+    return ax
+
+
+def calibration(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Predicted probabilities against what happened, in bins of equal size with 95% intervals.
+
+    Beyond two classes it is the probability of the predicted class, against the share predicted rightly.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
+    >>> nb.pl.calibration(adata).get_xlabel()
+    'Predicted probability'
+    """
+    result = find(source, key, Performance)
+    bins, classes = _table(result, "calibration", "probabilities of classes"), result.roc["class"].unique()
+    ax = canvas(ax, "Calibration")
+    share = "Share predicted rightly" if len(classes) > 1 else f"Share that is “{plain(classes[0])}”"
+    _unit_square(ax, "Predicted probability", share)
+    ax.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1.4, alpha=0.45)
+    ax.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, linewidth=1.4, markersize=5.5)
+    return ax
+
+
+def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """The confusion matrix, shaded by each cell's share of its observed class.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
+    >>> sum(int(cell.get_text()) for cell in nb.pl.confusion(adata).texts)
+    40
+    """
+    table = _table(find(source, key, Performance), "confusion", "a target with classes")
+    classes = table["observed"].unique()
+    counts = table["count"].to_numpy().reshape(len(classes), -1)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    ax = canvas(ax, f"{np.trace(counts):,} of {counts.sum():,} predicted rightly")
+    shades = LinearSegmentedColormap.from_list("shares", ["#f4f7f9", BLUE])
+    edges = np.arange(len(classes) + 1) - 0.5
+    ax.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, rasterized=len(classes) > MAX_GROUPS)
+    if len(classes) <= _MAX_NUMBERED_CLASSES:
+        size = SMALL + 2 if len(classes) < 6 else SMALL - 2
+        for (row, column), count in np.ndenumerate(counts):
+            color = "white" if shares[row, column] > 0.7 else INK
+            ax.text(column, row, str(count), ha="center", va="center", color=color, fontsize=size)
+    named = np.arange(len(classes))[:: 1 + len(classes) // 16]
+    labels = [plain(classes[k], 18) for k in named]
+    ax.set_xticks(named, labels, rotation=90 if max(map(len, labels)) * len(labels) > 32 else 0)
+    ax.set_yticks(named, labels)
+    ax.set(xlabel="Predicted", ylabel="Observed", ylim=(edges[-1], edges[0]))
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Kaplan-Meier curves of the samples above and below the median held-out risk, with the numbers at risk.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.cross_validate(adata, "event", time="time", n_repeats=1)
+    >>> nb.pl.survival(adata).get_ylabel()
+    'Share without the event'
+    """
+    result = find(source, key, Performance)
+    table = _table(result, "survival", "a follow-up time")
+    ax = canvas(ax, _headline(result))
+    end = table["time"].max() or 1.0
+    ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
+    entries = []
+    for line, (group, curve) in enumerate(table.groupby("group", sort=False, observed=True)):
+        color, dashes = (RED, "--") if group == "high risk" else (BLUE, "-")
+        (steps,) = ax.step(curve["time"], curve["survival"], dashes, where="post", color=color, linewidth=1.6)
+        censored = curve[curve["censored"] > 0]
+        ax.plot(censored["time"], censored["survival"], "|", color=color, markersize=5, markeredgewidth=0.8)
+        entries.append((steps, f"{group.capitalize()}, {curve['events'].sum():,} events"))
+        under = {"xycoords": ax.get_xaxis_transform(), "textcoords": "offset points", "fontsize": SMALL}
+        if line == 0:
+            ax.annotate("At risk", (0, 0), (-16, -44), ha="right", color=GREY, **under)
+        for tick in ticks:
+            at_risk = np.max(curve.loc[curve["time"] >= tick, "at_risk"].to_numpy(), initial=0)
+            ax.annotate(str(at_risk), (tick, 0), (0, -44 - 12 * line), ha="center", color=color, **under)
+    ax.set(xticks=ticks, xlim=(0, end * 1.02), ylim=(0, 1.03), ylabel="Share without the event")
+    ax.set_xlabel(f"Follow-up ({plain(result.params['time'])})")
+    legend(ax, entries, drop=60)
+    return ax
+
+
+def _scores_by_class(ax: Axes, table: pd.DataFrame, classes: np.ndarray) -> None:
+    label_rows(ax, classes)
+    # Beyond two classes the scores are of different classes, so only the probabilities compare.
+    column = "probability" if len(classes) > 2 and table["probability"].notna().all() else "score"
+    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(table))
+    xy = np.column_stack([table[column], pd.Index(classes).get_indexer(table["observed"]) + jitter])
+    right = (table["observed"] == table["prediction"]).to_numpy()
+    grouped_points(ax, {"Predicted rightly": xy[right], "Predicted wrongly": xy[~right]})
+    of_what = " of the predicted class" if len(classes) > 2 else ""
+    ax.set(xlabel=column.capitalize() + of_what, ylabel="Observed")
+
+
+def predictions(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Each sample's held-out prediction against what was observed: its class, follow-up time or value.
+
+    The result of `tl.predict` has no observations, and gives a histogram of the scores.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.cross_validate(adata, "time", continuous=True, n_repeats=1)
+    >>> nb.pl.predictions(adata).get_ylabel()
+    'Observed time'
+    """
+    result = find(source, key, Performance, Predictions)
+    if isinstance(result, Predictions):
+        ax = canvas(ax, f"Scores of {len(result.table):,} samples")
+        ax.hist(result.table["score"], bins=20, color=BLUE, edgecolor="white")
+        ax.set(xlabel="Score", ylabel="Samples")
+        ax.locator_params(axis="y", integer=True)
+        return ax
+    table = result.predictions
+    if result.confusion is not None:
+        classes = result.confusion["observed"].unique()
+        ax = canvas(ax, _headline(result), n_rows=max(12, len(classes)))
+        _scores_by_class(ax, table, classes)
+        return ax
+    ax = canvas(ax, _headline(result))
+    if result.survival is not None:
+        xy, event = table[["score", "time"]].to_numpy(), table["observed"].to_numpy() == 1
+        grouped_points(ax, {"Censored": xy[~event], "Event": xy[event]})
+        ax.set(xlabel="Predicted risk", ylabel=f"Follow-up ({plain(result.params['time'])})")
+    else:
+        points(ax, table["score"], table["observed"])
+        ax.axline((table["score"].mean(),) * 2, slope=1, color=GREY, linewidth=1, linestyle=":")
+        target = plain(result.params["target"])
+        ax.set(xlabel=f"Predicted {target}", ylabel=f"Observed {target}")
+    ax.locator_params(axis="x", nbins=5)
+    return ax

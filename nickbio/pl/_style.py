@@ -1,0 +1,128 @@
+"""The one look of all figures. It is set on each `Axes`, so matplotlib's settings stay as they are."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.transforms import ScaledTranslation
+from numpy.typing import ArrayLike
+
+from ..evaluation._performance import METRIC_NAMES
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, RED = "#0072b2", "#d55e00"
+PALETTE = (BLUE, RED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+INK, GREY, PALE = "#1f2933", "#66727f", "#c5ccd3"
+SMALL = 9
+MAX_GROUPS = 21
+"""Beyond this many, neither colours and markers nor a legend tell groups apart."""
+MAX_VECTOR_POINTS = 500
+
+
+def figure_size(n_rows: int | None = None) -> tuple[float, float]:
+    """In inches. A figure with a labelled row for each item grows with them."""
+    return 5.0, 4.2 if n_rows is None else max(2.6, 1.5 + 0.22 * n_rows)
+
+
+def canvas(ax: Axes | None, title: str, *, n_rows: int | None = None) -> Axes:
+    if ax is None:
+        import matplotlib.pyplot as plt  # the report brings its own axes, and needs no display
+
+        ax = plt.subplots(figsize=figure_size(n_rows), layout="constrained")[1]
+    ax.grid(False)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GREY)
+    ax.tick_params(color=GREY, labelcolor=INK, labelsize=SMALL, length=3)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set(color=INK, fontsize=SMALL + 1)
+    ax.set_title(title, loc="left", color=INK, fontsize=SMALL + 1.5, fontweight="bold", pad=9)
+    return ax
+
+
+def plain(text: object, width: int = 24) -> str:
+    """Users' text as one short line that matplotlib does not read as mathematics."""
+    line = "".join(letter if letter.isprintable() else " " for letter in str(text))
+    if len(line) > width:
+        line = f"{line[: width - 1 - width // 3]}…{line[-(width // 3) :]}"
+    return line.replace("$", r"\$")
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Any, str]], *, drop: float = 34) -> None:
+    """A legend `drop` points under the axes, where it hides nothing."""
+    handles, labels = zip(*entries, strict=True)
+    under = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
+    box = ax.legend(
+        handles,
+        [""] * len(labels),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=under,
+        ncols=max(1, 60 // (max(map(len, labels)) + 6)),
+        frameon=False,
+        fontsize=SMALL,
+        labelcolor=INK,
+        handlelength=1.5,
+        handletextpad=0.5,
+        columnspacing=1.2,
+    )
+    # Passed to `legend`, a label that starts with an underscore would be dropped.
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set_text(label)
+
+
+def say(ax: Axes, message: str) -> Axes:
+    """In place of a figure that has nothing to show."""
+    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", color=GREY, fontsize=SMALL)
+    ax.set_axis_off()
+    return ax
+
+
+def label_rows(
+    ax: Axes, names: Iterable[object], *, notes: Iterable[str] = (), width: int = 24
+) -> np.ndarray:
+    """Name one row for each item from the top down, with `notes` on the right, and give their positions."""
+    labels = [plain(name, width) for name in names]
+    rows = np.arange(len(labels))
+    ax.set_yticks(rows, labels)
+    ax.set_ylim(len(rows) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.locator_params(axis="x", nbins=4)
+    for row, note in zip(rows, notes, strict=False):
+        at = {"xy": (1, row), "xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        ax.annotate(note, xytext=(6, 0), va="center", color=GREY, fontsize=SMALL, **at)
+    return rows
+
+
+def intervals(ax: Axes, rows: ArrayLike, estimates: ArrayLike, *, color: str = BLUE) -> Artist:
+    """A point and a bar for each row of `estimates`: the value, and the two ends of its interval."""
+    value, low, high = np.asarray(estimates, dtype=float).T
+    ax.hlines(rows, low, high, color=color, linewidth=1.6, alpha=0.6)
+    return ax.plot(value, rows, "o", color=color, markersize=5.5)[0]
+
+
+def score_axis(ax: Axes, metric: str) -> tuple[Artist, str]:
+    """Name the x axis for a metric and mark chance on it. Gives the legend's entry."""
+    ax.set_xlabel(f"{METRIC_NAMES[metric]}, with 95% interval")
+    return ax.axvline(0 if metric == "r2" else 0.5, color=GREY, linewidth=1, linestyle=":"), "Chance"
+
+
+def points(ax: Axes, x: ArrayLike, y: ArrayLike, *, color: str = BLUE, marker: str = "o") -> Artist:
+    many = np.size(x) > MAX_VECTOR_POINTS
+    size = 2.5 if many else 4.5
+    return ax.plot(
+        x, y, marker, color=color, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=many
+    )[0]
+
+
+def grouped_points(ax: Axes, groups: Mapping[str, np.ndarray]) -> None:
+    """A colour and a marker for each group of (x, y) rows."""
+    entries = [
+        (points(ax, *xy.T, color=color, marker=marker), plain(name))
+        for (name, xy), color, marker in zip(groups.items(), cycle(PALETTE), cycle("o^sDv"), strict=False)
+    ]
+    if len(entries) <= MAX_GROUPS:
+        legend(ax, entries)
