@@ -13,7 +13,7 @@ from .._progress import track
 from ..models._trainer import Trainer
 from ..stats._inference import Estimate
 from ._loop import estimate, make_trainer, score_interval
-from ._performance import notes_table
+from ._performance import difference_words, notes_table, score_words
 from ._plan import Plan
 from ._result import Result
 from ._study import Study
@@ -40,6 +40,17 @@ class Comparison(Result):
     n_samples: int
     n_genes: int
     notes: pd.DataFrame
+
+    def summary(self) -> str:
+        """The result in plain words, a line a model."""
+        lines = []
+        for row in self.table.itertuples():
+            line = f"{row.model}: {score_words(self.metric, getattr(row, self.metric), (row.ci_low, row.ci_high))}"
+            if row.model != self.reference:
+                gain = difference_words(row.difference, (row.difference_low, row.difference_high))
+                line += f"; against {self.reference} {gain}"
+            lines.append(line)
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -53,7 +53,7 @@ class Performance(Result):
         return f"{score_words(self.metric, self.score, self.ci)} on {self.n_samples:,} samples."
 
 
-def score_words(metric: str, score: float, ci: np.ndarray) -> str:
+def score_words(metric: str, score: float, ci: Any) -> str:
     return f"{METRIC_NAMES[metric]} {score:.3f} (95% interval {ci[0]:.3f} to {ci[1]:.3f})"
 
 

@@ -96,7 +96,7 @@ class CohortValidation(Result):
     def summary(self) -> str:
         """The result in plain words, a line a cohort."""
         return "\n".join(
-            f"{row.cohort}: {score_words(self.metric, row.score, np.array([row.ci_low, row.ci_high]))} on "
+            f"{row.cohort}: {score_words(self.metric, row.score, (row.ci_low, row.ci_high))} on "
             f"{row.n_samples:,} samples, with {row.n_overlap:,} left out as training patients; against no network "
             f"{difference_words(row.difference, (row.difference_low, row.difference_high))}."
             for row in self.table.itertuples()

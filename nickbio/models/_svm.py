@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 TOLERANCE = 1e-9
 _MAX_PAIRWISE_STEPS = 3_000_000
+_RIDGE = 1e-8
 _FAST = {"contract", "reassoc", "nsz", "arcp"}
 
 
@@ -31,7 +32,11 @@ def _subtract(target: np.ndarray, factor: float, source: np.ndarray, length: int
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _factor(kernel: np.ndarray, free: np.ndarray) -> np.ndarray:
-    """Cholesky of K + c11ᵀ on the free samples, with inverted diagonal; 0 there marks a dependent sample."""
+    """Cholesky of K + c11ᵀ + εI on the free samples, with its diagonal inverted.
+
+    With more free samples than genes K is singular. The ε then gives long steps along its null space,
+    which push the surplus samples to their bounds.
+    """
     size = len(free)
     # Steps sum to 0, so the constant changes nothing, but it removes a centred kernel's null direction.
     constant = kernel[free[0], free[0]]
@@ -40,9 +45,8 @@ def _factor(kernel: np.ndarray, free: np.ndarray) -> np.ndarray:
         line, source = factor[i], kernel[free[i]]
         for j in range(i):
             line[j] = (source[free[j]] + constant - _dot(line, factor[j], j)) * factor[j, j]
-        diagonal = source[free[i]] + constant
-        pivot = diagonal - _dot(line, line, i)
-        line[i] = 1 / np.sqrt(pivot) if pivot > 1e-9 * diagonal else 0.0
+        pivot = (source[free[i]] + constant) * (1 + _RIDGE) - _dot(line, line, i)
+        line[i] = 1 / np.sqrt(pivot) if pivot > 0 else 0.0
     return factor
 
 
@@ -104,23 +108,45 @@ def _newton_steps(
         for k in range(size):
             direction[k] *= 1 - step
 
-    # On a nearly singular kernel rounding can spoil the step; pairwise steps then carry on alone.
+    _accept_if_better(kernel, low, high, dual, gradient, free, change, held)
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _accept_if_better(
+    kernel: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    dual: np.ndarray,
+    gradient: np.ndarray,
+    free: np.ndarray,
+    change: np.ndarray,
+    held: np.ndarray,
+) -> None:
+    """Rounding can spoil a Newton step on a nearly singular kernel. Pairwise steps then carry on alone."""
+    proposal, drift, roomiest, most_room = np.empty(len(free)), 0.0, 0, 0.0
+    for k, i in enumerate(free):
+        value = dual[i] + change[k]
+        room = min(high[i] - value, value - low[i])
+        proposal[k] = (
+            value if room > 0 and not held[k] else high[i] if 2 * value > high[i] + low[i] else low[i]
+        )
+        drift += proposal[k] - dual[i]
+        if room > most_room and not held[k]:
+            roomiest, most_room = k, room
+    if not abs(drift) <= most_room:
+        return
+    proposal[roomiest] -= drift
     moved = gradient.copy()
-    for k in range(size):
-        _subtract(moved, change[k], kernel[free[k]], len(moved))
-    gain, drift, reach = 0.0, 0.0, 0.0
-    for k in range(size):
-        gain += change[k] * (gradient[free[k]] + moved[free[k]] - gradient[free[0]] - moved[free[0]])
-        drift += change[k]
-        reach += abs(dual[free[k]])
-    if gain > 0 and abs(drift) <= 1e-12 * reach:
+    for k, i in enumerate(free):
+        _subtract(moved, proposal[k] - dual[i], kernel[i], len(moved))
+    gain, level = 0.0, gradient[free[0]] + moved[free[0]]
+    for k, i in enumerate(free):
+        gain += (proposal[k] - dual[i]) * (gradient[i] + moved[i] - level)
+    if gain > 0:
         for k in range(len(moved)):
             gradient[k] = moved[k]
-        for k in range(size):
-            i = free[k]
-            value = dual[i] + change[k]
-            nearest = high[i] if high[i] - value < value - low[i] else low[i]
-            dual[i] = nearest if held[k] else min(max(value, low[i]), high[i])
+        for k, i in enumerate(free):
+            dual[i] = proposal[k]
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

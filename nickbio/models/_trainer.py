@@ -48,6 +48,17 @@ class Fit:
     calibration: Calibration | None
 
 
+def _near_best(merits: np.ndarray) -> np.ndarray:
+    """The settings whose paired difference from the best is within one corrected standard error."""
+    n_folds = merits.shape[-1]
+    by_setting = merits.reshape(-1, n_folds)
+    shortfall = by_setting[by_setting.mean(axis=1).argmax()] - merits
+    error = 0.0
+    if n_folds > 1:
+        error = np.sqrt(shortfall.var(axis=-1, ddof=1) * (1 / n_folds + 1 / (n_folds - 1)))
+    return np.argwhere(shortfall.mean(axis=-1) <= error + 1e-12)
+
+
 class Trainer:
     """Holds what folds share: kernels, which need no outcome, and each fold's selected genes."""
 
@@ -140,22 +151,25 @@ class Trainer:
         return scores
 
     def _tune(self, train: np.ndarray) -> tuple[float, float, np.ndarray]:
-        """Choose β and C by cross-validation within `train`, and return their out-of-fold scores."""
+        """Choose β and C by cross-validation within `train`, and return their out-of-fold scores.
+
+        Of the settings that may be the best, take the least β and then the C nearest 1. On a cohort of
+        the usual size the very best of a dozen is mostly noise.
+        """
         outcome, betas, Cs = self.outcome[train], self.model.betas, self.model.Cs
         everyone = np.arange(len(train))
-        splits = inner_splits(outcome, self.groups[train], np.random.default_rng(self._seed))
-        merit = np.zeros((len(betas), len(Cs)))
-        scores = np.empty((*merit.shape, len(train), outcome.n_scores))
         # A class of one sample allows no folds, which leaves the training scores.
-        for fit_on, score_on in splits or [(everyone, everyone)]:
+        splits = inner_splits(outcome, self.groups[train], np.random.default_rng(self._seed))
+        splits = splits or [(everyone, everyone)]
+        merits = np.empty((len(betas), len(Cs), len(splits)))
+        scores = np.empty((len(betas), len(Cs), len(train), outcome.n_scores))
+        for fold, (fit_on, score_on) in enumerate(splits):
             held_out = outcome[score_on]
             for b, beta in enumerate(betas):
                 path = self._path(train[fit_on], train[score_on], beta, Cs)
                 scores[b][:, score_on] = path
-                merit[b] += [held_out.score(scored) for scored in path]
-        # Among equals take the least network, then the C nearest 1.
-        tied = np.argwhere(merit >= merit.max() - 1e-12)
-        b, c = min(tied, key=lambda pair: (pair[0], abs(np.log(Cs[pair[1]]))))
+                merits[b, :, fold] = [held_out.score(scored) for scored in path]
+        b, c = min(_near_best(merits), key=lambda pair: (pair[0], abs(np.log(Cs[pair[1]]))))
         return betas[b], Cs[c], scores[b, c]
 
     def _settings(self, train: np.ndarray, *, inner: bool) -> tuple[float, float, np.ndarray | None]:

@@ -1,11 +1,12 @@
 """Cox's partial likelihood and the Kaplan-Meier estimate."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from numba import njit
 
 
 class Expansion(NamedTuple):
@@ -17,48 +18,70 @@ class Expansion(NamedTuple):
     """Multiplies a samples x anything matrix by minus the Hessian, without forming it."""
 
 
+@njit(cache=True, nogil=True)
+def _curvature(
+    slot: np.ndarray,
+    event: np.ndarray,
+    risk: np.ndarray,
+    expected: np.ndarray,
+    moments: np.ndarray,
+    matrix: np.ndarray,
+) -> np.ndarray:
+    """Minus the Hessian times `matrix`. `moments` sums removedᵏ / total² over each slot's terms, k = 0, 1, 2."""
+    n_slots, width = moments.shape[1], matrix.shape[1]
+    at_risk, dying = np.zeros((n_slots, width)), np.zeros((n_slots, width))
+    for i in range(len(slot)):
+        for k in range(width):
+            at_risk[slot[i], k] += risk[i] * matrix[i, k]
+            dying[slot[i], k] += event[i] * risk[i] * matrix[i, k]
+    for s in range(n_slots - 2, -1, -1):
+        for k in range(width):
+            at_risk[s, k] += at_risk[s + 1, k]
+    # The transposed sums, from each term back to the samples in its risk set.
+    so_far, removed = np.zeros((n_slots, width)), np.zeros((n_slots, width))
+    for s in range(1, n_slots):
+        for k in range(width):
+            so_far[s, k] = so_far[s - 1, k] + moments[0, s] * at_risk[s, k] - moments[1, s] * dying[s, k]
+            removed[s, k] = moments[1, s] * at_risk[s, k] - moments[2, s] * dying[s, k]
+    product = np.empty((len(slot), width))
+    for i in range(len(slot)):
+        for k in range(width):
+            product[i, k] = expected[i] * matrix[i, k] - risk[i] * (
+                so_far[slot[i], k] - event[i] * removed[slot[i], k]
+            )
+    return product
+
+
 class CoxLikelihood:
     """The log partial likelihood, with Efron's (1977) treatment of tied events."""
 
     def __init__(self, time: np.ndarray, event: np.ndarray) -> None:
-        self._event = event
+        self._event = event.astype(np.float64)
         event_times, ties = np.unique(time[event], return_counts=True)
         # A sample is at risk up to its slot; slot 0 is before the first event.
-        self._slot = np.searchsorted(event_times, time, side="right")
-        shape = (len(event_times) + 1, len(time))
-        self._by_slot = sparse.csr_array((np.ones(len(time)), (self._slot, np.arange(len(time)))), shape)
-        # One term an event: the k-th of d tied events takes k/d of their risk out of the risk set.
-        self._term_slot = np.repeat(np.arange(1, shape[0]), ties)
+        self._slot, self._n_slots = np.searchsorted(event_times, time, side="right"), len(ties) + 1
+        # One term an event: the k-th of d tied events has k/d of their risk removed from its risk set.
+        self._term_slot = np.repeat(np.arange(1, self._n_slots), ties)
         rank = np.arange(len(self._term_slot)) - np.repeat(np.cumsum(ties) - ties, ties)
-        self._removed = (rank / np.repeat(ties, ties))[:, None]
-        terms = (self._term_slot, np.arange(len(rank)))
-        self._terms_by_slot = sparse.csr_array((np.ones(len(rank)), terms), (shape[0], len(rank)))
-
-    def _over_risk_sets(self, values: np.ndarray) -> np.ndarray:
-        """Sum the samples' rows over each term's risk set."""
-        at_risk = np.cumsum((self._by_slot @ values)[::-1], axis=0)[::-1]
-        dying = self._by_slot @ (values * self._event[:, None])
-        return at_risk[self._term_slot] - self._removed * dying[self._term_slot]
-
-    def _over_terms(self, values: np.ndarray) -> np.ndarray:
-        """The transpose: sum the terms' rows over the risk sets that hold each sample."""
-        so_far = np.cumsum(self._terms_by_slot @ values, axis=0)
-        removed = self._terms_by_slot @ (self._removed * values)
-        return so_far[self._slot] - self._event[:, None] * removed[self._slot]
+        self._removed = rank / np.repeat(ties, ties)
 
     def at(self, predictor: np.ndarray) -> Expansion:
+        slot, event, removed = self._slot, self._event, self._removed
+        over_samples = partial(np.bincount, slot, minlength=self._n_slots)
+        over_terms = partial(np.bincount, self._term_slot, minlength=self._n_slots)
         predictor = np.maximum(predictor - predictor.max(), -300)
-        risk = np.exp(predictor)[:, None]
-        totals = self._over_risk_sets(risk)
-        expected = risk * self._over_terms(1 / totals)
+        risk = np.exp(predictor)
+        at_risk, dying = np.cumsum(over_samples(risk)[::-1])[::-1], over_samples(risk * event)
+        totals = at_risk[self._term_slot] - removed * dying[self._term_slot]
+        expected = risk * (
+            np.cumsum(over_terms(1 / totals))[slot] - event * over_terms(removed / totals)[slot]
+        )
+        moments = np.array([over_terms(removed**k / totals**2) for k in range(3)])
 
         def curvature(matrix: np.ndarray) -> np.ndarray:
-            return expected * matrix - risk * self._over_terms(
-                self._over_risk_sets(risk * matrix) / totals**2
-            )
+            return _curvature(slot, event, risk, expected, moments, np.ascontiguousarray(matrix))
 
-        value = float(predictor[self._event].sum() - np.log(totals).sum())
-        return Expansion(value, self._event - expected[:, 0], curvature)
+        return Expansion(float(predictor @ event - np.log(totals).sum()), event - expected, curvature)
 
 
 def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.DataFrame:

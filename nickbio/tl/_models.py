@@ -24,10 +24,10 @@ def resolve_model(model: Any, study: Study, *, select: Any = None) -> Any:
         raise ValueError(
             f"There is no model named {model!r}. Choose from: {', '.join(models.MODEL_NAMES)}, nick_tuned."
         )
-    if kind != "classes" or (len(study.outcome.classes) > 2 and name != "spectral"):
+    if kind != "classes":
         raise ValueError(
-            f"The model {name!r} needs two classes. Choose them with --positive and --negative, or use nick, "
-            "nick_tuned or svm (no network), which fit every kind of target."
+            f"The model {name!r} needs classes. Use nick, nick_tuned or svm (no network), which fit every kind "
+            "of target; for survival, --horizon makes classes."
         )
     return models.make_model(
         name, network=study.network, select=select, paper=rules.name == "paper", random_state=study.seed

@@ -1,16 +1,19 @@
 """Preparing new data as a signature's training data was prepared."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .. import io
 from ..get._matrices import dense, matrix
 from ..get._scale import logged, recorded_scale
 from ..models._signature import MAX_LOST_WEIGHT, Signature
 from ..pp._collapse import collapse_probes, merge_features
+from ..pp._to_genes import to_genes
 from ..stats._scale import SCALE_WORDS, detect_scale, to_log
 
 # New samples of the training kind lie about 1 spread from the training mean.
@@ -45,24 +48,31 @@ def _scale(adata: AnnData, signature: Signature, layer: str | None, scale: str |
     return signature.scale
 
 
-def _to_genes(features: AnnData, signature: Signature, probes: Any) -> AnnData:
-    names = features.var_names
+def _training_probes(names: pd.Index, signature: Signature) -> pd.Series | None:
+    """The gene of each feature, by position, if the features are the probes that the model was trained on."""
     known = pd.Series(signature.probes or signature.genes, index=signature.genes).str.split("///").explode()
     known = known.reset_index().drop_duplicates().set_axis(["gene", "probe"], axis=1)
-    as_genes = pd.Index(signature.genes).isin(names).sum()
-    as_trained = known.loc[known["probe"].isin(names), "gene"].nunique()
+    genes = pd.DataFrame({"probe": names}).reset_index().merge(known, on="probe").set_index("index")["gene"]
+    n_as_named = pd.Index(signature.genes).isin(names).sum()
+    return genes if genes.nunique() > max(n_as_named, len(signature.genes) / 2) else None
+
+
+def _to_genes(features: AnnData, signature: Signature, probes: Any) -> AnnData:
+    trained = _training_probes(features.var_names, signature)
     # A probe that was chosen for its mean or variance in training must not be chosen anew.
     chosen = signature.collapse.startswith("max_")
-    if as_trained > max(as_genes, len(signature.genes) / 2) and (probes is None or chosen):
-        pairs = pd.DataFrame({"probe": names}).reset_index().merge(known, on="probe")
-        return merge_features(
-            features, pairs.set_index("index")["gene"], "mean" if chosen else signature.collapse
-        )
     method: Any = "mean" if chosen else signature.collapse
-    ids: Any = "entrez" if all(gene.isdigit() for gene in signature.genes) else None
-    if probes is not None or (as_genes == 0 and (ids or "symbol") in features.var):
-        return collapse_probes(features, probes, method=method, ids=ids)
-    return features if names.is_unique else merge_features(features, pd.Series(names), method)
+    if trained is not None and chosen:
+        return merge_features(features, trained, method)
+    if isinstance(probes, pd.Series | Mapping):
+        return collapse_probes(features, probes, method=method)
+    table = io.read_platform(probes) if isinstance(probes, str | os.PathLike) else probes
+    genes = to_genes(features, table, wanted=signature.genes, method=method)
+    if genes is not features:
+        return genes
+    if trained is not None:
+        return merge_features(features, trained, method)
+    return genes if genes.var_names.is_unique else merge_features(genes, pd.Series(genes.var_names), method)
 
 
 def gene_expression(
@@ -78,7 +88,7 @@ def gene_expression(
     values = logged(adata, layer=layer, scale="log")[0]
     early = signature.log_before_collapse
     features = AnnData(to_log(values, scale) if early else values, obs=adata.obs[[]])
-    features.var = adata.var
+    features.var = adata.var.copy()
     genes = _to_genes(features, signature, probes)
     values = matrix(genes, None) if early else to_log(matrix(genes, None), scale)
     return pd.DataFrame(dense(values), index=adata.obs_names, columns=genes.var_names)

@@ -1,0 +1,69 @@
+"""The `nickbio` program."""
+
+import os
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from ._analyze import analyze
+from ._cohorts import cohorts
+from ._compare import compare
+from ._console import plain_messages, say
+from ._convert import convert
+from ._demo import demo
+from ._doctor import doctor
+from ._inspect import inspect
+from ._predict import predict
+from ._reproduce import reproduce
+from ._validate import validate
+
+
+class _Commands(TyperGroup):
+    """Turns the library's errors into one message and an exit status."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            with plain_messages():
+                return super().invoke(ctx)
+        except (ValueError, OSError, ImportError, MemoryError) as error:
+            say(f"Error: {error}", err=True)
+            raise typer.Exit(1) from error
+        except KeyboardInterrupt:
+            say("Stopped. Nothing was written.", err=True)
+            raise typer.Exit(130) from None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _command in (demo, inspect, analyze, predict, validate, compare, cohorts, convert, reproduce, doctor):
+    app.command()(_command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"nickbio {version('nickbio')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """From expression, an outcome and a gene network to a validated model. Does the network help?"""
+
+
+def main() -> None:
+    """Run the program."""
+    os.environ["MPLBACKEND"] = "agg"
+    app(prog_name="nickbio")

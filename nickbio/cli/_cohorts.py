@@ -1,0 +1,103 @@
+"""`nickbio cohorts`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from . import _options as o
+
+_EACH = "Give it once for all cohorts, or once for each in their order."
+
+
+def _for_each(values: list[Any] | None, option: str, n_cohorts: int) -> list[Any]:
+    values = values or [None]
+    if len(values) not in (1, n_cohorts):
+        raise ValueError(f"{option} is given {len(values)} times for {n_cohorts} cohorts. {_EACH}")
+    return [None if str(value) == "-" else value for value in values] * (n_cohorts // len(values))
+
+
+def _labels(sources: list[str]) -> list[str]:
+    """The file names if they differ, or else the folders', or else the whole paths."""
+    stems, folders = [Path(s).name.split(".")[0] for s in sources], [Path(s).parent.name for s in sources]
+    for labels in (stems, folders, sources):
+        if len(set(labels)) == len(sources) > 1:
+            return labels
+    raise ValueError(f"The cohorts are {sources}. Give two or more different ones.")
+
+
+def cohorts(
+    expression: Annotated[list[str], Argument(help="Two or more cohorts, each as for `analyze`.")],
+    *,
+    target: Annotated[list[str], Option(help=f"The column to predict. {_EACH}")],
+    network: Annotated[str, Option(help="A network file, or string, biogrid or intact.")],
+    out: o.Folder,
+    samples: Annotated[list[Path] | None, Option(help=f"A sample table, or - for none. {_EACH}")] = None,
+    probes: Annotated[list[str] | None, Option(help=f"A probe table, or - for none. {_EACH}")] = None,
+    min_score: o.MinScore = None,
+    weighted: o.Weighted = False,
+    organism: o.Organism = None,
+    evidence: o.Evidence = None,
+    names: o.Names = None,
+    positive: o.Positive = None,
+    negative: o.Negative = None,
+    time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
+    horizon: o.Horizon = None,
+    continuous: o.Continuous = False,
+    protocol: o.Protocol = "default",
+    seed: o.Seed = 0,
+    jobs: o.Jobs = -1,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Train on all cohorts but one and score that one, for each in turn."""
+    import anndata
+    import pandas as pd
+
+    from .. import get, io, pp, tl
+    from ._cluster import running_on
+    from ._console import conclude
+    from ._inputs import prepare
+    from ._outputs import check_folder, report_of, text, with_checksums, write_folder
+    from ._sources import load_expression, load_network
+
+    labels, inputs = _labels(expression), [*expression, *(samples or []), *(probes or []), network, names]
+    check_folder(out, ["cohorts.html", "cohorts.csv", "cohorts.json"], inputs)
+    options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
+    settings = (_for_each(values, option, len(labels)) for option, values in options.items())  # type: ignore[arg-type]
+    graph = load_network(
+        network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
+    )
+    parts, notes = {}, []
+    for label, source, outcome, follow_up, table, mapping in zip(labels, expression, *settings, strict=True):
+        part = load_expression(source, samples=table, obs_columns=[outcome, follow_up])
+        part = prepare(part, graph, probes=mapping)
+        renamed = {target[0]: outcome} | ({time[0]: follow_up} if time else {})
+        part.obs = pd.DataFrame({new: get.column(part, old).astype(object) for new, old in renamed.items()})
+        parts[label] = part
+        notes += [f"{label}: {detail}" for detail in get.steps(part)["detail"] if "network" not in detail]
+    adata = anndata.concat(parts, label="cohort", index_unique="-")
+    for note in notes:
+        get.record_step(adata, "cohort", note)
+    pp.add_network(adata, graph)
+    with running_on(scheduler):
+        tl.leave_one_cohort_out(
+            adata,
+            target[0],
+            "cohort",
+            protocol=protocol,
+            positive=positive,
+            negative=negative,
+            time=time[0] if time else None,
+            horizon=horizon,
+            continuous=continuous,
+            n_jobs=jobs,
+            rng=seed,
+        )
+    result = with_checksums(adata, "leave_one_cohort_out", inputs)
+    writers = {
+        "cohorts.html": report_of(adata, "leave_one_cohort_out"),
+        "cohorts.csv": partial(io.write_table, result.table),
+        "cohorts.json": text(result.to_json()),
+    }
+    conclude(result.notes["note"], result.summary(), write_folder(out, writers))

@@ -1,0 +1,67 @@
+"""What the commands show: sentences, warnings and progress bars."""
+
+import re
+import shutil
+import sys
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from .._progress import display
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Print text as text. It is wrapped only for a terminal, so that logs stay easy to search."""
+    for line in _CONTROL_CHARACTERS.sub("?", text).split("\n"):
+        if (sys.stderr if err else sys.stdout).isatty():
+            width = min(shutil.get_terminal_size().columns, 110)
+            indent = "    " if line.startswith("  - ") else ""
+            line = textwrap.fill(
+                line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+            )
+        typer.echo(line, err=err)
+
+
+def conclude(notes: Iterable[str], answer: str, written: str) -> None:
+    say("The data")
+    for note in notes:
+        say(f"  - {note}")
+    say(f"\n{answer}\n\n{written}")
+
+
+def _progress_bar(items: Iterable[Any], description: str, total: int) -> Iterator[Any]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    if not sys.stderr.isatty():
+        say(f"{description} ...", err=True)
+        yield from items
+        return
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        yield from bar.track(items, total, description=description)
+
+
+@contextmanager
+def plain_messages() -> Iterator[None]:
+    """Show progress, and show warnings without their source lines."""
+    token = display.set(_progress_bar)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
+            # Repeated ids are averaged, and the summary says so.
+            warnings.filterwarnings("ignore", "Variable names are not unique")
+            yield
+    finally:
+        display.reset(token)
