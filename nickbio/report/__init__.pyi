@@ -1,0 +1,1 @@
+from ._write import write as write

@@ -1,0 +1,159 @@
+"""The sections for results that describe genes and samples."""
+
+from functools import partial
+
+from .. import pl
+from ..evaluation import (
+    BooleanRules,
+    Clustering,
+    Coexpression,
+    Contributions,
+    DifferentialExpression,
+    Duplicates,
+    Enrichment,
+    Predictions,
+    PrincipalComponents,
+)
+from ..pl._graphs import RING_ROWS
+from ._blocks import MAX_TABLE_ROWS, Section, Table, figure, numbers
+
+_MAX_GENE_SETS = 100
+_MAX_LISTED_GENES = 12
+
+
+def differential_expression(result: DifferentialExpression) -> list[Section]:
+    tested = result.table.dropna(subset="P.Value")
+    top = tested.nsmallest(MAX_TABLE_ROWS, "P.Value")
+    columns = {"Gene": top.index.tolist()}
+    columns |= {name: numbers(values, ".3g") for name, values in top.select_dtypes("number").items()}
+    text = (
+        f"{(tested['adj.P.Val'] <= 0.05).sum():,} of {len(tested):,} genes differ at a false discovery rate of 5%, "
+        f"for {result.tested} in the design {result.design}, on {result.n_samples:,} samples."
+    )
+    drawn = figure(pl.volcano, result, "One point a gene. Those with the smallest p-values are named.")
+    table = Table(f"The {len(top):,} genes with the smallest p-values.", columns, ["Gene"])
+    return [Section("Differential expression", [text], figures=[drawn], tables=[table])]
+
+
+def _first_genes(joined: str) -> str:
+    genes = joined.split(", ")
+    return ", ".join(genes[:_MAX_LISTED_GENES]) + (", …" if len(genes) > _MAX_LISTED_GENES else "")
+
+
+def enrichment(result: Enrichment) -> list[Section]:
+    top = result.table.head(_MAX_GENE_SETS)
+    columns = {"Group": top["group"].tolist()} if result.table["group"].nunique() > 1 else {}
+    columns |= {
+        "Gene set": top["gene_set"].tolist(),
+        "Overlap": numbers(top["overlap"], ","),
+        "Set size": numbers(top["set_size"], ","),
+        "Expected": numbers(top["expected"], ".1f"),
+        "p": numbers(top["p_value"], ".2g"),
+        "FDR": numbers(top["fdr"], ".2g"),
+        "Genes": [_first_genes(genes) for genes in top["genes"]],
+    }
+    paragraphs = [
+        f"{(result.table['fdr'] <= 0.05).sum():,} of {len(result.table):,} tests pass a false discovery rate of 5%, "
+        f"for {result.source} among {result.n_universe:,} measured genes.",
+        "The top genes of a model that uses a network fall into pathways even on noise. For such genes, read "
+        "these p-values as a description only.",
+    ]
+    drawn = figure(
+        pl.enrichment, result, "On the right, how many of each set's genes overlap.", n_rows=min(15, len(top))
+    )
+    table = Table(f"The {len(top):,} smallest p-values.", columns, ["Group", "Gene set", "Genes"])
+    return [Section("Gene sets", paragraphs, figures=[drawn], tables=[table])]
+
+
+def coexpression(result: Coexpression) -> list[Section]:
+    table = result.table
+    columns = {
+        "Pairs": table["population"].tolist(),
+        "Sampled": numbers(table["n_pairs"], ","),
+        "Mean |r|": numbers(table["mean_abs_r"]),
+        "p, t-test": numbers(table["t_test_p"], ".2g"),
+        "p, shuffled names": numbers(table["shuffle_p"], ".2g"),
+    }
+    caption = (
+        "Tests are against adjacent pairs. Only the one by shuffled names allows for pairs that share a gene."
+    )
+    drawn = figure(pl.coexpression, result, "On the right, the number of pairs.", n_rows=len(table) + 2)
+    text = "Are genes that lie close in the network more strongly correlated?"
+    return [Section("Co-expression", [text], figures=[drawn], tables=[Table(caption, columns, ["Pairs"])])]
+
+
+def components(result: PrincipalComponents) -> list[Section]:
+    figures = [
+        figure(pl.pca, result, f"One point a sample, from {result.n_genes:,} genes."),
+        figure(partial(pl.pca, kind="variance"), result, "The share of the variance along each component."),
+    ]
+    return [Section("Principal components", figures=figures)]
+
+
+def clustering(result: Clustering) -> list[Section]:
+    text = (
+        f"The {result.axis} were split into {result.n_clusters} clusters by k-means (β = {result.beta:g}). It finds "
+        "clusters in any data: a silhouette near 0 means that they are not separated."
+    )
+    return [
+        Section(
+            "Clusters",
+            [text],
+            figures=[figure(pl.clusters, result, "On the first two components.", n_rows=14)],
+        )
+    ]
+
+
+def duplicates(result: Duplicates) -> list[Section]:
+    pairs = result.table.head(MAX_TABLE_ROWS)
+    if pairs.empty:
+        return [Section("Repeated patients", ["No two samples look like the same patient."])]
+    text = f"Pairs of samples that look like the same patient, over {result.n_genes:,} genes: {len(result.table):,}."
+    columns = {
+        "Sample": pairs["sample"].tolist(),
+        "Match": pairs["match"].tolist(),
+        "Correlation": numbers(pairs["correlation"]),
+    }
+    return [
+        Section(
+            "Repeated patients", [text], tables=[Table("The matched pairs.", columns, ["Sample", "Match"])]
+        )
+    ]
+
+
+def boolean_rules(result: BooleanRules) -> list[Section]:
+    rules = result.table[result.table["candidate"] == 0]
+    counts = rules["status"].value_counts()
+    text = (
+        f"From {result.n_transitions:,} transitions, one rule fits for {counts.get('unique', 0)} of the genes, "
+        f"several for {counts.get('several', 0)} and none for {counts.get('none', 0)}."
+    )
+    columns = {name.capitalize(): rules[name].tolist() for name in ("gene", "status", "rule")}
+    drawn = figure(
+        pl.boolean_network, result, "Each arrow leads from an input to its gene.", n_rows=RING_ROWS
+    )
+    table = Table("Each gene's first rule, or its nearest miss.", columns, list(columns))
+    return [Section("Boolean rules", [text], figures=[drawn], tables=[table])]
+
+
+def predictions(result: Predictions) -> list[Section]:
+    shown = result.table.head(MAX_TABLE_ROWS)
+    columns = {
+        name.capitalize(): numbers(values) if values.dtype.kind == "f" else values.tolist()
+        for name, values in shown.items()
+    }
+    text = (
+        f"A saved model scored {len(result.table):,} samples. {result.n_missing_genes:,} of its genes were missing, "
+        f"with {result.weight_lost:.0%} of its weight."
+    )
+    table = Table(f"{len(shown):,} of {len(result.table):,} samples.", columns, ["Sample", "Prediction"])
+    return [Section("Scored samples", [text], tables=[table])]
+
+
+def contributions(result: Contributions) -> list[Section]:
+    text = (
+        f"The score of {result.sample} is the sum of each gene's weight times its distance from the training mean, "
+        "and the intercept."
+    )
+    drawn = figure(pl.contributions, result, "The genes that move this score most.", n_rows=15)
+    return [Section("One sample's score", [text], figures=[drawn])]

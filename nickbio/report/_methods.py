@@ -1,0 +1,214 @@
+"""What was done, in the words of a manuscript, and the works that it cites."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .. import evaluation as results
+from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._protocols import MAX_MISSING, protocol_named
+
+_REFERENCES = {
+    "Besag and Clifford 1991": "Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304.",
+    "Lavi et al. 2012": "Lavi O, Dror G, Shamir R (2012). Network-induced classification kernels for gene expression "
+    "profile analysis. J Comput Biol 19:694–709. doi:10.1089/cmb.2012.0065",
+    "Nadeau and Bengio 2003": "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning "
+    "52:239–281. doi:10.1023/A:1024068626366",
+    "Ritchie et al. 2015": "Ritchie ME, Phipson B, Wu D, Hu Y, Law CW, Shi W, Smyth GK (2015). limma powers differential "
+    "expression analyses for RNA-sequencing and microarray studies. Nucleic Acids Res 43:e47. doi:10.1093/nar/gkv007",
+    "Smyth 2004": "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
+    "microarray experiments. Stat Appl Genet Mol Biol 3:Article 3. doi:10.2202/1544-6115.1027",
+    "Tibshirani and Efron 2002": "Tibshirani R, Efron B (2002). Pre-validation and inference in microarrays. Stat Appl "
+    "Genet Mol Biol 1:Article 1. doi:10.2202/1544-6115.1000",
+}
+_MODELS = {
+    "auc": "a linear support vector machine",
+    "c_index": "Cox regression (with Efron's treatment of ties)",
+    "r2": "ridge regression",
+}
+_MEASURES = {
+    "auc": "the area under the ROC curve (AUC)",
+    "c_index": "Harrell's concordance index (C-index)",
+    "r2": "the coefficient of determination (R²)",
+}
+_NULLS = {
+    "shuffle": "shuffling gene names among the linked genes",
+    "degree": "shuffling gene names among genes of similar degree",
+    "rewire": "rewiring edges so that each gene kept its degree",
+}
+_HARMONIZED = {
+    "zscore": "after each gene was shifted and scaled to its training mean and standard deviation",
+    "center": "after each gene was shifted to its training mean",
+    "none": "without harmonisation",
+}
+_CORRECTED = "95% intervals corrected for the overlap of training sets (Nadeau and Bengio 2003)"
+_BOOTSTRAP = "95% intervals from a bootstrap over patients"
+
+
+def _listed(values: Sequence[float]) -> str:
+    return "{" + ", ".join(f"{value:g}" for value in values) + "}"
+
+
+def _outcome(params: dict[str, Any]) -> str:
+    target = f"“{params['target']}”"
+    if params["horizon"] is not None:
+        return f"{target} by time {params['horizon']:g} (leaving out samples censored earlier)"
+    return f"the time to {target}" if params["time"] else target
+
+
+def _nick(metric: str, params: dict[str, Any]) -> str:
+    protocol = protocol_named(params["protocol"])
+    text = (
+        f"We predicted {_outcome(params)} by {_MODELS[metric]} with the network-induced kernel X(I + βB)⁻¹Xᵀ, "
+        "where X holds log-scale expression and B is the Laplacian of the gene network (NICK; Lavi et al. 2012). "
+        f"Genes with more than {MAX_MISSING:.0%} missing values were left out, and other gaps took the gene's mean. "
+    )
+    if protocol.select:
+        return text + (
+            f"Of at most {protocol.n_variable_genes:,} most variable genes, up to {protocol.select} were selected "
+            f"in each training set by their association with the outcome, with β = {protocol.betas[0]:g} and "
+            f"C = {protocol.Cs[0]:g}."
+        )
+    balance = ", and classes were weighted equally" if metric == "auc" else ""
+    return text + (
+        f"The kernel was centred and scaled on each training set{balance}. β in {_listed(protocol.betas)} and C in "
+        f"{_listed(protocol.Cs)} were chosen by inner cross-validation within each training set, taking the least "
+        "β, and then the C nearest 1, within one standard error of the best setting."
+    )
+
+
+def _cross_validation(result: results.CrossValidation) -> str:
+    n_repeats, n_folds = result.folds["repeat"].nunique(), result.folds["fold"].nunique()
+    repeated = f", repeated {n_repeats} times" if n_repeats > 1 else ""
+    scheme = {
+        "kfold": f"stratified {n_folds}-fold cross-validation{repeated}, with {_CORRECTED}",
+        "random": f"{n_repeats} stratified random splits, with {_CORRECTED}",
+        "holdout": f"one stratified held-out set, with {_BOOTSTRAP}",
+        "loo": f"leave-one-out cross-validation with equal class counts in all training sets, with {_BOOTSTRAP}",
+    }[result.params["scheme"]]
+    several = result.roc is not None and result.roc["class"].nunique() > 1
+    average = ", averaged over each class against the rest," if several else ""
+    groups = result.params["groups"]
+    return (
+        f"Performance on {result.n_samples:,} samples and {result.n_genes:,} genes was measured by "
+        f"{_MEASURES[result.metric]}{average} in {scheme}."
+    ) + (f" Samples with the same “{groups}” stayed in one fold." if groups else "")
+
+
+def _network_test(result: results.PermutationTest, setting: str = "") -> str:
+    stop = ", stopping early by the rule of Besag and Clifford 1991" if result.stopped_early else ""
+    return (
+        f"To test the network ({result.n_edges:,} edges), its cross-validated {METRIC_NAMES[result.metric]}{setting} "
+        f"was compared on the same {result.params['n_splits']} folds with that of no network, and with those of "
+        f"{len(result.null):,} random networks made by {_NULLS[result.params['null']]} (one-sided permutation "
+        f"test{stop}). The interval of the paired difference follows Nadeau and Bengio 2003."
+    )
+
+
+def _controls(result: results.Controls) -> str:
+    sentences = []
+    if result.covariates is not None:
+        sentences.append(
+            "Covariates were cross-validated alone and together with a pre-validated expression score "
+            "(Tibshirani and Efron 2002)."
+        )
+    if result.batch_p is not None:
+        sentences.append("The outcome was compared between batches by the Kruskal-Wallis test.")
+    if result.label_null is not None:
+        sentences.append(
+            f"Cross-validation was repeated on {len(result.label_null):,} shuffles of the outcome."
+        )
+    if result.genes_null is not None:
+        sentences.append(
+            f"Sets of {result.n_genes} genes selected in each fold were compared with {len(result.genes_null):,} "
+            "random sets."
+        )
+    return " ".join(sentences)
+
+
+def _analysis(result: results.Analysis) -> str:
+    sentences = [
+        _nick(result.metric, result.params),
+        _cross_validation(result.cross_validation),
+        f"The final model was fitted on all samples (β = {result.beta:g}, C = {result.C:g}).",
+        _network_test(result.network_test, " at β = 1 and C = 1, fixed in advance,"),
+    ]
+    parts = (result.controls, result.stability, result.short_signature)
+    return " ".join(sentences + [methods(part) for part in parts if part is not None])
+
+
+def _validation(result: results.Validation) -> str:
+    training = result.params["training"]
+    shared = (
+        f" {result.n_overlap:,} samples that matched training patients were left out."
+        if result.n_overlap
+        else ""
+    )
+    return (
+        f"A NICK model (Lavi et al. 2012; β = {training['beta']:g}, C = {training['C']:g}) trained on "
+        f"{training['n_samples']:,} samples was applied unchanged to {result.n_samples:,} samples of another cohort, "
+        f"{_HARMONIZED[result.params['harmonize']]}. Missing genes ({result.n_missing_genes:,}) took their training "
+        f"mean.{shared} Prediction of {_outcome(result.params)} was measured by {_MEASURES[result.metric]}, with "
+        f"{_BOOTSTRAP}."
+    )
+
+
+def _comparison(result: results.Comparison) -> str:
+    intervals = _BOOTSTRAP if result.params["scheme"] in ("holdout", "loo") else _CORRECTED
+    return (
+        f"The models {', '.join(result.table['model'])} were compared in predicting {_outcome(result.params)} on "
+        f"the same {result.params['n_splits']:,} splits of {result.n_samples:,} samples, by "
+        f"{_MEASURES[result.metric]} with {intervals}. Paired differences from {result.reference} were tested "
+        "likewise, and adjusted by the Benjamini-Hochberg method."
+    )
+
+
+def methods(result: results.Result) -> str:
+    """The sentences for one result; none for a result that only describes the data."""
+    match result:
+        case results.Analysis():
+            return _analysis(result)
+        case results.Validation():
+            return _validation(result)
+        case results.CrossValidation():
+            return _cross_validation(result)
+        case results.PermutationTest():
+            return _network_test(result)
+        case results.Comparison():
+            return _comparison(result)
+        case results.Controls():
+            return _controls(result)
+        case results.CohortValidation():
+            return (
+                f"{_nick(result.metric, result.params)} Each of {len(result.table)} cohorts was held out in turn, "
+                "after genes were standardised within each cohort, and scored by "
+                f"{_MEASURES[result.metric]} with {_BOOTSTRAP}."
+            )
+        case results.Sweep():
+            return (
+                f"{'β' if result.parameter == 'beta' else 'The number of selected genes'} was varied over "
+                f"{_listed(result.table['value'])} on shared folds, with {_CORRECTED}."
+            )
+        case results.Stability():
+            return (
+                f"Stability was the share of the top {result.n_genes} genes on which models of disjoint halves of "
+                f"the cohort agreed, with the network, without it and with {len(result.null):,} shuffled networks."
+            )
+        case results.ShortSignature():
+            return f"A signature of {result.n_genes} genes was cross-validated with the genes chosen in each fold."
+        case results.DifferentialExpression():
+            tool = f" in {result.method} (Ritchie et al. 2015)" if result.method.startswith("limma") else ""
+            return (
+                f"Differential expression ({result.tested}; design {result.design}) was tested by empirical Bayes "
+                f"moderated statistics (Smyth 2004){tool}."
+            )
+        case results.Enrichment():
+            return (
+                f"Gene sets were tested by the hypergeometric test, with the {result.n_universe:,} measured genes "
+                "as the universe and Benjamini-Hochberg adjustment."
+            )
+    return ""
+
+
+def references(paragraphs: Iterable[str]) -> list[str]:
+    text = " ".join(paragraphs)
+    return [reference for short, reference in _REFERENCES.items() if short in text]

@@ -1,0 +1,174 @@
+"""Putting the page together."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+from anndata import AnnData
+
+from .. import evaluation, get, io
+from . import _answer, _exploration, _sections
+from ._blocks import Section
+from ._methods import methods, references
+
+# In the order of the page.
+_SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
+    evaluation.Analysis: _sections.analysis,
+    evaluation.Validation: _sections.validation,
+    evaluation.CohortValidation: _sections.cohorts,
+    evaluation.CrossValidation: _sections.performance,
+    evaluation.PermutationTest: _sections.network_test,
+    evaluation.Comparison: _sections.comparison,
+    evaluation.Sweep: _sections.sweep,
+    evaluation.Controls: _sections.controls,
+    evaluation.Stability: _sections.stability,
+    evaluation.ShortSignature: _sections.short_signature,
+    evaluation.Enrichment: _exploration.enrichment,
+    evaluation.DifferentialExpression: _exploration.differential_expression,
+    evaluation.Coexpression: _exploration.coexpression,
+    evaluation.PrincipalComponents: _exploration.components,
+    evaluation.Clustering: _exploration.clustering,
+    evaluation.Duplicates: _exploration.duplicates,
+    evaluation.BooleanRules: _exploration.boolean_rules,
+    evaluation.Predictions: _exploration.predictions,
+    evaluation.Contributions: _exploration.contributions,
+}
+
+
+def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Any]:
+    if keys is None:
+        names = {kind.__name__ for kind in _SECTIONS}
+        keys = [
+            key
+            for key, item in adata.uns.items()
+            if isinstance(item, Mapping) and str(item.get("type")) in names
+        ]
+    found = {key: get.result(adata, key) for key in ([keys] if isinstance(keys, str) else keys)}
+    ordered = {key: result for kind in _SECTIONS for key, result in found.items() if type(result) is kind}
+    if not ordered:
+        raise ValueError(
+            "There is no result to report in .uns. Run `tl.analyze` or another `tl` function first."
+        )
+    return ordered
+
+
+def _notes(adata: AnnData, result: Any) -> list[str]:
+    notes = getattr(getattr(result, "cross_validation", result), "notes", None)
+    return get.steps(adata)["detail"].tolist() if notes is None else notes["note"].tolist()
+
+
+def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, Any]) -> list:
+    """Join each result's cards or sections. A heading that repeats, or is about another target, says so."""
+    counts = Counter(getattr(part, heading) for parts in groups.values() for part in parts)
+    main_target = next(iter(results.values())).params.get("target")
+    joined = []
+    for key, parts in groups.items():
+        target = results[key].params.get("target", main_target)
+        for part in parts:
+            text = getattr(part, heading)
+            marks = [key] * (counts[text] > 1) + [f"for “{target}”"] * (target != main_target)
+            joined.append(replace(part, **{heading: f"{text} ({', '.join(marks)})"}) if marks else part)
+    return joined
+
+
+def _body(adata: AnnData, results: Mapping[str, Any]) -> list[Section]:
+    """The first result's notes open the page; a later one's stand with it, where they add something."""
+    sections = {key: _SECTIONS[type(result)](result) for key, result in results.items()}
+    first, *others = results
+    shared = _notes(adata, results[first])
+    for key in others:
+        if own := [note for note in _notes(adata, results[key]) if note not in shared]:
+            sections[key][0] = replace(sections[key][0], items=[*sections[key][0].items, *own])
+    opening = [Section("What happened to the data", items=shared)] if shared else []
+    return opening + _told_apart(sections, "title", results)
+
+
+def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:
+    rows = []
+    for key, result in results.items():
+        params = result.params
+        settings = [
+            f"{name} {params[field]}"
+            for field, name in [("protocol", "protocol"), ("rng", "seed")]
+            if field in params
+        ]
+        if settings:
+            rows.append((f"Settings of {key}", ", ".join(settings)))
+        if "versions" in params:
+            rows.append(
+                ("Versions", ", ".join(f"{name} {number}" for name, number in params["versions"].items()))
+            )
+        rows += [(f"SHA-256 of {name}", digest) for name, digest in params.get("checksums", {}).items()]
+    return list(dict.fromkeys(rows))
+
+
+def _title(result: Any) -> str:
+    if "target" not in result.params:
+        return "Gene expression report"
+    params = result.params
+    timed = params["time"] and params["horizon"] is None
+    by = "" if params["horizon"] is None else f" by time {params['horizon']:g}"
+    return f"Predicting {'time to ' if timed else ''}“{params['target']}”{by} from gene expression"
+
+
+def write(
+    adata: AnnData,
+    path: str | os.PathLike[str],
+    *,
+    keys: Sequence[str] | None = None,
+    title: str | None = None,
+) -> None:
+    """Write the results in `.uns` as one HTML page that needs no other file and no internet.
+
+    The page gives the answer in plain words, what happened to the data, a section for each result, and a
+    methods paragraph with its references, versions, seed and checksums. It replaces `path` only once complete.
+
+    Parameters
+    ----------
+    keys
+        The results to show. By default, all.
+    title
+        The heading. By default it names the target.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.permutation_test(adata, "outcome", n_permutations=3, n_repeats=1)
+    >>> nb.report.write(adata, "report.html")
+    >>> "Does the network help?" in Path("report.html").read_text(encoding="utf-8")
+    True
+    """
+    io.check_output(path)
+    results = _results(adata, keys)
+    first = next(iter(results.values()))
+    paragraphs = [text for text in dict.fromkeys(map(methods, results.values())) if text]
+    if paragraphs:
+        release = first.params.get("versions", {}).get("nickbio", version("nickbio"))
+        paragraphs[-1] += f" Analyses used nickbio {release}."
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("report.html").render(
+        title=title or _title(first),
+        facts=_answer.facts(first),
+        warnings=[text for text in dict.fromkeys(map(_answer.batch_warning, results.values())) if text],
+        cards=_told_apart(
+            {key: _answer.cards(result) for key, result in results.items()}, "question", results
+        ),
+        sections=_body(adata, results),
+        methods=paragraphs,
+        references=references(paragraphs),
+        provenance=_provenance(results),
+        version=version("nickbio"),
+    )
+    with io.atomic_path(path) as temporary:
+        temporary.write_text(page, encoding="utf-8", errors="replace")
