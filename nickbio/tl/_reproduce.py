@@ -1,7 +1,7 @@
 """The experiments of the NICK paper on one cohort, each as a table beside the published figures."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
@@ -10,10 +10,11 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from ..evaluation import Result
 from ..stats._inference import at_least
 from ._coexpression import coexpression
 from ._compare import compare, sweep
-from ._cross_validate import permutation_test
+from ._cross_validate import cross_validate, permutation_test
 
 _METHODS = ("svm", "nick", "netprop", "hypergene")
 _SIZES = (25, 50, 100, 250, 500)
@@ -25,7 +26,7 @@ def _published(part: str) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class Experiments:
-    """One cohort with a network and `.obs["outcome"]`. The experiments leave their results in `.uns`."""
+    """One cohort with a network and `.obs["outcome"]`."""
 
     adata: AnnData
     cohort: str
@@ -34,30 +35,36 @@ class Experiments:
     n_repeats: int
     n_jobs: int
     rng: int
+    results: dict[str, Result] = field(default_factory=dict)
+    """What the experiments run so far have to draw, by the paper's figure."""
 
     def table1(self) -> pd.DataFrame:
         """Co-expression by closeness. The published figures are from the Wang cohort."""
         coexpression(self.adata, rng=self.rng)
-        table = get.result(self.adata, "coexpression").table
+        table = self._keep("coexpression", "figure1").table
         paper = pd.DataFrame(_published("table1")).T.add_prefix("paper_")
         return table.drop(columns=["kind", "sd_abs_r"]).join(paper, on="population")
 
     def figure2(self) -> pd.DataFrame:
-        """PinnacleZ and HyperGene on real and shuffled networks."""
-        paper = _published("figure2")
-        return pd.DataFrame(
-            {
-                "model": model,
-                **self._network_test(model, self.n_other_permutations),
-                "paper": paper[model].get(self.cohort, ""),
-            }
-            for model in ("pinnaclez", "hypergene")
-        )
+        """PinnacleZ and HyperGene on real and shuffled networks, beside their baselines on t-test genes."""
+        paper, rows = _published("figure2"), []
+        for model, baseline in (("pinnaclez", "naive_bayes"), ("hypergene", "netprop")):
+            cross_validate(self.adata, "outcome", baseline, **self._protocol)
+            rows.append(
+                {
+                    "model": model,
+                    **self._network_test(model, self.n_other_permutations, f"figure2_{model}"),
+                    "baseline": baseline,
+                    "baseline_auc": get.result(self.adata, "cross_validate").score,
+                    "paper": paper[model].get(self.cohort, "-"),
+                }
+            )
+        return pd.DataFrame(rows)
 
     def figure4(self) -> pd.DataFrame:
         """NICK along β."""
         sweep(self.adata, "outcome", "beta", **self._protocol)
-        table = get.result(self.adata, "sweep").table.rename(columns={"value": "beta", "score": "auc"})
+        table = self._keep("sweep", "figure4").table.rename(columns={"value": "beta", "score": "auc"})
         return table.drop(columns="no_network").assign(paper=_published("figure4")[self.cohort])
 
     def table3(self) -> pd.DataFrame:
@@ -66,7 +73,7 @@ class Experiments:
         published = {
             f"paper_{name}": paper.get(name, np.nan) for name in ("auc", "null_mean", "null_sd", "rank")
         }
-        return pd.DataFrame([self._network_test("nick", self.n_permutations) | published])
+        return pd.DataFrame([self._network_test("nick", self.n_permutations, "figure5") | published])
 
     def table4(self) -> pd.DataFrame:
         """Four methods by the number of selected genes, with their run times."""
@@ -82,16 +89,13 @@ class Experiments:
     def _protocol(self) -> dict[str, Any]:
         return {"protocol": "paper", "n_repeats": self.n_repeats, "n_jobs": self.n_jobs, "rng": self.rng}
 
-    def _network_test(self, model: str, n_permutations: int) -> dict[str, Any]:
-        permutation_test(
-            self.adata,
-            "outcome",
-            model=model,
-            n_permutations=n_permutations,
-            key_added=model,
-            **self._protocol,
-        )
-        result = get.result(self.adata, model)
+    def _keep(self, key: str, figure: str) -> Any:
+        self.results[figure] = get.result(self.adata, key)
+        return self.results[figure]
+
+    def _network_test(self, model: str, n_permutations: int, figure: str) -> dict[str, Any]:
+        permutation_test(self.adata, "outcome", model=model, n_permutations=n_permutations, **self._protocol)
+        result = self._keep("permutation_test", figure)
         return {
             "auc": result.observed,
             "no_network": result.no_network,

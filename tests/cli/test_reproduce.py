@@ -1,11 +1,12 @@
+import re
+
 import pandas as pd
 import pytest
-import typer
 from scipy.stats import false_discovery_control
 from typer.testing import CliRunner
 
 import nickbio as nb
-from nickbio.cli._reproduce import reproduce
+from nickbio.cli._app import app
 
 
 @pytest.fixture
@@ -22,10 +23,10 @@ def run(tmp_path, monkeypatch):
         "probes.csv", index=False
     )
     nb.get.network(adata).edges().iloc[:, :2].to_csv("network.csv", index=False)
-    app = typer.Typer()
-    app.command()(reproduce)
     common = "--network network.csv --out out --permutations 3 --other-permutations 1 --jobs 1"
-    return lambda arguments: CliRunner().invoke(app, f"{arguments} {common}", catch_exceptions=False)
+    return lambda arguments: CliRunner().invoke(
+        app, f"reproduce {arguments} {common}", catch_exceptions=False
+    )
 
 
 def test_every_table_is_written_beside_the_published_figures(run, tmp_path):
@@ -41,6 +42,9 @@ def test_every_table_is_written_beside_the_published_figures(run, tmp_path):
     table4 = tables["table4"].set_index(["model", "n_genes"])
     assert table4.loc[("nick", 500), "auc"] == nick["auc"] == tables["figure4"].set_index("beta")["auc"][1]
     assert table4.loc[("hypergene", 500), "paper_auc"] == 0.869
+    assert {path.stem.split("_")[1][-1] for path in (tmp_path / "out").glob("vantveer_*.png")} == set(
+        "124567"
+    )
     assert "(0.869)" in result.stdout
 
 
@@ -53,8 +57,9 @@ def test_a_cohort_that_the_paper_left_out_is_reported(run):
 
 
 def test_a_faulty_cohort_is_named_and_does_not_cost_the_others(run):
-    with pytest.raises(ValueError, match=r"vantveer: .*probe_G"):
-        run("cohorts --only table3")
+    result = run("cohorts --only table3")
+    assert result.exit_code == 1
+    assert re.search("Error: vantveer: .*probe_G", result.output)
     assert pd.read_csv("out/table3.csv")["cohort"].tolist() == ["larsen"]
     assert pd.read_csv("out/cohorts.csv", index_col=0).loc["vantveer", "status"] == "failed"
 
@@ -68,5 +73,6 @@ def test_a_faulty_cohort_is_named_and_does_not_cost_the_others(run):
     ],
 )
 def test_bad_input_is_refused(run, arguments, message):
-    with pytest.raises((ValueError, OSError), match=message):
-        run(arguments)
+    result = run(arguments)
+    assert result.exit_code == 1
+    assert message in result.output
