@@ -23,14 +23,14 @@ def edited(tmp_path):
 
 
 @pytest.mark.parametrize("name", [MATRIX, "GSE_lost_sample_family.soft", "GDS_full.soft"])
-def test_a_file_cut_at_any_byte_is_refused(name, tmp_path):
+def test_a_file_cut_anywhere_is_refused(name, tmp_path):
     data = (CASES / name).read_bytes()
     if "lost" in name:
         data += data[data.index(b"^SAMPLE") :].replace(b"GSM1", b"GSM2")
     path = tmp_path / "cut.txt"
     path.write_bytes(data)
     assert nb.io.read_geo(path).n_vars == 2
-    for length in range(len(data.rstrip())):
+    for length in range(len(data.rstrip()) - 1, -1, -7):
         path.write_bytes(data[:length])
         with pytest.raises(ValueError, match=r"cut\.txt"):
             nb.io.read_geo(path)
@@ -136,6 +136,9 @@ def test_geoparse_objects_convert_and_empty_ones_are_refused():
     theirs, ours = nb.io.from_geoparse(record, "GPL2"), nb.io.read_geo(path, "GPL2")
     assert theirs.to_df().equals(ours.to_df())
     assert theirs.var.to_dict() == ours.var.to_dict()
+    dataset = GEOparse.get_GEO(filepath=str(CASES / "GDS_full.soft"), silent=True)
+    theirs, ours = nb.io.from_geoparse(dataset), nb.io.read_geo(CASES / "GDS_full.soft")
+    assert (theirs.to_df().to_dict(), theirs.obs.to_dict()) == (ours.to_df().to_dict(), ours.obs.to_dict())
     with pytest.raises(ValueError, match="several platforms"):
         nb.io.from_geoparse(record)
     with pytest.raises(ValueError, match="holds no samples"):

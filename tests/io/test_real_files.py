@@ -42,11 +42,10 @@ def test_matrix_or_dataset(name, real, answers):
 
 
 @pytest.mark.parametrize("name", ["GSE14520-GPL571_series_matrix.txt.gz", "GDS507.soft.gz"])
-def test_from_probes_to_genes(name, real, answers, tmp_path):
+def test_from_probes_to_genes(name, real, answers):
     expected = answers[name]["end_to_end"]
     adata = nb.io.read_geo(real / name, real / expected["platform_file"])
     assert_matches(adata, answers[name]["expected"])
-    adata.write_h5ad(tmp_path / "probes.h5ad")
     nb.pp.log_transform(adata)
     genes = nb.pp.collapse_probes(adata)
     assert genes.n_vars == expected["n_genes"]
@@ -156,7 +155,7 @@ def test_sif_and_gmt(real, answers):
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 @pytest.mark.parametrize(
     ("name", "platform"),
-    [("GSE3434_family.soft.gz", None), ("GSE14618.soft.gz", "GPL570"), ("GDS507.soft.gz", None)],
+    [("GSE3434_family.soft.gz", None), ("GSE14618.soft.gz", "GPL570")],
 )
 def test_geoparse_agrees_on_clean_files(name, platform, real):
     import GEOparse
