@@ -25,6 +25,7 @@ from ..models import Signature
 from ..network import Network
 from ._arguments import as_python_types, attach_columns, refuse_transposed
 from ._convert import read_rds_network
+from ._figures import draw
 from ._parts import assemble_data, assemble_network, data_parts, network_parts
 from ._session import hosted_by
 from ._wire import Node, decode, encode
@@ -51,6 +52,8 @@ def _resolve(name: str) -> Any:
 def _run(verb: str, arguments: dict[str, Any]) -> Any:
     function = _resolve(verb)
     parameters = inspect.signature(function).parameters
+    if verb.startswith("pl."):
+        return draw(function, arguments)
     adata = arguments.pop("x", None)
     if verb.startswith("tl.") and "key_added" in arguments:
         raise ValueError("`key_added` has no use in R, where the result is returned. Leave it out.")
@@ -67,13 +70,17 @@ def _run(verb: str, arguments: dict[str, Any]) -> Any:
             if not isinstance(arguments.get("analysis"), Result):
                 raise ValueError("`analysis` must be the result of nick_analyze().")
             get.store(arguments.get("training", adata), "analyze", arguments.pop("analysis"))
+        if "results" in arguments:
+            arguments["keys"] = list(arguments["results"])
+            for key, result in dict(arguments.pop("results")).items():
+                get.store(adata, key, result)
         # R knows the main assay by its name.
         if "layer" in arguments and arguments["layer"] == adata.uns.get("X_name"):
             del arguments["layer"]
         arguments["adata"] = adata
 
     value = function(**as_python_types(arguments, parameters))
-    if value is not None or adata is None:
+    if value is not None or adata is None or verb.startswith("report."):
         return value
     if verb.startswith("tl."):
         key = parameters["key_added"].default

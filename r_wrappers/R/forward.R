@@ -6,7 +6,7 @@ forward <- function(verb, frame = parent.frame()) {
   formals <- names(formals(sys.function(sys.parent())))
   named <- Filter(function(name) !eval(call("missing", as.name(name)), frame), setdiff(formals, "..."))
   arguments <- Filter(Negate(is.null), lapply(stats::setNames(nm = named), get, envir = frame))
-  dots <- if ("..." %in% formals) evalq(list(...), frame)
+  dots <- if ("..." %in% formals) eval(str2lang("list(...)"), frame)
   if (length(dots) > sum(nzchar(names(dots)))) fail("Every further argument needs a name, as in `rng = 1`.")
   call_python(verb, c(arguments, dots))
 }
@@ -28,20 +28,29 @@ call_python <- function(verb, arguments) {
 }
 
 to_python <- function(value, name) {
-  if (name == "signature") {
-    c(.kind = "signature", stored_form(as_signature(value)))
-  } else if (inherits(value, "nick_result")) {
-    list(.kind = "result", fields = stored_form(value))
-  } else if (name %in% c("x", "training", "reference")) {
-    c(.kind = "data", unpack_data(value))
-  } else if (name == "network") {
-    c(.kind = "network", if (is_string(value)) list(path = path.expand(value)) else unpack_network(value))
-  } else if (is_string(value) && startsWith(value, "~/")) {
-    path.expand(value)
-  } else if (is.matrix(value)) {
+  switch(name,
+    x = ,
+    training = ,
+    reference = c(.kind = "data", unpack_data(value)),
+    network = c(.kind = "network", if (is_string(value)) list(path = path.expand(value)) else unpack_network(value)),
+    signature = c(.kind = "signature", stored_form(as_signature(value))),
+    results = lapply(value, to_python, "result"),
+    analysis = ,
+    result = {
+      if (!inherits(value, "nick_result")) fail("`", name, "` must be a result, not a ", class(value)[1], ".")
+      list(.kind = "result", fields = stored_form(value))
+    },
+    plain_value(value)
+  )
+}
+
+plain_value <- function(value) {
+  if (is.matrix(value)) {
     as.data.frame(unclass(value))
   } else if (methods::is(value, "DataFrame")) {
     S4Vectors::as.data.frame(value, optional = TRUE)
+  } else if (is_string(value) && isTRUE(startsWith(value, "~/"))) {
+    path.expand(value)
   } else {
     value
   }

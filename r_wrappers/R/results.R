@@ -3,16 +3,17 @@
 #' Each analysis returns a plain list of numbers, text, data frames and other results, with the names that its
 #' JSON form has in Python. It holds no Python object, so it survives `saveRDS()`. `params` holds the settings.
 #'
-#' `plot()` draws the result's usual figure with Python. For results that hold a signature there is also
+#' `plot()` draws one of the [figures][nick_plots], with Python. For results that hold a signature there is also
 #' [predict()][predict.nick_signature], which needs no Python.
 #'
 #' @param x,object A result.
 #' @param row.names,optional Not used.
 #' @param table The name of one of the result's tables. By default the main one.
 #' @param n How many rows of the main table to show.
-#' @param ... For `plot()`, the arguments of the figure's own function; see [nick_plots].
+#' @param y The figure's name, such as `"roc"` for [nick_plot_roc()]. Each result has a default.
+#' @param ... For `plot()`, the arguments of the figure's own function.
 #' @return `as.data.frame()`: the table. `summary()`: a list of the single values and the first rows of the main
-#'   table, by p-value if it has one. `print()` and `plot()`: `x`, invisibly.
+#'   table, by p-value if it has one.
 #' @examplesIf nick_available()
 #' result <- nick_pca(nick_simulate(n_samples = 30, n_genes = 100), 3)
 #' result
@@ -111,4 +112,28 @@ as.data.frame.nick_result <- function(x, row.names = NULL, optional = FALSE, tab
   table <- if (is.null(table)) main_table(x) else table
   if (!table %in% names(tables)) fail("There is no table '", table, "'. Choose from: ", toString(names(tables)), ".")
   tables[[table]]
+}
+
+#' @rdname nick_result
+#' @export
+plot.nick_result <- function(x, y = NULL, ...) {
+  figures <- sub("^nick_plot_", "", grep("^nick_plot_", getNamespaceExports("nickbio"), value = TRUE))
+  figure <- if (is.null(y)) usual_figure(x) else y
+  if (!isTRUE(figure %in% figures)) fail("There is no figure '", figure, "'. Choose from: ", toString(sort(figures)))
+  getExportedValue("nickbio", paste0("nick_plot_", figure))(x, ...)
+}
+
+usual_figure <- function(x) {
+  switch(x$type,
+    Analysis = ,
+    PermutationTest = "null",
+    CrossValidation = ,
+    Validation = intersect(c("roc", "survival", "predictions"), names(x))[1],
+    BooleanRules = "boolean_network",
+    Clustering = "clusters",
+    CohortValidation = "forest",
+    DifferentialExpression = "volcano",
+    PrincipalComponents = "pca",
+    sub("^nick_", "", class(x)[1])
+  )
 }

@@ -5,6 +5,7 @@
 \alias{print.nick_result}
 \alias{summary.nick_result}
 \alias{as.data.frame.nick_result}
+\alias{plot.nick_result}
 \title{Results}
 \usage{
 \method{print}{nick_result}(x, ...)
@@ -12,28 +13,32 @@
 \method{summary}{nick_result}(object, n = 6, ...)
 
 \method{as.data.frame}{nick_result}(x, row.names = NULL, optional = FALSE, table = NULL, ...)
+
+\method{plot}{nick_result}(x, y = NULL, ...)
 }
 \arguments{
 \item{x, object}{A result.}
 
-\item{...}{For \code{plot()}, the arguments of the figure's own function; see \link{nick_plots}.}
+\item{...}{For \code{plot()}, the arguments of the figure's own function.}
 
 \item{n}{How many rows of the main table to show.}
 
 \item{row.names, optional}{Not used.}
 
 \item{table}{The name of one of the result's tables. By default the main one.}
+
+\item{y}{The figure's name, such as \code{"roc"} for \code{\link[=nick_plot_roc]{nick_plot_roc()}}. Each result has a default.}
 }
 \value{
 \code{as.data.frame()}: the table. \code{summary()}: a list of the single values and the first rows of the main
-table, by p-value if it has one. \code{print()} and \code{plot()}: \code{x}, invisibly.
+table, by p-value if it has one.
 }
 \description{
 Each analysis returns a plain list of numbers, text, data frames and other results, with the names that its
 JSON form has in Python. It holds no Python object, so it survives \code{saveRDS()}. \code{params} holds the settings.
 }
 \details{
-\code{plot()} draws the result's usual figure with Python. For results that hold a signature there is also
+\code{plot()} draws one of the \link[=nick_plots]{figures}, with Python. For results that hold a signature there is also
 \link[=predict.nick_signature]{predict()}, which needs no Python.
 }
 \examples{

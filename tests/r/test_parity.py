@@ -12,6 +12,7 @@ PACKAGE = Path(__file__).parents[2] / "r_wrappers"
 MODULES = ["pp", "tl", "io", "datasets", "pl", "report"]
 NOT_IN_R = {
     "io.atomic_path": "a context manager, which R has no syntax for",
+    "io.check_output": "a step of every writer",
     "io.from_geoparse": "takes a Python object; GEOquery gives R an ExpressionSet, which every verb takes",
     "io.is_geo": "tells the command line which reader to call",
     "io.is_string_names": "tells the readers which parser to call",

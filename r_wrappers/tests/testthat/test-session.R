@@ -23,7 +23,7 @@ test_that("each named argument of a wrapper exists in Python", {
     code <- deparse1(body(wrapper))
     for (verb in regmatches(code, regexpr('(?<=forward\\(")[^"]+', code, perl = TRUE))) {
       accepted <- unlist(builtins$list(inspect$signature(resolve(paste0("nickbio:", verb)))$parameters))
-      only_in_r <- c("x", "network", "analysis", "result", "file", "...")
+      only_in_r <- c("x", "network", "analysis", "result", "results", "file", "...")
       expect_equal(setdiff(as.character(names(formals(wrapper))), c(accepted, only_in_r)), character(), label = name)
     }
   }
