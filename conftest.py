@@ -1,4 +1,6 @@
-"""What the docstring examples may take for granted."""
+"""Settings for both the tests and the docstring examples."""
+
+import os
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -9,6 +11,14 @@ import pytest
 import nickbio as nb
 
 matplotlib.use("agg")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true" and os.environ.get("NICKBIO_TEST_DATA"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,9 @@
 """Running independent tasks through joblib, with results that do not depend on the number of workers."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
-from uuid import uuid4
 
 import scipy.linalg  # noqa: F401  (loads scipy's BLAS, so that the controller finds it)
 from joblib import Parallel, delayed, effective_n_jobs
@@ -38,19 +36,13 @@ def _run(task: Callable[[Item], Output], item: Item) -> Output:
         return task(item)
 
 
-def _unchanged(task: Any) -> Any:
-    return task
-
-
-def _sent_once(task: Any) -> Any:
-    """On Dask, a handle to the task: each worker fetches it once, and the scheduler can restore it."""
+def _shared(task: Callable[[Item], Output]) -> AbstractContextManager[Callable[[Item], Output]]:
     client = getattr(get_active_backend()[0], "client", None)
     if client is None:
-        return task
-    with warnings.catch_warnings():
-        # Dask suggests scatter, but scattered data dies with the worker that holds it.
-        warnings.filterwarnings("ignore", "Sending large graph")
-        return client.submit(_unchanged, task, key=f"nickbio-data-{uuid4().hex}")
+        return nullcontext(task)
+    from ._dask import held_by_workers
+
+    return held_by_workers(client, task)
 
 
 def parallel_map(
@@ -65,8 +57,7 @@ def parallel_map(
         if n_workers(n_jobs) == 1:
             yield from map(task, items)
             return
-        shared = _sent_once(task)
-        parallel = Parallel(
-            n_jobs=n_jobs, prefer="threads" if threads else "processes", return_as="generator"
-        )
-        yield from parallel(delayed(_run)(shared, item) for item in items)
+        prefer = "threads" if threads else "processes"
+        with _shared(task) as shared:
+            parallel = Parallel(n_jobs=n_jobs, prefer=prefer, return_as="generator")
+            yield from parallel(delayed(_run)(shared, item) for item in items)

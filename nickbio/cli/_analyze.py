@@ -31,23 +31,15 @@ def analyze(
     horizon: o.Horizon = None,
     continuous: o.Continuous = False,
     groups: o.Groups = None,
-    covariates: Annotated[
-        str | None, Option(help="Columns, as A,B: what does expression add to them?")
-    ] = None,
+    covariates: Annotated[str | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
     batch: Annotated[str | None, Option(help="A batch column to check for confounding.")] = None,
     controls: Annotated[
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
     ] = False,
-    signature_size: Annotated[
-        int | None, Option(min=1, help="Also fit a signature of this many genes.")
-    ] = None,
+    signature_size: Annotated[int | None, Option(min=1, help="Also fit a signature of this many genes.")] = None,
     permutations: o.Permutations = None,
-    null: Annotated[
-        Literal["shuffle", "degree", "rewire"], Option(help="The kind of random network.")
-    ] = "shuffle",
-    early_stop: Annotated[
-        bool, Option(help="Stop once 20 random networks have done as well as the real one.")
-    ] = True,
+    null: Annotated[Literal["shuffle", "degree", "rewire"], Option(help="The kind of random network.")] = "shuffle",
+    early_stop: Annotated[bool, Option(help="Stop once 20 random networks have done as well as the real one.")] = True,
     repeats: o.Repeats = None,
     protocol: o.Protocol = "default",
     seed: o.Seed = 0,
@@ -64,9 +56,7 @@ def analyze(
     inputs = [expression, samples, probes, platform, counts, network, names]
     check_folder(out, ANALYSIS_FILES, inputs)
     columns = [target, time, groups, batch, *names_in(covariates)]
-    adata = load_expression(
-        expression, samples=samples, platform=platform, counts=counts, obs_columns=columns
-    )
+    adata = load_expression(expression, samples=samples, platform=platform, counts=counts, obs_columns=columns)
     graph = optional_network(
         network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
     )

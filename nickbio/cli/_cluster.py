@@ -20,9 +20,7 @@ def running_on(scheduler: str | None) -> Iterator[None]:
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS)
     except OSError as error:
-        raise OSError(
-            f"No Dask scheduler answers at {scheduler}. Check the address and that it runs."
-        ) from error
+        raise OSError(f"No Dask scheduler answers at {scheduler}. Check the address and that it runs.") from error
     with client, parallel_config(backend="dask"):
         client.wait_for_workers(1)
         yield

@@ -1,6 +1,5 @@
 """`nickbio cohorts`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,17 +53,17 @@ def cohorts(
     import anndata
     import pandas as pd
 
-    from .. import get, io, pp, tl
+    from .. import get, pp, tl
     from ._cluster import running_on
-    from ._console import conclude
     from ._inputs import prepare
-    from ._outputs import check_folder, report_of, text, with_checksums, write_folder
+    from ._outputs import TableOutput, check_folder
     from ._sources import load_expression, load_network
 
     labels, inputs = _labels(expression), [*expression, *(samples or []), *(probes or []), network, names]
-    check_folder(out, ["cohorts.html", "cohorts.csv", "cohorts.json"], inputs)
+    files = TableOutput("cohorts.html", "cohorts.json", "cohorts.csv")
+    check_folder(out, files, inputs)
     options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
-    settings = (_for_each(values, option, len(labels)) for option, values in options.items())  # type: ignore[arg-type]
+    settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = load_network(
         network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
     )
@@ -94,10 +93,4 @@ def cohorts(
             n_jobs=jobs,
             rng=seed,
         )
-    result = with_checksums(adata, "leave_one_cohort_out", inputs)
-    writers = {
-        "cohorts.html": report_of(adata, "leave_one_cohort_out"),
-        "cohorts.csv": partial(io.write_table, result.table),
-        "cohorts.json": text(result.to_json()),
-    }
-    conclude(result.notes["note"], result.summary(), write_folder(out, writers))
+    files.write(adata, "leave_one_cohort_out", "table", folder=out, inputs=inputs)

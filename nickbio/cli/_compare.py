@@ -1,6 +1,5 @@
 """`nickbio compare`."""
 
-from functools import partial
 from typing import Annotated, Literal
 
 from typer import Option
@@ -20,12 +19,8 @@ def compare(
     network: o.Network = None,
     out: o.Folder,
     models: Annotated[str, Option(help=_MODELS)] = "svm,nick",
-    select: Annotated[
-        int | None, Option(min=1, help="How many genes each model keeps, by t-test in the fold.")
-    ] = None,
-    scheme: Annotated[
-        Literal["kfold", "random", "holdout", "loo"], Option(help="How samples are split.")
-    ] = "kfold",
+    select: Annotated[int | None, Option(min=1, help="How many genes each model keeps, by t-test in the fold.")] = None,
+    scheme: Annotated[Literal["kfold", "random", "holdout", "loo"], Option(help="How samples are split.")] = "kfold",
     folds: Annotated[int, Option(min=2, help="The number of folds.")] = 5,
     samples: o.Samples = None,
     probes: o.Probes = None,
@@ -52,19 +47,17 @@ def compare(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Cross-validate several models on identical folds."""
-    from .. import io, tl
+    from .. import tl
     from ._cluster import running_on
-    from ._console import conclude
     from ._inputs import names_in, optional_network, prepare
-    from ._outputs import check_folder, report_of, text, with_checksums, write_folder
+    from ._outputs import TableOutput, check_folder
     from ._sources import load_expression
 
     inputs = [expression, samples, probes, platform, counts, network, names]
-    check_folder(out, ["comparison.html", "comparison.csv", "comparison.json"], inputs)
+    files = TableOutput("comparison.html", "comparison.json", "comparison.csv")
+    check_folder(out, files, inputs)
     columns = [target, time, groups]
-    adata = load_expression(
-        expression, samples=samples, platform=platform, counts=counts, obs_columns=columns
-    )
+    adata = load_expression(expression, samples=samples, platform=platform, counts=counts, obs_columns=columns)
     graph = optional_network(
         network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
     )
@@ -88,10 +81,4 @@ def compare(
             n_jobs=jobs,
             rng=seed,
         )
-    result = with_checksums(adata, "compare", inputs)
-    writers = {
-        "comparison.html": report_of(adata, "compare"),
-        "comparison.csv": partial(io.write_table, result.table),
-        "comparison.json": text(result.to_json()),
-    }
-    conclude(result.notes["note"], result.summary(), write_folder(out, writers))
+    files.write(adata, "compare", "table", folder=out, inputs=inputs)

@@ -22,9 +22,7 @@ def say(text: str = "", *, err: bool = False) -> None:
         if (sys.stderr if err else sys.stdout).isatty():
             width = min(shutil.get_terminal_size().columns, 110)
             indent = "    " if line.startswith("  - ") else ""
-            line = textwrap.fill(
-                line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-            )
+            line = textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
         typer.echo(line, err=err)
 
 

@@ -55,9 +55,7 @@ def load_for(signature: Signature, source: str, *, probes: str | None, **options
     """New data and its probe table. The signature's genes and probes show which way round a table is."""
     table = None if probes is None else probe_table(probes)
     features = [*signature.genes, *"///".join(signature.probes or []).split("///")]
-    return load_expression(
-        source, features=features + ([] if table is None else list(table.index)), **options
-    ), table
+    return load_expression(source, features=features + ([] if table is None else list(table.index)), **options), table
 
 
 def require_network(adata: AnnData) -> None:

@@ -18,12 +18,8 @@ def predict(
     counts: o.Counts = None,
     layer: o.Layer = None,
     scale: o.Scale = None,
-    allow_missing: Annotated[
-        bool, Option("--allow-missing", help="Score although some genes are absent.")
-    ] = False,
-    explain: Annotated[
-        str | None, Option(help="A sample: write each gene's part in its score instead.")
-    ] = None,
+    allow_missing: Annotated[bool, Option("--allow-missing", help="Score although some genes are absent.")] = False,
+    explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
 ) -> None:
     """Score new samples with a saved signature."""
     from .. import get, io, tl
@@ -31,29 +27,21 @@ def predict(
     from ._console import say
     from ._inputs import load_for
 
-    io.check_output(
-        out, inputs=[signature, signature / "signature.json", expression, probes, platform, counts]
-    )
+    io.check_output(out, inputs=[signature, signature / "signature.json", expression, probes, platform, counts])
     model = Signature.load(signature)
     adata, mapping = load_for(model, expression, probes=probes, platform=platform, counts=counts)
     if explain is not None:
-        tl.contributions(
-            adata, model, explain, probes=mapping, scale=scale, allow_missing=allow_missing, layer=layer
-        )
+        tl.contributions(adata, model, explain, probes=mapping, scale=scale, allow_missing=allow_missing, layer=layer)
         parts = get.result(adata, "contributions")
         io.write_table(parts.table, out)
-        say(
-            f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}"
-        )
+        say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
         return
     tl.predict(adata, model, probes=mapping, scale=scale, allow_missing=allow_missing, layer=layer)
     result = get.result(adata, "predict")
     io.write_table(result.table, out)
     say(f"Scored {len(result.table):,} samples on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
-        say(
-            f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight."
-        )
+        say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
     say(f"Wrote {out}")

@@ -1,6 +1,5 @@
 """`nickbio validate`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,19 +34,17 @@ def validate(
 ) -> None:
     """Score the frozen model of an analysis on another cohort."""
     from .. import get, io, tl
-    from ._console import conclude
     from ._inputs import load_for
-    from ._outputs import check_folder, report_of, text, with_checksums, write_folder
+    from ._outputs import TableOutput, check_folder
 
     data = analysis / "data.h5ad"
     if not data.is_file():
         raise FileNotFoundError(f"There is no {data}. Give the folder that `nickbio analyze` wrote.")
     if (out / "signature.json").exists():
-        raise ValueError(
-            f"{out} holds an analysis, whose report and results would be lost. Choose another --out."
-        )
-    inputs = [data, expression, samples, probes, platform, counts]
-    check_folder(out, ["report.html", "results.json", "predictions.csv"], inputs)
+        raise ValueError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
+    inputs: list[str | Path | None] = [data, expression, samples, probes, platform, counts]
+    files = TableOutput("report.html", "results.json", "predictions.csv")
+    check_folder(out, files, inputs)
     training = io.read_expression(data)
     signature = get.result(training, "analyze").signature
     adata, mapping = load_for(
@@ -75,10 +72,4 @@ def validate(
         layer=layer,
         rng=seed,
     )
-    result = with_checksums(adata, "validate", inputs)
-    writers = {
-        "report.html": report_of(adata, "validate"),
-        "results.json": text(result.to_json()),
-        "predictions.csv": partial(io.write_table, result.predictions),
-    }
-    conclude(result.notes["note"], result.summary(), write_folder(out, writers))
+    files.write(adata, "validate", "predictions", folder=out, inputs=inputs)

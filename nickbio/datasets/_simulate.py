@@ -55,9 +55,7 @@ def simulate(
     )
     outcome = rng.permutation(np.arange(n_samples) % 2)
     shift = np.where(module < n_modules, effect * (-1.0) ** module, 0.0)
-    values = (
-        rng.uniform(6, 10, n_genes) + rng.normal(size=(n_samples, n_genes)) + np.outer(outcome - 0.5, shift)
-    )
+    values = rng.uniform(6, 10, n_genes) + rng.normal(size=(n_samples, n_genes)) + np.outer(outcome - 0.5, shift)
     event_time, follow_up = rng.exponential(np.where(outcome, 2.0, 12.0)), rng.uniform(5, 15, n_samples)
     return AnnData(
         values,
@@ -69,8 +67,6 @@ def simulate(
             },
             index=[f"sample{k + 1}" for k in range(n_samples)],
         ),
-        var=pd.DataFrame(
-            {"module": module, "planted": shift != 0}, index=[f"G{k + 1}" for k in range(n_genes)]
-        ),
+        var=pd.DataFrame({"module": module, "planted": shift != 0}, index=[f"G{k + 1}" for k in range(n_genes)]),
         varp={"network": sparse.csr_matrix(nx.to_scipy_sparse_array(graph, range(n_genes), dtype=float))},
     )

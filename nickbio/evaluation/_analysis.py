@@ -89,11 +89,7 @@ class Analysis(Result):
     def summary(self) -> str:
         """The answer in plain words, a line a finding."""
         found = self.cross_validation
-        doubt = (
-            ""
-            if found.ci[0] > (0 if self.metric == "r2" else 0.5)
-            else " That is not clearly better than chance."
-        )
+        doubt = "" if found.ci[0] > (0 if self.metric == "r2" else 0.5) else " That is not clearly better than chance."
         lines = [
             f"The model predicts {self.params['target']!r} with a cross-validated "
             f"{score_words(self.metric, found.score, found.ci)}, from {self.n_samples:,} samples and "
@@ -145,9 +141,7 @@ def run_analysis(
         parts["controls"] = Controls(metric=outcome.metric, params=study.params, **checks)
     if signature_size is not None:
         full = plan.estimate([fold.scores for fold in folds])
-        parts["short_signature"] = shorten(
-            saved, study, plan, n_genes=signature_size, full=full, n_jobs=n_jobs
-        )
+        parts["short_signature"] = shorten(saved, study, plan, n_genes=signature_size, full=full, n_jobs=n_jobs)
     versions = {"python": python_version()} | {name: version(name) for name in _PACKAGES}
     return Analysis(
         verdict=test.verdict,

@@ -117,9 +117,7 @@ def compare_models(models: Mapping[str, Any], study: Study, plan: Plan, *, n_job
     )
 
 
-def _sweep(
-    study: Study, parameter: str, values: Sequence[float], pairs: list[tuple[Estimate, Estimate]]
-) -> Sweep:
+def _sweep(study: Study, parameter: str, values: Sequence[float], pairs: list[tuple[Estimate, Estimate]]) -> Sweep:
     estimates, baselines = zip(*pairs, strict=True)
     table = paired_table(estimates, baselines, study.outcome.metric)
     table.insert(0, "value", np.array(values, dtype=float))

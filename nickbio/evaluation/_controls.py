@@ -143,9 +143,7 @@ def _shuffled_samples(groups: np.ndarray, rng: np.random.Generator) -> np.ndarra
 
 def _shuffled_outcome_score(trainer: Trainer, study: Study, n_repeats: int, index: int) -> float:
     outcome = study.outcome[_shuffled_samples(study.groups, study.rng("shuffled outcome", index))]
-    return mean_score(
-        trainer.with_outcome(outcome), make_plan(replace(study, outcome=outcome), n_repeats=n_repeats)
-    )
+    return mean_score(trainer.with_outcome(outcome), make_plan(replace(study, outcome=outcome), n_repeats=n_repeats))
 
 
 def _random_genes_score(trainer: Trainer, study: Study, plan: Plan, size: int, index: int) -> float:
@@ -153,9 +151,7 @@ def _random_genes_score(trainer: Trainer, study: Study, plan: Plan, size: int, i
     chosen = by_name[study.rng("random genes", index).choice(len(by_name), size, replace=False)]
     root = study.required_network().smoother(1.0).root_of(chosen, len(by_name))
     features = replace(study, values=study.values[:, chosen] @ root, genes=study.genes[chosen])
-    return mean_score(
-        nick_trainer(clone(trainer.model).set_params(network=None, select=None), features), plan
-    )
+    return mean_score(nick_trainer(clone(trainer.model).set_params(network=None, select=None), features), plan)
 
 
 def chance_controls(

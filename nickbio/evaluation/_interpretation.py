@@ -53,9 +53,12 @@ class Stability(Result):
         )
 
 
-def _resampled_weights(trainer: Trainer, study: Study, index: int) -> np.ndarray:
+def _resampled_weights(trainer: Trainer, study: Study, fit: Fit, index: int) -> np.ndarray:
     train = resample(study.outcome, study.groups, study.rng("resample", index))
-    return trainer.fit(train, calibrate=False).weights.astype(np.float32)
+    weights = trainer.fit(train, calibrate=False).weights
+    # A resample has fewer distinct samples and so shrinks every weight alike, which is no uncertainty.
+    shrinkage = np.sum(weights * fit.weights) / max(np.sum(fit.weights**2), 1e-300)
+    return (weights / shrinkage if shrinkage > 0 else weights).astype(np.float32)
 
 
 def _modules(network: Network, ranked: pd.Index) -> tuple[pd.Series, pd.DataFrame]:
@@ -67,14 +70,10 @@ def _modules(network: Network, ranked: pd.Index) -> tuple[pd.Series, pd.DataFram
     return component.map(numbers), top.edges()
 
 
-def gene_tables(
-    trainer: Trainer, study: Study, fit: Fit, *, n_jobs: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def gene_tables(trainer: Trainer, study: Study, fit: Fit, *, n_jobs: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `genes` and `edges` of an `Analysis`."""
-    task = partial(_resampled_weights, trainer.with_penalty(beta=fit.beta, C=fit.C), study)
-    draws = np.array(
-        list(track(parallel_map(task, range(_N_RESAMPLES), n_jobs=n_jobs), "Resampling", _N_RESAMPLES))
-    )
+    task = partial(_resampled_weights, trainer.with_penalty(beta=fit.beta, C=fit.C), study, fit)
+    draws = np.array(list(track(parallel_map(task, range(_N_RESAMPLES), n_jobs=n_jobs), "Resampling", _N_RESAMPLES)))
     low, high = np.quantile(draws, [0.025, 0.975], axis=0).astype(float)
     network, n_scores = study.required_network(), len(fit.weights)
     table = pd.DataFrame(
@@ -109,15 +108,11 @@ def _overlap(trainer: Trainer, study: Study, halves: list[Split], size: int, ind
     return float(np.mean([len(np.intersect1d(top(one), top(two))) / size for one, two in halves]))
 
 
-def signature_stability(
-    trainer: Trainer, study: Study, *, n_genes: int, n_permutations: int, n_jobs: int
-) -> Stability:
+def signature_stability(trainer: Trainer, study: Study, *, n_genes: int, n_permutations: int, n_jobs: int) -> Stability:
     size = min(n_genes, len(study.genes))
     halves = [k_fold(study.outcome, study.groups, 2, study.rng("halves", k))[0] for k in range(_N_HALVINGS)]
     trainer.prepare()
-    draws = parallel_map(
-        partial(_overlap, trainer, study, halves, size), range(n_permutations + 2), n_jobs=n_jobs
-    )
+    draws = parallel_map(partial(_overlap, trainer, study, halves, size), range(n_permutations + 2), n_jobs=n_jobs)
     real, none, *null = track(draws, "Stability", n_permutations + 2)
     return Stability(
         n_genes=size,

@@ -65,11 +65,7 @@ def predict_with(model: Any, X: Any, *, probabilities: bool = False) -> Predicti
     chances = model.predict_proba(X) if probabilities and hasattr(model, "predict_proba") else None
     if hasattr(model, "decision_function"):
         return Prediction(np.reshape(model.decision_function(X), (len(X), -1)), chances)
-    scores = (
-        model.predict_proba(X)
-        if hasattr(model, "predict_proba")
-        else model.predict(X)[:, None] == model.classes_
-    )
+    scores = model.predict_proba(X) if hasattr(model, "predict_proba") else model.predict(X)[:, None] == model.classes_
     return Prediction(scores[:, 1:] - 0.5 if scores.shape[1] == 2 else 1.0 * scores, chances)
 
 
@@ -78,9 +74,7 @@ AnyTrainer = Trainer | EstimatorTrainer
 
 def nick_trainer(model: NICKModel, study: Study) -> Trainer:
     network = None if model.network is None else model.network.match(study.genes)
-    return Trainer(
-        model, study.values, study.genes, network=network, outcome=study.outcome, groups=study.groups
-    )
+    return Trainer(model, study.values, study.genes, network=network, outcome=study.outcome, groups=study.groups)
 
 
 def protocol_trainer(study: Study) -> Trainer:
@@ -90,9 +84,7 @@ def protocol_trainer(study: Study) -> Trainer:
 
 def make_trainer(model: Any, study: Study) -> AnyTrainer:
     if not hasattr(model, "get_params") or isinstance(model, type):
-        raise ValueError(
-            f"model is {model!r}. Give a model's name, or an instance of a scikit-learn estimator."
-        )
+        raise ValueError(f"model is {model!r}. Give a model's name, or an instance of a scikit-learn estimator.")
     kind = getattr(model, "kind", "classes" if is_classifier(model) else None)
     if kind != study.outcome.kind and (kind is not None or study.outcome.kind == "classes"):
         raise ValueError(
@@ -123,9 +115,7 @@ def run_folds(
 
 def estimate(trainer: AnyTrainer, plan: Plan, *, n_jobs: int, description: str | None = None) -> Estimate:
     """The cross-validated score with its uncertainty."""
-    return plan.estimate(
-        [fold.scores for fold in run_folds(trainer, plan, n_jobs=n_jobs, description=description)]
-    )
+    return plan.estimate([fold.scores for fold in run_folds(trainer, plan, n_jobs=n_jobs, description=description)])
 
 
 def mean_score(trainer: AnyTrainer, plan: Plan) -> float:

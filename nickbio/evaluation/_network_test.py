@@ -98,9 +98,7 @@ def network_test(
     n_permutations = checked_count(n_permutations, "permutations", default=study.protocol.n_permutations)
     network = trainer.network
     if network is None or network.n_edges == 0:
-        raise ValueError(
-            "The model has no network with edges among these genes. Choose a model such as 'nick'."
-        )
+        raise ValueError("The model has no network with edges among these genes. Choose a model such as 'nick'.")
     real = estimate(trainer, plan, n_jobs=n_jobs)
     none = estimate(trainer.with_network(without_edges(network)), plan, n_jobs=n_jobs)
 

@@ -74,9 +74,7 @@ def with_observed(table: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
 
 def _true_positive_rates(member: np.ndarray, scores: np.ndarray) -> np.ndarray:
     slot = np.unique(-scores, return_inverse=True)[1]
-    hits, alarms = (
-        np.append(0, np.cumsum(np.bincount(slot, weights=w))) / w.sum() for w in (member, ~member)
-    )
+    hits, alarms = (np.append(0, np.cumsum(np.bincount(slot, weights=w))) / w.sum() for w in (member, ~member))
     return np.interp(_ROC_GRID, alarms, hits)
 
 

@@ -62,9 +62,7 @@ def resample(outcome: Outcome, groups: np.ndarray, rng: np.random.Generator) -> 
     rarest = np.where(holds, holds.sum(axis=0), np.inf).argmin(axis=1)
     kinds = [np.flatnonzero(rarest == stratum) for stratum in np.unique(rarest)]
     while True:
-        times = np.bincount(
-            np.concatenate([rng.choice(kind, len(kind)) for kind in kinds]), minlength=len(holds)
-        )
+        times = np.bincount(np.concatenate([rng.choice(kind, len(kind)) for kind in kinds]), minlength=len(holds))
         if (holds[times > 0].any(axis=0) == holds.any(axis=0)).all():
             return np.repeat(np.arange(len(group)), times[group])
 
@@ -92,9 +90,7 @@ def _leave_one_out(study: Study) -> list[Split]:
     np.add.at(counts, (groups, outcome.values), 1)
     kept = counts.sum(axis=0) - counts.max(axis=0)
     if kept.min() < 2:
-        raise ValueError(
-            f"The class {outcome.classes[kept.argmin()]!r} is too small to leave one out. Add samples."
-        )
+        raise ValueError(f"The class {outcome.classes[kept.argmin()]!r} is too small to leave one out. Add samples.")
     rng, splits = study.rng("folds"), []
     for group in range(len(counts)):
         pools = (np.flatnonzero((outcome.values == code) & (groups != group)) for code in range(len(kept)))
@@ -103,17 +99,13 @@ def _leave_one_out(study: Study) -> list[Split]:
     return splits
 
 
-def make_plan(
-    study: Study, *, scheme: Scheme = "kfold", n_folds: int = 5, n_repeats: int | None = None
-) -> Plan:
+def make_plan(study: Study, *, scheme: Scheme = "kfold", n_folds: int = 5, n_repeats: int | None = None) -> Plan:
     """Stratified splits that keep groups whole. `"holdout"` and `"random"` test on 1 / `n_folds` of the samples."""
     if scheme not in ("kfold", "holdout", "random", "loo"):
         raise ValueError(f"scheme is {scheme!r}. Use 'kfold', 'holdout', 'random' or 'loo'.")
     n_folds = checked_count(n_folds, "folds", low=2, high=_MAX_REPEATS)
     usual = study.protocol.n_repeats * (n_folds if scheme == "random" else 1)
-    n_repeats = checked_count(
-        n_repeats, "repeats", default=usual, low=1 + (scheme == "random"), high=_MAX_REPEATS
-    )
+    n_repeats = checked_count(n_repeats, "repeats", default=usual, low=1 + (scheme == "random"), high=_MAX_REPEATS)
     if scheme == "loo":
         rounds = [_leave_one_out(study)]
     else:

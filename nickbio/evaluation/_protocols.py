@@ -35,9 +35,7 @@ class Protocol:
 
 
 _PROTOCOLS = {
-    "default": Protocol(
-        "default", None, None, True, "balanced", (0.0, 0.1, 1.0, 10.0), (0.1, 1.0, 10.0), 5, 199, 20
-    ),
+    "default": Protocol("default", None, None, True, "balanced", (0.0, 0.1, 1.0, 10.0), (0.1, 1.0, 10.0), 5, 199, 20),
     "paper": Protocol("paper", 2000, 200, False, None, (1.0,), (1.0,), 1, 50, None),
 }
 

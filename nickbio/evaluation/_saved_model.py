@@ -72,9 +72,7 @@ def as_signature(fit: Fit, study: Study) -> Signature:
     )
 
 
-def shorten(
-    trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int
-) -> ShortSignature:
+def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int) -> ShortSignature:
     short = trainer.with_selection(n_genes)
     found = estimate(short, plan, n_jobs=n_jobs, description="Short signature")
     signature = as_signature(short.fit(np.arange(len(study.samples))), study)

@@ -55,9 +55,7 @@ def as_seed(rng: Any) -> int:
     return int(rng)
 
 
-def checked_count(
-    count: Any, what: str, *, default: int | None = None, low: int = 1, high: int = _MAX_DRAWS
-) -> int:
+def checked_count(count: Any, what: str, *, default: int | None = None, low: int = 1, high: int = _MAX_DRAWS) -> int:
     count = default if count is None else count
     if not (isinstance(count, Integral) and low <= int(count) <= high):
         raise ValueError(f"The number of {what} is {count!r}. Use a whole number from {low} to {high:,}.")

@@ -21,7 +21,5 @@ def column(adata: AnnData, name: str) -> pd.Series:
     alike = [found for found in columns if _folded(found) == _folded(name)]
     if name in columns or len(alike) == 1:
         return adata.obs[name if name in columns else alike[0]]
-    choice = (
-        f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."
-    )
+    choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."
     raise ValueError(f"The samples have no column {name!r}. {choice}")

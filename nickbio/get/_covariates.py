@@ -62,9 +62,7 @@ def covariate_design(adata: AnnData, names: Sequence[str] | str, study: Study) -
     blocks = []
     for name in [names] if isinstance(names, str) else names:
         blocks.append(_columns(adata, name, study.samples))
-        outcome_names = [
-            column(adata, study.params[key]).name for key in ("target", "time") if study.params[key]
-        ]
+        outcome_names = [column(adata, study.params[key]).name for key in ("target", "time") if study.params[key]]
         if column(adata, name).name in outcome_names or _repeats_outcome(blocks[-1], study):
             raise ValueError(
                 f"The covariate {name!r} is the target {study.params['target']!r}, its time, or a copy of "

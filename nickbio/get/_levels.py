@@ -71,9 +71,7 @@ def named_level(labels: pd.Series, wanted: Any, option: str) -> str:
     for level in labels.dropna().unique():
         if level.casefold() in spellings:
             return str(level)
-    raise ValueError(
-        f"{option} is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one."
-    )
+    raise ValueError(f"{option} is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one.")
 
 
 def leaning(level: str) -> int:

@@ -31,9 +31,7 @@ def result(adata: AnnData, key: str = "analyze") -> Any:
     >>> nb.get.result(adata, "cross_validate").metric
     'auc'
     """
-    keys = [
-        name for name, item in adata.uns.items() if isinstance(item, Mapping) and "format_version" in item
-    ]
+    keys = [name for name, item in adata.uns.items() if isinstance(item, Mapping) and "format_version" in item]
     if key not in keys:
         raise ValueError(
             f"There is no result {key!r} in .uns, which holds {keys or 'no results'}. "

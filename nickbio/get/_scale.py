@@ -39,9 +39,7 @@ def logged(adata: AnnData, *, layer: str | None, scale: str = "auto") -> tuple[A
     result = to_log(values, scale)
     if scale == "log":
         return result, scale, "The values were taken to be on a log scale, and were used as they are."
-    detail = (
-        f"The values were taken to be {SCALE_WORDS[scale]}, and were transformed to {_TRANSFORMS[scale]}."
-    )
+    detail = f"The values were taken to be {SCALE_WORDS[scale]}, and were transformed to {_TRANSFORMS[scale]}."
     if scale == "linear" and (n_lost := int(np.isnan(result).sum() - np.isnan(stored).sum())):
         detail += f" {n_lost:,} values of 0 or less became missing."
     return result, scale, detail

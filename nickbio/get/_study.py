@@ -67,15 +67,11 @@ def _groups(adata: AnnData, groups: Groups, rows: np.ndarray, values: Any, notes
     return merged_groups(codes, pairs)
 
 
-def _within_cohorts(
-    adata: AnnData, name: str, values: Any, layer: str | None
-) -> tuple[np.ndarray, np.ndarray]:
+def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -> tuple[np.ndarray, np.ndarray]:
     """The values standardised within each cohort, and each gene's largest missing share in any."""
     cohorts = factor(adata, name, adata.obs_names)
     members = {cohort: cohorts == cohort for cohort in dict.fromkeys(cohorts)}
-    scales = {
-        cohort: SCALE_WORDS[detect_scale(matrix(adata, layer)[rows])] for cohort, rows in members.items()
-    }
+    scales = {cohort: SCALE_WORDS[detect_scale(matrix(adata, layer)[rows])] for cohort, rows in members.items()}
     if SCALE_WORDS["log"] in scales.values() and len(set(scales.values())) > 1:
         raise ValueError(
             f"The cohorts are on different scales: {scales}. Run `pp.log_transform` on each, then join them."
@@ -126,15 +122,11 @@ def make_study(
         values, kept = values[:, variable], kept[variable]
 
     genes = gene_index(adata.var_names[kept])
-    induced = (
-        network(adata, key=source.network_key).subgraph(genes) if source.network_key in adata.varp else None
-    )
+    induced = network(adata, key=source.network_key).subgraph(genes) if source.network_key in adata.varp else None
     if induced is not None:
         genes = induced.genes
         n_linked = int((induced.degrees > 0).sum())
-        notes.append(
-            f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges."
-        )
+        notes.append(f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges.")
     return Study(
         values=values if sparse.issparse(values) else np.asfortranarray(values),
         samples=adata.obs_names[rows],
@@ -146,6 +138,5 @@ def make_study(
         seed=seed,
         notes=notes,
         preparation=_preparation(adata, scale),
-        params=asdict(target)
-        | {"groups": source.groups, "layer": source.layer, "protocol": protocol, "rng": seed},
+        params=asdict(target) | {"groups": source.groups, "layer": source.layer, "protocol": protocol, "rng": seed},
     )

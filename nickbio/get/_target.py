@@ -30,36 +30,22 @@ class Target:
         """The rows of the labelled samples, their outcome, and notes."""
         if not adata.obs_names.is_unique:
             repeated = adata.obs_names[adata.obs_names.duplicated()]
-            raise ValueError(
-                f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own."
-            )
+            raise ValueError(f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own.")
         if self.horizon is not None and self.time is None:
-            raise ValueError(
-                f"The horizon is {self.horizon}, but there is no time column. Name it with --time."
-            )
-        if self.continuous and any(
-            option is not None for option in (self.positive, self.negative, self.time)
-        ):
-            raise ValueError(
-                "A continuous target has no levels and no time. Leave out --continuous, or the others."
-            )
+            raise ValueError(f"The horizon is {self.horizon}, but there is no time column. Name it with --time.")
+        if self.continuous and any(option is not None for option in (self.positive, self.negative, self.time)):
+            raise ValueError("A continuous target has no levels and no time. Leave out --continuous, or the others.")
         source = column(adata, self.target)
         labels = numbers(source) if self.continuous else levels(source)
         if labels.isna().all():
             raise ValueError(
                 f"No sample has a value for {self.target!r}. Check the sample ids, or choose another column."
             )
-        notes = (
-            [f"{n:,} samples have no {self.target!r} and were left out."]
-            if (n := labels.isna().sum())
-            else []
-        )
+        notes = [f"{n:,} samples have no {self.target!r} and were left out."] if (n := labels.isna().sum()) else []
         labels = labels.dropna()
         if self.continuous:
             if labels.nunique() < 2:
-                raise ValueError(
-                    f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies."
-                )
+                raise ValueError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")
             kept, outcome = labels.index, Outcome("continuous", labels.to_numpy())
         elif self.time is None:
             kept, outcome = self._classes(labels, notes)
@@ -78,9 +64,7 @@ class Target:
         if negative is not None and positive is not None:
             others = ~labels.isin([negative, positive])
             if others.any():
-                notes.append(
-                    f"{others.sum():,} samples of other levels were left out: {counted(labels[others])}."
-                )
+                notes.append(f"{others.sum():,} samples of other levels were left out: {counted(labels[others])}.")
             return labels[~others], [negative, positive]
         named = str(positive or negative)
         rest = in_order(labels[labels != named])
@@ -140,16 +124,12 @@ class Target:
                 "Choose a column with events."
             )
         n_events = (labels == event).sum()
-        notes.append(
-            f"The event is {event!r} ({n_events:,} samples); {len(labels) - n_events:,} are censored."
-        )
+        notes.append(f"The event is {event!r} ({n_events:,} samples); {len(labels) - n_events:,} are censored.")
         return labels == event
 
     def _survival(self, labels: pd.Series, times: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
         if times.name == labels.name:
-            raise ValueError(
-                f"{self.target!r} is both the target and the time. The target is the event column."
-            )
+            raise ValueError(f"{self.target!r} is both the target and the time. The target is the event column.")
         event = self._events(labels, notes)
         time = times[event.index]
         for fault, bad in [("missing", time.isna()), ("negative", time < 0)]:

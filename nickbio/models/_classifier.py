@@ -109,11 +109,7 @@ class NICKClassifier(ClassifierMixin, NICKModel):
             share = np.count_nonzero(member) / len(member)
             return np.where(member, 0.5 / share, 0.5 / (1 - share))
         # Cross-validation knows the classes as text.
-        given = (
-            {str(k): v for k, v in self.class_weight.items()}
-            if isinstance(self.class_weight, Mapping)
-            else {}
-        )
+        given = {str(k): v for k, v in self.class_weight.items()} if isinstance(self.class_weight, Mapping) else {}
         names = [str(name) for name in outcome.classes]
         if not given or not set(given) <= set(names) or min(given.values()) <= 0:
             raise ValueError(

@@ -105,9 +105,7 @@ class SelectedPivots(Geometry):
         basis = np.zeros((self.cohort.n_genes, len(selected)))
         basis[selected, np.arange(len(selected))] = 1
         is_linked = np.isin(selected, self._linked)
-        basis[np.ix_(self._linked, is_linked)] = self._factor[
-            :, self._linked.searchsorted(selected[is_linked])
-        ]
+        basis[np.ix_(self._linked, is_linked)] = self._factor[:, self._linked.searchsorted(selected[is_linked])]
         return basis
 
     def _restricted(self, selected: np.ndarray) -> np.ndarray:

@@ -138,16 +138,12 @@ class Signature:
         return f"Signature({len(self.genes):,} genes, {' / '.join(self.classes) or self.kind})"
 
 
-def prediction_table(
-    samples: Any, scores: np.ndarray, probabilities: np.ndarray | None, classes: Any
-) -> pd.DataFrame:
+def prediction_table(samples: Any, scores: np.ndarray, probabilities: np.ndarray | None, classes: Any) -> pd.DataFrame:
     """One row a sample; see `Signature.predict`."""
     table = pd.DataFrame({"sample": np.asarray(samples, dtype=object), "score": scores.max(axis=1)})
     if len(classes):
         codes = predicted_codes(scores)
         shown = codes if len(classes) > 2 else np.ones_like(codes)
-        table["probability"] = (
-            np.nan if probabilities is None else probabilities[np.arange(len(codes)), shown]
-        )
+        table["probability"] = np.nan if probabilities is None else probabilities[np.arange(len(codes)), shown]
         table["prediction"] = np.array(classes, dtype=object)[codes]
     return table

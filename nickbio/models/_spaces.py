@@ -18,9 +18,7 @@ _CHUNK = 256
 
 
 @njit(cache=True, nogil=True)
-def _centred_rows(
-    kernel: np.ndarray, rows: np.ndarray, train: np.ndarray, normalize: bool
-) -> tuple[np.ndarray, float]:
+def _centred_rows(kernel: np.ndarray, rows: np.ndarray, train: np.ndarray, normalize: bool) -> tuple[np.ndarray, float]:
     """kernel[rows][:, train] as if genes were centred on `train`, with which `rows` begins; and its scale."""
     n = len(train)
     block, means = np.empty((len(rows), n)), np.empty(len(rows))

@@ -127,9 +127,7 @@ def _accept_if_better(
     for k, i in enumerate(free):
         value = dual[i] + change[k]
         room = min(high[i] - value, value - low[i])
-        proposal[k] = (
-            value if room > 0 and not held[k] else high[i] if 2 * value > high[i] + low[i] else low[i]
-        )
+        proposal[k] = value if room > 0 and not held[k] else high[i] if 2 * value > high[i] + low[i] else low[i]
         drift += proposal[k] - dual[i]
         if room > most_room and not held[k]:
             roomiest, most_room = k, room
@@ -150,9 +148,7 @@ def _accept_if_better(
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def optimise(
-    kernel: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray, gradient: np.ndarray
-) -> bool:
+def optimise(kernel: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray, gradient: np.ndarray) -> bool:
     """Improve a feasible `dual` and its `gradient`, y - Ka, in place. Returns whether they are optimal."""
     n = len(dual)
     diagonal, gains, free = np.empty(n), np.empty(n), np.empty(n, np.int64)
@@ -189,9 +185,7 @@ def optimise(
                 j, best = k, gains[k]
         other = kernel[j]
         room_i, room_j = high[i] - dual[i], dual[j] - low[j]
-        step = min(
-            (highest - gradient[j]) / max(diagonal[i] + diagonal[j] - 2 * row[j], floor), room_i, room_j
-        )
+        step = min((highest - gradient[j]) / max(diagonal[i] + diagonal[j] - 2 * row[j], floor), room_i, room_j)
         dual[i] = high[i] if step == room_i else dual[i] + step
         dual[j] = low[j] if step == room_j else dual[j] - step
         for k in range(n):

@@ -133,9 +133,7 @@ class Trainer:
             values = self.cohort.values[train]
             if not self.cohort.in_gene_space:
                 values += self.cohort.mean
-            self._selections[key] = selected_columns(
-                self.model.select, values, self.outcome[train], self._genes
-            )
+            self._selections[key] = selected_columns(self.model.select, values, self.outcome[train], self._genes)
         return self._selections[key]
 
     def _space(self, train: np.ndarray, test: np.ndarray, beta: float) -> Space:
@@ -195,9 +193,7 @@ class Trainer:
         dual, intercept = self.model.solve(space, outcome, C, None)
         # One product gives Xᵀa for each score, and the training mean.
         mixing = np.zeros((self.cohort.n_samples, dual.shape[1] + 1))
-        mixing[train] = np.column_stack(
-            [(dual - dual.mean(axis=0)) / space.scale, np.full(len(train), 1 / len(train))]
-        )
+        mixing[train] = np.column_stack([(dual - dual.mean(axis=0)) / space.scale, np.full(len(train), 1 / len(train))])
         mixed = (self.cohort.values.T @ mixing).T
         center = mixed[-1] if self.cohort.in_gene_space else mixed[-1] + self.cohort.mean
         calibration = None

@@ -95,9 +95,7 @@ class Penalty:
             raise self._too_stiff()
         return solutions
 
-    def filter(
-        self, values: np.ndarray, response: Callable[[np.ndarray], np.ndarray], *, n_jobs: int
-    ) -> np.ndarray:
+    def filter(self, values: np.ndarray, response: Callable[[np.ndarray], np.ndarray], *, n_jobs: int) -> np.ndarray:
         """Overwrite `values` with response(βB) X, by a Chebyshev series exact to about 1e-12."""
         # Both Laplacians have their eigenvalues within twice the largest diagonal entry.
         half_range = self._scaled_laplacian.diagonal().max()

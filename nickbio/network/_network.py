@@ -153,9 +153,7 @@ class Network:
     def edges(self) -> pd.DataFrame:
         """Each edge once: `gene_a`, `gene_b`, `weight`."""
         half = sparse.triu(self._adjacency, format="coo")
-        return pd.DataFrame(
-            {"gene_a": self._genes[half.row], "gene_b": self._genes[half.col], "weight": half.data}
-        )
+        return pd.DataFrame({"gene_a": self._genes[half.row], "gene_b": self._genes[half.col], "weight": half.data})
 
     def to_networkx(self) -> nx.Graph:
         """An undirected graph with the edge attribute `weight`."""

@@ -163,9 +163,7 @@ def solve_block(
 
 
 @njit(cache=True, nogil=True)
-def chebyshev_block(
-    matrix: Rows, coefficients: np.ndarray, values: np.ndarray, work: np.ndarray, start: int
-) -> None:
+def chebyshev_block(matrix: Rows, coefficients: np.ndarray, values: np.ndarray, work: np.ndarray, start: int) -> None:
     """Replace the columns of `values` from `start` by Σ c_k T_k(matrix) x (Clenshaw's recurrence)."""
     block, current, previous = work[0], work[1], work[2]
     _load(values, start, block)

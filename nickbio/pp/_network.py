@@ -9,9 +9,7 @@ from .. import get
 from ..network import Network
 
 
-def add_network(
-    adata: AnnData, network: Network, *, key_added: str = "network", copy: bool = False
-) -> AnnData | None:
+def add_network(adata: AnnData, network: Network, *, key_added: str = "network", copy: bool = False) -> AnnData | None:
     """Match a network to the genes by name, and keep the edges among them.
 
     Returns

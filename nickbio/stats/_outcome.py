@@ -100,7 +100,5 @@ def survival_outcome(y: Any) -> Outcome:
             "Correct them, or leave those samples out."
         )
     if not y[:, 1].any():
-        raise ValueError(
-            "No sample has an event, so there is nothing to fit. Code events as 1, censoring as 0."
-        )
+        raise ValueError("No sample has an event, so there is nothing to fit. Code events as 1, censoring as 0.")
     return Outcome("survival", y)

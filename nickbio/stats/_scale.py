@@ -40,11 +40,7 @@ def detect_scale(values: Any) -> Scale:
     if not sample.size:
         return "log"
     low, quartile, median, percentile_99, high = np.quantile(sample, [0, 0.25, 0.5, 0.99, 1])
-    if (
-        low >= 0
-        and (sample == np.round(sample)).all()
-        and (high > _LARGEST_LOG_VALUE or median == 0 < high - 2)
-    ):
+    if low >= 0 and (sample == np.round(sample)).all() and (high > _LARGEST_LOG_VALUE or median == 0 < high - 2):
         return "counts"
     if low == 0 and high > 50:
         return "abundance"

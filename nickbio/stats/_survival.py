@@ -46,9 +46,7 @@ def _curvature(
     product = np.empty((len(slot), width))
     for i in range(len(slot)):
         for k in range(width):
-            product[i, k] = expected[i] * matrix[i, k] - risk[i] * (
-                so_far[slot[i], k] - event[i] * removed[slot[i], k]
-            )
+            product[i, k] = expected[i] * matrix[i, k] - risk[i] * (so_far[slot[i], k] - event[i] * removed[slot[i], k])
     return product
 
 
@@ -73,9 +71,7 @@ class CoxLikelihood:
         risk = np.exp(predictor)
         at_risk, dying = np.cumsum(over_samples(risk)[::-1])[::-1], over_samples(risk * event)
         totals = at_risk[self._term_slot] - removed * dying[self._term_slot]
-        expected = risk * (
-            np.cumsum(over_terms(1 / totals))[slot] - event * over_terms(removed / totals)[slot]
-        )
+        expected = risk * (np.cumsum(over_terms(1 / totals))[slot] - event * over_terms(removed / totals)[slot])
         moments = np.array([over_terms(removed**k / totals**2) for k in range(3)])
 
         def curvature(matrix: np.ndarray) -> np.ndarray:

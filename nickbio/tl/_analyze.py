@@ -103,9 +103,7 @@ def analyze(
     'helps'
     """
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
     result = run_analysis(
         study,
         make_plan(study, n_repeats=n_repeats),

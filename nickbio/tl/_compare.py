@@ -12,7 +12,7 @@ from ..evaluation._study import checked_count
 from ..get._study import Groups, Source, make_study
 from ..get._target import Target
 from ..models._base import NICKModel
-from ._models import networked_model, resolve_model
+from ._models import model_name, networked_model, resolve_model
 from ._store import stored
 
 _BETAS = (0, 0.05, 0.1, 0.5, 1, 2, 5, 10)
@@ -23,11 +23,9 @@ def _named(models: Any) -> Mapping[str, Any]:
     if isinstance(models, Mapping) and models:
         return {str(name): model for name, model in models.items()}
     listed = models.split(",") if isinstance(models, str) else list(models)
-    names = [model.strip().lower() if isinstance(model, str) else type(model).__name__ for model in listed]
+    names = [model_name(model) for model in listed]
     if not names or len(set(names)) < len(names):
-        raise ValueError(
-            f"The models are {names}. Name each once; in Python, pass a dict from label to model."
-        )
+        raise ValueError(f"The models are {names}. Name each once; in Python, pass a dict from label to model.")
     return dict(zip(names, listed, strict=True))
 
 
@@ -80,9 +78,7 @@ def compare(
     'nick'
     """
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
     estimators = {name: resolve_model(model, study, select=select) for name, model in _named(models).items()}
     plan = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats)
     return stored(adata, key_added, compare_models(estimators, study, plan, n_jobs=n_jobs), copy=copy)
@@ -140,14 +136,11 @@ def sweep(
     values = list((_BETAS if parameter == "beta" else _SIZES) if values is None else values)
     checked_count(len(values), "values", high=1000)
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
+    study.params["model"] = model_name(model)
     estimator = networked_model(model, study)
     if not isinstance(estimator, NICKModel):
-        raise ValueError(
-            f"model is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`."
-        )
+        raise ValueError(f"model is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
     trainer, plan = nick_trainer(estimator, study), make_plan(study, n_repeats=n_repeats)
     if parameter == "beta":
         result = sweep_beta(trainer, study, plan, betas=values, n_jobs=n_jobs)

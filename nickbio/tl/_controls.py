@@ -74,23 +74,15 @@ def controls(
         checked_count(n_permutations, "permutations", low=0),
     )
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
     plan, nick = make_plan(study, n_repeats=n_repeats), protocol_trainer(study)
     checks = {} if batch is None else batch_control(plan, factor(adata, batch, study.samples))
     if covariates:
         design = covariate_design(adata, covariates, study)
-        checks |= covariate_control(
-            plan, design, run_folds(tuned(nick, study), plan, n_jobs=n_jobs, detailed=True)
-        )
+        checks |= covariate_control(plan, design, run_folds(tuned(nick, study), plan, n_jobs=n_jobs, detailed=True))
     if n_permutations:
-        checks |= chance_controls(
-            nick, study, plan, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs
-        )
-    return stored(
-        adata, key_added, Controls(metric=study.outcome.metric, params=study.params, **checks), copy=copy
-    )
+        checks |= chance_controls(nick, study, plan, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)
+    return stored(adata, key_added, Controls(metric=study.outcome.metric, params=study.params, **checks), copy=copy)
 
 
 def stability(
@@ -141,9 +133,7 @@ def stability(
     """
     n_genes, n_permutations = checked_count(n_genes, "genes"), checked_count(n_permutations, "permutations")
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
     result = signature_stability(
         protocol_trainer(study), study, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs
     )
@@ -190,11 +180,7 @@ def short_signature(
     """
     n_genes = checked_count(n_genes, "genes")
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
     plan, saved = make_plan(study, n_repeats=n_repeats), tuned(protocol_trainer(study), study)
     full = estimate(saved, plan, n_jobs=n_jobs, description="Nested cross-validation")
-    return stored(
-        adata, key_added, shorten(saved, study, plan, n_genes=n_genes, full=full, n_jobs=n_jobs), copy=copy
-    )
+    return stored(adata, key_added, shorten(saved, study, plan, n_genes=n_genes, full=full, n_jobs=n_jobs), copy=copy)

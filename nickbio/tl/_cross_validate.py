@@ -11,7 +11,7 @@ from ..evaluation._plan import Scheme, make_plan
 from ..get._study import Groups, Source, make_study
 from ..get._target import Target
 from ..network import Null
-from ._models import networked_model, resolve_model
+from ._models import model_name, networked_model, resolve_model
 from ._store import stored
 
 
@@ -65,9 +65,8 @@ def cross_validate(
     True
     """
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
+    study.params["model"] = model_name(model)
     plan = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats)
     trainer = make_trainer(resolve_model(model, study), study)
     folds = run_folds(trainer, plan, n_jobs=n_jobs, detailed=True, description="Cross-validation")
@@ -125,9 +124,8 @@ def permutation_test(
     'helps'
     """
     outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng
-    )
+    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
+    study.params["model"] = model_name(model)
     plan = make_plan(study, n_repeats=n_repeats)
     trainer = make_trainer(networked_model(model, study), study)
     result = network_test(

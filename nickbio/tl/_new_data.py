@@ -136,7 +136,5 @@ def scorable(
         lost_genes(expression, signature)
         expression = expression.reindex(columns=signature.genes)
     signature.deviations(expression)
-    check_levels(
-        expression, signature, "Normalise it as the training data was, or use `validate`, which harmonises."
-    )
+    check_levels(expression, signature, "Normalise it as the training data was, or use `validate`, which harmonises.")
     return expression

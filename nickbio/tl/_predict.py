@@ -88,9 +88,7 @@ def contributions(
     ['gene', 'deviation', 'weight', 'contribution']
     """
     if sample not in adata.obs_names:
-        raise ValueError(
-            f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}."
-        )
+        raise ValueError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
     model = as_signature(signature)
     expression = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
     profile = expression.loc[[sample]]
@@ -98,9 +96,7 @@ def contributions(
     row = int(np.argmax(scores))
     table = pd.DataFrame({"gene": model.genes, "deviation": deviation, "weight": model.weights[row]})
     table["contribution"] = deviation * model.weights[row]
-    meanings = model.classes[-len(scores) :] or [
-        "higher risk" if model.kind == "survival" else "a higher value"
-    ]
+    meanings = model.classes[-len(scores) :] or ["higher risk" if model.kind == "survival" else "a higher value"]
     result = Contributions(
         sample=sample,
         score=float(scores[row]),

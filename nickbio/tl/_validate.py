@@ -110,9 +110,7 @@ def validate(
     rows, outcome, notes = wanted.read(adata)
     outcome = _aligned(outcome, signature)
     if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
-        notes.append(
-            f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training."
-        )
+        notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
 
     expression = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer)
     lost, weight_lost = lost_genes(expression, signature)
@@ -132,9 +130,7 @@ def validate(
         f"{pairs['sample'].nunique():,} samples match training patients, and {fate}.",
     ]
     result = Validation(
-        **external_performance(
-            signature, expression.iloc[rows[new]], outcome[new], n_overlap=n_overlap, seed=seed
-        ),
+        **external_performance(signature, expression.iloc[rows[new]], outcome[new], n_overlap=n_overlap, seed=seed),
         notes=notes_table([*get.steps(adata)["detail"], *notes]),
         n_overlap=n_overlap,
         overlap=pairs.rename(columns={"match": "training_sample"}),

@@ -1,0 +1,68 @@
+"""What the benchmarks share: the real data, clocks and tables."""
+
+import os
+import subprocess
+import sys
+import time
+import tracemalloc
+from pathlib import Path
+
+import nickbio as nb
+
+PROBES = {"vantveer": "rosetta_hu25k.tsv", "vandevijver": "rosetta_hu25k.tsv", "all_chiaretti": "GPL8300.tsv"}
+
+
+def data(name):
+    if "NICKBIO_TEST_DATA" not in os.environ:
+        sys.exit("Set NICKBIO_TEST_DATA to the folder of real data; see docs/development.md.")
+    return Path(os.environ["NICKBIO_TEST_DATA"]) / "data" / name
+
+
+def network(name):
+    return nb.io.read_network(data(f"networks/{name}.tsv.gz"))
+
+
+def cohort(name, network_name=None):
+    adata = nb.io.read_expression(data(f"cohorts/{name}/expression.tsv.gz"), data(f"cohorts/{name}/samples.tsv"))
+    nb.pp.log_transform(adata)
+    if name in PROBES:
+        adata = nb.pp.collapse_probes(adata, data(f"probes/{PROBES[name]}"))
+    if network_name:
+        nb.pp.add_network(adata, network(network_name))
+    return adata
+
+
+def best_time(work, n_runs):
+    seconds = []
+    for _ in range(n_runs):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds)
+
+
+def peak_memory(work):
+    """The most bytes that `work` has allocated at once."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def run_process(arguments, environment=None):
+    """A fresh process's wall time, peak resident bytes and output."""
+    start = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | (environment or {})) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024, output
+
+
+def print_table(header, rows):
+    print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

@@ -1,0 +1,73 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import nickbio as nb
+
+
+def controls(adata, target="outcome", **options):
+    nb.tl.controls(adata, target, **{"n_permutations": 0, "n_repeats": 1} | options)
+    return nb.get.result(adata, "controls")
+
+
+def test_expression_adds_to_a_useless_covariate_and_noise_adds_nothing_to_a_good_one(adata):
+    rng = np.random.default_rng(0)
+    adata.obs["site"] = rng.choice(["a", "b", None], 60)
+    adata.obs["age"] = 50 + 20 * adata.obs["outcome"] + rng.normal(0, 10, 60)
+    adata.obs.loc["sample3", "age"] = np.nan
+    assert controls(adata, covariates=["site"]).covariates["difference"][2] > 0.25
+    adata.X = rng.normal(size=adata.shape)
+    alone, _, both = controls(adata, covariates=["age"]).covariates["score"]
+    assert alone > 0.85
+    assert both == pytest.approx(alone, abs=0.06)
+
+
+@pytest.mark.parametrize("name", ["event", "time", "status"])
+def test_a_covariate_that_is_the_target_is_refused(adata, name):
+    adata.obs["status"] = np.where(adata.obs["event"], "dead", "alive")
+    with pytest.raises(ValueError, match=f"covariate '{name}' is the target"):
+        controls(adata, "event", time="time", covariates=[name])
+
+
+@pytest.mark.parametrize("options", [{}, {"target": "event", "time": "time"}, {"target": "time", "continuous": True}])
+def test_only_a_confounded_batch_raises_the_warning(adata, options):
+    adata.obs["confounded"] = adata.obs["outcome"].map({0: "May", 1: "June"})
+    adata.obs["balanced"] = adata.obs["time"].rank().astype(int) % 2
+    assert controls(adata, batch="confounded", **options).summary().startswith("Warning")
+    assert not controls(adata, batch="balanced", **options).batch_warning
+
+
+def test_shuffled_outcomes_score_chance_and_random_genes_less_than_chosen_ones():
+    result = controls(nb.datasets.simulate(effect=0.8), n_permutations=39, n_genes=20)
+    assert result.label_null.mean() == pytest.approx(0.5, abs=0.04)
+    assert result.label_p == result.genes_p == 1 / 40
+    assert 0.55 < result.genes_null.mean() < result.genes_observed
+
+
+def test_stability_stands_beside_its_nulls():
+    adata = nb.datasets.simulate()
+    nb.tl.stability(adata, "outcome", n_permutations=4)
+    result = nb.get.result(adata, "stability")
+    assert result.observed > max(result.no_network, *result.null)
+
+
+def test_a_short_signature_of_noise_scores_chance():
+    scores = []
+    for seed in range(6):
+        adata = nb.datasets.simulate(n_samples=40, effect=0, rng=seed)
+        nb.tl.short_signature(adata, "outcome", 10, n_repeats=1)
+        scores.append(nb.get.result(adata, "short_signature").score)
+    # Genes chosen outside the folds would give about 0.95.
+    assert np.mean(scores) == pytest.approx(0.5, abs=0.13)
+
+
+def test_the_top_modules_are_the_planted_ones():
+    adata = nb.datasets.simulate(effect=0.5)
+    nb.tl.analyze(adata, "outcome", n_permutations=1, n_repeats=1)
+    result = nb.get.result(adata, "analyze")
+    genes = result.genes.set_index("gene").assign(planted=adata.var["planted"])
+    components = nx.connected_components(nx.from_pandas_edgelist(result.edges, "gene_a", "gene_b"))
+    assert set(genes.index[genes["module"] == 1]) == max(components, key=len)
+    assert (genes.loc[genes["planted"], "module"] > 0).mean() > 0.8
+    clear = genes["weight_low"] * genes["weight_high"] > 0
+    assert clear[genes["planted"]].mean() > 0.6 > 0.15 > clear[~genes["planted"]].mean()

@@ -1,0 +1,46 @@
+"""What a user who knows one public function may assume of the others."""
+
+import inspect
+
+import pytest
+
+import nickbio as nb
+
+PUBLIC = {
+    f"{package}.{name}": member
+    for package in ("datasets", "evaluation", "get", "io", "models", "pl", "pp", "r", "report", "stats", "tl")
+    for name in getattr(nb, package).__all__
+    if inspect.isfunction(member := getattr(getattr(nb, package), name)) or inspect.isclass(member)
+} | {"Network": nb.Network}
+FUNCTIONS = {name: member for name, member in PUBLIC.items() if inspect.isfunction(member)}
+SHARED_DEFAULTS = {"copy": False, "layer": None, "mask_var": None, "network_key": "network", "rng": 0, "ax": None}
+SYNONYMS = {"seed", "random_state", "inplace", "graph", "net", "use_layer", "label", "key_out", "show", "save"}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_has_a_docstring_with_an_example(name):
+    assert ">>> " in (PUBLIC[name].__doc__ or "")
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_follows_the_argument_conventions(name):
+    package, _, verb = name.partition(".")
+    signature = inspect.signature(FUNCTIONS[name])
+    parameters = signature.parameters
+    kinds = [parameter.kind for parameter in parameters.values()]
+    assert kinds.count(inspect.Parameter.POSITIONAL_OR_KEYWORD) <= 3
+    assert not {inspect.Parameter.VAR_KEYWORD, inspect.Parameter.VAR_POSITIONAL} & set(kinds)
+    assert inspect.Signature.empty not in [signature.return_annotation, *(p.annotation for p in parameters.values())]
+    assert not SYNONYMS & set(parameters) - ({"random_state"} if package == "models" else set())
+    for word in SHARED_DEFAULTS.keys() & parameters.keys():
+        assert (parameters[word].default, parameters[word].kind) == (
+            SHARED_DEFAULTS[word],
+            inspect.Parameter.KEYWORD_ONLY,
+        )
+    if package in ("pp", "tl"):
+        assert next(iter(parameters)) == "adata"
+    if package == "tl":
+        assert "copy" in parameters
+        assert parameters["key_added"].default in (verb, f"X_{verb}")
+    if package == "pl":
+        assert "ax" in parameters
