@@ -28,7 +28,7 @@ def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None
     result = find(source, key, Comparison)
     table = result.table.sort_values(result.metric, ascending=False, kind="stable")
     ax = canvas(ax, "Models on identical folds", n_rows=len(table))
-    times = [f"{seconds:,.0f} s" if seconds >= 10 else f"{seconds:.2g} s" for seconds in table["seconds"]]
+    times = [f"{seconds:,.{0 if seconds >= 10 else 2}f} s" for seconds in table["seconds"]]
     notes = [f"{score:.3f} in {time}" for score, time in zip(table[result.metric], times, strict=True)]
     rows = label_rows(ax, table["model"], notes=notes, width=20)
     intervals(ax, rows, table[[result.metric, "ci_low", "ci_high"]])

@@ -12,9 +12,20 @@ from matplotlib.ticker import PercentFormatter
 from .. import get
 from ..evaluation import Clustering, Coexpression, Duplicates, PrincipalComponents
 from ._source import Source, find
-from ._style import BLUE, INK, MAX_GROUPS, canvas, grouped_points, label_rows, legend, points, say
+from ._style import (
+    BLUE,
+    INK,
+    MAX_GROUPS,
+    canvas,
+    grouped_points,
+    label_rows,
+    legend,
+    legend_rows,
+    points,
+    say,
+)
 
-MAX_PAIRS = 20
+_MAX_NAMED_PAIRS = 20
 
 
 def coexpression(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -37,7 +48,7 @@ def coexpression(source: Source, key: str | None = None, *, ax: Axes | None = No
     shares = shares.loc[table["population"]].sort_index(axis=1)
     starts, colors = (
         shares.cumsum(axis=1) - shares,
-        colormaps["viridis_r"](np.linspace(0.05, 1, shares.shape[1])),
+        colormaps["YlGnBu"](np.linspace(0.15, 1, shares.shape[1])),
     )
     entries = [
         (
@@ -88,7 +99,8 @@ def pca(
     result = find(source, key, PrincipalComponents)
     groups = None if color is None else _sample_groups(source, color, result.scores["sample"])
     ratios = result.variance_ratio
-    ax = canvas(ax, "Principal components" + (f" (β = {result.beta:g})" if result.beta else ""))
+    title = "Principal components" + (f" (β = {result.beta:g})" if result.beta else "")
+    ax = canvas(ax, title, n_rows=legend_rows(0 if groups is None else groups.nunique()))
     if kind == "variance":
         numbers = np.arange(1, len(ratios) + 1)
         each = ax.bar(numbers, ratios, color=BLUE)
@@ -119,7 +131,8 @@ def clusters(source: Source, key: str | None = None, *, ax: Axes | None = None) 
     3
     """
     result = find(source, key, Clustering)
-    ax = canvas(ax, f"Clusters of {result.axis} (silhouette {result.silhouette:.2f})")
+    title = f"Clusters of {result.axis} (silhouette {result.silhouette:.2f})"
+    ax = canvas(ax, title, n_rows=legend_rows(result.n_clusters))
     members = result.table.groupby(result.table["cluster"].astype(int))[["PC1", "PC2"]]
     grouped_points(ax, {f"{number} (n = {len(xy):,})": xy.to_numpy() for number, xy in members})
     ax.set(xlabel="PC1", ylabel="PC2")
@@ -138,15 +151,15 @@ def duplicates(source: Source, key: str | None = None, *, ax: Axes | None = None
     'sample1 = sample2'
     """
     table = find(source, key, Duplicates).table.sort_values("correlation", ascending=False)
-    named = len(table) <= MAX_PAIRS
-    ax = canvas(ax, f"Matched pairs: {len(table):,}", n_rows=len(table) if named else None)
+    named = len(table) <= _MAX_NAMED_PAIRS
+    ax = canvas(ax, f"Matched pairs: {len(table):,}", n_rows=len(table) if named else 12)
     if table.empty:
         return say(ax, "No two samples look like the same patient.")
     if named:
         rows = label_rows(ax, [f"{row.sample} = {row.match}" for row in table.itertuples()], width=30)
         ax.plot(table["correlation"], rows, "o", color=BLUE, markersize=5.5)
     else:
-        ax.hist(table["correlation"].clip(upper=1), np.linspace(0.5, 1, 26), color=BLUE, edgecolor="white")
+        ax.hist(table["correlation"].clip(upper=1), 25, range=(0.5, 1), color=BLUE, edgecolor="white")
         ax.set_ylabel("Pairs")
         ax.locator_params(axis="y", integer=True)
     ax.set(xlabel="Correlation of the two profiles", xlim=(0.48, 1.02))

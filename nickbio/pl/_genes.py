@@ -76,9 +76,7 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
     return ax
 
 
-def contributions(
-    source: Source, key: str | None = None, *, n_genes: int = 15, ax: Axes | None = None
-) -> Axes:
+def contributions(source: Source, key: str | None = None, *, n_genes: int = 15, ax: Axes | None = None) -> Axes:
     """The `n_genes` that move one sample's score most, from `tl.contributions`.
 
     The title gives the score, and the axis label what all other genes and the intercept add to it.
@@ -93,9 +91,9 @@ def contributions(
     """
     result = find(source, key, Contributions)
     top = result.table.head(checked_count(n_genes, "genes", high=_MAX_ROWS))
-    ax = canvas(ax, f"{plain(result.sample)}: score {result.score:+.3g}", n_rows=len(top))
+    ax = canvas(ax, f"{plain(result.sample, 20)}: score {result.score:+.3g}", n_rows=len(top))
     parts = top["contribution"]
-    ax.barh(label_rows(ax, top["gene"]), parts, height=0.65, color=np.where(parts > 0, RED, BLUE))
+    ax.barh(label_rows(ax, top["gene"], width=18), parts, height=0.65, color=np.where(parts > 0, RED, BLUE))
     ax.axvline(0, color=GREY, linewidth=1)
     ax.set_xlabel(
         f"Contribution towards “{plain(result.towards, 18)}”\n"
@@ -146,7 +144,7 @@ def volcano(
     changes = table.filter(regex=r"^(logFC|Coef\d+)$").fillna(0).to_numpy()
     largest = changes[np.arange(len(table)), np.abs(changes).argmax(axis=1)]
     genes = pd.DataFrame({"x": largest, "y": _minus_log10(table["P.Value"])})
-    ax = canvas(ax, plain(result.tested, 36))
+    ax = canvas(ax, f"Test of {plain(result.tested, 30)}")
     passes, entries = table["adj.P.Val"] <= fdr, []
     for name, color, chosen in [
         (f"FDR > {fdr:g}", PALE, ~passes),

@@ -17,8 +17,8 @@ from ._genes import sign_entries
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, RED, SMALL, canvas, legend, plain, say
 
-RING_ROWS = 20
-"""A ring needs a figure as tall as one of this many rows."""
+_RING_ROWS = 18
+_MAX_LEVEL_NAMES = 8
 _MAX_GENES = 60
 _SIGNS = {1: ("Activates", RED, "-|>"), -1: ("Represses", BLUE, "-["), 0: ("Either", GREY, "->")}
 
@@ -37,7 +37,7 @@ def _ring(ax: Axes, groups: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
             place,
             10 * place,
             textcoords="offset points",
-            rotation=np.degrees(angle) + 180 * left,
+            rotation=np.degrees(angle) + 180 * left if len(genes) > _MAX_LEVEL_NAMES else 0,
             rotation_mode="anchor",
             ha="right" if left else "left",
             va="center",
@@ -47,14 +47,14 @@ def _ring(ax: Axes, groups: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
     # The names keep their size in points, so the ring gets what they leave of the axes.
     radius = min(ax.bbox.size) * 72 / ax.figure.dpi / 2
     reach = 1 / max(0.3, 1 - (10 + 0.62 * size * max(map(len, labels))) / radius)
-    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", anchor="N")
     ax.set_axis_off()
     return dict(zip(genes, places, strict=True))
 
 
 def _chord(start: np.ndarray, end: np.ndarray) -> Path:
     """A curve that bends inwards, the more the farther apart its ends are."""
-    pull = 0.8 - 0.35 * np.linalg.norm(start - end)
+    pull = 0.62 - 0.26 * np.linalg.norm(start - end)
     return Path([start, pull * (start + end) / 2, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
 
 
@@ -87,7 +87,7 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     result = find(source, key, Analysis)
     genes = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
     graph = _strongest_linked(genes, result.edges, checked_count(n_genes, "genes", low=2, high=_MAX_GENES))
-    ax = canvas(ax, "Top genes that are linked", n_rows=RING_ROWS)
+    ax = canvas(ax, "Top genes that are linked", n_rows=_RING_ROWS)
     if not graph:
         return say(ax, "The top genes have no links to one another.")
     # A depth-first walk puts most neighbours side by side.
@@ -108,9 +108,7 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     return ax
 
 
-def boolean_network(
-    source: Source, key: str | None = None, *, ambiguous: bool = False, ax: Axes | None = None
-) -> Axes:
+def boolean_network(source: Source, key: str | None = None, *, ambiguous: bool = False, ax: Axes | None = None) -> Axes:
     """The wiring that `tl.reveal` found, with an arrow from each input to its gene, for up to 60 genes.
 
     A hollow dot is a gene that several rules fit, or none. `ambiguous` also draws the inputs of every
@@ -125,7 +123,7 @@ def boolean_network(
     2
     """
     graph = find(source, key, BooleanRules).to_networkx(ambiguous=ambiguous)
-    ax = canvas(ax, "Boolean network", n_rows=RING_ROWS)
+    ax = canvas(ax, "Boolean network", n_rows=_RING_ROWS)
     if len(graph) > _MAX_GENES:
         return say(ax, f"{len(graph):,} genes are too many to draw.\nExport them with to_networkx().")
     places = _ring(ax, [list(graph)])
@@ -145,7 +143,8 @@ def boolean_network(
         style = f"{head},widthB=0.35,lengthB=0" if sign < 0 else head
         ax.add_patch(FancyArrowPatch(path=path, arrowstyle=style, mutation_scale=12, color=color, fill=False))
     faces = [INK if status == "unique" else "white" for _, status in graph.nodes(data="status")]
-    ax.scatter(*np.transpose(list(places.values())), s=60, c=faces, edgecolors=INK, zorder=3)
+    x, y = np.transpose(list(places.values()))
+    ax.scatter(x, y, s=60, c=faces, edgecolors=INK, zorder=3)
     entries = [(Line2D([], [], color=color), name) for name, color, _ in _SIGNS.values()]
     hollow = Line2D([], [], marker="o", linestyle="", color=INK, markerfacecolor="white")
     legend(ax, [*entries, (hollow, "Unsettled")], drop=4)

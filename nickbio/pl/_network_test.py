@@ -82,9 +82,7 @@ def sweep(source: Source, key: str | None = None, *, ax: Axes | None = None) -> 
     (real,) = ax.plot(x, table["score"], "o-", color=BLUE, linewidth=1.8, markersize=5.5)
     (none,) = ax.plot(x, table["no_network"], "_--", color=INK, linewidth=1.2)
     step = 1 + (len(x) - 1) // _MAX_TICKS
-    ax.set_xticks(
-        x[::step], [f"{value:.3g}" if along_beta else f"{value:.0f}" for value in table["value"]][::step]
-    )
+    ax.set_xticks(x[::step], [f"{value:.3g}" if along_beta else f"{value:.0f}" for value in table["value"]][::step])
     ax.set_xlim(-0.4, len(x) - 0.6)
     ax.set(xlabel="β" if along_beta else "Genes selected in each fold", ylabel=f"{name}, with 95% interval")
     legend(ax, [(real, "With the network"), (none, "No network")])

@@ -32,9 +32,7 @@ def figure_writers(
     drawings = {name: partial(_DRAWINGS[name], result) for name, result in results.items()}
     if table4 is not None:
         drawings |= {"figure6": partial(_scores, table4), "figure7": partial(_times, table4)}
-    return {
-        f"{cohort}_{name}.png": partial(_save, draw, f"{cohort}, {name}") for name, draw in drawings.items()
-    }
+    return {f"{cohort}_{name}.png": partial(_save, draw, f"{cohort}, {name}") for name, draw in drawings.items()}
 
 
 def _save(draw: Drawing, title: str, path: Path) -> None:

@@ -1,6 +1,7 @@
 """How well held-out samples were predicted."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from ._style import (
     grouped_points,
     label_rows,
     legend,
+    legend_rows,
     plain,
     points,
 )
@@ -59,16 +61,14 @@ def roc(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Ax
     curves = list(_table(result, "roc", "a target with classes").groupby("class", sort=False, observed=True))
     several = len(curves) > 1
     title = f"{'Mean ' if several else ''}{_headline(result)}"
-    ax = canvas(ax, title, n_rows=14 + min(len(curves), MAX_GROUPS) // 2 if several else None)
+    ax = canvas(ax, title, n_rows=legend_rows(len(curves)))
     _unit_square(ax, "False positive rate", "True positive rate")
     if not several:
         curve = curves[0][1]
         ax.fill_between(curve["fpr"], curve["tpr"], curve["fpr"], color=BLUE, alpha=0.1, linewidth=0)
         ax.plot(curve["fpr"], curve["tpr"], color=BLUE, linewidth=2)
     elif len(curves) > MAX_GROUPS:
-        lines = [
-            ax.plot(one["fpr"], one["tpr"], color=BLUE, linewidth=0.8, alpha=0.4)[0] for _, one in curves
-        ]
+        lines = [ax.plot(one["fpr"], one["tpr"], color=BLUE, linewidth=0.8, alpha=0.4)[0] for _, one in curves]
         legend(ax, [(lines[0], f"Each of {len(curves)} classes against the rest")])
     else:
         looks = zip(curves, product(["-", "--", ":"], PALETTE), strict=False)
@@ -116,7 +116,10 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     classes = table["observed"].unique()
     counts = table["count"].to_numpy().reshape(len(classes), -1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    ax = canvas(ax, f"{np.trace(counts):,} of {counts.sum():,} predicted rightly")
+    named = np.arange(len(classes))[:: 1 + len(classes) // 16]
+    labels = [plain(classes[k], 18) for k in named]
+    upright = max(map(len, labels)) * len(labels) > 32
+    ax = canvas(ax, f"{np.trace(counts):,} of {counts.sum():,} predicted rightly", n_rows=16 if upright else 12)
     shades = LinearSegmentedColormap.from_list("shares", ["#f4f7f9", BLUE])
     edges = np.arange(len(classes) + 1) - 0.5
     ax.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, rasterized=len(classes) > MAX_GROUPS)
@@ -125,9 +128,7 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
         for (row, column), count in np.ndenumerate(counts):
             color = "white" if shares[row, column] > 0.7 else INK
             ax.text(column, row, str(count), ha="center", va="center", color=color, fontsize=size)
-    named = np.arange(len(classes))[:: 1 + len(classes) // 16]
-    labels = [plain(classes[k], 18) for k in named]
-    ax.set_xticks(named, labels, rotation=90 if max(map(len, labels)) * len(labels) > 32 else 0)
+    ax.set_xticks(named, labels, rotation=90 * upright)
     ax.set_yticks(named, labels)
     ax.set(xlabel="Predicted", ylabel="Observed", ylim=(edges[-1], edges[0]))
     ax.tick_params(length=0)
@@ -157,7 +158,11 @@ def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) 
         censored = curve[curve["censored"] > 0]
         ax.plot(censored["time"], censored["survival"], "|", color=color, markersize=5, markeredgewidth=0.8)
         entries.append((steps, f"{group.capitalize()}, {curve['events'].sum():,} events"))
-        under = {"xycoords": ax.get_xaxis_transform(), "textcoords": "offset points", "fontsize": SMALL}
+        under: dict[str, Any] = {
+            "xycoords": ax.get_xaxis_transform(),
+            "textcoords": "offset points",
+            "fontsize": SMALL,
+        }
         if line == 0:
             ax.annotate("At risk", (0, 0), (-16, -44), ha="right", color=GREY, **under)
         for tick in ticks:
@@ -203,10 +208,10 @@ def predictions(source: Source, key: str | None = None, *, ax: Axes | None = Non
     table = result.predictions
     if result.confusion is not None:
         classes = result.confusion["observed"].unique()
-        ax = canvas(ax, _headline(result), n_rows=max(12, len(classes)))
+        ax = canvas(ax, "Each held-out sample", n_rows=max(12, len(classes)))
         _scores_by_class(ax, table, classes)
         return ax
-    ax = canvas(ax, _headline(result))
+    ax = canvas(ax, _headline(result) if result.survival is None else "Each held-out sample")
     if result.survival is not None:
         xy, event = table[["score", "time"]].to_numpy(), table["observed"].to_numpy() == 1
         grouped_points(ax, {"Censored": xy[~event], "Event": xy[event]})

@@ -1,13 +1,13 @@
 """Finding the result that a figure draws."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 from anndata import AnnData
 
 from .. import evaluation, get
 from ..evaluation import Analysis, Result
 
-Source = AnnData | Result
+Source: TypeAlias = AnnData | Result
 
 # For each kind of result: the keys to try, and the part of an `Analysis` that is of this kind.
 _HOMES: dict[type, tuple[tuple[str, ...], str | None]] = {

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
@@ -22,16 +23,18 @@ MAX_GROUPS = 21
 MAX_VECTOR_POINTS = 500
 
 
-def figure_size(n_rows: int | None = None) -> tuple[float, float]:
-    """In inches. A figure with a labelled row for each item grows with them."""
-    return 5.0, 4.2 if n_rows is None else max(2.6, 1.5 + 0.22 * n_rows)
+class Sheet(Figure):
+    """A figure for one plot, which gives it its size."""
 
 
-def canvas(ax: Axes | None, title: str, *, n_rows: int | None = None) -> Axes:
+def canvas(ax: Axes | None, title: str, *, n_rows: int = 12) -> Axes:
+    """Styled axes. A figure of our own is made tall enough for `n_rows` labelled rows."""
     if ax is None:
         import matplotlib.pyplot as plt  # the report brings its own axes, and needs no display
 
-        ax = plt.subplots(figsize=figure_size(n_rows), layout="constrained")[1]
+        ax = plt.figure(FigureClass=Sheet, layout="constrained").add_subplot()
+    if isinstance(ax.figure, Sheet) and ax.figure.axes == [ax] and not ax.has_data():
+        ax.figure.set_size_inches(5.0, max(2.6, 1.5 + 0.22 * n_rows))
     ax.grid(False)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
@@ -80,9 +83,7 @@ def say(ax: Axes, message: str) -> Axes:
     return ax
 
 
-def label_rows(
-    ax: Axes, names: Iterable[object], *, notes: Iterable[str] = (), width: int = 24
-) -> np.ndarray:
+def label_rows(ax: Axes, names: Iterable[object], *, notes: Iterable[str] = (), width: int = 24) -> np.ndarray:
     """Name one row for each item from the top down, with `notes` on the right, and give their positions."""
     labels = [plain(name, width) for name in names]
     rows = np.arange(len(labels))
@@ -92,7 +93,11 @@ def label_rows(
     ax.spines["left"].set_visible(False)
     ax.locator_params(axis="x", nbins=4)
     for row, note in zip(rows, notes, strict=False):
-        at = {"xy": (1, row), "xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        at: dict[str, Any] = {
+            "xy": (1, row),
+            "xycoords": ax.get_yaxis_transform(),
+            "textcoords": "offset points",
+        }
         ax.annotate(note, xytext=(6, 0), va="center", color=GREY, fontsize=SMALL, **at)
     return rows
 
@@ -113,9 +118,12 @@ def score_axis(ax: Axes, metric: str) -> tuple[Artist, str]:
 def points(ax: Axes, x: ArrayLike, y: ArrayLike, *, color: str = BLUE, marker: str = "o") -> Artist:
     many = np.size(x) > MAX_VECTOR_POINTS
     size = 2.5 if many else 4.5
-    return ax.plot(
-        x, y, marker, color=color, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=many
-    )[0]
+    return ax.plot(x, y, marker, color=color, markersize=size, markeredgewidth=0, alpha=0.75, rasterized=many)[0]
+
+
+def legend_rows(n_groups: int) -> int:
+    """The height, in rows, of a plot with a legend of this many of the user's labels."""
+    return 12 + (n_groups // 2 if n_groups <= MAX_GROUPS else 0)
 
 
 def grouped_points(ax: Axes, groups: Mapping[str, np.ndarray]) -> None:

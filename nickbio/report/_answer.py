@@ -1,6 +1,6 @@
 """The top of the page: the answer in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,12 @@ from ..evaluation import (
     Result,
     Validation,
 )
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance import METRIC_NAMES, score_words
 
 _VERDICTS = {"helps": "Yes, it helps", "no evidence": "No evidence", "hurts": "No, it hurts"}
 _NO_EVIDENCE = (
     "This is a result, and a common one. It does not prove that the network has no effect: "
-    "a gain within the interval remains possible."
+    "any difference within the interval remains possible."
 )
 
 
@@ -64,14 +64,14 @@ def _meaning(result: Performance) -> str:
         return f"The predictions explain {share} of the variance among held-out samples."
     if result.roc is None:
         return (
-            f"Of two held-out samples, the model gives the higher risk to the one with the earlier event {share} "
-            "of the time. Guessing gives 50%."
+            "Of two held-out samples, the model gives the higher risk to the one with the earlier event "
+            f"{share} of the time. Guessing gives 50%."
         )
     classes = result.roc["class"].unique()
-    pair = f"one that is “{classes[0]}”" if len(classes) == 1 else "one of a given class"
+    pair = f"one in class “{classes[0]}”" if len(classes) == 1 else "one in a given class"
     average = "" if len(classes) == 1 else f", on average over the {len(classes)} classes"
     return (
-        f"Of two held-out samples, {pair} and one that is not, the model ranks them rightly {share} of the "
+        f"Of two held-out samples, {pair} and one outside it, the model ranks them rightly {share} of the "
         f"time{average}. Guessing gives 50%."
     )
 
@@ -80,25 +80,44 @@ def _performance_card(result: Performance) -> Card:
     chance, (low, high) = _chance(result.metric), result.ci
     finding = "That is better than chance." if low > chance else "That is not clearly better than chance."
     external = isinstance(result, Validation)
-    start = min(chance - 0.2 if chance else -0.4, low, result.score)
+    start = np.clip(min(low, chance - 0.2), -1, None)
+    paragraphs = [f"{finding} {_meaning(result)}"]
+    if isinstance(result, Validation) and len(result.overlap) and not result.n_overlap:
+        paragraphs.append("Training patients were scored too, which flatters the model.")
     return Card(
         "How well is a new cohort predicted?" if external else "How well is the outcome predicted?",
         f"{METRIC_NAMES[result.metric]} {result.score:.2f}",
         f"95% interval {low:.2f} to {high:.2f}, {'with the frozen model' if external else 'cross-validated'}",
-        [f"{finding} {_meaning(result)}"],
+        paragraphs,
         _gauge(result.score, result.ci, line=(start, chance, 1), labels=("", "chance", "perfect")),
     )
+
+
+def _saved_model_card(result: Analysis) -> Card:
+    card = _performance_card(result.cross_validation)
+    if result.params["protocol"] == "paper":
+        return card
+    use = "left the network out" if result.beta == 0 else "kept the network"
+    tuning = (
+        f"This is the tuned model, which {use} (β = {result.beta:g}). The network test uses fixed settings, "
+        "so its scores can differ."
+    )
+    return replace(card, paragraphs=[*card.paragraphs, tuning])
 
 
 def _network_card(result: PermutationTest) -> Card:
     reach = max(0.05, 1.25 * np.abs(result.difference_ci).max())
     # The summary opens with the verdict, which the card shows already.
-    grounds = result.summary().partition(". ")[2]
+    paragraphs = [result.summary().partition(". ")[2]]
+    if result.verdict == "no evidence":
+        paragraphs.append(_NO_EVIDENCE)
+    elif result.verdict == "helps" and result.difference_ci[0] <= 0:
+        paragraphs.append("How much it adds is uncertain: the interval of the gain includes zero.")
     return Card(
         "Does the network help?",
         _VERDICTS[result.verdict],
         f"{result.difference:+.3f} in {METRIC_NAMES[result.metric]} against no network",
-        [grounds, *([_NO_EVIDENCE] if result.verdict == "no evidence" else [])],
+        paragraphs,
         _gauge(
             result.difference,
             result.difference_ci,
@@ -120,10 +139,8 @@ def _comparison_card(result: Comparison) -> Card:
     ]
     if len(others):
         lines = lines or [f"No model differs clearly from {result.reference}."]
-        lines.append(
-            "“Clearly” means a false discovery rate of at most 5%. The top score of several is optimistic."
-        )
-    detail = f"{METRIC_NAMES[result.metric]} {best[result.metric]:.2f}, 95% interval {best['ci_low']:.2f} to {best['ci_high']:.2f}"
+        lines.append("“Clearly” means a false discovery rate of at most 5%. The top score of several is optimistic.")
+    detail = score_words(result.metric, best[result.metric], best[["ci_low", "ci_high"]].tolist())
     return Card("Which model scored highest?", best["model"], detail, lines)
 
 
@@ -132,12 +149,12 @@ def _cohorts_card(result: CohortValidation) -> Card:
     n_clear = (table["ci_low"] > _chance(result.metric)).sum()
     n_gains, n_losses = (table["difference_low"] > 0).sum(), (table["difference_high"] < 0).sum()
     return Card(
-        "How well is an unseen cohort predicted?",
+        "Does it carry over between cohorts?",
         f"{METRIC_NAMES[result.metric]} {result.score:.2f}",
         f"the mean of {len(table)} cohorts, from {table['score'].min():.2f} to {table['score'].max():.2f}",
         [
-            f"The 95% interval lies above chance in {n_clear} of {len(table)}. Against no network, the model is "
-            f"clearly better in {n_gains} and clearly worse in {n_losses}."
+            f"The 95% interval lies above chance in {n_clear} of {len(table)}. Against no network, the "
+            f"model is clearly better in {n_gains} and clearly worse in {n_losses}."
         ],
     )
 
@@ -145,7 +162,7 @@ def _cohorts_card(result: CohortValidation) -> Card:
 def cards(result: Result) -> list[Card]:
     match result:
         case Analysis():
-            return [_performance_card(result.cross_validation), _network_card(result.network_test)]
+            return [_saved_model_card(result), _network_card(result.network_test)]
         case Performance():
             return [_performance_card(result)]
         case PermutationTest():
@@ -163,8 +180,9 @@ def batch_warning(result: Result) -> str | None:
         return None
     return (
         f"The outcome differs between batches (p = {controls.batch_p:.2g}), and the batch alone gives "
-        f"{METRIC_NAMES[controls.metric]} {controls.batch_score:.2f}. The model may have learnt the batch instead "
-        "of the biology, so the scores on this page may not hold elsewhere. Confirm them in another cohort."
+        f"{METRIC_NAMES[controls.metric]} {controls.batch_score:.2f}. The model may have learnt the batch "
+        "instead of the biology, so the scores on this page may not hold elsewhere. Confirm them in "
+        "another cohort."
     )
 
 

@@ -6,12 +6,11 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-import matplotlib.figure
 import matplotlib.style
 import numpy as np
 
 from ..evaluation import Result
-from ..pl._style import figure_size
+from ..pl._style import Sheet
 
 MAX_TABLE_ROWS = 1000
 _SVG_STYLE = {
@@ -50,17 +49,15 @@ class Section:
     tables: Sequence[Table] = ()
 
 
-def figure(draw: Callable[..., object], result: Result, caption: str, *, n_rows: int | None = None) -> Figure:
+def figure(draw: Callable[..., object], result: Result, caption: str) -> Figure:
     """A function of `pl` drawn as SVG, with no display and whatever the user's matplotlib settings."""
     with matplotlib.style.context(["default", _SVG_STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        sheet = matplotlib.figure.Figure(figsize=figure_size(n_rows), layout="constrained")
+        sheet = Sheet(layout="constrained")
         ax = sheet.add_subplot()
         draw(result, ax=ax)
         svg = io.BytesIO()
-        sheet.savefig(
-            svg, format="svg", dpi=160, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
+        sheet.savefig(svg, format="svg", dpi=160, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
     return Figure(uri, ax.get_title("left").replace(r"\$", "$"), caption)
 

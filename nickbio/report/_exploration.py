@@ -14,7 +14,6 @@ from ..evaluation import (
     Predictions,
     PrincipalComponents,
 )
-from ..pl._graphs import RING_ROWS
 from ._blocks import MAX_TABLE_ROWS, Section, Table, figure, numbers
 
 _MAX_GENE_SETS = 100
@@ -27,8 +26,8 @@ def differential_expression(result: DifferentialExpression) -> list[Section]:
     columns = {"Gene": top.index.tolist()}
     columns |= {name: numbers(values, ".3g") for name, values in top.select_dtypes("number").items()}
     text = (
-        f"{(tested['adj.P.Val'] <= 0.05).sum():,} of {len(tested):,} genes differ at a false discovery rate of 5%, "
-        f"for {result.tested} in the design {result.design}, on {result.n_samples:,} samples."
+        f"{(tested['adj.P.Val'] <= 0.05).sum():,} of {len(tested):,} genes differ at a false discovery rate "
+        f"of 5%, for {result.tested} in the design {result.design}, on {result.n_samples:,} samples."
     )
     drawn = figure(pl.volcano, result, "One point a gene. Those with the smallest p-values are named.")
     table = Table(f"The {len(top):,} genes with the smallest p-values.", columns, ["Gene"])
@@ -53,14 +52,12 @@ def enrichment(result: Enrichment) -> list[Section]:
         "Genes": [_first_genes(genes) for genes in top["genes"]],
     }
     paragraphs = [
-        f"{(result.table['fdr'] <= 0.05).sum():,} of {len(result.table):,} tests pass a false discovery rate of 5%, "
-        f"for {result.source} among {result.n_universe:,} measured genes.",
+        f"{(result.table['fdr'] <= 0.05).sum():,} of {len(result.table):,} tests pass a false discovery "
+        f"rate of 5%, for {result.source} among {result.n_universe:,} measured genes.",
         "The top genes of a model that uses a network fall into pathways even on noise. For such genes, read "
         "these p-values as a description only.",
     ]
-    drawn = figure(
-        pl.enrichment, result, "On the right, how many of each set's genes overlap.", n_rows=min(15, len(top))
-    )
+    drawn = figure(pl.enrichment, result, "On the right, how many of each set's genes overlap.")
     table = Table(f"The {len(top):,} smallest p-values.", columns, ["Group", "Gene set", "Genes"])
     return [Section("Gene sets", paragraphs, figures=[drawn], tables=[table])]
 
@@ -75,10 +72,15 @@ def coexpression(result: Coexpression) -> list[Section]:
         "p, shuffled names": numbers(table["shuffle_p"], ".2g"),
     }
     caption = (
-        "Tests are against adjacent pairs. Only the one by shuffled names allows for pairs that share a gene."
+        "Tests are against adjacent pairs, and theirs against a shuffled network. Only the test by shuffled "
+        "names allows for pairs that share a gene."
     )
-    drawn = figure(pl.coexpression, result, "On the right, the number of pairs.", n_rows=len(table) + 2)
-    text = "Are genes that lie close in the network more strongly correlated?"
+    drawn = figure(pl.coexpression, result, "On the right, the number of pairs.")
+    means = ", and ".join(
+        f"{row.mean_abs_r:.3f} for {row.population} genes"
+        for row in table[table["kind"].isin(["adjacent", "distant"])].itertuples()
+    )
+    text = f"Are neighbours in the network more strongly correlated? The mean |r| is {means}."
     return [Section("Co-expression", [text], figures=[drawn], tables=[Table(caption, columns, ["Pairs"])])]
 
 
@@ -92,14 +94,14 @@ def components(result: PrincipalComponents) -> list[Section]:
 
 def clustering(result: Clustering) -> list[Section]:
     text = (
-        f"The {result.axis} were split into {result.n_clusters} clusters by k-means (β = {result.beta:g}). It finds "
-        "clusters in any data: a silhouette near 0 means that they are not separated."
+        f"The {result.axis} were split into {result.n_clusters} clusters by k-means (β = {result.beta:g}). "
+        "It finds clusters in any data: a silhouette near 0 means that they are not separated."
     )
     return [
         Section(
             "Clusters",
             [text],
-            figures=[figure(pl.clusters, result, "On the first two components.", n_rows=14)],
+            figures=[figure(pl.clusters, result, "On the first two components.")],
         )
     ]
 
@@ -108,30 +110,24 @@ def duplicates(result: Duplicates) -> list[Section]:
     pairs = result.table.head(MAX_TABLE_ROWS)
     if pairs.empty:
         return [Section("Repeated patients", ["No two samples look like the same patient."])]
-    text = f"Pairs of samples that look like the same patient, over {result.n_genes:,} genes: {len(result.table):,}."
+    text = f"Pairs that look like the same patient, over {result.n_genes:,} genes: {len(result.table):,}."
     columns = {
         "Sample": pairs["sample"].tolist(),
         "Match": pairs["match"].tolist(),
         "Correlation": numbers(pairs["correlation"]),
     }
-    return [
-        Section(
-            "Repeated patients", [text], tables=[Table("The matched pairs.", columns, ["Sample", "Match"])]
-        )
-    ]
+    return [Section("Repeated patients", [text], tables=[Table("The matched pairs.", columns, ["Sample", "Match"])])]
 
 
 def boolean_rules(result: BooleanRules) -> list[Section]:
     rules = result.table[result.table["candidate"] == 0]
     counts = rules["status"].value_counts()
     text = (
-        f"From {result.n_transitions:,} transitions, one rule fits for {counts.get('unique', 0)} of the genes, "
-        f"several for {counts.get('several', 0)} and none for {counts.get('none', 0)}."
+        f"From {result.n_transitions:,} transitions, one rule fits for {counts.get('unique', 0)} of the "
+        f"genes, several for {counts.get('several', 0)} and none for {counts.get('none', 0)}."
     )
     columns = {name.capitalize(): rules[name].tolist() for name in ("gene", "status", "rule")}
-    drawn = figure(
-        pl.boolean_network, result, "Each arrow leads from an input to its gene.", n_rows=RING_ROWS
-    )
+    drawn = figure(pl.boolean_network, result, "Each arrow leads from an input to its gene.")
     table = Table("Each gene's first rule, or its nearest miss.", columns, list(columns))
     return [Section("Boolean rules", [text], figures=[drawn], tables=[table])]
 
@@ -143,8 +139,8 @@ def predictions(result: Predictions) -> list[Section]:
         for name, values in shown.items()
     }
     text = (
-        f"A saved model scored {len(result.table):,} samples. {result.n_missing_genes:,} of its genes were missing, "
-        f"with {result.weight_lost:.0%} of its weight."
+        f"A saved model scored {len(result.table):,} samples. {result.n_missing_genes:,} of its genes were "
+        f"missing, with {result.weight_lost:.0%} of its weight."
     )
     table = Table(f"{len(shown):,} of {len(result.table):,} samples.", columns, ["Sample", "Prediction"])
     return [Section("Scored samples", [text], tables=[table])]
@@ -152,8 +148,8 @@ def predictions(result: Predictions) -> list[Section]:
 
 def contributions(result: Contributions) -> list[Section]:
     text = (
-        f"The score of {result.sample} is the sum of each gene's weight times its distance from the training mean, "
-        "and the intercept."
+        f"The score of {result.sample} is the sum of each gene's weight times its distance from the "
+        "training mean, and the intercept."
     )
-    drawn = figure(pl.contributions, result, "The genes that move this score most.", n_rows=15)
+    drawn = figure(pl.contributions, result, "The genes that move this score most.")
     return [Section("One sample's score", [text], figures=[drawn])]

@@ -8,17 +8,28 @@ from ..evaluation._performance import METRIC_NAMES
 from ..evaluation._protocols import MAX_MISSING, protocol_named
 
 _REFERENCES = {
-    "Besag and Clifford 1991": "Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304.",
-    "Lavi et al. 2012": "Lavi O, Dror G, Shamir R (2012). Network-induced classification kernels for gene expression "
-    "profile analysis. J Comput Biol 19:694–709. doi:10.1089/cmb.2012.0065",
-    "Nadeau and Bengio 2003": "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning "
-    "52:239–281. doi:10.1023/A:1024068626366",
-    "Ritchie et al. 2015": "Ritchie ME, Phipson B, Wu D, Hu Y, Law CW, Shi W, Smyth GK (2015). limma powers differential "
-    "expression analyses for RNA-sequencing and microarray studies. Nucleic Acids Res 43:e47. doi:10.1093/nar/gkv007",
-    "Smyth 2004": "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
-    "microarray experiments. Stat Appl Genet Mol Biol 3:Article 3. doi:10.2202/1544-6115.1027",
-    "Tibshirani and Efron 2002": "Tibshirani R, Efron B (2002). Pre-validation and inference in microarrays. Stat Appl "
-    "Genet Mol Biol 1:Article 1. doi:10.2202/1544-6115.1000",
+    "Besag and Clifford 1991": ("Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304."),
+    "Lavi et al. 2012": (
+        "Lavi O, Dror G, Shamir R (2012). Network-induced classification kernels for gene expression "
+        "profile analysis. J Comput Biol 19:694–709. doi:10.1089/cmb.2012.0065"
+    ),
+    "Nadeau and Bengio 2003": (
+        "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239–281. "
+        "doi:10.1023/A:1024068626366"
+    ),
+    "Ritchie et al. 2015": (
+        "Ritchie ME, Phipson B, Wu D, Hu Y, Law CW, Shi W, Smyth GK (2015). limma powers differential "
+        "expression analyses for RNA-sequencing and microarray studies. Nucleic Acids Res 43:e47. "
+        "doi:10.1093/nar/gkv007"
+    ),
+    "Smyth 2004": (
+        "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression "
+        "in microarray experiments. Stat Appl Genet Mol Biol 3:Article 3. doi:10.2202/1544-6115.1027"
+    ),
+    "Tibshirani and Efron 2002": (
+        "Tibshirani R, Efron B (2002). Pre-validation and inference in microarrays. Stat Appl Genet Mol "
+        "Biol 1:Article 1. doi:10.2202/1544-6115.1000"
+    ),
 }
 _MODELS = {
     "auc": "a linear support vector machine",
@@ -58,21 +69,22 @@ def _outcome(params: dict[str, Any]) -> str:
 def _nick(metric: str, params: dict[str, Any]) -> str:
     protocol = protocol_named(params["protocol"])
     text = (
-        f"We predicted {_outcome(params)} by {_MODELS[metric]} with the network-induced kernel X(I + βB)⁻¹Xᵀ, "
-        "where X holds log-scale expression and B is the Laplacian of the gene network (NICK; Lavi et al. 2012). "
-        f"Genes with more than {MAX_MISSING:.0%} missing values were left out, and other gaps took the gene's mean. "
+        f"We predicted {_outcome(params)} by {_MODELS[metric]} with the network-induced kernel X(I + "
+        "βB)⁻¹Xᵀ, where X holds log-scale expression and B is the Laplacian of the gene network (NICK; "
+        f"Lavi et al. 2012). Genes with more than {MAX_MISSING:.0%} missing values were left out, and other "
+        "gaps took the gene's mean. "
     )
     if protocol.select:
         return text + (
-            f"Of at most {protocol.n_variable_genes:,} most variable genes, up to {protocol.select} were selected "
-            f"in each training set by their association with the outcome, with β = {protocol.betas[0]:g} and "
-            f"C = {protocol.Cs[0]:g}."
+            f"Of at most {protocol.n_variable_genes:,} most variable genes, up to {protocol.select} were "
+            "selected in each training set by their association with the outcome, with β = "
+            f"{protocol.betas[0]:g} and C = {protocol.Cs[0]:g}."
         )
     balance = ", and classes were weighted equally" if metric == "auc" else ""
     return text + (
-        f"The kernel was centred and scaled on each training set{balance}. β in {_listed(protocol.betas)} and C in "
-        f"{_listed(protocol.Cs)} were chosen by inner cross-validation within each training set, taking the least "
-        "β, and then the C nearest 1, within one standard error of the best setting."
+        f"The kernel was centred and scaled on each training set{balance}. β in {_listed(protocol.betas)} "
+        f"and C in {_listed(protocol.Cs)} were chosen by inner cross-validation within each training set, "
+        "taking the least β, and then the C nearest 1, within one standard error of the best setting."
     )
 
 
@@ -83,24 +95,27 @@ def _cross_validation(result: results.CrossValidation) -> str:
         "kfold": f"stratified {n_folds}-fold cross-validation{repeated}, with {_CORRECTED}",
         "random": f"{n_repeats} stratified random splits, with {_CORRECTED}",
         "holdout": f"one stratified held-out set, with {_BOOTSTRAP}",
-        "loo": f"leave-one-out cross-validation with equal class counts in all training sets, with {_BOOTSTRAP}",
+        "loo": f"leave-one-out cross-validation with rebalanced training sets, with {_BOOTSTRAP}",
     }[result.params["scheme"]]
     several = result.roc is not None and result.roc["class"].nunique() > 1
     average = ", averaged over each class against the rest," if several else ""
     groups = result.params["groups"]
+    named = f", or with the same “{groups}”," if groups else ""
+    together = "" if groups is False else f" Samples with near-identical profiles{named} stayed in one fold."
     return (
         f"Performance on {result.n_samples:,} samples and {result.n_genes:,} genes was measured by "
-        f"{_MEASURES[result.metric]}{average} in {scheme}."
-    ) + (f" Samples with the same “{groups}” stayed in one fold." if groups else "")
+        f"{_MEASURES[result.metric]}{average} in {scheme}.{together}"
+    )
 
 
 def _network_test(result: results.PermutationTest, setting: str = "") -> str:
-    stop = ", stopping early by the rule of Besag and Clifford 1991" if result.stopped_early else ""
+    stop = " with sequential stopping; Besag and Clifford 1991" if result.stopped_early else ""
     return (
-        f"To test the network ({result.n_edges:,} edges), its cross-validated {METRIC_NAMES[result.metric]}{setting} "
-        f"was compared on the same {result.params['n_splits']} folds with that of no network, and with those of "
-        f"{len(result.null):,} random networks made by {_NULLS[result.params['null']]} (one-sided permutation "
-        f"test{stop}). The interval of the paired difference follows Nadeau and Bengio 2003."
+        f"To test the network ({result.n_edges:,} edges), its cross-validated "
+        f"{METRIC_NAMES[result.metric]}{setting} was compared on the same {result.params['n_splits']} folds "
+        f"with that of no network, and with those of {len(result.null):,} random networks made by "
+        f"{_NULLS[result.params['null']]} (one-sided permutation test{stop}). The paired difference has a "
+        "corrected 95% interval (Nadeau and Bengio 2003)."
     )
 
 
@@ -114,13 +129,11 @@ def _controls(result: results.Controls) -> str:
     if result.batch_p is not None:
         sentences.append("The outcome was compared between batches by the Kruskal-Wallis test.")
     if result.label_null is not None:
-        sentences.append(
-            f"Cross-validation was repeated on {len(result.label_null):,} shuffles of the outcome."
-        )
+        sentences.append(f"Cross-validation was repeated on {len(result.label_null):,} shuffles of the outcome.")
     if result.genes_null is not None:
         sentences.append(
-            f"Sets of {result.n_genes} genes selected in each fold were compared with {len(result.genes_null):,} "
-            "random sets."
+            f"Sets of {result.n_genes} genes selected in each fold were compared with "
+            f"{len(result.genes_null):,} random sets."
         )
     return " ".join(sentences)
 
@@ -138,27 +151,25 @@ def _analysis(result: results.Analysis) -> str:
 
 def _validation(result: results.Validation) -> str:
     training = result.params["training"]
-    shared = (
-        f" {result.n_overlap:,} samples that matched training patients were left out."
-        if result.n_overlap
-        else ""
-    )
+    fate = "left out" if result.n_overlap else "scored all the same"
+    n_shared = result.overlap["sample"].nunique()
+    shared = f" {n_shared:,} samples that matched training patients were {fate}." if n_shared else ""
     return (
         f"A NICK model (Lavi et al. 2012; β = {training['beta']:g}, C = {training['C']:g}) trained on "
-        f"{training['n_samples']:,} samples was applied unchanged to {result.n_samples:,} samples of another cohort, "
-        f"{_HARMONIZED[result.params['harmonize']]}. Missing genes ({result.n_missing_genes:,}) took their training "
-        f"mean.{shared} Prediction of {_outcome(result.params)} was measured by {_MEASURES[result.metric]}, with "
-        f"{_BOOTSTRAP}."
+        f"{training['n_samples']:,} samples was applied unchanged to {result.n_samples:,} samples of "
+        f"another cohort, {_HARMONIZED[result.params['harmonize']]}. Missing genes "
+        f"({result.n_missing_genes:,}) took their training mean.{shared} Prediction of "
+        f"{_outcome(result.params)} was measured by {_MEASURES[result.metric]}, with {_BOOTSTRAP}."
     )
 
 
 def _comparison(result: results.Comparison) -> str:
     intervals = _BOOTSTRAP if result.params["scheme"] in ("holdout", "loo") else _CORRECTED
     return (
-        f"The models {', '.join(result.table['model'])} were compared in predicting {_outcome(result.params)} on "
-        f"the same {result.params['n_splits']:,} splits of {result.n_samples:,} samples, by "
-        f"{_MEASURES[result.metric]} with {intervals}. Paired differences from {result.reference} were tested "
-        "likewise, and adjusted by the Benjamini-Hochberg method."
+        f"The models {', '.join(result.table['model'])} were compared in predicting "
+        f"{_outcome(result.params)} on the same {result.params['n_splits']:,} splits of "
+        f"{result.n_samples:,} samples, by {_MEASURES[result.metric]} with {intervals}. Paired differences "
+        f"from {result.reference} were tested likewise, and adjusted by the Benjamini-Hochberg method."
     )
 
 
@@ -179,8 +190,8 @@ def methods(result: results.Result) -> str:
             return _controls(result)
         case results.CohortValidation():
             return (
-                f"{_nick(result.metric, result.params)} Each of {len(result.table)} cohorts was held out in turn, "
-                "after genes were standardised within each cohort, and scored by "
+                f"{_nick(result.metric, result.params)} Each of {len(result.table)} cohorts was held out in "
+                "turn, after genes were standardised within each cohort, and scored by "
                 f"{_MEASURES[result.metric]} with {_BOOTSTRAP}."
             )
         case results.Sweep():
@@ -190,21 +201,22 @@ def methods(result: results.Result) -> str:
             )
         case results.Stability():
             return (
-                f"Stability was the share of the top {result.n_genes} genes on which models of disjoint halves of "
-                f"the cohort agreed, with the network, without it and with {len(result.null):,} shuffled networks."
+                f"Stability was the share of the top {result.n_genes} genes on which models of disjoint "
+                f"halves of the cohort agreed, with the network, without it and with {len(result.null):,} "
+                "shuffled networks."
             )
         case results.ShortSignature():
-            return f"A signature of {result.n_genes} genes was cross-validated with the genes chosen in each fold."
+            return f"A signature of {result.n_genes} genes was cross-validated, with selection in each fold."
         case results.DifferentialExpression():
             tool = f" in {result.method} (Ritchie et al. 2015)" if result.method.startswith("limma") else ""
             return (
-                f"Differential expression ({result.tested}; design {result.design}) was tested by empirical Bayes "
-                f"moderated statistics (Smyth 2004){tool}."
+                f"Differential expression ({result.tested}; design {result.design}) was tested by empirical "
+                f"Bayes moderated statistics (Smyth 2004){tool}."
             )
         case results.Enrichment():
             return (
-                f"Gene sets were tested by the hypergeometric test, with the {result.n_universe:,} measured genes "
-                "as the universe and Benjamini-Hochberg adjustment."
+                f"Gene sets were tested by the hypergeometric test, with the {result.n_universe:,} measured "
+                "genes as the universe and Benjamini-Hochberg adjustment."
             )
     return ""
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from .. import pl
@@ -18,27 +19,20 @@ from ..evaluation import (
     Validation,
 )
 from ..evaluation._performance import METRIC_NAMES
-from ..pl._graphs import RING_ROWS
 from ._blocks import MAX_TABLE_ROWS, Figure, Section, Table, figure, numbers, ranges
 
 _MAX_CLASSES_DRAWN = 30
 
 
 def _class_figures(result: Performance, classes: pd.Series) -> list[Figure]:
-    if classes.nunique() == 2:
-        curve = "The further the curve rises above the dotted line of chance, the better the ranking."
-        figures = [figure(pl.roc, result, curve)]
-    else:
-        curves = "Each class against all others. The dotted line is chance."
-        figures = [figure(pl.roc, result, curves, n_rows=14 + min(classes.nunique(), 21) // 2)]
+    curve = "a class's curve, against all other classes," if classes.nunique() > 2 else "the ROC curve"
+    figures = [figure(pl.roc, result, f"The further {curve} rises above the dotted line of chance, the better.")]
     if result.calibration is not None:
-        caption = "Points near the dotted line mean that the probabilities can be taken at face value. Bars are 95% intervals."
+        caption = "Near the dotted line, probabilities can be taken at face value. Bars are 95% intervals."
         figures.append(figure(pl.calibration, result, caption))
     figures.append(figure(pl.confusion, result, "Held-out samples by their observed and predicted class."))
     if classes.nunique() <= _MAX_CLASSES_DRAWN:
-        figures.append(
-            figure(pl.predictions, result, "One point a sample.", n_rows=max(12, classes.nunique()))
-        )
+        figures.append(figure(pl.predictions, result, "The further apart the classes lie, the surer the predictions."))
     return figures
 
 
@@ -47,15 +41,11 @@ def performance(result: Performance) -> list[Section]:
         figures = _class_figures(result, result.confusion["observed"])
     elif result.survival is not None:
         curves = "Kaplan-Meier curves above and below the median held-out risk. Ticks mark censored samples."
-        risks = (
-            "Each sample's held-out risk and its follow-up. In a good model, high risks have early events."
-        )
+        risks = "Each sample's held-out risk and its follow-up. In a good model, high risks have early events."
         figures = [figure(pl.survival, result, curves), figure(pl.predictions, result, risks)]
     else:
-        figures = [
-            figure(pl.predictions, result, "One point a sample. Perfect predictions lie on the dotted line.")
-        ]
-    text = f"{result.summary()} Each was scored by models that had not been trained on it."
+        figures = [figure(pl.predictions, result, "One point a sample. Perfect predictions lie on the dotted line.")]
+    text = f"{result.summary()} No sample was scored by a model that had been trained on it."
     return [Section("Survival" if result.survival is not None else "Prediction", [text], figures=figures)]
 
 
@@ -94,11 +84,7 @@ def _score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
         "95% interval": ranges(table["ci_low"], table["ci_high"]),
         "Difference": numbers(table["difference"], "+.3f"),
         "Its 95% interval": ranges(table["difference_low"], table["difference_high"], "+.3f"),
-    } | {
-        name: numbers(table[column], ".2g")
-        for column, name in [("p_value", "p"), ("fdr", "FDR")]
-        if column in table
-    }
+    } | {name: numbers(table[column], ".2g") for column, name in [("p_value", "p"), ("fdr", "FDR")] if column in table}
 
 
 def sweep(result: Sweep) -> list[Section]:
@@ -119,14 +105,12 @@ def comparison(result: Comparison) -> list[Section]:
     columns = {"Model": table["model"].tolist()} | _score_columns(table, result.metric)
     columns |= {"Mean rank": numbers(table["mean_rank"], ".1f"), "Seconds": numbers(table["seconds"], ".2f")}
     text = (
-        "Every model saw the same folds, so the paired differences tell more than whether the intervals of two "
-        "scores overlap."
+        "Every model saw the same folds, so the paired differences tell more than whether the intervals of "
+        "two scores overlap."
     )
-    drawn = figure(pl.comparison, result, "Scores, and the time to cross-validate.", n_rows=len(table))
+    drawn = figure(pl.comparison, result, "Scores, and the time to cross-validate.")
     caption = f"Differences are from {result.reference}. Rank 1 is the best in a fold."
-    return [
-        Section("Comparison of models", [text], figures=[drawn], tables=[Table(caption, columns, ["Model"])])
-    ]
+    return [Section("Comparison of models", [text], figures=[drawn], tables=[Table(caption, columns, ["Model"])])]
 
 
 def cohorts(result: CohortValidation) -> list[Section]:
@@ -142,14 +126,14 @@ def cohorts(result: CohortValidation) -> list[Section]:
         "Differences are from no network, and are zero where tuning chose β = 0. Patients who are also in a "
         "training cohort were left out."
     )
-    drawn = figure(pl.forest, result, "The mean gives every cohort the same weight.", n_rows=len(table) + 2)
+    drawn = figure(pl.forest, result, "The mean gives every cohort the same weight.")
     return [Section("Across cohorts", [text], figures=[drawn], tables=[Table(caption, columns, ["Cohort"])])]
 
 
 def controls(result: Controls) -> list[Section]:
     caption = "Bars are 95% intervals, or for shuffled outcomes and random genes the middle 95% of the draws."
     text = "Could something duller than the biology explain the score?"
-    drawn = figure(pl.controls, result, caption, n_rows=8)
+    drawn = figure(pl.controls, result, caption)
     return [Section("Controls", [text], result.summary().splitlines(), [drawn])]
 
 
@@ -165,7 +149,7 @@ def short_signature(result: ShortSignature) -> list[Section]:
     if len(signature.weights) == 1:
         columns["Weight"] = numbers(signature.weights[0, order], "+.3g")
     columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
-    drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.", n_rows=2)
+    drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
     table = Table("The short signature, fitted on all samples.", columns, ["Gene"])
     return [Section("Short signature", [result.summary()], figures=[drawn], tables=[table])]
 
@@ -175,16 +159,19 @@ def _saved_model(result: Analysis) -> str:
     if result.params["protocol"] == "paper":
         return f"{setting}, as the paper's protocol prescribes."
     folds = result.cross_validation.folds["beta"]
-    use = (
-        "so it does not use the network"
-        if result.beta == 0
-        else "so linked genes are drawn to similar weights"
-    )
+    use = "so it does not use the network" if result.beta == 0 else "so linked genes are drawn to similar weights"
     return (
         f"{setting}, {use}. Tuning takes the least β that scores within one standard error of the best, and "
-        f"chose β = 0 in {(folds == 0).sum()} of {len(folds)} training folds. The score here is for this whole "
-        "procedure. The network test asks another question, always at β = 1 and C = 1, so its scores can differ."
+        f"chose β = 0 in {(folds == 0).sum()} of {len(folds)} training folds. The score here is for this "
+        "whole procedure. The network test asks another question, always at β = 1 and C = 1, so its scores "
+        "can differ."
     )
+
+
+def _fixed_point(values: pd.Series) -> str:
+    """The same decimals for a whole column, enough for three digits of a typical value."""
+    typical = values.abs().median()
+    return f"+.{int(np.clip(2 - np.floor(np.log10(typical)), 0, 12)) if typical > 0 else 3}f"
 
 
 def _gene_table(result: Analysis) -> Table:
@@ -192,36 +179,38 @@ def _gene_table(result: Analysis) -> Table:
     columns = {"Rank": numbers(range(1, len(top) + 1), "d"), "Gene": top["gene"].tolist()}
     if len(result.signature.classes) > 2:
         columns["Class"] = top["class"].tolist()
+    form = _fixed_point(top["weight"])
     columns |= {
-        "Effect": numbers(top["effect"], "+.3g"),
-        "Weight": numbers(top["weight"], "+.3g"),
-        "Its 95% range": ranges(top["weight_low"], top["weight_high"], "+.2g"),
+        "Effect": numbers(top["effect"], _fixed_point(top["effect"])),
+        "Weight": numbers(top["weight"], form),
+        "Its 95% range": ranges(top["weight_low"], top["weight_high"], form),
         "Same sign": numbers(top["same_sign"], ".0%"),
         "Degree": numbers(top["degree"], ".4g"),
         "Module": [str(module or "") for module in top["module"]],
     }
     caption = (
-        f"The {len(top):,} largest of {len(result.genes):,} effects. An effect is the weight times the gene's "
-        "standard deviation. The range and the share with the same sign are over resamples of the cohort."
+        f"The {len(top):,} largest of {len(result.genes):,} effects. An effect is the weight times the "
+        "gene's standard deviation. The range and the share with the same sign are over resamples of the "
+        "cohort."
     )
     return Table(caption, columns, ["Gene", "Class"])
 
 
 def _genes(result: Analysis) -> Section:
     text = (
-        "These genes move the model's score most. Correlated genes share their weight, and another cohort would "
-        "rank them differently: read the list as leads, not as causes."
+        "These genes move the model's score most. Correlated genes share their weight, and another cohort "
+        "would rank them differently: read the list as leads, not as causes."
     )
     links = (
         "The model did not use these links (β = 0)."
         if result.beta == 0
         else "The model favours linked genes, so modules appear even by chance."
     )
-    spread = "Bars cover 95% of the resamples of the cohort."
+    spread = "Dots are the saved model. Bars cover 95% of the models refitted on resamples of the cohort."
     ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
     figures = [
-        figure(pl.weights, result, spread, n_rows=RING_ROWS),
-        figure(pl.subnetwork, result, ring, n_rows=RING_ROWS),
+        figure(pl.weights, result, spread),
+        figure(pl.subnetwork, result, ring),
     ]
     return Section("Genes", [text], figures=figures, tables=[_gene_table(result)])
 

@@ -42,17 +42,11 @@ _SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
 def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Any]:
     if keys is None:
         names = {kind.__name__ for kind in _SECTIONS}
-        keys = [
-            key
-            for key, item in adata.uns.items()
-            if isinstance(item, Mapping) and str(item.get("type")) in names
-        ]
+        keys = [key for key, item in adata.uns.items() if isinstance(item, Mapping) and str(item.get("type")) in names]
     found = {key: get.result(adata, key) for key in ([keys] if isinstance(keys, str) else keys)}
     ordered = {key: result for kind in _SECTIONS for key, result in found.items() if type(result) is kind}
     if not ordered:
-        raise ValueError(
-            "There is no result to report in .uns. Run `tl.analyze` or another `tl` function first."
-        )
+        raise ValueError("There is no result to report in .uns. Run `tl.analyze` or another `tl` function first.")
     return ordered
 
 
@@ -92,16 +86,12 @@ def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:
     for key, result in results.items():
         params = result.params
         settings = [
-            f"{name} {params[field]}"
-            for field, name in [("protocol", "protocol"), ("rng", "seed")]
-            if field in params
+            f"{name} {params[field]}" for field, name in [("protocol", "protocol"), ("rng", "seed")] if field in params
         ]
         if settings:
             rows.append((f"Settings of {key}", ", ".join(settings)))
         if "versions" in params:
-            rows.append(
-                ("Versions", ", ".join(f"{name} {number}" for name, number in params["versions"].items()))
-            )
+            rows.append(("Versions", ", ".join(f"{name} {number}" for name, number in params["versions"].items())))
         rows += [(f"SHA-256 of {name}", digest) for name, digest in params.get("checksums", {}).items()]
     return list(dict.fromkeys(rows))
 
@@ -125,7 +115,8 @@ def write(
     """Write the results in `.uns` as one HTML page that needs no other file and no internet.
 
     The page gives the answer in plain words, what happened to the data, a section for each result, and a
-    methods paragraph with its references, versions, seed and checksums. It replaces `path` only once complete.
+    methods paragraph with its references, versions, seed and checksums. It replaces `path` only once
+    complete.
 
     Parameters
     ----------
@@ -161,9 +152,7 @@ def write(
         title=title or _title(first),
         facts=_answer.facts(first),
         warnings=[text for text in dict.fromkeys(map(_answer.batch_warning, results.values())) if text],
-        cards=_told_apart(
-            {key: _answer.cards(result) for key, result in results.items()}, "question", results
-        ),
+        cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
         sections=_body(adata, results),
         methods=paragraphs,
         references=references(paragraphs),
