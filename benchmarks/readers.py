@@ -66,9 +66,7 @@ def write_series(folder: Path, rng: np.random.Generator) -> None:
         "platform_id": ["GPL1"] * N_SAMPLES,
     }
     with xopen(folder / MATRIX, "w") as file:
-        file.write(
-            '!Series_title\t"Generated"\n!Series_geo_accession\t"GSE1"\n!Series_platform_id\t"GPL1"\n\n'
-        )
+        file.write('!Series_title\t"Generated"\n!Series_geo_accession\t"GSE1"\n!Series_platform_id\t"GPL1"\n\n')
         for key, cells in described.items():
             file.write(f"!Sample_{key}" + "".join(f'\t"{cell}"' for cell in cells) + "\n")
         file.write('!series_matrix_table_begin\n"ID_REF"' + "".join(f'\t"{name}"' for name in samples) + "\n")
@@ -115,13 +113,9 @@ def main(folder: Path, runs: int) -> None:
     if not (folder / LINKS).exists():
         write_series(folder, np.random.default_rng(0))
         write_string(folder, np.random.default_rng(0))
-    print(
-        "| File | nickbio | Baseline | Its time and memory | Speed-up | Memory ratio |\n" + "|---" * 6 + "|"
-    )
+    print("| File | nickbio | Baseline | Its time and memory | Speed-up | Memory ratio |\n" + "|---" * 6 + "|")
     for title, (name, our_command, baseline, their_command) in CONTESTS.items():
-        rounds = [
-            [measure(command, folder / name) for command in (our_command, their_command)] for _ in range(runs)
-        ]
+        rounds = [[measure(command, folder / name) for command in (our_command, their_command)] for _ in range(runs)]
         ours, theirs = np.median(rounds, axis=0)
         if not np.isclose(ours[2], theirs[2], rtol=1e-9):
             raise SystemExit(f"{title}: nickbio read {ours[2]}, but {baseline} read {theirs[2]}.")

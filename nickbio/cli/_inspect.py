@@ -42,9 +42,7 @@ def _overview(adata: "AnnData") -> dict[str, str]:
         "Features": "none; a sequencing series needs NCBI's counts or a supplementary file (--counts)",
     }
     if adata.n_vars:
-        facts["Features"] = (
-            f"{adata.n_vars:,} ({', '.join(adata.var_names[:3])}{', ...' * (adata.n_vars > 3)})"
-        )
+        facts["Features"] = f"{adata.n_vars:,} ({', '.join(adata.var_names[:3])}{', ...' * (adata.n_vars > 3)})"
         symbols = io.probe_genes(adata.var)
         if symbols is not None:
             single = symbols[(symbols != "") & ~symbols.str.contains("///")]

@@ -45,9 +45,7 @@ def load_source(
         if source.lower() in cohorts:
             return datasets.cohort(source, samples=samples)
         if is_file and not source.lower().endswith(".rds"):
-            return io.read_expression(
-                source, samples, features=features, obs_columns=filter(None, obs_columns)
-            )
+            return io.read_expression(source, samples, features=features, obs_columns=filter(None, obs_columns))
         adata = r.read_rds(source) if is_file else datasets.example()
     if samples is not None:
         io.join_samples(adata, samples)

@@ -61,9 +61,7 @@ def _outcome(adata: AnnData, entry: Manifest) -> pd.Series:
         )
     values = adata.obs[column]
     if len(others := values.dropna()[~values.dropna().isin([0, 1])]):
-        raise ValueError(
-            f"The column {column!r} of {entry.name} holds {others.iloc[0]!r}. It must be 0 or 1."
-        )
+        raise ValueError(f"The column {column!r} of {entry.name} holds {others.iloc[0]!r}. It must be 0 or 1.")
     return values.astype(float if values.isna().any() else int)
 
 
@@ -76,9 +74,7 @@ def _check_counts(adata: AnnData, entry: Manifest, *, own_outcome: bool) -> None
         }
     expected = entry.expected.model_dump()
     if faults := [
-        f"{n:,} {what} (expected {expected[what]:,})"
-        for what, n in found.items()
-        if expected[what] not in {None, n}
+        f"{n:,} {what} (expected {expected[what]:,})" for what, n in found.items() if expected[what] not in {None, n}
     ]:
         raise ValueError(
             f"{entry.name} differs from its manifest: it has {', '.join(faults)}. The source may have been "

@@ -42,11 +42,7 @@ def cache_dir() -> Path:
     >>> nb.datasets.cache_dir().is_absolute()
     True
     """
-    return (
-        Path(os.environ.get("NICKBIO_CACHE") or platformdirs.user_cache_dir("nickbio"))
-        .expanduser()
-        .absolute()
-    )
+    return Path(os.environ.get("NICKBIO_CACHE") or platformdirs.user_cache_dir("nickbio")).expanduser().absolute()
 
 
 def address(service: str, path: str) -> str:

@@ -26,9 +26,7 @@ def _is_geo_file(path: Path) -> None:
 
 
 def _fetch_geo(accession: str, subfolder: str, name: str) -> Path:
-    return fetch(
-        address("GEO", f"{_folder(accession)}/{subfolder}/{name}"), f"geo/{name}", check=_is_geo_file
-    )
+    return fetch(address("GEO", f"{_folder(accession)}/{subfolder}/{name}"), f"geo/{name}", check=_is_geo_file)
 
 
 def _matrix_names(accession: str, platform: str | None) -> list[str]:
@@ -81,13 +79,9 @@ def _fetch_series(accession: str, platform: str | None, layout: str | None) -> P
             faults.append(error)
         else:
             if faults:
-                warnings.warn(
-                    f"{faults[0]} The series matrix is used; it lacks any series tables.", stacklevel=3
-                )
+                warnings.warn(f"{faults[0]} The series matrix is used; it lacks any series tables.", stacklevel=3)
             return path
-    raise OSError(
-        f"GEO did not give {accession}: {faults[0]} Check the accession, and that the record is public."
-    )
+    raise OSError(f"GEO did not give {accession}: {faults[0]} Check the accession, and that the record is public.")
 
 
 def platform_file(accession: str) -> Path:
@@ -185,16 +179,10 @@ def geo(
     if complete and not adata.n_vars:
         counts, genes = _fetch_counts(accession)
         adata = io.read_geo(path, found, counts=counts, annotation=genes)
-    elif (
-        complete
-        and counts is None
-        and all(io.probe_genes(adata.var, ids) is None for ids in ("symbol", "entrez"))
-    ):
+    elif complete and counts is None and all(io.probe_genes(adata.var, ids) is None for ids in ("symbol", "entrez")):
         try:
             adata = io.read_geo(path, found, annotation=platform_file(found))
         except NotServedError as error:
-            warnings.warn(
-                f"The probes of {accession} have no genes; give a probe table. {error}", stacklevel=2
-            )
+            warnings.warn(f"The probes of {accession} have no genes; give a probe table. {error}", stacklevel=2)
     adata.uns["geo"].update(provenance(path))
     return adata

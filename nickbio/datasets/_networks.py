@@ -13,9 +13,7 @@ from ._manifests import manifest
 def _version(name: str, version: str | None) -> str:
     version = str(version or manifest(name).version)
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", version):
-        raise ValueError(
-            f"version is {version!r}. Give a release number, such as {manifest(name).version!r}."
-        )
+        raise ValueError(f"version is {version!r}. Give a release number, such as {manifest(name).version!r}.")
     return version
 
 
@@ -58,9 +56,7 @@ def string(
     )
     expected = entry.expected.proteins.get(taxon) if version == entry.version and ids == "symbol" else None
     if expected and (found := len(io.read_string_names(names))) != expected:
-        warnings.warn(
-            f"{names} lists {found:,} proteins, but the manifest expects {expected:,}.", stacklevel=2
-        )
+        warnings.warn(f"{names} lists {found:,} proteins, but the manifest expects {expected:,}.", stacklevel=2)
     return io.read_network(links, min_score, weighted, names=names, ids=ids)
 
 

@@ -81,9 +81,7 @@ class Block:
         )
 
 
-def read_wide(
-    data: bytes, header: Sequence[str], *, path: StrPath, first_line: int
-) -> tuple[list[bytes], np.ndarray]:
+def read_wide(data: bytes, header: Sequence[str], *, path: StrPath, first_line: int) -> tuple[list[bytes], np.ndarray]:
     """Read rows of an id and many numbers with pandas. `Block` takes over to say what is wrong with them."""
     rows, positions = data.removesuffix(b"\n").split(b"\n"), range(1, len(header))
     # pandas would pad a short row, and would end a row at a bare CR.

@@ -28,9 +28,7 @@ _DAMAGE: tuple[Any, ...] = (
     lzma.LZMAError,
     zipfile.BadZipFile,
 )
-_HTML = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I
-)
+_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I)
 _NOT_DATA = re.compile(r"__MACOSX|README|_negative\.|\.DS_Store|/$", re.I)
 
 
@@ -66,8 +64,7 @@ def _choose_member(archive: zipfile.ZipFile, wanted: str | None) -> str:
     if len(members) == 1 or len(chosen) == 1:
         return (chosen or members)[0]
     raise ValueError(
-        f"{archive.filename} holds {len(members)} files ({', '.join(members[:5])}). "
-        "Unpack it and name the one to read."
+        f"{archive.filename} holds {len(members)} files ({', '.join(members[:5])}). Unpack it and name the one to read."
     )
 
 

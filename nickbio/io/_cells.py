@@ -83,9 +83,7 @@ def to_number(cell: str, style: NumberStyle) -> float | None:
 
 def _level_key(level: str) -> str:
     is_genotype = len(level) == 2 and level.isalpha() and level[0].lower() == level[1].lower()
-    return (
-        level if is_genotype else " ".join(unicodedata.normalize("NFKC", level).lower().rstrip(".").split())
-    )
+    return level if is_genotype else " ".join(unicodedata.normalize("NFKC", level).lower().rstrip(".").split())
 
 
 def typed_column(cells: Sequence[str], separator: str = "\t") -> np.ndarray | pd.Categorical:
@@ -102,9 +100,7 @@ def typed_column(cells: Sequence[str], separator: str = "\t") -> np.ndarray | pd
     spellings: dict[str, str] = {}
     for level, _ in Counter(present).most_common():
         spellings.setdefault(_level_key(level), level)
-    return pd.Categorical(
-        [None if cell.lower() in MISSING else spellings[_level_key(cell)] for cell in cells]
-    )
+    return pd.Categorical([None if cell.lower() in MISSING else spellings[_level_key(cell)] for cell in cells])
 
 
 def column_names(names: Iterable[str]) -> list[str]:

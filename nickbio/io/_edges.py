@@ -40,9 +40,7 @@ def _has_header(first: list[str], body: pd.DataFrame) -> bool:
     if len(first[0]) > 2 and any(cell[:-1] == first[0][:-1] for cell in below[0]):
         return False  # genes that are themselves called gene1, gene2, ...
     unlike_genes = first[:2] == ["0", "1"] or "".join(first[:2]).islower()
-    return (
-        all(named) or (named[0] and not first[0].isupper()) or (unlike_genes and "".join(below[0]).isupper())
-    )
+    return all(named) or (named[0] and not first[0].isupper()) or (unlike_genes and "".join(below[0]).isupper())
 
 
 def _score_column(frame: pd.DataFrame, ends: list[int]) -> int | None:
@@ -77,14 +75,8 @@ def read_edge_list(table: Table) -> pd.DataFrame:
     path, frame = table.path, table.frame()
     if len(table.header) < 2:
         raise ValueError(f"{path} has one column ({some(table.header)}). An edge list needs two genes a row.")
-    if (
-        len(frame) > 1
-        and table.header[1:] == frame.iloc[:, 0].tolist()
-        and all(map(_is_number, frame.iloc[0, 1:]))
-    ):
-        raise ValueError(
-            f"{path} is an adjacency matrix. Save it as a list of edges, or use Network.from_adjacency."
-        )
+    if len(frame) > 1 and table.header[1:] == frame.iloc[:, 0].tolist() and all(map(_is_number, frame.iloc[0, 1:])):
+        raise ValueError(f"{path} is an adjacency matrix. Save it as a list of edges, or use Network.from_adjacency.")
     if not _has_header(table.header, frame):
         rows, lines = [table.header, *frame.to_numpy().tolist()], [table.header_line, *frame.index]
         frame = pd.DataFrame(rows, index=lines, columns=[""] * len(table.header), dtype=object)
@@ -99,11 +91,7 @@ def read_edge_list(table: Table) -> pd.DataFrame:
     ends = [headers.index(name) for name in pairs[0]] if pairs else [0, 1]
     if frame.shape[1] > 2 and not pairs and _score_column(frame, ends) in ends:
         ends = [i for i in range(3) if i != _score_column(frame, ends)]
-    if (
-        frame.shape[1] > 2
-        and len(frame)
-        and frame.iloc[:, ends[1]].isin(["pp", "pd", "interacts with"]).all()
-    ):
+    if frame.shape[1] > 2 and len(frame) and frame.iloc[:, ends[1]].isin(["pp", "pd", "interacts with"]).all():
         ends = [0, 2]
     edges = frame.iloc[:, ends].set_axis(["gene_a", "gene_b"], axis="columns")
     if any(edges[end].head(50).str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5 for end in edges):
@@ -116,8 +104,7 @@ def read_edge_list(table: Table) -> pd.DataFrame:
     incomplete = edges["gene_a"].isin(_NO_GENE) | edges["gene_b"].isin(_NO_GENE)
     if incomplete.any():
         warnings.warn(
-            f"{path}: left out {incomplete.sum()} rows that lack a gene (lines "
-            f"{some(edges.index[incomplete])}).",
+            f"{path}: left out {incomplete.sum()} rows that lack a gene (lines {some(edges.index[incomplete])}).",
             stacklevel=3,
         )
     if notice := dates_notice(pd.unique(edges[["gene_a", "gene_b"]].to_numpy().ravel())):

@@ -31,9 +31,7 @@ def new_anndata(values: np.ndarray, obs: pd.DataFrame, var: pd.DataFrame) -> Ann
         )
 
 
-def _annotation_columns(
-    grid: Grid, *, samples_in_rows: bool, declared: np.ndarray, data: np.ndarray
-) -> np.ndarray:
+def _annotation_columns(grid: Grid, *, samples_in_rows: bool, declared: np.ndarray, data: np.ndarray) -> np.ndarray:
     """Tell the columns that describe the rows. `data` marks those known to be expression."""
     names = grid.column_ids
     recognise = _layout.names_sample_annotation if samples_in_rows else _layout.names_gene_annotation
@@ -115,9 +113,7 @@ def _read_table(
     ).T
     obs, var = (by_row, by_column) if samples_in_rows else (by_column, by_row)
     if "" in obs.index:
-        raise ValueError(
-            f"Sample {obs.index.tolist().index('') + 1} of {path} has no id. Name it or delete it."
-        )
+        raise ValueError(f"Sample {obs.index.tolist().index('') + 1} of {path} has no id. Name it or delete it.")
     require_unique(obs.index, path)
     values, has_id = values if samples_in_rows else values.T, var.index != ""
     adata = new_anndata(
@@ -203,9 +199,7 @@ def read_expression(
         adata = _read_h5ad(path)
     else:
         known = set(() if features is None else features)
-        adata = _read_table(
-            path, sample_table, orientation=orientation, features=known, obs_columns=set(obs_columns)
-        )
+        adata = _read_table(path, sample_table, orientation=orientation, features=known, obs_columns=set(obs_columns))
     if notice := dates_notice(adata.var_names):
         warnings.warn(f"{path}: {notice}", stacklevel=2)
     if sample_table is not None:

@@ -68,14 +68,10 @@ def gene_set_network(
         raise ValueError(f"min_similarity is {min_similarity}. It must be between 0 and 1.")
     sets = [genes for genes in map(set, gene_sets.values()) if 0 < len(genes) <= max_size]
     if not any(len(genes) > 1 for genes in sets):
-        raise ValueError(
-            f"None of the {len(gene_sets)} sets has from 2 to {max_size} genes. Change max_size."
-        )
+        raise ValueError(f"None of the {len(gene_sets)} sets has from 2 to {max_size} genes. Change max_size.")
     sizes = np.array([len(genes) for genes in sets])
     if (n_pairs := (sizes * (sizes - 1) // 2).sum()) > MAX_PAIRS:
-        raise ValueError(
-            f"The sets hold {n_pairs:,} pairs of genes; the limit is {MAX_PAIRS:,}. Lower max_size."
-        )
+        raise ValueError(f"The sets hold {n_pairs:,} pairs of genes; the limit is {MAX_PAIRS:,}. Lower max_size.")
     rows, genes = pd.factorize(pd.Series([gene for members in sets for gene in members]), sort=True)
     membership = sparse.csr_array((np.ones(len(rows)), (rows, np.repeat(np.arange(len(sets)), sizes))))
     n_sets, transposed, blocks = membership.sum(axis=1), membership.T.tocsr(), []
@@ -83,7 +79,5 @@ def gene_set_network(
         shared = (membership[start : start + 1024] @ transposed).tocoo()
         similarity = shared.data / (n_sets[start + shared.row] + n_sets[shared.col] - shared.data)
         kept = (similarity >= min_similarity) & (start + shared.row != shared.col)
-        blocks.append(
-            sparse.csr_array((similarity[kept], (shared.row[kept], shared.col[kept])), shared.shape)
-        )
+        blocks.append(sparse.csr_array((similarity[kept], (shared.row[kept], shared.col[kept])), shared.shape))
     return Network.from_adjacency(sparse.vstack(blocks, format="csr"), genes)

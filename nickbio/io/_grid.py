@@ -13,9 +13,7 @@ from ._layout import names_ids
 from ._table import Table, is_row_numbering
 
 # Sums added in a spreadsheet, and the tallies that HTSeq and STAR put among the genes.
-_SUMMARY = re.compile(
-    r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)"
-)
+_SUMMARY = re.compile(r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 _AS_NAN = dict.fromkeys(["", "NA", "null"], "nan")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
 
@@ -72,9 +70,7 @@ class Grid:
     def __init__(self, table: Table) -> None:
         header = table.header
         if len(header) < 2:
-            raise ValueError(
-                f"{table.path} has one column ({header[0][:40]!r}). It needs ids, then columns of values."
-            )
+            raise ValueError(f"{table.path} has one column ({header[0][:40]!r}). It needs ids, then columns of values.")
         if header[0] and not names_ids(header[0]) and all(map(_FRACTION.fullmatch, header[1:])):
             raise ValueError(
                 f"{table.path} starts with values ({some(header)}). Add a header row that names the columns."

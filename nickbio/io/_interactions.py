@@ -70,10 +70,7 @@ def _named(edges: pd.DataFrame, ids: str, path: StrPath) -> pd.DataFrame:
 
 @lru_cache(maxsize=4096)
 def _shared_taxa(first: str, second: str) -> frozenset[str]:
-    a, b = (
-        {STRAINS.get(n, n) for n in _TAXON.findall(cell) or [cell] if n.isdecimal()}
-        for cell in (first, second)
-    )
+    a, b = ({STRAINS.get(n, n) for n in _TAXON.findall(cell) or [cell] if n.isdecimal()} for cell in (first, second))
     return frozenset(a & b)
 
 
@@ -120,12 +117,8 @@ def _partner(identifier: str, others: str, aliases: str) -> _Partner | None:
     return _Partner(
         symbol=next(iter(symbols), ""),
         entrez=next(filter(str.isdecimal, entrez), ""),
-        uniprot=next(
-            (value.partition("-")[0] for source, value, _ in ids if source.startswith("uniprot")), ""
-        ),
-        ensembl=next(
-            (value.partition(".")[0] for _, value, _ in ids if re.match(r"ENS[A-Z]*G\d", value)), ""
-        ),
+        uniprot=next((value.partition("-")[0] for source, value, _ in ids if source.startswith("uniprot")), ""),
+        ensembl=next((value.partition(".")[0] for _, value, _ in ids if re.match(r"ENS[A-Z]*G\d", value)), ""),
     )
 
 
@@ -158,10 +151,7 @@ def read_mitab(
         raise ValueError(f"{path} has no interaction with {wanted!r} evidence. Try evidence='all'.")
     if ids is None:
         # Symbols, unless another kind of id names far more of the rows.
-        named = {
-            kind: sum(bool(a[i] and b[i]) for a, b, _, _ in records)
-            for i, kind in enumerate(_Partner._fields)
-        }
+        named = {kind: sum(bool(a[i] and b[i]) for a, b, _, _ in records) for i, kind in enumerate(_Partner._fields)}
         ids = next(kind for kind, count in named.items() if 2 * count >= max(named.values()))
     edges = pd.DataFrame(
         [(getattr(a, ids), getattr(b, ids), score, taxa) for a, b, score, taxa in records],

@@ -48,9 +48,7 @@ def _to_network(
         scores = edges["score"]
         if (invalid := (scores < 0) | np.isinf(scores)).any():
             a, b, score = edges[invalid].iloc[0]
-            raise ValueError(
-                f"{path}: the edge {a}-{b} has the weight {score}. Weights must not be negative."
-            )
+            raise ValueError(f"{path}: the edge {a}-{b} has the weight {score}. Weights must not be negative.")
         if min_score is not None:
             edges = edges[scores >= min_score]
             if edges.empty:
@@ -60,14 +58,10 @@ def _to_network(
                 )
         elif weighted and scores.isna().any():
             a, b, _ = edges[scores.isna()].iloc[0]
-            raise ValueError(
-                f"{path}: the edge {a}-{b} has no weight. Add it, or set min_score to drop such edges."
-            )
+            raise ValueError(f"{path}: the edge {a}-{b} has no weight. Add it, or set min_score to drop such edges.")
         edges = edges[edges["score"] != 0]
     elif weighted or min_score is not None:
-        raise ValueError(
-            f"{path} has no edge scores, so min_score and weighted do not apply. Leave them out."
-        )
+        raise ValueError(f"{path} has no edge scores, so min_score and weighted do not apply. Leave them out.")
     if edges.empty and not lone:
         raise ValueError(f"{path} holds no edges. Check the file and the filters.")
     return Network.from_edges(edges, weight="score" if weighted else None, genes=lone or None)
@@ -122,9 +116,7 @@ def read_network(
     rows = ((number, line.split("\t")) for number, line in read_lines(path, member=member))
     if kind == "edge list":
         if is_string_names(path):
-            raise ValueError(
-                f"{path} lists STRING's protein names. The network is in its protein.links file."
-            )
+            raise ValueError(f"{path} lists STRING's protein names. The network is in its protein.links file.")
         table = Table(path)
         if "Official Symbol Interactor A" in table.header:  # saved again by a spreadsheet
             kind, rows = "BioGRID", (row for row in chain([(table.header_line, table.header)], table.rows()))
@@ -136,9 +128,7 @@ def read_network(
 
     lone: list[str] = []
     if kind == "STRING":
-        edges = read_string(
-            path, min_score=min_score, names=names, ids=ids, organism=organism, evidence=evidence
-        )
+        edges = read_string(path, min_score=min_score, names=names, ids=ids, organism=organism, evidence=evidence)
         min_score = None
     elif kind == "BioGRID":
         edges = read_biogrid(rows, path, ids=ids, organism=organism, evidence=evidence)

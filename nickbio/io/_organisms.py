@@ -37,9 +37,7 @@ def taxon(organism: str | int) -> str:
         if name in map(str.lower, names):
             return number
     known = ", ".join(everyday for everyday, _ in _ORGANISMS.values())
-    raise ValueError(
-        f"The organism {organism!r} is not known by name. Give its NCBI taxon id, or one of {known}."
-    )
+    raise ValueError(f"The organism {organism!r} is not known by name. Give its NCBI taxon id, or one of {known}.")
 
 
 def archive_member(organism: str | int | None) -> str | None:
@@ -53,9 +51,7 @@ def choose_taxon(rows: Counter[str], organism: str | int | None, path: object) -
     """Check the organism that was asked for against a file's rows, or take the commonest."""
     found = [number for number, _ in rows.most_common()]
     if not found:
-        raise ValueError(
-            f"{path} has no interaction within one organism. Use organism='all' to keep every row."
-        )
+        raise ValueError(f"{path} has no interaction within one organism. Use organism='all' to keep every row.")
     chosen = found[0] if organism is None else taxon(organism)
     if chosen not in rows:
         raise ValueError(

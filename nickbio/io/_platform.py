@@ -85,9 +85,7 @@ def annotate(table: pd.DataFrame) -> pd.DataFrame:
     genes = pd.DataFrame({"symbol": "", "entrez": ""}, index=table.index, dtype=object)
     genes = genes.assign(**{kind: column for kind, column in found.items() if column is not None})
     rest = rest.drop(columns=[*genes.columns, "probe"], errors="ignore")
-    return pd.concat([genes, rest], axis="columns").set_axis(
-        pd.Index(table.iloc[:, 0].tolist(), name="probe")
-    )
+    return pd.concat([genes, rest], axis="columns").set_axis(pd.Index(table.iloc[:, 0].tolist(), name="probe"))
 
 
 def read_plain_table(path: StrPath) -> pd.DataFrame:
@@ -98,11 +96,7 @@ def read_plain_table(path: StrPath) -> pd.DataFrame:
     if frame.shape[1] < 2:
         raise ValueError(f"{path} has one column ({some(frame.columns)}). It needs ids, then their genes.")
     # An id has a digit in it and a header seldom does.
-    if (
-        frame.shape[1] == 2
-        and re.search(r"\d", table.header[0])
-        and not re.fullmatch(r"[VX]1", table.header[0])
-    ):
+    if frame.shape[1] == 2 and re.search(r"\d", table.header[0]) and not re.fullmatch(r"[VX]1", table.header[0]):
         return pd.DataFrame([table.header, *frame.to_numpy().tolist()], columns=["id", "to"], dtype=object)
     return frame
 
@@ -115,9 +109,7 @@ def read_geo_platform(path: StrPath) -> tuple[str, pd.DataFrame]:
         if entity.kind in {"platform", "annotation"} and entity.tables
     }
     if not found:
-        raise ValueError(
-            f"{path} has no platform table. Download the platform's full table or its .annot file."
-        )
+        raise ValueError(f"{path} has no platform table. Download the platform's full table or its .annot file.")
     if len(found) > 1:
         raise ValueError(f"{path} holds the platforms {some(found)}. Use the file of one platform.")
     [(accession, table)] = found.items()

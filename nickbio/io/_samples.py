@@ -51,9 +51,7 @@ class SampleTable:
         first = int(self._numbered)
         named = [i for i, name in enumerate(self.text.columns) if _ID_WORDS & set(words(name))]
         unique = [i for i in range(first, self.text.shape[1]) if self.text.iloc[:, i].is_unique]
-        self._id_columns = list(
-            dict.fromkeys([*(i for i in named if i in unique), first, *named, *unique, 0])
-        )
+        self._id_columns = list(dict.fromkeys([*(i for i in named if i in unique), first, *named, *unique, 0]))
 
     def ids(self, column: int) -> list[str]:
         return self.text.iloc[:, column].tolist()

@@ -1,6 +1,8 @@
 """GEO's three layouts of a study, each read into the same parts."""
 
 import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,9 +34,7 @@ def require_one_platform(samples: list[Entity], wanted: str | None, path: StrPat
     counts = pd.Series([sample.first("platform_id") for sample in samples]).value_counts(sort=False)
     listing = " and ".join(f"{name} ({count} samples)" for name, count in counts.items())
     if wanted is not None and wanted not in counts:
-        raise ValueError(
-            f"{path} has no samples on the platform {wanted}, only on {listing}. Choose among those."
-        )
+        raise ValueError(f"{path} has no samples on the platform {wanted}, only on {listing}. Choose among those.")
     if wanted is None and len(counts) > 1:
         raise ValueError(
             f"{path} has samples on several platforms, whose probes cannot be mixed: {listing}. "
@@ -70,6 +70,21 @@ def _matrix_header(data: bytes, path: StrPath) -> tuple[Entity, list[Entity]]:
     return study, samples
 
 
+def _table_pieces(chunk: bytes, chunks: Iterator[bytes], *, path: StrPath, line: int) -> Iterator[tuple[int, bytes]]:
+    """Give the rows of a matrix in pieces, each with its first line, up to the end marker."""
+    while True:
+        body, end, _ = chunk.partition(_MATRIX_END)
+        if not end and not (chunk := next(chunks, b"")):
+            last = line + body.rstrip().count(b"\n")
+            raise _truncated(path, f"at line {last} the table stops without !series_matrix_table_end")
+        yield line, body
+        line += body.count(b"\n")
+        if end:
+            break
+    for _ in chunks:  # gzip's checksum is at the very end
+        pass
+
+
 def read_matrix(path: StrPath, platform: str | None) -> Series:
     chunks, head = read_chunks(path, megabytes=8), b""
     while not (begin := _MATRIX_BEGIN.search(head)):
@@ -86,22 +101,13 @@ def read_matrix(path: StrPath, platform: str | None) -> Series:
             f"{some(set(header[1:]) ^ set(accessions)) or 'number'}. The file is damaged; download it again."
         )
     order = pd.Index(header[1:]).get_indexer_for(accessions)
-    ids: list[bytes] = []
-    parts, line, chunk = [], head.count(b"\n", 0, begin.end()) + 1, head[begin.end() :]
-    while True:
-        body, end, _ = chunk.partition(_MATRIX_END)
-        if not end and not (chunk := next(chunks, b"")):
-            last = line + body.rstrip().count(b"\n")
-            raise _truncated(path, f"at line {last} the table stops without !series_matrix_table_end")
-        names, values = read_wide(body, header, path=path, first_line=line)
-        ids += names
-        parts.append(values.T[order])
-        line += body.count(b"\n")
-        if end:
-            break
-    for _ in chunks:  # gzip's checksum is at the very end
-        pass
-    return Series(study, samples, as_text(ids), np.hstack(parts))
+    pieces = _table_pieces(head[begin.end() :], chunks, path=path, line=head.count(b"\n", 0, begin.end()) + 1)
+    # pandas parses numbers without the interpreter lock, so threads share the work.
+    with ThreadPoolExecutor(max_workers=4) as pool:
+        pending = [pool.submit(read_wide, body, header, path=path, first_line=line) for line, body in pieces]
+    parts = [future.result() for future in pending]
+    ids = as_text([name for names, _ in parts for name in names])
+    return Series(study, samples, ids, np.hstack([values.T[order] for _, values in parts]))
 
 
 def _sample_values(table: SoftTable, sample: str) -> tuple[list[bytes], np.ndarray]:
@@ -159,9 +165,7 @@ def dataset_series(
     for subset in subsets:
         for name in re.findall(r"GSM\d+", ",".join(subset.attributes["sample_id"])):
             if name not in samples:
-                raise ValueError(
-                    f"{path}: {subset.name} lists {name}, which has no column. Download it again."
-                )
+                raise ValueError(f"{path}: {subset.name} lists {name}, which has no column. Download it again.")
             samples[name].labels.append((subset.first("type"), subset.first("description")))
     if "Gene symbol" not in annotation and "IDENTIFIER" in annotation:
         # The gene's symbol where GEO knows one, and otherwise a sequence accession.
@@ -206,9 +210,7 @@ def read_soft(path: StrPath, platform: str | None, preferred: str) -> Series:
         samples.append(entity)
         reading = reading or entity.first("platform_id")
         if entity.first("platform_id") == reading:
-            columns.add(
-                *(_sample_values(entity.tables[0], entity.name) if entity.tables else ([], np.empty(0)))
-            )
+            columns.add(*(_sample_values(entity.tables[0], entity.name) if entity.tables else ([], np.empty(0))))
         entity.tables = []
     if any(entity.kind == "dataset" for entity in others):
         return _read_dataset(others, platform, path)
@@ -222,19 +224,13 @@ def read_soft(path: StrPath, platform: str | None, preferred: str) -> Series:
     study = study or Entity("series", "")
     present = {sample.name for sample in samples}
     if absent := [name for name in study.attributes["sample_id"] if name not in present]:
-        raise _truncated(
-            path, f"the series lists {some(absent)}, but {len(absent)} listed samples are absent"
-        )
+        raise _truncated(path, f"the series lists {some(absent)}, but {len(absent)} listed samples are absent")
     if not samples:
         raise _truncated(path, "it stops before the first sample")
     last = samples[-1]
-    if not last.first("platform_id") or (
-        samples[0].first("data_row_count") and not last.first("data_row_count")
-    ):
+    if not last.first("platform_id") or (samples[0].first("data_row_count") and not last.first("data_row_count")):
         raise _truncated(path, f"it stops within the description of {last.name}")
     chosen = require_one_platform(samples, platform, path)
-    table = next(
-        (e.tables[0] for e in others if e.kind == "platform" and e.name == chosen and e.tables), None
-    )
+    table = next((e.tables[0] for e in others if e.kind == "platform" and e.name == chosen and e.tables), None)
     kept = [sample for sample in samples if sample.first("platform_id") == chosen]
     return Series(study, kept, *columns.matrix(), None if table is None else table.frame())

@@ -73,9 +73,7 @@ def read_string_names(path: StrPath) -> pd.DataFrame:
     columns: dict[str, dict[str, str]] = {"symbol": found["info"]}
     for source, kind in reversed(kinds.items()):
         columns.setdefault(kind, {}).update(found[source])
-    return pd.DataFrame({kind: pd.Series(ids, dtype=object) for kind, ids in columns.items() if ids}).fillna(
-        ""
-    )
+    return pd.DataFrame({kind: pd.Series(ids, dtype=object) for kind, ids in columns.items() if ids}).fillna("")
 
 
 def _names_beside(path: Path, organism: str, ids: str) -> Path | None:
@@ -152,9 +150,7 @@ def read_string(
     genes = pd.Series(proteins, dtype=object)
     taxa = genes.str.extract(r"^(\d+)\.", expand=False)
     if organism not in {None, "all"} and taxa.notna().all() and (taxa != taxon(organism or "")).any():
-        raise ValueError(
-            f"{path} is of the taxon {some(taxa.unique())}, not {organism}. Use that organism's file."
-        )
+        raise ValueError(f"{path} is of the taxon {some(taxa.unique())}, not {organism}. Use that organism's file.")
     if names is None and taxa.notna().all():
         names = _names_beside(Path(path), taxa[0], ids or "symbol")
         if names is None:

@@ -44,9 +44,7 @@ def _workbook_text(path: StrPath) -> str:
                 tabs = [row.count("\t") for row in rows]
                 if sheet.sheet_state == "visible" and any(tabs):
                     width = max(tabs)
-                    return "".join(
-                        f"{row}{chr(9) * (width - n)}\n" for row, n in zip(rows, tabs, strict=True)
-                    )
+                    return "".join(f"{row}{chr(9) * (width - n)}\n" for row, n in zip(rows, tabs, strict=True))
     except (zipfile.BadZipFile, KeyError, ParseError) as error:
         raise ValueError(f"{path} is a damaged workbook ({error}). Save it again.") from error
     raise ValueError(f"No sheet of {path} holds a table. Check the file.")
@@ -101,9 +99,7 @@ class Table:
         try:
             for cells in reader:
                 first, last = last + 1, self._skipped + reader.line_num
-                swallowed = last > first and any(
-                    "\n" in c and c.count(separator) >= len(cells) for c in cells
-                )
+                swallowed = last > first and any("\n" in c and c.count(separator) >= len(cells) for c in cells)
                 if strict and swallowed and separator == "\t":
                     raise csv.Error("it takes in the next row")
                 if any(map(str.strip, cells)):

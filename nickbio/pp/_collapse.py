@@ -24,14 +24,14 @@ KINDS = ("symbol", "entrez", "ensembl")
 ProbeMapping: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | Mapping[str, str]
 
 
-def _as_genes(mapping: ProbeMapping, probes: pd.Index, ids: str | None) -> pd.Series:
+def _as_genes(mapping: ProbeMapping, ids: str | None, *, is_given: bool) -> pd.Series:
     if isinstance(mapping, str | os.PathLike):
         mapping = io.read_platform(mapping)
     if not isinstance(mapping, pd.DataFrame):
         mapping = pd.Series(mapping, dtype=object).to_frame("to")
     if isinstance(mapping.index, pd.RangeIndex) and mapping.shape[1] > 1:
         mapping = mapping.set_index(mapping.columns[0])
-    if mapping.shape[1] == 1 and ids is None and mapping.index is not probes:
+    if mapping.shape[1] == 1 and is_given:
         # A lone column holds the genes, whatever it is called.
         mapping = pd.DataFrame(dict.fromkeys(KINDS, mapping.iloc[:, 0].to_numpy()), index=mapping.index)
     for kind in [ids] if ids else KINDS:
@@ -99,9 +99,7 @@ def _best_probes(values: Any, pairs: pd.DataFrame, method: str) -> pd.DataFrame:
         scores.append(frame.mean() if method == "max_mean" else frame.var(ddof=0))
         patchy.append(frame.isna().mean() > 0.2)
     # A probe that is often missing would cost the gene its place, so it is chosen last.
-    ranked = pairs.assign(
-        patchy=np.concatenate(patchy)[pairs["probe"]], score=-np.concatenate(scores)[pairs["probe"]]
-    )
+    ranked = pairs.assign(patchy=np.concatenate(patchy)[pairs["probe"]], score=-np.concatenate(scores)[pairs["probe"]])
     return ranked.sort_values(["gene", "patchy", "score", "name"]).drop_duplicates("gene")
 
 
@@ -125,8 +123,7 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
         used[gene].append(name)
     if len(adata.varp):
         warnings.warn(
-            f"The features have changed, so .varp ({', '.join(adata.varp)}) is dropped. Add the network "
-            "again.",
+            f"The features have changed, so .varp ({', '.join(adata.varp)}) is dropped. Add the network again.",
             stacklevel=3,
         )
     return AnnData(
@@ -182,16 +179,15 @@ def collapse_probes(
     if multi_gene not in {"drop", "first", "all"}:
         raise ValueError(f"multi_gene is {multi_gene!r}. Use 'drop', 'first' or 'all'.")
     probes = adata.var_names
-    listed = _look_up(_as_genes(adata.var if mapping is None else mapping, probes, ids), probes)
+    table = adata.var if mapping is None else mapping
+    listed = _look_up(_as_genes(table, ids, is_given=mapping is not None), probes)
     cells = listed.reset_index(drop=True).fillna("").astype(str)
     several = cells.str.contains("///")
     genes = cells[cells != ""].str.split("///").explode()
     if multi_gene != "all":
         genes = genes[~genes.index.duplicated(keep="first" if multi_gene == "first" else False)]
     if genes.empty:
-        raise ValueError(
-            f"None of the {len(probes):,} probes has one gene in the probe table. Check the table."
-        )
+        raise ValueError(f"None of the {len(probes):,} probes has one gene in the probe table. Check the table.")
     collapsed = merge_features(adata, genes, method)
 
     lost = {
@@ -200,8 +196,7 @@ def collapse_probes(
         "match several genes": several.sum() if multi_gene == "drop" else 0,
     }
     detail = (
-        f"{genes.index.nunique():,} of {len(probes):,} probes gave {collapsed.n_vars:,} genes, "
-        f"each {_METHODS[method]}."
+        f"{genes.index.nunique():,} of {len(probes):,} probes gave {collapsed.n_vars:,} genes, each {_METHODS[method]}."
     )
     if reasons := [f"{count:,} {reason}" for reason, count in lost.items() if count]:
         detail += f" Of the rest, {', '.join(reasons)}."

@@ -40,9 +40,7 @@ def to_genes(
         table = table.set_index(table.iloc[:, 0].astype(str).to_numpy())
     # A table of gene ids may have ours in any column, and Ensembl's without their version.
     ours = plain_ids(pd.Series(adata.var_names))
-    n_anywhere = max(
-        ours.isin(cells).sum() for cells in (table.index, *(cells for _, cells in table.items()))
-    )
+    n_anywhere = max(ours.isin(cells).sum() for cells in (table.index, *(cells for _, cells in table.items())))
     if kind and n_anywhere > 2 * adata.var_names.isin(table.index).sum():
         return translate_genes(adata, table, to=kind, method=method)
     return collapse_probes(adata, table, method=method, ids=kind)

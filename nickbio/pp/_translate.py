@@ -92,9 +92,7 @@ def translate_genes(
 
     ambiguous = ours.isin(pairs.loc[several, "old"])
     unknown = ours.drop(genes.index)[~ambiguous.drop(genes.index)]
-    detail = (
-        f"{len(genes):,} of {adata.n_vars:,} ids matched, giving {translated.n_vars:,} {_KIND_WORDS[to]}."
-    )
+    detail = f"{len(genes):,} of {adata.n_vars:,} ids matched, giving {translated.n_vars:,} {_KIND_WORDS[to]}."
     if len(unknown):
         detail += f" {len(unknown):,} have no translation, such as {', '.join(unknown[:3])}."
     if ambiguous.any():

@@ -85,9 +85,7 @@ def test_inspect_lists_outcomes_even_without_values():
     output = run("inspect", CASES / "GSE_empty_table_series_matrix.txt").output
     for fact in ("GPL1", "3 (GSM1", "--counts", "'group'  case (2), control (1)"):
         assert fact in output
-    assert (
-        "linear intensities" in run("inspect", CASES / "GSE_linear_with_negatives_series_matrix.txt").output
-    )
+    assert "linear intensities" in run("inspect", CASES / "GSE_linear_with_negatives_series_matrix.txt").output
 
 
 def test_convert_writes_genes_and_network_but_never_over_its_input(tmp_path):

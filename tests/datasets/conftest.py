@@ -12,9 +12,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.server.requests[self.path] += 1
         answers = self.server.files.get(self.path, 404)
         # A list gives its answers in turn, and then the last for ever.
-        answer = (
-            (answers.pop(0) if len(answers) > 1 else answers[0]) if isinstance(answers, list) else answers
-        )
+        answer = (answers.pop(0) if len(answers) > 1 else answers[0]) if isinstance(answers, list) else answers
         if callable(answer):
             return answer(self)
         self.send_response(answer if isinstance(answer, int) else 200)
@@ -33,9 +31,7 @@ def server(monkeypatch, tmp_path):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.requests = {}, collections.Counter()
         for service in _download._ADDRESSES:
-            monkeypatch.setenv(
-                f"NICKBIO_{service}_URL", f"http://127.0.0.1:{server.server_port}/{service.lower()}/"
-            )
+            monkeypatch.setenv(f"NICKBIO_{service}_URL", f"http://127.0.0.1:{server.server_port}/{service.lower()}/")
         monkeypatch.setenv("NICKBIO_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(_download, "FIRST_PAUSE_SECONDS", 0.001)

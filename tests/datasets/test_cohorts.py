@@ -17,9 +17,7 @@ RELAPSED = np.arange(40) % 2
 @pytest.fixture(scope="module")
 def family():
     """GSE2034's layout: linear values, and relapse only in a series table of another order."""
-    values = 2 ** (
-        np.random.default_rng(0).normal(9, 1, (40, 60)) + np.outer(RELAPSED, np.arange(60) < 10) * 2
-    )
+    values = 2 ** (np.random.default_rng(0).normal(9, 1, (40, 60)) + np.outer(RELAPSED, np.arange(60) < 10) * 2)
     lines = ["^SERIES = GSE2034", *(f"!Series_sample_id = GSM{i}" for i in range(40))]
     lines += ["!series_table_begin = Patient clinical parameters header descriptions"]
     lines += ["PID\tGEO asscession number\trelapse (1=True)"]
@@ -81,9 +79,7 @@ def test_analyze_by_accession(server, family, tmp_path):
         "links": f"protein1 protein2 combined_score\n{links}",
         "info": f"#string_protein_id\tpreferred_name\n{info}",
     }.items():
-        server.files[f"/string/protein.{kind}.v12.0/9606.protein.{kind}.v12.0.txt.gz"] = gzip.compress(
-            text.encode()
-        )
+        server.files[f"/string/protein.{kind}.v12.0/9606.protein.{kind}.v12.0.txt.gz"] = gzip.compress(text.encode())
     options = ["--network", "string", "--permutations", "19", "--repeats", "1", "--jobs", "1"]
     run = CliRunner().invoke(
         app, ["analyze", "GSE2034", "--target", "relapse (1=True)", "--out", str(tmp_path / "out"), *options]

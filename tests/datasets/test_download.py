@@ -121,9 +121,7 @@ def test_a_matrix_gets_its_platform(platform, server):
 
 
 def test_matrices_of_several_platforms_need_a_choice(server):
-    server.files[MATRICES] = (
-        b'<html><a href="GSE1-GPL1_series_matrix.txt.gz"><a href="GSE1-GPL2_series_matrix.txt.gz">'
-    )
+    server.files[MATRICES] = b'<html><a href="GSE1-GPL1_series_matrix.txt.gz"><a href="GSE1-GPL2_series_matrix.txt.gz">'
     server.files[MATRICES + "GSE1-GPL1_series_matrix.txt.gz"] = packed("GSE_plain_series_matrix.txt")
     with pytest.raises(ValueError, match="GPL1 and GPL2"):
         nb.datasets.geo("GSE1", layout="matrix")
@@ -142,9 +140,7 @@ def test_a_sequencing_series_takes_ncbi_counts(server):
     counts = "type=rnaseq_counts&acc=GSE1&format=file&file=GSE1_raw_counts_GRCh38.p13_NCBI.tsv.gz"
     genes = "format=file&type=rnaseq_counts&file=Human.GRCh38.p13.annot.tsv.gz"
     server.files[f"/geo_web/download/?{counts}"] = gzip.compress(b"GeneID\tGSM2\tGSM1\n11\t5\t7\n")
-    server.files[f"/geo_web/download/?{genes}"] = gzip.compress(
-        b"GeneID\tSymbol\tEnsemblGeneID\n11\tNATP\t\n"
-    )
+    server.files[f"/geo_web/download/?{genes}"] = gzip.compress(b"GeneID\tSymbol\tEnsemblGeneID\n11\tNATP\t\n")
     adata = nb.datasets.geo("GSE1")
     assert adata.X.tolist() == [[7], [5]]
     assert adata.var.loc["11", ["symbol", "entrez"]].tolist() == ["NATP", "11"]
@@ -157,9 +153,7 @@ def test_networks_come_from_the_addresses_in_their_manifests(server):
 
     serve("biogrid", zipped(all="biogrid.tab3.txt"))
     serve("intact", zipped(human="intact.mitab27.txt", human_negative="biogrid.mitab25.txt"))
-    serve(
-        "string", gzip.compress(b"protein1 protein2 combined_score\n9606.A 9606.B 700\n9606.A 9606.C 699\n")
-    )
+    serve("string", gzip.compress(b"protein1 protein2 combined_score\n9606.A 9606.B 700\n9606.A 9606.C 699\n"))
     info = b"#string_protein_id\tpreferred_name\n9606.A\tTP53\n9606.B\tATM\n9606.C\tMYC\n"
     server.files["/string/protein.info.v12.0/9606.protein.info.v12.0.txt.gz"] = gzip.compress(info)
     assert set(nb.datasets.biogrid().genes) == {"GENEA", "GENEB", "GENEE"}

@@ -98,9 +98,7 @@ def test_platform_gives_its_genes(name):
 def test_counts_join_the_series_by_accession():
     case = EXPECTED["ncbi_counts_subset.tsv"]
     with warning_of(case):
-        adata = nb.io.read_geo(
-            CASES / "GSE_empty_table_series_matrix.txt", counts=CASES / "ncbi_counts_subset.tsv"
-        )
+        adata = nb.io.read_geo(CASES / "GSE_empty_table_series_matrix.txt", counts=CASES / "ncbi_counts_subset.tsv")
     assert_matches(adata, case)
     assert adata.var["entrez"].tolist() == ["11", "12"]
 

@@ -101,9 +101,7 @@ def test_orientation(corner, options, samples, save):
 def test_outcomes_inside_the_table_never_become_genes(numbered, tmp_path):
     rng = np.random.default_rng(0)
     genes = pd.DataFrame(rng.normal(size=(12, 6)), columns=["TIMELESS", "T", "OSM", "AGER", "ESR1", "YY1"])
-    before = pd.DataFrame(
-        {"patient": [f"{i:03}" for i in range(12)], "dose": rng.random(12), "arm": list("ab") * 6}
-    )
+    before = pd.DataFrame({"patient": [f"{i:03}" for i in range(12)], "dose": rng.random(12), "arm": list("ab") * 6})
     after = pd.DataFrame({"pCR": [0, 1] * 6, "OS_months": rng.random(12)})
     pd.concat([before, genes, after], axis=1).to_csv(tmp_path / "all.csv", index=numbered)
     adata = nb.io.read_expression(tmp_path / "all.csv")

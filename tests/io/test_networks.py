@@ -117,12 +117,8 @@ def test_string_evidence_scores_and_aliases(save):
         "9.B\t2\tEnsembl_HGNC_entrez_id",
         "9.C\t3\tKEGG_GENEID",
     ]
-    save(
-        "\n".join(["#string_protein_id\talias\tsource", "9.C\t7\tOther", *rows]), "9.protein.aliases.v12.txt"
-    )
-    assert pairs(nb.io.read_network(links, weighted=True, ids="entrez", evidence="experimental")) == {
-        "2-3": 0.8
-    }
+    save("\n".join(["#string_protein_id\talias\tsource", "9.C\t7\tOther", *rows]), "9.protein.aliases.v12.txt")
+    assert pairs(nb.io.read_network(links, weighted=True, ids="entrez", evidence="experimental")) == {"2-3": 0.8}
 
 
 def test_graphml_round_trip_keeps_weights_lone_genes_and_attributes(tmp_path):
@@ -142,12 +138,8 @@ def test_graphml_round_trip_keeps_weights_lone_genes_and_attributes(tmp_path):
 
 def test_gene_set_network_is_the_jaccard_similarity():
     rng = np.random.default_rng(0)
-    sets = {
-        f"set{i}": [f"G{g}" for g in rng.choice(30, rng.integers(2, 12), replace=False)] for i in range(25)
-    }
-    member = {
-        gene: {n for n, s in sets.items() if gene in s and len(s) <= 9} for s in sets.values() for gene in s
-    }
+    sets = {f"set{i}": [f"G{g}" for g in rng.choice(30, rng.integers(2, 12), replace=False)] for i in range(25)}
+    member = {gene: {n for n, s in sets.items() if gene in s and len(s) <= 9} for s in sets.values() for gene in s}
     similarity = {
         f"{a}-{b}": len(member[a] & member[b]) / len(member[a] | member[b])
         for a, b in itertools.combinations(sorted(member), 2)

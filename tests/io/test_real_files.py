@@ -34,9 +34,7 @@ def assert_matches(adata, expected):
         assert (nb.stats.detect_scale(adata.X) != "log") == expected["geo2r_would_log"]
 
 
-@pytest.mark.parametrize(
-    "name", ["gse201926_series_matrix.txt.gz", "geo_dnam_test_file", "GDS100.soft.txt.gz"]
-)
+@pytest.mark.parametrize("name", ["gse201926_series_matrix.txt.gz", "geo_dnam_test_file", "GDS100.soft.txt.gz"])
 def test_matrix_or_dataset(name, real, answers):
     assert_matches(nb.io.read_geo(real / name), answers[name]["expected"])
 
@@ -70,9 +68,7 @@ def test_family(name, real, answers, tmp_path):
 
 
 def test_sequencing_series_takes_its_counts(real, answers):
-    adata = nb.io.read_geo(
-        real / "gse201926_series_matrix.txt.gz", counts=real / "gse201926_raw_counts.tsv.gz"
-    )
+    adata = nb.io.read_geo(real / "gse201926_series_matrix.txt.gz", counts=real / "gse201926_raw_counts.tsv.gz")
     assert_matches(adata, answers["gse201926_raw_counts.tsv.gz"]["expected"])
     assert adata.obs["phenotype"].value_counts().tolist() == [6, 6]
 

@@ -40,9 +40,7 @@ def test_a_sample_is_the_same_alone_as_in_a_batch(method, values):
     adata = anndata.AnnData(values)
     batch = nb.pp.collapse_probes(adata, MAPPING, method=method)
     for i in (0, 3):
-        np.testing.assert_array_equal(
-            nb.pp.collapse_probes(adata[[i]], MAPPING, method=method).X[0], batch.X[i]
-        )
+        np.testing.assert_array_equal(nb.pp.collapse_probes(adata[[i]], MAPPING, method=method).X[0], batch.X[i])
 
 
 def test_every_form_of_mapping_gives_the_same(values, tmp_path):
@@ -55,6 +53,7 @@ def test_every_form_of_mapping_gives_the_same(values, tmp_path):
     for mapping in (
         None,
         series,
+        series.set_axis(adata.var_names),
         series.rename(str.upper),
         table,
         tmp_path / "table.csv",
