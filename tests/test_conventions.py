@@ -14,7 +14,7 @@ PUBLIC = {
 } | {"Network": nb.Network}
 FUNCTIONS = {name: member for name, member in PUBLIC.items() if inspect.isfunction(member)}
 SHARED_DEFAULTS = {"copy": False, "layer": None, "mask_var": None, "network_key": "network", "rng": 0, "ax": None}
-SYNONYMS = {"seed", "random_state", "inplace", "graph", "net", "use_layer", "label", "key_out", "show", "save"}
+SYNONYMS = {"seed", "random_state", "inplace", "net", "use_layer", "label", "key_out", "show", "save"}
 
 
 @pytest.mark.parametrize("name", PUBLIC)

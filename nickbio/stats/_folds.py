@@ -9,6 +9,10 @@ Split = tuple[np.ndarray, np.ndarray]
 """The positions of the training samples and of the test samples."""
 
 
+# Half of this many samples tune and calibrate as well as four fifths do, at a quarter of the cost.
+_AMPLE_SAMPLES = 10_000
+
+
 @njit(cache=True, nogil=True)
 def _deal(counts: np.ndarray, shares: np.ndarray, n_folds: int) -> np.ndarray:
     """Give each group in turn to the fold that has least of its strata, or failing that is smallest."""
@@ -71,7 +75,7 @@ def k_fold(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.random.Ge
 
 def inner_splits(outcome: Outcome, groups: np.ndarray, rng: np.random.Generator) -> list[Split]:
     """As many splits as the smallest class allows, up to 5; none if it does not allow two."""
-    for n_folds in range(5, 1, -1):
+    for n_folds in range(5 if len(outcome) <= _AMPLE_SAMPLES else 2, 1, -1):
         folds = assign_folds(outcome, groups, n_folds, rng)
         if lacking_stratum(outcome, folds, n_folds) is None:
             return as_splits(folds)
