@@ -1,17 +1,18 @@
 """What the commands show: sentences, warnings and progress bars."""
 
+import logging
 import re
 import shutil
 import sys
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import typer
 
-from .._progress import display
+from .._progress import display, logger
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -43,23 +44,27 @@ def _progress_bar(items: Iterable[Any], description: str, total: int) -> Iterato
         progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(),
     )
-    if not sys.stderr.isatty():
-        say(f"{description} ...", err=True)
-        yield from items
-        return
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         yield from bar.track(items, total, description=description)
 
 
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), err=True)
+
+
 @contextmanager
 def plain_messages() -> Iterator[None]:
-    """Show progress, and show warnings without their source lines."""
-    token = display.set(_progress_bar)
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
-            # Repeated ids are averaged, and the summary says so.
-            warnings.filterwarnings("ignore", "Variable names are not unique")
-            yield
-    finally:
-        display.reset(token)
+    """Show progress, as bars on a terminal, and show warnings without their source lines."""
+    with ExitStack() as stack, warnings.catch_warnings():
+        if sys.stderr.isatty():
+            stack.callback(display.reset, display.set(_progress_bar))
+        handler = _Handler()
+        stack.callback(logger.removeHandler, handler)
+        stack.callback(logger.setLevel, logger.level)
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
+        # Repeated ids are averaged, and the summary says so.
+        warnings.filterwarnings("ignore", "Variable names are not unique")
+        yield

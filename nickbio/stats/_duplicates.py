@@ -14,6 +14,8 @@ from scipy import sparse
 from ._association import column_moments
 
 _MIN_CORRELATION = 0.5
+# In a small cohort a subtype may have just two members, so the neighbours cannot rule it out.
+_SMALL_COHORT, _MIN_CORRELATION_IF_SMALL = 40, 0.8
 _MAX_DISTANCE_RATIO = 0.5
 _REFERENCE_NEIGHBOUR = 4
 _COPY = 1 - 1e-5
@@ -43,16 +45,17 @@ def matching_samples(values: Any, reference: Any = None) -> pd.DataFrame:
     ours = _profiles(values, sketch=sketch)
     theirs = ours if within else _profiles(reference, sketch=sketch)
     only_copies = values.shape[1] < _MIN_GENES or len(theirs) <= _REFERENCE_NEIGHBOUR + within
+    floor = _MIN_CORRELATION_IF_SMALL if len(theirs) < _SMALL_COHORT else _MIN_CORRELATION
     pairs = []
     for start in range(0, len(ours) if values.shape[1] >= _MIN_GENES_FOR_COPIES else 0, _CHUNK):
         correlations = ours[start : start + _CHUNK] @ theirs.T
         if within:
             np.fill_diagonal(correlations[:, start:], -1)
-        for row in np.flatnonzero(correlations.max(axis=1) > _MIN_CORRELATION):
+        for row in np.flatnonzero(correlations.max(axis=1) > floor):
             line, cut = correlations[row], _COPY
             if not only_copies:
                 distance = 1 - np.partition(line, -_REFERENCE_NEIGHBOUR)[-_REFERENCE_NEIGHBOUR]
-                cut = min(_COPY, max(_MIN_CORRELATION, 1 - _MAX_DISTANCE_RATIO * distance))
+                cut = min(_COPY, max(floor, 1 - _MAX_DISTANCE_RATIO * distance))
             # The first few suffice to join any number of copies into one group.
             matches = np.flatnonzero(line > cut)[:_REFERENCE_NEIGHBOUR]
             pairs += [(start + row, match, min(float(line[match]), 1.0)) for match in matches]

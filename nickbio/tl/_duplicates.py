@@ -46,9 +46,9 @@ def find_duplicates(
 ) -> AnnData | None:
     """Find samples that are the same patient, within `adata` or between it and `reference`.
 
-    Genes are standardised within each cohort. A pair counts when its profiles correlate above 0.5 and are
-    less than half as far apart (1 - r) as the sample is from its fourth-nearest neighbour. With fewer than
-    50 genes only exact copies count. `analyze` and `validate` do this by themselves.
+    Genes are standardised within each cohort. A pair counts when its profiles correlate above 0.5 (0.8 among
+    fewer than 40 samples) and are less than half as far apart (1 - r) as the sample is from its fourth-nearest neighbour.
+    With fewer than 50 genes only exact copies count. `analyze` and `validate` do this by themselves.
 
     Returns
     -------

@@ -73,3 +73,12 @@ def test_repeats_are_found_and_tight_subtypes_are_not(sketch, monkeypatch):
     assert matching_samples(values).empty
     values[7] = values[20] + rng.normal(0, 0.3, 400)
     assert matching_samples(values)[["row", "match"]].to_numpy().tolist() == [[7, 20]]
+
+
+def test_two_similar_patients_in_a_small_cohort_are_not_repeats():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(12, 2000))
+    values[:2] += 1.5 * rng.normal(size=2000)
+    assert matching_samples(values).empty
+    values[1] = values[0] + rng.normal(0, 0.3, 2000)
+    assert len(matching_samples(values)) == 1
