@@ -155,7 +155,7 @@ def volcano(
         entries.append((drawn, f"{name} ({chosen.sum():,})" if color != PALE else name))
     reach = (np.abs(largest).max(initial=0) or 1) * (1.7 if n_genes else 1.05)
     ax.set(xlim=(-reach, reach), ylabel="−log₁₀ p")
-    ax.set_xlabel("log₂ fold change" if "logFC" in table else "Largest log₂ fold change")
+    ax.set_xlabel("log fold change" if "logFC" in table else "Largest log fold change")
     _name_in_margins(ax, genes.head(n_genes))
     legend(ax, entries)
     return ax

@@ -84,6 +84,8 @@ def _performance_card(result: Performance) -> Card:
     paragraphs = [f"{finding} {_meaning(result)}"]
     if isinstance(result, Validation) and len(result.overlap) and not result.n_overlap:
         paragraphs.append("Training patients were scored too, which flatters the model.")
+    if isinstance(result, Validation) and result.weight_lost >= 0.01:
+        paragraphs.append(f"The cohort lacks genes that carry {result.weight_lost:.0%} of the model's weight.")
     return Card(
         "How well is a new cohort predicted?" if external else "How well is the outcome predicted?",
         f"{METRIC_NAMES[result.metric]} {result.score:.2f}",

@@ -88,6 +88,17 @@ def _nick(metric: str, params: dict[str, Any]) -> str:
     )
 
 
+def _model(result: results.CrossValidation | results.PermutationTest | results.Sweep) -> str:
+    params = result.params
+    # The parts of an analysis, stored on their own, name no model.
+    model = params.get("model", "NICK")
+    source = " (Lavi et al. 2012)" if model.casefold().startswith("nick") else ""
+    return (
+        f"We predicted {_outcome(params)} with the model “{model}”{source}, under nickbio's "
+        f"“{params['protocol']}” protocol."
+    )
+
+
 def _cross_validation(result: results.CrossValidation) -> str:
     n_repeats, n_folds = result.folds["repeat"].nunique(), result.folds["fold"].nunique()
     repeated = f", repeated {n_repeats} times" if n_repeats > 1 else ""
@@ -111,7 +122,7 @@ def _cross_validation(result: results.CrossValidation) -> str:
 def _network_test(result: results.PermutationTest, setting: str = "") -> str:
     stop = " with sequential stopping; Besag and Clifford 1991" if result.stopped_early else ""
     return (
-        f"To test the network ({result.n_edges:,} edges), its cross-validated "
+        f"To test the network ({result.n_edges:,} edges), the cross-validated "
         f"{METRIC_NAMES[result.metric]}{setting} was compared on the same {result.params['n_splits']} folds "
         f"with that of no network, and with those of {len(result.null):,} random networks made by "
         f"{_NULLS[result.params['null']]} (one-sided permutation test{stop}). The paired difference has a "
@@ -181,9 +192,9 @@ def methods(result: results.Result) -> str:
         case results.Validation():
             return _validation(result)
         case results.CrossValidation():
-            return _cross_validation(result)
+            return f"{_model(result)} {_cross_validation(result)}"
         case results.PermutationTest():
-            return _network_test(result)
+            return f"{_model(result)} {_network_test(result)}"
         case results.Comparison():
             return _comparison(result)
         case results.Controls():
@@ -196,6 +207,7 @@ def methods(result: results.Result) -> str:
             )
         case results.Sweep():
             return (
+                f"{_model(result)} "
                 f"{'β' if result.parameter == 'beta' else 'The number of selected genes'} was varied over "
                 f"{_listed(result.table['value'])} on shared folds, with {_CORRECTED}."
             )

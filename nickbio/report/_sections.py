@@ -32,7 +32,7 @@ def _class_figures(result: Performance, classes: pd.Series) -> list[Figure]:
         figures.append(figure(pl.calibration, result, caption))
     figures.append(figure(pl.confusion, result, "Held-out samples by their observed and predicted class."))
     if classes.nunique() <= _MAX_CLASSES_DRAWN:
-        figures.append(figure(pl.predictions, result, "The further apart the classes lie, the surer the predictions."))
+        figures.append(figure(pl.predictions, result, "One point a sample, marked by whether its class was predicted."))
     return figures
 
 

@@ -139,6 +139,7 @@ def test_a_score_near_chance_is_not_praised(small, page_of):
     nb.tl.cross_validate(small, "coin", scheme="loo", protocol="paper", n_jobs=1)
     text = page_of(small).text
     assert "not clearly better than chance" in text
+    assert "the model “nick”" in text
     assert "leave-one-out" in text
     assert "Nadeau" not in text
 
