@@ -76,10 +76,12 @@ def main():
     X, y, network = cohort()
     nb.models.PinnacleZ(network, max_genes=200).fit(X, y)  # compiles
     hypergene = nb.models.HyperGene(network, select=500)
-    print("| Work, on one thread | Seconds | Target | Baseline |\n|---|---|---|---|")
-    ours = seconds(lambda: nb.models.PinnacleZ(network).fit(X, y))
+    print("| Work, on one thread unless stated | Seconds | Target | Baseline |\n|---|---|---|---|")
+    ours = seconds(lambda: nb.models.PinnacleZ(network, n_jobs=1).fit(X, y))
     baseline = 101 * seconds(lambda: numpy_search(X, y, network))
     print(f"| PinnacleZ, all three filters | {ours:.2f} | 8 | {baseline:.0f} s (101 x one numpy search) |")
+    ours = seconds(lambda: nb.models.PinnacleZ(network).fit(X, y))
+    print(f"| The same on all cores, the default | {ours:.2f} | 8 | - |")
     ours = seconds(lambda: hypergene.fit(X, y))
     print(f"| HyperGene, 500 genes, {hypergene.n_iter_} rounds | {ours:.2f} | 5 | 20 minutes in the paper |")
     gains = (hypergene.labels_[:, 0] @ hypergene.incidence_) ** 2 / hypergene.incidence_.sum(axis=0) / 500

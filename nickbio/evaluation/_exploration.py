@@ -140,9 +140,7 @@ class BooleanRules(Result):
         """
         first = self.table[self.table["candidate"] == 0]
         graph = nx.DiGraph()
-        graph.add_nodes_from(
-            (row.gene, {"status": row.status, "rule": row.rule}) for row in first.itertuples()
-        )
+        graph.add_nodes_from((row.gene, {"status": row.status, "rule": row.rule}) for row in first.itertuples())
         drawn = first["n_input_sets"] >= 1 if ambiguous else first["n_input_sets"] == 1
         edges = self.edges[self.edges["gene"].isin(first.loc[drawn, "gene"])]
         for (source, gene), signs in edges.groupby(["input", "gene"], observed=True)["sign"]:

@@ -79,9 +79,7 @@ class HyperGene(HypergraphClassifier):
         if not 0 < self.rho < np.inf:
             raise ValueError(f"rho is {self.rho!r}. Give a number above 0, such as 1.")
         if (n_genes := profiles.shape[1]) > _MAX_GENES:
-            raise ValueError(
-                f"HyperGene takes at most {_MAX_GENES:,} genes and got {n_genes:,}. Lower `select`."
-            )
+            raise ValueError(f"HyperGene takes at most {_MAX_GENES:,} genes and got {n_genes:,}. Lower `select`.")
         links = sparse.csr_array((n_genes, n_genes))
         if self.network_ is not None:
             links = self.network_.subgraph(self.network_.genes[self.support_]).adjacency

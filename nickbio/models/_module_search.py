@@ -37,9 +37,7 @@ class ModuleScorer:
         graph = (links.indptr.astype(np.int64), links.indices.astype(np.int64))
         return _grow(self._rows[order], graph, self._layout, limits)
 
-    def label_p_values(
-        self, modules: list[np.ndarray], n_shuffles: int, rng: np.random.Generator
-    ) -> np.ndarray:
+    def label_p_values(self, modules: list[np.ndarray], n_shuffles: int, rng: np.random.Generator) -> np.ndarray:
         """Give the chance that shuffled labels score as high as the real ones, for each fixed module."""
         _, sizes, x_log_x, n_bins = self._layout
         tables = np.zeros((len(modules), len(sizes), n_bins), dtype=np.int64)

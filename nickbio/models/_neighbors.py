@@ -56,9 +56,7 @@ class CorrelationNeighbors(ProfileClassifier):
     def _fit_profiles(self, profiles: np.ndarray, votes: np.ndarray) -> None:
         check_count("n_neighbors", self.n_neighbors)
         if self.n_neighbors > len(profiles):
-            raise ValueError(
-                f"n_neighbors is {self.n_neighbors}, with {len(profiles)} training samples. Lower it."
-            )
+            raise ValueError(f"n_neighbors is {self.n_neighbors}, with {len(profiles)} training samples. Lower it.")
         if profiles.shape[1] < 2:
             raise ValueError("A correlation between samples cannot rest on 1 feature(s). Select more genes.")
         self.means_ = profiles.mean(axis=0)

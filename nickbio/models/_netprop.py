@@ -42,16 +42,12 @@ class HypergraphClassifier(ProfileClassifier):
         labels, objective = self._propagate(incidence, weights, votes)
         return labels, weights, np.array([objective])
 
-    def _propagate(
-        self, incidence: np.ndarray, weights: np.ndarray, votes: np.ndarray
-    ) -> tuple[np.ndarray, float]:
+    def _propagate(self, incidence: np.ndarray, weights: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, float]:
         """Minimise fᵀ(I - Θ)f + μ‖f - y‖² over f, and give f and the minimum."""
         # Every sample lies in one hyperedge a gene, and the weights keep that degree.
         n_genes = incidence.shape[1] // 2
         theta = (incidence * (weights / edge_sizes(incidence) / n_genes)) @ incidence.T
-        labels = (1 - self.alpha) * linalg.solve(
-            np.eye(len(votes)) - self.alpha * theta, votes, assume_a="pos"
-        )
+        labels = (1 - self.alpha) * linalg.solve(np.eye(len(votes)) - self.alpha * theta, votes, assume_a="pos")
         misfit = (1 - self.alpha) / self.alpha * np.sum((labels - votes) ** 2)
         return labels, float(np.sum(labels * (labels - theta @ labels)) + misfit)
 

@@ -94,9 +94,7 @@ def make_model(
     if name not in MODEL_NAMES:
         raise ValueError(f"There is no model named {name!r}. Choose from: {', '.join(MODEL_NAMES)}.")
     if network is None and name in _NEED_NETWORK:
-        raise ValueError(
-            f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'."
-        )
+        raise ValueError(f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'.")
     if select is None and name not in _USE_ALL_GENES:
         select = _DEFAULT_SELECT
     class_weight: ClassWeight = None if paper else "balanced"

@@ -51,9 +51,7 @@ class WeightStep:
 class _NewtonSystem:
     """The optimality conditions, linearised at one point and factorised."""
 
-    def __init__(
-        self, hessian: sparse.sparray, basis: np.ndarray, weights: np.ndarray, slack: np.ndarray
-    ) -> None:
+    def __init__(self, hessian: sparse.sparray, basis: np.ndarray, weights: np.ndarray, slack: np.ndarray) -> None:
         self._basis, self._weights, self._slack = basis, weights, slack
         # The small ridge caps the condition number where a free weight has no curvature.
         matrix = sparse.csc_array(hessian + sparse.diags_array(slack / weights + 1e-8))

@@ -53,9 +53,7 @@ def coexpression(
     ['distant', np.int64(100)]
     """
     if n_pairs < 2 or n_permutations < 1:
-        raise ValueError(
-            f"n_pairs={n_pairs} and n_permutations={n_permutations} are too few. Give at least 2 and 1."
-        )
+        raise ValueError(f"n_pairs={n_pairs} and n_permutations={n_permutations} are too few. Give at least 2 and 1.")
     if len(expression) < _MIN_SAMPLES:
         raise ValueError(f"{len(expression)} samples are too few to correlate. Give at least {_MIN_SAMPLES}.")
     rng = np.random.default_rng(rng)
@@ -120,9 +118,7 @@ def coexpression(
 def pairable_genes(expression: pd.DataFrame, network: Network) -> pd.Index:
     """List the genes that have an edge, vary, and are mostly present."""
     usable = (expression.isna().mean() <= _MAX_MISSING) & (expression.max() > expression.min())
-    return expression.columns[
-        usable & expression.columns.isin(network.genes[np.asarray(network.degrees) > 0])
-    ]
+    return expression.columns[usable & expression.columns.isin(network.genes[np.asarray(network.degrees) > 0])]
 
 
 def _t_tests(table: pd.DataFrame) -> np.ndarray:

@@ -48,9 +48,7 @@ def reveal(before: pd.DataFrame, after: pd.DataFrame | None = None, *, max_input
         before, after = before.iloc[:-1], before.iloc[1:]
     genes = before.columns
     if genes.has_duplicates:
-        raise ValueError(
-            f"The gene {genes[genes.duplicated()][0]!r} occurs twice. Give each gene one column."
-        )
+        raise ValueError(f"The gene {genes[genes.duplicated()][0]!r} occurs twice. Give each gene one column.")
     if before.shape != after.shape or set(genes) != set(after.columns):
         raise ValueError(
             f"The states before {before.shape} and after {after.shape} differ in their rows or genes. "
@@ -225,11 +223,7 @@ def _formula(truth: np.ndarray, bits: np.ndarray, names: pd.Index) -> str:
                 kept &= ~bit
         uncovered = uncovered[((uncovered ^ state) & kept) != 0]
         terms.append(
-            [
-                f"{name}" if state & bit else f"NOT {name}"
-                for name, bit in zip(names, bits, strict=True)
-                if kept & bit
-            ]
+            [f"{name}" if state & bit else f"NOT {name}" for name, bit in zip(names, bits, strict=True) if kept & bit]
         )
     if len(terms) == 1:
         return " AND ".join(terms[0])

@@ -52,9 +52,7 @@ def coexpression(
     """
     network = get.network(adata, key=network_key)
     expression, scale = log_values(adata, layer=layer, mask_var=mask_var, scale=scale)
-    table, levels = stats.coexpression(
-        expression, network, n_pairs=n_pairs, n_permutations=n_permutations, rng=rng
-    )
+    table, levels = stats.coexpression(expression, network, n_pairs=n_pairs, n_permutations=n_permutations, rng=rng)
     result = Coexpression(
         table=table,
         levels=levels,

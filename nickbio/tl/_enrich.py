@@ -72,9 +72,7 @@ def enrich(
             )
         column = adata.var.loc[adata.var_names.isin(universe), genes].dropna()
         if pd.api.types.is_float_dtype(column) and (column % 1).any():
-            raise ValueError(
-                f"The column {genes!r} holds measurements. Name a column of clusters or of booleans."
-            )
+            raise ValueError(f"The column {genes!r} holds measurements. Name a column of clusters or of booleans.")
         universe, source = column.index, f"the column {genes!r}"
         is_mark = pd.api.types.infer_dtype(column) == "boolean"
         tested = universe[column.astype(bool)] if is_mark else column.groupby(column, observed=True).groups

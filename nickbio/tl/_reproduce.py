@@ -70,9 +70,7 @@ class Experiments:
     def table3(self) -> pd.DataFrame:
         """NICK on real and shuffled networks."""
         paper = _published("table3").get(self.cohort, {})
-        published = {
-            f"paper_{name}": paper.get(name, np.nan) for name in ("auc", "null_mean", "null_sd", "rank")
-        }
+        published = {f"paper_{name}": paper.get(name, np.nan) for name in ("auc", "null_mean", "null_sd", "rank")}
         return pd.DataFrame([self._network_test("nick", self.n_permutations, "figure5") | published])
 
     def table4(self) -> pd.DataFrame:

@@ -112,9 +112,7 @@ def _consecutive_rows(adata: AnnData, time: str | None, series: str | None) -> t
     columns = {name: get.column(adata, name) for name in (time, series) if name is not None}
     for name, column in columns.items():
         if column.isna().any():
-            raise ValueError(
-                f"Sample {column.isna().idxmax()!r} has no {name!r}. Fill it in or drop the sample."
-            )
+            raise ValueError(f"Sample {column.isna().idxmax()!r} has no {name!r}. Fill it in or drop the sample.")
     courses = np.zeros(adata.n_obs) if series is None else pd.factorize(columns[series])[0]
     times = np.arange(adata.n_obs) if time is None else _as_numbers(columns[time])
     order = np.lexsort((times, courses))

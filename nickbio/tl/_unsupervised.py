@@ -8,10 +8,9 @@ from anndata import AnnData
 
 from .. import get
 from ..evaluation import Clustering, PrincipalComponents
+from ..evaluation._protocols import MAX_MISSING
 from ..stats._components import find_clusters, fit_components
 from ._log_values import log_values
-
-_MAX_MISSING = 0.2
 
 
 def pca(
@@ -137,6 +136,8 @@ def cluster(
     """
     if axis not in ("samples", "genes"):
         raise ValueError(f"axis is {axis!r}. Use 'samples' or 'genes'.")
+    if key_added in (adata.obs if axis == "samples" else adata.var) and key_added not in adata.uns:
+        raise ValueError(f"The {axis} already have a column {key_added!r} of yours. Choose another key_added.")
     if beta is None:
         beta = float(axis == "samples" and (network_key in adata.varp or network_key != "network"))
     expression, scale = log_values(adata, layer=layer, mask_var=mask_var, scale=scale)
@@ -151,13 +152,9 @@ def cluster(
 
     labels, silhouette = find_clusters(rows.to_numpy(), n_clusters, np.random.default_rng(rng))
     plane = np.zeros((len(rows), 2))
-    plane[:, : rows.shape[1]] = fit_components(rows.to_numpy(), min(2, rows.shape[1])).transform(
-        rows.to_numpy()
-    )
+    plane[:, : rows.shape[1]] = fit_components(rows.to_numpy(), min(2, rows.shape[1])).transform(rows.to_numpy())
     result = Clustering(
-        table=pd.DataFrame(
-            {"name": rows.index, "cluster": labels.astype(str), "PC1": plane[:, 0], "PC2": plane[:, 1]}
-        ),
+        table=pd.DataFrame({"name": rows.index, "cluster": labels.astype(str), "PC1": plane[:, 0], "PC2": plane[:, 1]}),
         axis=axis,
         n_clusters=n_clusters,
         beta=float(beta),
@@ -181,7 +178,7 @@ def _centred(expression: pd.DataFrame) -> pd.DataFrame:
             f"The gene {expression.columns[expression.columns.duplicated()][0]!r} occurs more than once. "
             "Use `pp.collapse_probes` or `var_names_make_unique`."
         )
-    kept = expression.loc[:, expression.isna().mean() <= _MAX_MISSING]
+    kept = expression.loc[:, expression.isna().mean() <= MAX_MISSING]
     varies = kept.max() > kept.min()
     if not varies.any():
         raise ValueError(

@@ -19,14 +19,10 @@ def run(tmp_path, monkeypatch):
         (folder := tmp_path / "cohorts" / name).mkdir(parents=True)
         adata.to_df().add_prefix(prefix).T.to_csv(folder / "expression.tsv", sep="\t", index_label="id")
         adata.obs[["outcome"]].to_csv(folder / "samples.tsv", sep="\t", index_label="sample")
-    pd.DataFrame({"id": "probe_" + adata.var_names, "symbol": adata.var_names}).to_csv(
-        "probes.csv", index=False
-    )
+    pd.DataFrame({"id": "probe_" + adata.var_names, "symbol": adata.var_names}).to_csv("probes.csv", index=False)
     nb.get.network(adata).edges().iloc[:, :2].to_csv("network.csv", index=False)
     common = "--network network.csv --out out --permutations 3 --other-permutations 1 --jobs 1"
-    return lambda arguments: CliRunner().invoke(
-        app, f"reproduce {arguments} {common}", catch_exceptions=False
-    )
+    return lambda arguments: CliRunner().invoke(app, f"reproduce {arguments} {common}", catch_exceptions=False)
 
 
 def test_every_table_is_written_beside_the_published_figures(run, tmp_path):
@@ -42,9 +38,7 @@ def test_every_table_is_written_beside_the_published_figures(run, tmp_path):
     table4 = tables["table4"].set_index(["model", "n_genes"])
     assert table4.loc[("nick", 500), "auc"] == nick["auc"] == tables["figure4"].set_index("beta")["auc"][1]
     assert table4.loc[("hypergene", 500), "paper_auc"] == 0.869
-    assert {path.stem.split("_")[1][-1] for path in (tmp_path / "out").glob("vantveer_*.png")} == set(
-        "124567"
-    )
+    assert {path.stem.split("_")[1][-1] for path in (tmp_path / "out").glob("vantveer_*.png")} == set("124567")
     assert "(0.869)" in result.stdout
 
 

@@ -25,9 +25,7 @@ def test_transductive_netprop_is_the_limit_of_the_published_iteration():
     for _ in range(200):
         f = 0.7 * theta @ f + 0.3 * labels
 
-    model = nb.models.NetProp(alpha=0.7, select=None, transductive=True, class_weight=None).fit(
-        X[:30], y[:30]
-    )
+    model = nb.models.NetProp(alpha=0.7, select=None, transductive=True, class_weight=None).fit(X[:30], y[:30])
 
     assert_allclose(model.decision_function(X[30:]), f[30:], atol=1e-12)
 

@@ -83,9 +83,7 @@ def test_neighbours_vote_as_scikit_learns_do_under_correlation_distance(cohort, 
     weights = (lambda distance: 1 - distance) if weighted else "uniform"
     reference = KNeighborsClassifier(7, metric="correlation", weights=weights).fit(centred[:60], y[:60])
     model = CorrelationNeighbors(n_neighbors=7, weighted=weighted, class_weight=None).fit(X[:60], y[:60])
-    assert_allclose(
-        model.decision_function(X[60:]), 2 * reference.predict_proba(centred[60:])[:, 1] - 1, atol=1e-9
-    )
+    assert_allclose(model.decision_function(X[60:]), 2 * reference.predict_proba(centred[60:])[:, 1] - 1, atol=1e-9)
 
 
 def test_clusters_can_give_one_class_two_subtypes():
@@ -102,6 +100,4 @@ def test_a_network_puts_the_model_on_meta_features(cohort, kind):
     X, y, network = cohort
     features = network.transform(X, beta=2)
     scores = kind(network, beta=2, select=30).fit(X[:60], y[:60]).decision_function(X[60:])
-    assert_allclose(
-        scores, kind(select=30).fit(features[:60], y[:60]).decision_function(features[60:]), atol=1e-6
-    )
+    assert_allclose(scores, kind(select=30).fit(features[:60], y[:60]).decision_function(features[60:]), atol=1e-6)

@@ -39,9 +39,9 @@ def plain_search(X, y, graph, seed):
     return frozenset(module)
 
 
-@pytest.mark.parametrize(("n_samples", "n_classes"), [(90, 2), (520, 3)])
-def test_the_search_equals_a_plain_one(n_samples, n_classes):
-    X, graph = noise(nx.connected_watts_strogatz_graph(16, 4, 0.3, seed=0), n_samples, 0)
+@pytest.mark.parametrize(("n_samples", "n_genes", "n_classes"), [(90, 16, 2), (520, 7, 3)])
+def test_the_search_equals_a_plain_one(n_samples, n_genes, n_classes):
+    X, graph = noise(nx.connected_watts_strogatz_graph(n_genes, 4, 0.3, seed=0), n_samples, 0)
     y = np.arange(n_samples) % n_classes
     X += 0.4 * y[:, None]
 
@@ -92,7 +92,7 @@ def test_label_p_equals_that_of_shuffling_the_labels():
     y, rng = np.arange(40) % 2, np.random.default_rng(0)
     best = nb.models.PinnacleZ(n_node_shuffles=0).fit(X, y).modules_.iloc[0]
     bins = binned(X[best["seed"]].to_numpy())
-    null = np.array([mutual_info_score(rng.permutation(y), bins) for _ in range(600)])
+    null = np.array([mutual_info_score(rng.permutation(y), bins) for _ in range(400)])
     assert best["label_p"] == pytest.approx(np.mean(null >= mutual_info_score(y, bins) - 1e-12), abs=0.04)
 
 

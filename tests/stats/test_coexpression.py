@@ -49,9 +49,7 @@ def test_populations_equal_networkx_and_pandas_over_all_pairs(graph):
 def test_shuffle_p_finds_coexpressed_neighbours_and_is_flat_without_them(graph):
     network = nb.Network.from_networkx(graph)
     smooth = network.smooth(noise(graph, 0, 100), beta=1)
-    assert (
-        nb.stats.coexpression(smooth, network, n_permutations=19)[0]["shuffle_p"][:2].tolist() == [0.05] * 2
-    )
+    assert nb.stats.coexpression(smooth, network, n_permutations=19)[0]["shuffle_p"][:2].tolist() == [0.05] * 2
 
     tables = [nb.stats.coexpression(noise(graph, k), network, n_permutations=19, rng=k)[0] for k in range(30)]
     assert 0.38 < np.mean([table["shuffle_p"][0] for table in tables]) < 0.68

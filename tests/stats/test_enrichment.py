@@ -29,9 +29,7 @@ def test_p_values_equal_fishers_exact_test_and_fdr_covers_all_groups():
 def test_repeated_and_unmeasured_genes_do_not_count():
     clean = nb.stats.enrichment(UNIVERSE[:5], {"s": UNIVERSE[:10]}, UNIVERSE)
     with pytest.warns(UserWarning, match="1 of the genes to test were not measured"):
-        messy = nb.stats.enrichment(
-            [*UNIVERSE[:5], "G0", "X"], {"s": [*UNIVERSE[:10], "G1", "X"]}, UNIVERSE * 2
-        )
+        messy = nb.stats.enrichment([*UNIVERSE[:5], "G0", "X"], {"s": [*UNIVERSE[:10], "G1", "X"]}, UNIVERSE * 2)
     assert clean.equals(messy)
 
 

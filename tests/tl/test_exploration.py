@@ -111,9 +111,7 @@ def courses():
         for hour in (0, 2, 10):
             rows.append((f"run{start}", hour, a, b, c))
             a, b, c = 1 - c, a, a & b
-    table = (
-        pd.DataFrame(rows, columns=["run", "hour", *"ABC"]).sample(frac=1, random_state=0).rename(index=str)
-    )
+    table = pd.DataFrame(rows, columns=["run", "hour", *"ABC"]).sample(frac=1, random_state=0).rename(index=str)
     values = 4 + 3 * table[[*"ABC"]] + np.random.default_rng(0).normal(scale=0.3, size=(24, 3))
     return AnnData(values, obs=table[["run", "hour"]])
 
@@ -131,9 +129,7 @@ def test_rules_come_from_noisy_courses_and_become_a_network(courses, threshold):
 
 
 def test_a_table_of_transitions_skips_gaps_and_draws_twins_only_on_request():
-    before = pd.DataFrame({"A": [0, 1, 0, 1, np.nan], "B": [0, 1, 0, 1, 1], "C": [0, 0, 1, 1, 0]}).rename(
-        index=str
-    )
+    before = pd.DataFrame({"A": [0, 1, 0, 1, np.nan], "B": [0, 1, 0, 1, 1], "C": [0, 0, 1, 1, 0]}).rename(index=str)
     adata = AnnData(before.astype(float), layers={"next": before[[*"CCB"]].to_numpy()})
     nb.tl.reveal(adata, next_layer="next")
     result = nb.get.result(adata, "reveal")
@@ -157,6 +153,7 @@ def test_times_that_cannot_be_ordered_are_refused(courses):
         ("pca", {"beta": 1, "network_key": "other"}, "no network 'other'"),
         ("cluster", {"network_key": "other"}, "no network 'other'"),
         ("cluster", {"n_clusters": 41}, "With 40 samples"),
+        ("cluster", {"key_added": "outcome"}, "already have a column 'outcome'"),
         ("cluster", {"axis": "cells"}, "'samples' or 'genes'"),
         ("reveal", {"max_inputs": 6}, "too large"),
         ("reveal", {"threshold": "otsu"}, "kmeans, median, mean"),
