@@ -47,7 +47,10 @@ def _ring(ax: Axes, groups: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
     # The names keep their size in points, so the ring gets what they leave of the axes.
     radius = min(ax.bbox.size) * 72 / ax.figure.dpi / 2
     reach = 1 / max(0.3, 1 - (10 + 0.62 * size * max(map(len, labels))) / radius)
-    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", anchor="N")
+    ax.update_datalim([(-reach, -reach), (reach, reach)])
+    ax.margins(0)
+    # Shrinking the box instead would mislead the layout, and push the legend off the figure.
+    ax.set_aspect("equal", adjustable="datalim")
     ax.set_axis_off()
     return dict(zip(genes, places, strict=True))
 

@@ -30,6 +30,7 @@ from ._style import (
 )
 
 _MAX_NUMBERED_CLASSES = 12
+_MAX_NAMED_CLASSES = 30
 
 
 def _table(result: Performance, name: str, needs: str) -> pd.DataFrame:
@@ -116,10 +117,10 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     classes = table["observed"].unique()
     counts = table["count"].to_numpy().reshape(len(classes), -1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    named = np.arange(len(classes))[:: 1 + len(classes) // 16]
+    named = np.arange(len(classes))[:: 1 + (len(classes) - 1) // _MAX_NAMED_CLASSES]
     labels = [plain(classes[k], 18) for k in named]
     upright = max(map(len, labels)) * len(labels) > 32
-    ax = canvas(ax, f"{np.trace(counts):,} of {counts.sum():,} predicted rightly", n_rows=16 if upright else 12)
+    ax = canvas(ax, f"{np.trace(counts):,} of {counts.sum():,} predicted rightly", n_rows=17 if upright else 12)
     shades = LinearSegmentedColormap.from_list("shares", ["#f4f7f9", BLUE])
     edges = np.arange(len(classes) + 1) - 0.5
     ax.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, rasterized=len(classes) > MAX_GROUPS)
@@ -131,7 +132,7 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     ax.set_xticks(named, labels, rotation=90 * upright)
     ax.set_yticks(named, labels)
     ax.set(xlabel="Predicted", ylabel="Observed", ylim=(edges[-1], edges[0]))
-    ax.tick_params(length=0)
+    ax.tick_params(length=0, labelsize=min(SMALL, 190 / len(named)))
     ax.spines[:].set_visible(False)
     return ax
 

@@ -40,7 +40,6 @@ def outline(text):
 def test_labels_stay_apart_and_inside_the_figure(everything, name, options, monkeypatch):
     settings = dict(mpl.rcParams)
     figure = getattr(nb.pl, name)(everything, **options).figure
-    figure.get_layout_engine().execute(figure)
     drawn, draw = set(), Text.draw
     monkeypatch.setattr(Text, "draw", lambda text, renderer: (drawn.add(text), draw(text, renderer)))
     figure.canvas.draw()
