@@ -1,7 +1,17 @@
-"""The version check of everything that nickbio stores."""
+"""Versions: of what nickbio stores, and of the software that made it."""
 
+from functools import cache
+from importlib.metadata import version
 from numbers import Integral
+from platform import python_version
 from typing import Any
+
+_PACKAGES = ("nickbio", "numpy", "scipy", "pandas", "scikit-learn", "anndata", "numba")
+
+
+@cache
+def software_versions() -> dict[str, str]:
+    return {"python": python_version()} | {name: version(name) for name in _PACKAGES}
 
 
 def check_format_version(found: Any, supported: int, what: str) -> None:

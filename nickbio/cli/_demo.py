@@ -21,5 +21,6 @@ def demo(
     check_folder(out, ANALYSIS_FILES, [])
     say("Does STRING help to predict death in 158 breast cancers (GSE3143; Bild et al. 2006)?\n")
     adata = datasets.example()
-    tl.analyze(adata, "event", n_permutations=permutations, n_repeats=repeats, n_jobs=jobs, rng=seed)
+    adata.obs["death"] = adata.obs["event"].map({0: "alive", 1: "died"})
+    tl.analyze(adata, "death", n_permutations=permutations, n_repeats=repeats, n_jobs=jobs, rng=seed)
     write_analysis(adata, out, [])

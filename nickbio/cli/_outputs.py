@@ -40,7 +40,7 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Sources) -> None:
         io.check_output(folder / name, inputs=inputs)
 
 
-def _write_folder(folder: Path, writers: Mapping[str, Writer]) -> str:
+def write_folder(folder: Path, writers: Mapping[str, Writer]) -> str:
     """Each file takes its name only once all are complete. Returns a sentence that says what was written."""
     with ExitStack() as stack:
         for name, write in writers.items():
@@ -79,7 +79,7 @@ class TableOutput(NamedTuple):
             self.json: _text(result.to_json()),
             self.csv: partial(io.write_table, getattr(result, table)),
         }
-        conclude(result.notes["note"], result.summary(), _write_folder(folder, writers))
+        conclude(result.notes["note"], result.summary(), write_folder(folder, writers))
 
 
 def write_analysis(adata: AnnData, folder: Path, inputs: Sources) -> None:
@@ -97,7 +97,7 @@ def write_analysis(adata: AnnData, folder: Path, inputs: Sources) -> None:
     }
     if result.short_signature is not None:
         writers["short_signature.json"] = _text(result.short_signature.signature.to_json())
-    written = _write_folder(folder, writers)
+    written = write_folder(folder, writers)
     if result.short_signature is None:
         # One from an earlier run would pass for this run's.
         (folder / "short_signature.json").unlink(missing_ok=True)

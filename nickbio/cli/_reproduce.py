@@ -123,7 +123,7 @@ def reproduce(
     from ..pl._paper import figure_writers
     from ..tl._reproduce import Experiments
     from ._cluster import running_on
-    from ._outputs import Writer, _write_folder, check_folder
+    from ._outputs import Writer, check_folder, write_folder
     from ._sources import load_network
 
     known = datasets.manifests("cohort")
@@ -167,7 +167,7 @@ def reproduce(
         for part, table in tables.items():
             _show(part, table)
         writers = {f"{part}.csv": partial(io.write_table, table) for part, table in tables.items()}
-        _write_folder(out, {**writers, **figures})
+        write_folder(out, {**writers, **figures})
         say(f"\nThe full tables and the figures are in {out}.")
     if errors := [f"{name}: {row['error']}" for name, row in rows.items() if "error" in row]:
         raise ValueError("\n".join(errors))

@@ -1,8 +1,6 @@
 """The main job: a validated model and a verdict on the network."""
 
 from dataclasses import dataclass
-from importlib.metadata import version
-from platform import python_version
 from typing import Any
 
 import numpy as np
@@ -25,7 +23,6 @@ from ._study import Study
 
 USUAL_SIGNATURE_SIZE = 50
 _SWEPT_BETAS = (0.0, 0.1, 1.0, 10.0)
-_PACKAGES = ("nickbio", "numpy", "scipy", "pandas", "scikit-learn", "anndata", "numba")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -142,7 +139,6 @@ def run_analysis(
     if signature_size is not None:
         full = plan.estimate([fold.scores for fold in folds])
         parts["short_signature"] = shorten(saved, study, plan, n_genes=signature_size, full=full, n_jobs=n_jobs)
-    versions = {"python": python_version()} | {name: version(name) for name in _PACKAGES}
     return Analysis(
         verdict=test.verdict,
         network_p=test.p_value,
@@ -159,6 +155,6 @@ def run_analysis(
         genes=genes,
         edges=edges,
         signature=as_signature(fit, study),
-        params=study.params | {"n_repeats": int(plan.repeats[-1]) + 1, "versions": versions},
+        params=study.params | {"n_repeats": int(plan.repeats[-1]) + 1},
         **parts,
     )

@@ -42,8 +42,8 @@ class Controls(Result):
 
     metric: str
     covariates: pd.DataFrame | None = None
-    """The `model`s "covariates", "expression" and "both": `score`, `ci_low`, `ci_high`, and against the
-    covariates alone `difference`, `difference_low`, `difference_high`, `p_value`."""
+    """A row for each `model`, "covariates", "expression" and "both": `score`, `ci_low`, `ci_high`, and against
+    the covariates alone `difference`, `difference_low`, `difference_high`, `p_value`."""
     batch_warning: bool | None = None
     """Whether the outcome differs between batches (`batch_p` ≤ 0.05)."""
     batch_p: float | None = None

@@ -1,7 +1,6 @@
 """The model that is saved, whole or cut down to a few genes."""
 
 from dataclasses import dataclass
-from importlib.metadata import version
 
 import numpy as np
 
@@ -57,7 +56,7 @@ def as_signature(fit: Fit, study: Study) -> Signature:
     preparation = dict(study.preparation)
     if "probes" in preparation:
         preparation["probes"] = [preparation["probes"][gene] for gene in study.genes[used]]
-    settings = {"beta": fit.beta, "C": fit.C, "n_samples": len(study.samples), "nickbio": version("nickbio")}
+    settings = {"beta": fit.beta, "C": fit.C, "n_samples": len(study.samples)}
     return Signature(
         kind=study.outcome.kind,
         genes=study.genes[used].tolist(),

@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from .._formats import software_versions
 from ..evaluation._protocols import MAX_MISSING, protocol_named
 from ..evaluation._study import Study, as_seed
 from ..network._checks import gene_index
@@ -127,6 +128,7 @@ def make_study(
         genes = induced.genes
         n_linked = int((induced.degrees > 0).sum())
         notes.append(f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges.")
+    settings = {"groups": source.groups, "layer": source.layer, "protocol": protocol, "rng": seed}
     return Study(
         values=values if sparse.issparse(values) else np.asfortranarray(values),
         samples=adata.obs_names[rows],
@@ -138,5 +140,5 @@ def make_study(
         seed=seed,
         notes=notes,
         preparation=_preparation(adata, scale),
-        params=asdict(target) | {"groups": source.groups, "layer": source.layer, "protocol": protocol, "rng": seed},
+        params=asdict(target) | settings | {"versions": software_versions()},
     )

@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._formats import software_versions
 from ..evaluation._performance import notes_table
 from ..evaluation._study import as_seed
 from ..evaluation._validation import (
@@ -139,6 +140,6 @@ def validate(
         weight_lost=weight_lost,
         training_score=analysis.cross_validation.score,
         training_metric=analysis.metric,
-        params=asdict(wanted) | {"harmonize": harmonize, "rng": seed, "training": signature.provenance},
+        params=asdict(wanted) | {"harmonize": harmonize, "rng": seed, "versions": software_versions()},
     )
     return stored(adata, key_added, result, copy=copy)
