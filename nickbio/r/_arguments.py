@@ -65,11 +65,7 @@ def _typed(value: Any, annotation: str) -> Any:
         return value.to_dict()
     if isinstance(value, pd.Series) and "Series" not in outer:
         value = value.to_numpy()
-    if (
-        re.search("Sequence|Iterable", outer)
-        and not re.search(r"\b(str|int|float)\b", outer)
-        and np.isscalar(value)
-    ):
+    if re.search("Sequence|Iterable", outer) and not re.search(r"\b(str|int|float)\b", outer) and np.isscalar(value):
         return [value]
     if isinstance(value, np.ndarray | pd.Categorical) and value.dtype != bool:
         return [_typed(item, "float" if "float" in annotation else "") for item in value.tolist()]

@@ -39,9 +39,7 @@ def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node
         except Exception as error:
             expected = isinstance(error, ValueError | OSError | ImportError | MemoryError)
             reply = {"error": encode(str(error) if expected else f"{type(error).__name__}: {error}")}
-    shown = {
-        str(each.message): 0 for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)
-    }
+    shown = {str(each.message): 0 for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)}
     return reply | {"warnings": encode(list(shown))}
 
 

@@ -79,9 +79,7 @@ def diagnose() -> list[Finding]:
             f"or `apt-get install r-{repository}-{package.lower()}`."
         )
         findings.append(
-            Finding(package, versions[package])
-            if package in versions
-            else Finding(package, "missing", remedy)
+            Finding(package, versions[package]) if package in versions else Finding(package, "missing", remedy)
         )
     return findings
 

@@ -33,9 +33,7 @@ def data_parts(adata: AnnData) -> dict[str, Any]:
 def assemble_data(parts: dict[str, Any]) -> AnnData:
     """Build an AnnData, samples x genes, from the parts of an R container."""
     # An empty R list has no names, so it arrives as a list and not as a dict.
-    layers, networks, embeddings, notes = (
-        dict(parts[key]) for key in ("layers", "networks", "embeddings", "notes")
-    )
+    layers, networks, embeddings, notes = (dict(parts[key]) for key in ("layers", "networks", "embeddings", "notes"))
     adata = AnnData(
         parts["expression"].T,
         obs=parts["samples"],

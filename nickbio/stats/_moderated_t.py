@@ -74,9 +74,7 @@ def moderated_t(values: ArrayLike, design: ArrayLike, contrast: ArrayLike) -> pd
     adjusted, log_odds = np.full((2, len(t)), np.nan)
     if (tested := np.isfinite(t)).any():
         adjusted[tested] = stats.false_discovery_control(p_value[tested])
-        log_odds[tested] = _log_odds(
-            t[tested], total_df[tested], unscaled_variance[tested], (prior_df, prior_variance)
-        )
+        log_odds[tested] = _log_odds(t[tested], total_df[tested], unscaled_variance[tested], (prior_df, prior_variance))
     return pd.DataFrame(
         {"logFC": effect, "AveExpr": mean, "t": t, "P.Value": p_value, "adj.P.Val": adjusted, "B": log_odds},
         index=values.columns if isinstance(values, pd.DataFrame) else None,
@@ -135,9 +133,7 @@ def _fit_genes(y: np.ndarray, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
             variance[genes] = ((block - basis @ projection) ** 2).sum(axis=0) / residual_df
         if determined[weights != 0].all():
             effect[genes] = weights @ root @ projection
-            unscaled_variance[genes] = np.sum(
-                (weights * np.linalg.norm(root, axis=1) @ correlation_root) ** 2
-            )
+            unscaled_variance[genes] = np.sum((weights * np.linalg.norm(root, axis=1) @ correlation_root) ** 2)
     return fits
 
 
@@ -155,9 +151,7 @@ def _variance_prior(variance: np.ndarray, df: np.ndarray) -> tuple[float, float]
     return 2 * half, float(np.exp(logs.mean() + special.digamma(half) - np.log(half)))
 
 
-def _log_odds(
-    t: np.ndarray, df: np.ndarray, unscaled_variance: np.ndarray, prior: tuple[float, float]
-) -> np.ndarray:
+def _log_odds(t: np.ndarray, df: np.ndarray, unscaled_variance: np.ndarray, prior: tuple[float, float]) -> np.ndarray:
     """Give B (section 5), with the variance of true changes estimated from the largest |t| (section 6.3)."""
     prior_df, prior_variance = prior
     n_top = int(np.ceil(_CHANGED_SHARE / 2 * len(t)))

@@ -40,17 +40,13 @@ def build_contrasts(
     else:
         raise ValueError(f"The contrast {contrast!r} must have one weight for each of {list(names)}.")
     if weights.empty or not np.isfinite(weights).all(axis=None) or not weights.any().all():
-        raise ValueError(
-            f"{list(weights.columns)} tests nothing: the weights must be finite and not all zero."
-        )
+        raise ValueError(f"{list(weights.columns)} tests nothing: the weights must be finite and not all zero.")
     return weights
 
 
 def _default(design: Design) -> str:
     last = design.matrix.columns[-1]
-    group_means = [
-        name for levels in design.levels.values() if all(levels.values()) for name in levels.values()
-    ]
+    group_means = [name for levels in design.levels.values() if all(levels.values()) for name in levels.values()]
     if last in ("(Intercept)", *group_means):
         warnings.warn(
             f"The last coefficient, {last!r}, is a mean and not a difference, so the test asks whether "

@@ -42,9 +42,7 @@ def build_design(
     rows = np.arange(len(samples)) if usable is None else np.flatnonzero(usable)
     built = (_from_formula if isinstance(design, str) else _from_matrix)(samples, design, rows)
     if not (names := built.matrix.columns).is_unique:
-        raise ValueError(
-            f"Two coefficients are both named {names[names.duplicated()][0]!r}. Rename a column."
-        )
+        raise ValueError(f"Two coefficients are both named {names[names.duplicated()][0]!r}. Rename a column.")
     check_design(built.matrix)
     if n_left_out := len(samples) - len(built.matrix):
         logger.warning("%d samples have a missing value in the design and are left out.", n_left_out)
@@ -62,9 +60,7 @@ def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> Design
         strangers = list(matrix.index.difference(samples.index)[:3])
         raise ValueError(f"The rows of the design must be the samples, but it has rows such as {strangers}.")
     if text := [name for name, column in matrix.items() if not pd.api.types.is_numeric_dtype(column)]:
-        raise ValueError(
-            f"The design matrix has columns that are not numbers: {text}. Give a formula instead."
-        )
+        raise ValueError(f"The design matrix has columns that are not numbers: {text}. Give a formula instead.")
     return Design(matrix.astype(float).reset_index(drop=True).loc[rows].dropna(), "a given matrix")
 
 
@@ -104,9 +100,7 @@ def _evaluate(formula: str, table: pd.DataFrame) -> formulaic.ModelMatrix:
             f"table are {list(table.columns)}; put `backticks` around a name with spaces or signs."
         ) from error
     if not isinstance(matrix, formulaic.ModelMatrix):
-        raise ValueError(
-            f"The design {formula!r} must have one part and no left side, as in '~ batch + group'."
-        )
+        raise ValueError(f"The design {formula!r} must have one part and no left side, as in '~ batch + group'.")
     return matrix
 
 

@@ -49,12 +49,7 @@ predict.nick_result <- function(object, newdata, ...) stats::predict(as_signatur
 
 signature_values <- function(signature, data, scale, layer) {
   if (identical(layer, data$notes$X_name)) layer <- NULL
-  if (!is.null(layer) && !layer %in% names(data$layers)) {
-    fail("There is no layer '", layer, "'. The layers are: ", toString(names(data$layers)), ".")
-  }
-  values <- as.matrix(if (is.null(layer)) data$expression else data$layers[[layer]])
-  dimnames(values) <- dimnames(data$expression)
-  if (any(is.infinite(values))) fail("Some values are infinite. Replace them with numbers or NA.")
+  values <- layer_values(data, layer)
   wanted <- c(signature$genes, unlist(strsplit(as.character(signature$probes), "///", fixed = TRUE)))
   if (sum(colnames(values) %in% wanted) > sum(rownames(values) %in% wanted)) {
     fail("The signature's genes are column names. The matrix looks transposed: it must be genes x samples.")
@@ -67,6 +62,15 @@ signature_values <- function(signature, data, scale, layer) {
     fail("These probes were collapsed before logs were taken, and the model's after. Pass the probes as they are.")
   }
   to_genes(to_log(values, scale), signature)
+}
+
+layer_values <- function(data, layer) {
+  if (!is.null(layer) && !layer %in% names(data$layers)) {
+    fail("There is no layer '", layer, "'. The layers are: ", toString(names(data$layers)), ".")
+  }
+  values <- as.matrix(if (is.null(layer)) data$expression else data$layers[[layer]])
+  if (any(is.infinite(values))) fail("Some values are infinite. Replace them with numbers or NA.")
+  `dimnames<-`(values, dimnames(data$expression))
 }
 
 recorded_scale <- function(notes, layer) {

@@ -1,5 +1,4 @@
 import os
-import subprocess
 
 import pytest
 
@@ -25,14 +24,3 @@ def r():
             return robjects.r(f"function({', '.join(variables)}) {{ {code} }}")(*variables.values())
 
     return evaluate
-
-
-@pytest.fixture(scope="session")
-def rscript():
-    """Run R code in a process of its own."""
-
-    def run(code, folder):
-        done = subprocess.run(["Rscript", "-e", code], cwd=folder, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-
-    return run

@@ -160,7 +160,7 @@ def test_a_changed_byte_is_found_before_r_reads_wrong_values(r, compression, tmp
     damaged = bytearray(path.read_bytes())
     damaged[3000] ^= 1
     path.write_bytes(damaged)
-    with pytest.raises((ValueError, OSError), match="corrupt|Invalid data stream"):
+    with pytest.raises((ValueError, OSError), match=r"corrupt|Invalid data stream"):
         nb.r.read_rds(path)
 
 

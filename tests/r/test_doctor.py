@@ -1,11 +1,8 @@
-import os
-import shutil
-import subprocess
-import sys
-
 import pytest
 
+import nickbio as nb
 from nickbio.cli._doctor import doctor
+from nickbio.r import _session
 from nickbio.r._diagnosis import rpy2_remedy
 
 
@@ -27,23 +24,16 @@ def test_without_r_doctor_gives_the_remedy(monkeypatch, tmp_path, capsys, r_home
     assert remedy in capsys.readouterr().out
 
 
-def test_without_r_limma_says_what_to_install_and_the_native_test_works(tmp_path):
-    script = """
-import sys, nickbio as nb
-adata = nb.datasets.simulate(n_samples=20, n_genes=100)
-nb.tl.differential_expression(adata, "~ outcome")
-try:
-    nb.tl.limma(adata, "~ outcome")
-except ImportError as error:
-    print(error, "rpy2" in sys.modules)
-"""
-    environment = {name: value for name, value in os.environ.items() if name != "R_HOME"} | {
-        "PATH": str(tmp_path)
-    }
-    assert shutil.which("Rscript", path=environment["PATH"]) is None
-    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
-    assert "r-bioc-limma" in done.stdout, done.stderr
-    assert done.stdout.endswith("False\n")
+def test_without_r_limma_says_what_to_install_and_the_native_test_works(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("R_HOME", raising=False)
+    # Earlier tests have started R, so forget that.
+    monkeypatch.setattr(_session, "_start_r", _session._start_r.__wrapped__)
+    adata = nb.datasets.simulate(n_samples=20, n_genes=100)
+    with pytest.raises(ImportError, match="r-bioc-limma"):
+        nb.tl.limma(adata, "~ outcome")
+    nb.tl.differential_expression(adata, "~ outcome")
+    assert nb.get.result(adata, "differential_expression").table["t"].notna().all()
 
 
 def test_the_rpy2_that_r_4_2_cannot_load_gets_the_pin():

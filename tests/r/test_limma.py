@@ -33,9 +33,7 @@ def in_r(r, adata):
     """Run limma as an R user would, with R's own design matrix."""
 
     def run(code, formula="~ age + group"):
-        setup = (
-            f"library(limma); design <- model.matrix({formula}, samples); x <- t(x); counts <- t(counts); "
-        )
+        setup = f"library(limma); design <- model.matrix({formula}, samples); x <- t(x); counts <- t(counts); "
         counts = adata.layers["counts"].toarray()
         return r(setup + code, x=adata.X, counts=counts, samples=adata.obs)
 
@@ -50,14 +48,14 @@ def assert_same(actual, expected, tolerance=1e-10):
     assert_allclose(actual.to_numpy(), expected.to_numpy(), rtol=0, atol=tolerance)
 
 
-def test_limma_and_the_native_t_equal_limma_in_r_on_the_all_data(rscript, tmp_path):
-    rscript(
-        """suppressMessages({library(limma); library(ALL)}); data(ALL)
+def test_limma_and_the_native_t_equal_limma_in_r_on_the_all_data(r, tmp_path):
+    r(
+        """suppressMessages({library(limma); library(ALL)}); data(ALL, envir = environment())
         e <- ALL[, grepl("^B", ALL$BT) & ALL$mol.biol %in% c("BCR/ABL", "NEG")]
-        saveRDS(e, "all.rds", compress = FALSE)
+        saveRDS(e, file.path(folder, "all.rds"))
         fit <- eBayes(lmFit(e, model.matrix(~ droplevels(e$mol.biol))))
-        write.csv(topTable(fit, 2, Inf, sort.by = "none"), "top.csv")""",
-        tmp_path,
+        write.csv(topTable(fit, 2, Inf, sort.by = "none"), file.path(folder, "top.csv"))""",
+        folder=str(tmp_path),
     )
     expected = pd.read_csv(tmp_path / "top.csv", index_col=0)
     leukaemia = nb.r.read_rds(tmp_path / "all.rds")
@@ -128,9 +126,7 @@ def test_the_native_t_equals_limma_with_missing_values(r, seed):
     contrast = np.array([[0.0, 0, 1, 0], [0, -1, 1, 0]][seed // 6])
 
     fit = "eBayes(contrasts.fit(lmFit(t(x), design), c(contrast)))"
-    expected = r(
-        f"library(limma); suppressWarnings({TOP.format(fit)})", x=values, design=design, contrast=contrast
-    )
+    expected = r(f"library(limma); suppressWarnings({TOP.format(fit)})", x=values, design=design, contrast=contrast)
     with np.errstate(invalid="ignore"):
         assert_same(nb.stats.moderated_t(values, design, contrast), expected, 1e-8)
 
@@ -147,9 +143,7 @@ def test_names_and_levels_stay_text(adata, tmp_path):
 def test_samples_without_a_block_are_left_out(adata):
     adata.obs["patient"] = adata.obs["patient"].where(adata.obs["patient"] > 0)
     subset = np.arange(80) < 20
-    assert_same(
-        table(adata, block="patient", mask_var=subset), table(adata[2:, subset].copy(), block="patient")
-    )
+    assert_same(table(adata, block="patient", mask_var=subset), table(adata[2:, subset].copy(), block="patient"))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ needs <- function(...) {
   for (what in c(...)) {
     present <- if (what == "python") nick_available() else requireNamespace(what, quietly = TRUE)
     if (!present && identical(Sys.getenv("CI"), "true")) stop(what, " is missing, and tests do not skip in CI.")
-    skip_if_not(present, paste(what, "is missing"))
+    testthat::skip_if_not(present, paste(what, "is missing"))
   }
 }
 

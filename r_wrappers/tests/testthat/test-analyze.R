@@ -52,6 +52,6 @@ test_that("a vector of one stays a vector where Python wants one", {
   labelled <- quick(nick_compare, cohort(), "outcome", models = c(plain = "svm", networked = "nick"))
   expect_equal(labelled$table$model, c("plain", "networked"))
   expect_equal(quick(nick_sweep, cohort(), "outcome", parameter = "n_genes", values = 20)$table$value, 20)
-  controls <- function(covariates) quick(nick_controls, cohort(), "outcome", covariates = covariates, n_permutations = 0)
+  controls <- function(given) quick(nick_controls, cohort(), "outcome", covariates = given, n_permutations = 0)
   expect_equal(controls("time")$covariates, controls(cohort()$samples["time"])$covariates)
 })

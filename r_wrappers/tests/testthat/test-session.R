@@ -2,7 +2,8 @@ test_that("a piped script that used workers ends when the script does", {
   needs("python")
   output <- run_script(c(
     "x <- nick_simulate(n_samples = 60, n_genes = 100, effect = 0.8)",
-    "writeLines(format(nick_cross_validate(x, 'outcome', model = 'knn', n_repeats = 1, n_jobs = 2)$score))"
+    "found <- nick_compare(x, 'outcome', models = c('knn', 'ridge'), n_repeats = 1, n_jobs = 2)",
+    "writeLines(format(found$table$auc[found$table$model == 'knn']))"
   ))
   expect_null(attr(output, "status"))
   expect_equal(output, format(quick(nick_cross_validate, cohort(), "outcome", model = "knn")$score))

@@ -1,7 +1,7 @@
 fit_short <- function(x, target, ...) quick(nick_short_signature, x, target, n_genes = 10, ...)
 
 expect_same_scores <- function(fit, x, ...) {
-  expect_equal(predict(fit, x, ...), nick_predict(x, fit, ...)$table, tolerance = 1e-12)
+  testthat::expect_equal(predict(fit, x, ...), nick_predict(x, fit, ...)$table, tolerance = 1e-12)
 }
 
 test_that("R scores as Python does, for each kind of outcome", {
