@@ -25,7 +25,6 @@ templates_path = ["_templates"]
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
-smartquotes = False  # or --time would get a dash
 
 nb_execution_mode = "force"
 nb_execution_in_temp = True
@@ -40,9 +39,9 @@ autosummary_imported_members = True
 autodoc_member_order = "bysource"
 autodoc_typehints = "signature"
 napoleon_google_docstring = False
-# These two keep an entry such as "positive, negative" whole.
+# Keep an entry such as "positive, negative" whole, and read Returns as prose.
 napoleon_use_param = False
-napoleon_custom_sections = [("Attributes", "params_style")]
+napoleon_custom_sections = [("Attributes", "params_style"), "Returns"]
 python_maximum_signature_line_length = 100
 toc_object_entries_show_parents = "hide"
 

@@ -8,21 +8,23 @@ from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-
-_ABSOLUTE_VALUE = re.compile(r"(?<!\S)\|(?=\w+\|)")
-_BACKTICKED = re.compile(r"(?<![`:\w])`([^`\s][^`]*)`(?!`)")
+_MARKUP = re.compile(r"``.+?``|:\w+:`.+?`|`(?P<code>.+?)`|(?P<absolute>\|\w+\|)")
 
 
-def _code_or_link(match: re.Match[str]) -> str:
-    """Only a name can be a link; as a link, `.obs` would lose its dot."""
-    return match[0] if all(part.isidentifier() for part in match[1].split(".")) else f"`{match[0]}`"
+def _protected(match: re.Match[str]) -> str:
+    if match["absolute"]:  # |w| would be a substitution.
+        return f"\\{match[0]}"
+    # Only a name may become a link; as a link, `.obs` would lose its dot.
+    if match["code"] and not all(part.isidentifier() for part in match["code"].split(".")):
+        return f"`{match[0]}`"
+    return match[0]
 
 
 def _as_rst(_app: Sphinx, what: str, _name: str, _member: Any, _options: Any, lines: list[str]) -> None:
     """Protect the plain text of a docstring, which is written for `help()`, from reStructuredText."""
     if what == "data":  # A constant has only the docstring of its type.
         lines.clear()
-    lines[:] = [_BACKTICKED.sub(_code_or_link, _ABSOLUTE_VALUE.sub(r"\\|", line)) for line in lines]
+    lines[:] = [_MARKUP.sub(_protected, line) for line in lines]
     if what in ("attribute", "property") and lines and ": " in lines[0]:
         # Napoleon takes all before the first colon for a type.
         lines[0] = f": {lines[0]}"

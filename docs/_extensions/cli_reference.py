@@ -19,6 +19,7 @@ def _command_section(context: Context) -> nodes.section:
             entries += nodes.definition_list_item("", term, nodes.definition("", nodes.paragraph(text=meaning)))
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
     section = nodes.section(ids=[nodes.make_id(context.command_path)])
+    section["support_smartquotes"] = False  # or --time would get a dash
     section += nodes.title(text=context.command_path)
     section += [nodes.paragraph(text=text) for text in (command.help or "").split("\n\n")]
     section += [nodes.literal_block(text=usage, language="text"), entries]
