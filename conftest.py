@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 import nickbio as nb
+from nickbio.r._diagnosis import missing_requirement
+
+_NEED_R = ("nickbio.r._convert", "nickbio.tl._limma")
 
 matplotlib.use("agg")
 
@@ -24,6 +27,8 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def _example_environment(request, doctest_namespace, monkeypatch):
     if isinstance(request.node, pytest.DoctestItem):
+        if request.node.name.startswith(_NEED_R) and (problem := missing_requirement()):
+            pytest.skip(problem)
         doctest_namespace.update(nb=nb, np=np, pd=pd)
         monkeypatch.chdir(request.getfixturevalue("tmp_path"))
     yield

@@ -98,6 +98,10 @@ def load_network(
     evidence: str | None = None,
 ) -> Network:
     """Load a network file, or a database by name."""
+    if Path(source).is_file() and str(source).lower().endswith(".rds"):
+        options = {"min_score": min_score, "organism": organism, "names": names, "evidence": evidence}
+        _refuse_options(str(source), weighted=weighted, **options)
+        return r.read_rds_network(source)
     if Path(source).is_file():
         return io.read_network(source, min_score, weighted, organism=organism, names=names, evidence=evidence)
     name = str(source).lower()

@@ -85,7 +85,10 @@ def _open(path: StrPath, member: str | None) -> Iterator[IO[bytes]]:
                 yield stack.enter_context(archive.open(_choose_member(archive, member)))
             else:
                 yield stack.enter_context(xopen(raw, "rb", threads=0))
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        # bzip2 reports damage as a bare OSError; the system's own errors have a number.
+        if not isinstance(error, _DAMAGE) and error.errno is not None:
+            raise
         fault = "is truncated: its gzip or other compressed stream stops early"
         if not isinstance(error, EOFError):
             fault = f"is truncated or corrupt ({error})"

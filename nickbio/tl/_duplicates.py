@@ -47,8 +47,8 @@ def find_duplicates(
     """Find samples that are the same patient, within `adata` or between it and `reference`.
 
     Genes are standardised within each cohort. A pair counts when its profiles correlate above 0.5 (0.8 among
-    fewer than 40 samples) and are less than half as far apart (1 - r) as the sample is from its fourth-nearest neighbour.
-    With fewer than 50 genes only exact copies count. `analyze` and `validate` do this by themselves.
+    fewer than 40 samples) and are less than half as far apart (1 - r) as the sample is from its fourth-nearest
+    neighbour. With fewer than 50 genes only exact copies count. `analyze` and `validate` do this by themselves.
 
     Returns
     -------

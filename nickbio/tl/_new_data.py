@@ -94,9 +94,16 @@ def gene_expression(
     return pd.DataFrame(dense(values), index=adata.obs_names, columns=genes.var_names)
 
 
+def signature_columns(expression: pd.DataFrame, signature: Signature) -> pd.DataFrame:
+    """The signature's genes, missing where absent."""
+    # Copied into one block: pandas gives each absent column a block of its own, which is very slow to work on.
+    values = expression.reindex(columns=signature.genes).to_numpy()
+    return pd.DataFrame(values, index=expression.index, columns=signature.genes)
+
+
 def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarray, float]:
     """Which of the signature's genes have no value at all, and their share of its weight."""
-    lost = expression.reindex(columns=signature.genes).isna().all().to_numpy()
+    lost = signature_columns(expression, signature).isna().all().to_numpy()
     share = float(signature.weight_shares[lost].sum())
     if share > MAX_LOST_WEIGHT:
         raise ValueError(
@@ -134,7 +141,7 @@ def scorable(
     expression = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer)
     if allow_missing:
         lost_genes(expression, signature)
-        expression = expression.reindex(columns=signature.genes)
+        expression = signature_columns(expression, signature)
     signature.deviations(expression)
     check_levels(expression, signature, "Normalise it as the training data was, or use `validate`, which harmonises.")
     return expression

@@ -24,7 +24,7 @@ from ..models._signature import Signature
 from ..stats._outcome import Outcome
 from ..stats._scale import Scale
 from ._duplicates import log_expression, shared_patients
-from ._new_data import check_levels, gene_expression, lost_genes
+from ._new_data import check_levels, gene_expression, lost_genes, signature_columns
 from ._store import stored
 
 
@@ -121,7 +121,7 @@ def validate(
     new = keep_overlap | ~np.isin(adata.obs_names[rows], pairs["sample"])
     n_overlap = int((~new).sum())
 
-    expression = harmonized(expression.reindex(columns=signature.genes), signature, harmonize)
+    expression = harmonized(signature_columns(expression, signature), signature, harmonize)
     check_levels(expression, signature, "Use --harmonize zscore.")
     fate = "were scored all the same" if keep_overlap else "were left out"
     notes += [
@@ -140,6 +140,7 @@ def validate(
         weight_lost=weight_lost,
         training_score=analysis.cross_validation.score,
         training_metric=analysis.metric,
-        params=asdict(wanted) | {"harmonize": harmonize, "rng": seed, "versions": software_versions()},
+        params=asdict(wanted)
+        | {"harmonize": harmonize, "rng": seed, "training": signature.provenance, "versions": software_versions()},
     )
     return stored(adata, key_added, result, copy=copy)

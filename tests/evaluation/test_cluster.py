@@ -38,9 +38,13 @@ def test_the_command_line_gives_the_serial_results(client, adata, tmp_path):
 
 
 def test_the_data_reaches_each_worker_once(client):
+    def unpickle():
+        copy = os.urandom(8)
+        return lambda _: (os.getpid(), copy)
+
     class Data:
         def __reduce__(self):
-            return lambda: lambda _, copy=os.urandom(8): (os.getpid(), copy), ()
+            return unpickle, ()
 
     with client.as_current(), parallel_config(backend="dask"):
         copies = set(parallel_map(Data(), range(200), n_jobs=-1))

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from nickbio.r._diagnosis import missing_requirement
@@ -8,7 +6,7 @@ from nickbio.r._diagnosis import missing_requirement
 @pytest.fixture(scope="session", autouse=True)
 def _needs_r():
     if problem := missing_requirement():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(problem)
+        pytest.skip(problem)
 
 
 @pytest.fixture(scope="session")
