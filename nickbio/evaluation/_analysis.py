@@ -87,10 +87,12 @@ class Analysis(Result):
         """The answer in plain words, a line a finding."""
         found = self.cross_validation
         doubt = "" if found.ci[0] > (0 if self.metric == "r2" else 0.5) else " That is not clearly better than chance."
+        which = "" if self.positive is None else f" ({self.positive!r} against {self.signature.classes[0]!r})"
         lines = [
-            f"The model predicts {self.params['target']!r} with a cross-validated "
+            f"The model predicts {self.params['target']!r}{which} with a cross-validated "
             f"{score_words(self.metric, found.score, found.ci)}, from {self.n_samples:,} samples and "
-            f"{self.n_genes:,} genes.{doubt}"
+            f"{self.n_genes:,} genes.{doubt}",
+            f"The saved model has β = {self.beta:g} and C = {self.C:g}. The network test fixes both at 1.",
         ]
         parts = (self.network_test, self.controls, self.short_signature, self.stability)
         return "\n".join(lines + [part.summary() for part in parts if part is not None])

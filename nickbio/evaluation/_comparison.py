@@ -12,7 +12,7 @@ from scipy.stats import false_discovery_control, rankdata
 from .._progress import track
 from ..models._trainer import Trainer
 from ..stats._inference import Estimate
-from ._loop import estimate, make_trainer, score_interval
+from ._loop import estimate, make_trainer, run_folds, score_interval
 from ._performance import difference_words, notes_table, score_words
 from ._plan import Plan
 from ._result import Result
@@ -36,7 +36,8 @@ class Comparison(Result):
     """The first model, from which the differences are taken."""
     table: pd.DataFrame
     """One row a model: `model`, the score under the metric's name, `ci_low`, `ci_high`, `difference`,
-    `difference_low`, `difference_high`, `p_value`, `fdr`, `mean_rank` (1 is best) and `seconds`."""
+    `difference_low`, `difference_high`, `p_value`, `fdr`, `mean_rank` (1 is best) and `seconds`, summed over
+    the folds."""
     n_samples: int
     n_genes: int
     notes: pd.DataFrame
@@ -99,9 +100,13 @@ def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate], m
 def compare_models(models: Mapping[str, Any], study: Study, plan: Plan, *, n_jobs: int) -> Comparison:
     estimates, seconds = [], []
     for name, model in models.items():
-        start = time.perf_counter()
-        estimates.append(estimate(make_trainer(model, study), plan, n_jobs=n_jobs, description=name))
-        seconds.append(time.perf_counter() - start)
+        start, trainer = time.perf_counter(), make_trainer(model, study)
+        trainer.prepare()
+        shared = time.perf_counter() - start
+        folds = run_folds(trainer, plan, n_jobs=n_jobs, description=name)
+        estimates.append(plan.estimate([fold.scores for fold in folds]))
+        # Timed inside the workers, so that no model pays for starting them.
+        seconds.append(shared + sum(fold.seconds for fold in folds))
     metric = study.outcome.metric
     table = paired_table(estimates, estimates[:1] * len(estimates), metric).rename(columns={"score": metric})
     table.insert(0, "model", list(models))

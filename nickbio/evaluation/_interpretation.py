@@ -103,7 +103,7 @@ def _overlap(trainer: Trainer, study: Study, halves: list[Split], size: int, ind
 
     def top(half: np.ndarray) -> np.ndarray:
         effects = np.abs(trainer.fit(half, calibrate=False).weights).max(axis=0) * spread
-        return top_columns(effects, min(size, np.count_nonzero(effects)) or 1, study.genes)
+        return top_columns(effects, min(size, int(np.count_nonzero(effects))) or 1, study.genes)
 
     return float(np.mean([len(np.intersect1d(top(one), top(two))) / size for one, two in halves]))
 

@@ -1,6 +1,8 @@
 """The one cross-validation loop, for NICK's models and for any scikit-learn estimator."""
 
+import time
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -95,7 +97,8 @@ def make_trainer(model: Any, study: Study) -> AnyTrainer:
 
 
 def _predict(trainer: AnyTrainer, plan: Plan, detailed: bool, index: int) -> Prediction:
-    return trainer.predict(*plan.splits[index], detailed=detailed)
+    start = time.perf_counter()
+    return replace(trainer.predict(*plan.splits[index], detailed=detailed), seconds=time.perf_counter() - start)
 
 
 def run_folds(

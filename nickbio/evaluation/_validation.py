@@ -137,7 +137,7 @@ def external_performance(
     found = bootstrap(outcome, scores, merged_groups(np.arange(len(outcome)), repeats), seed=seed)
     calibration = signature.calibration if outcome.kind == "classes" else None
     table = prediction_table(
-        expression.index, scores, calibration and calibration.probabilities(scores), outcome.classes
+        expression.index, scores, calibration.probabilities(scores) if calibration else None, outcome.classes
     )
     interval = score_interval(found, outcome.metric)
     return performance_tables(table, outcome, scores, sets=[(outcome, scores)]) | {

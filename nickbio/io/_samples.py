@@ -131,7 +131,7 @@ def read_samples(path: StrPath) -> pd.DataFrame:
     """Read a table of samples and what is known about them.
 
     The first column holds the sample ids, which stay text. Every other column becomes numbers or
-    categories. Levels that differ only in case or spacing (`Yes`, `yes `) are one level. A `/` in a
+    categories. Levels that differ only in case or spacing (`"Yes"`, `"yes "`) are one level. A `/` in a
     column name becomes `_`, because an .h5ad file cannot hold it.
 
     Parameters

@@ -75,7 +75,7 @@ class NICKModel(BaseEstimator, ABC):
 
     def check_parameters(self) -> None:
         """:meta private:"""
-        for beta in self.betas or [self.beta]:
+        for beta in self.betas or [np.nan]:
             check_beta(beta)
         if not self.Cs or not all(isinstance(C, Real) and 0 < C < np.inf for C in self.Cs):
             raise ValueError(f"C is {self.C!r}. Use a positive number, or several to choose from.")

@@ -89,5 +89,7 @@ def selected_columns(select: Any, values: Any, outcome: Outcome, genes: Any) -> 
     if not hasattr(select, "get_support"):
         _check_count(select)
         return top_columns(explained_variance(values, outcome), select, genes)
+    if isinstance(select, TTestSelector):  # spared scikit-learn's slow check of a wide DataFrame
+        return top_columns(clone(select).fit(values, outcome.values).scores_, select.k, genes)
     X = values if genes is None or sparse.issparse(values) else pd.DataFrame(values, columns=genes)
     return clone(select).fit(X, outcome.values).get_support(indices=True)

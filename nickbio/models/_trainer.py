@@ -33,6 +33,7 @@ class Prediction:
     C: float = np.nan
     inner_scores: np.ndarray | None = None
     """Out-of-fold scores of the training samples themselves."""
+    seconds: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)

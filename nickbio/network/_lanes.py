@@ -13,6 +13,9 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 32
 
+# Callers leave out the first argument, which a type checker cannot know.
+_intrinsic: Any = intrinsic
+
 
 class _Lanes(types.Type):
     def __init__(self, dtype: types.Float) -> None:
@@ -34,7 +37,7 @@ def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     return builder.bitcast(first, context.get_value_type(_Lanes(block_type.dtype)).as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def row(_typing: Any, block: Any, index: Any) -> Any:
     """Load a row of a C-contiguous array that is `WIDTH` wide."""
 
@@ -44,7 +47,7 @@ def row(_typing: Any, block: Any, index: Any) -> Any:
     return _Lanes(block.dtype)(block, index), emit
 
 
-@intrinsic
+@_intrinsic
 def put(_typing: Any, block: Any, index: Any, value: Any) -> Any:
     """Store a row."""
 
@@ -54,7 +57,7 @@ def put(_typing: Any, block: Any, index: Any, value: Any) -> Any:
     return types.void(block, index, value), emit
 
 
-@intrinsic
+@_intrinsic
 def convert(_typing: Any, value: Any, like: Any) -> Any:
     """Lanes in the precision of the array `like`, from a scalar or from other lanes."""
 
@@ -71,7 +74,7 @@ def convert(_typing: Any, value: Any, like: Any) -> Any:
 
 
 def _define(operation: Any, instruction: str) -> None:
-    @intrinsic
+    @_intrinsic
     def apply(_typing: Any, left: Any, right: Any) -> Any:
         def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
             return getattr(builder, instruction)(*arguments, flags=("contract",))

@@ -42,7 +42,7 @@ class Topology:
         """A bin for each node. Bins hold at least 20 nodes, and never split a degree."""
         bins = np.zeros(len(self.degrees), dtype=int)
         start = 0
-        for end in np.flatnonzero(np.diff(self.degrees)) + 1:
+        for end in (np.flatnonzero(np.diff(self.degrees)) + 1).tolist():
             if min(end - start, len(bins) - end) >= _MIN_BIN_SIZE:
                 bins[end:] += 1
                 start = end

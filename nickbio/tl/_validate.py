@@ -130,6 +130,7 @@ def validate(
         "and count as their training mean.",
         f"{pairs['sample'].nunique():,} samples match training patients, and {fate}.",
     ]
+    settings = {"harmonize": harmonize, "rng": seed, "training": signature.provenance}
     result = Validation(
         **external_performance(signature, expression.iloc[rows[new]], outcome[new], n_overlap=n_overlap, seed=seed),
         notes=notes_table([*get.steps(adata)["detail"], *notes]),
@@ -140,7 +141,6 @@ def validate(
         weight_lost=weight_lost,
         training_score=analysis.cross_validation.score,
         training_metric=analysis.metric,
-        params=asdict(wanted)
-        | {"harmonize": harmonize, "rng": seed, "training": signature.provenance, "versions": software_versions()},
+        params=asdict(wanted) | settings | {"versions": software_versions()},
     )
     return stored(adata, key_added, result, copy=copy)
