@@ -49,7 +49,7 @@ def analyze(
     """Fit and validate a model, and test whether the network helps."""
     from .. import tl
     from ._cluster import running_on
-    from ._inputs import names_in, optional_network, prepare, require_network
+    from ._inputs import group_column, names_in, optional_network, prepare, require_network
     from ._outputs import ANALYSIS_FILES, check_folder, write_analysis
     from ._sources import load_expression
 
@@ -80,7 +80,7 @@ def analyze(
             time=time,
             horizon=horizon,
             continuous=continuous,
-            groups=groups,
+            groups=group_column(groups),
             n_jobs=jobs,
             rng=seed,
         )

@@ -54,6 +54,7 @@ def cohorts(
     import pandas as pd
 
     from .. import get, pp, tl
+    from ..get._levels import numbers
     from ._cluster import running_on
     from ._inputs import prepare
     from ._outputs import TableOutput, check_folder
@@ -74,6 +75,8 @@ def cohorts(
         renamed = {target[0]: outcome} | ({time[0]: follow_up} if time else {})
         part.obs = pd.DataFrame({new: get.column(part, old).astype(object) for new, old in renamed.items()})
         parts[label] = part
+        if time:
+            notes.append(f"{label}: follow-up runs to {numbers(part.obs[time[0]]).max():g}; all must share one unit.")
         notes += [f"{label}: {detail}" for detail in get.steps(part)["detail"] if "network" not in detail]
     adata = anndata.concat(parts, label="cohort", index_unique="-")
     for note in notes:

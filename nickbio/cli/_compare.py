@@ -49,7 +49,7 @@ def compare(
     """Cross-validate several models on identical folds."""
     from .. import tl
     from ._cluster import running_on
-    from ._inputs import names_in, optional_network, prepare
+    from ._inputs import group_column, names_in, optional_network, prepare
     from ._outputs import TableOutput, check_folder
     from ._sources import load_expression
 
@@ -77,7 +77,7 @@ def compare(
             time=time,
             horizon=horizon,
             continuous=continuous,
-            groups=groups,
+            groups=group_column(groups),
             n_jobs=jobs,
             rng=seed,
         )

@@ -35,10 +35,11 @@ def convert(
     if out.suffix.lower() != ".h5ad":
         raise ValueError(f"--out is {out}. Name a file that ends in .h5ad.")
     io.check_output(out, inputs=[source, samples, platform, counts, probes, network, names])
-    adata = load_expression(source, samples=samples, platform=platform, counts=counts)
     graph = optional_network(
         network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
     )
+    features = None if graph is None else graph.genes
+    adata = load_expression(source, samples=samples, platform=platform, counts=counts, features=features)
     if genes or probes or network or scale or collapse != "mean":
         adata = prepare(adata, graph, probes=probes, collapse=collapse, scale=scale)
     with io.atomic_path(out) as temporary:

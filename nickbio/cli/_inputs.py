@@ -10,6 +10,7 @@ from anndata import AnnData
 
 from .. import get, pp
 from ..get._matrices import matrix
+from ..get._study import Groups
 from ..models import Signature
 from ..network import Network
 from ..pp._collapse import merge_features
@@ -61,6 +62,10 @@ def load_for(signature: Signature, source: str, *, probes: str | None, **options
 def require_network(adata: AnnData) -> None:
     if "network" not in adata.varp:
         raise ValueError("There is no network. Give --network a file, or one of string, biogrid and intact.")
+
+
+def group_column(name: str | None) -> Groups:
+    return False if name == "none" else name
 
 
 def names_in(listed: str | None) -> list[str]:

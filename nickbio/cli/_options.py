@@ -38,7 +38,10 @@ Negative = Annotated[str | None, Option(help="The negative level. With --positiv
 Time = Annotated[str | None, Option(help="The column of follow-up times, for survival.")]
 Horizon = Annotated[float | None, Option(help="With --time: predict an event by this time.")]
 Continuous = Annotated[bool, Option("--continuous", help="The target is a number to predict.")]
-Groups = Annotated[str | None, Option(help="A column, such as the patient, whose samples stay in one fold.")]
+Groups = Annotated[
+    str | None,
+    Option(help="A column, such as the patient, whose samples stay in one fold; `none` also splits repeats."),
+]
 
 Protocol = Annotated[Literal["default", "paper"], Option(help="Our protocol, or that of Lavi et al. (2012).")]
 Permutations = Annotated[int | None, Option(min=1, help="The most random networks to draw; 199, or the paper's 50.")]

@@ -26,8 +26,13 @@ def predict(
     from ..models import Signature
     from ._console import say
     from ._inputs import load_for
+    from ._outputs import ANALYSIS_FILES
 
-    io.check_output(out, inputs=[signature, signature / "signature.json", expression, probes, platform, counts])
+    folder = signature if signature.is_dir() else signature.parent
+    analysis = [folder / name for name in ANALYSIS_FILES] if (folder / "results.json").exists() else []
+    io.check_output(out, inputs=[signature, *analysis, expression, probes, platform, counts])
+    if out.suffix.lower() != ".csv":
+        raise ValueError(f"--out is {out}. Name a file that ends in .csv.")
     model = Signature.load(signature)
     adata, mapping = load_for(model, expression, probes=probes, platform=platform, counts=counts)
     if explain is not None:
@@ -44,4 +49,5 @@ def predict(
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
+        say("The prediction is the sign of the score. With unequal classes it can differ from probability > 0.5.")
     say(f"Wrote {out}")

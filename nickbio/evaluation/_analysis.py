@@ -78,6 +78,8 @@ class Analysis(Result):
     weight times the gene's standard deviation), `degree`, and `module` (0 for none)."""
     edges: pd.DataFrame
     """The edges among the top 100 linked genes, whose connected sets are the modules: `gene_a`, `gene_b`, `weight`."""
+    universe: pd.DataFrame
+    """Every `gene` that the model could have used: the background for `tl.enrich`."""
     signature: Signature
     short_signature: ShortSignature | None = None
     controls: Controls | None = None
@@ -156,6 +158,7 @@ def run_analysis(
         sweep=sweep_beta(nick, study, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
         genes=genes,
         edges=edges,
+        universe=pd.DataFrame({"gene": study.genes}),
         signature=as_signature(fit, study),
         params=study.params | {"n_repeats": int(plan.repeats[-1]) + 1},
         **parts,

@@ -26,10 +26,6 @@ def network_parameters(model: Any) -> list[str]:
     return [name for name in model.get_params() if name.rpartition("__")[2] == "network"]
 
 
-def with_network(model: Any, network: Network) -> Any:
-    return clone(model).set_params(**dict.fromkeys(network_parameters(model), network))
-
-
 class EstimatorTrainer:
     """Fits a fresh clone on each training set. It mirrors `Trainer`, which shares work between them."""
 
@@ -49,7 +45,8 @@ class EstimatorTrainer:
 
     def with_network(self, network: Network) -> "EstimatorTrainer":
         other = copy(self)
-        other.model, other.network = with_network(self.model, network), network
+        other.model = clone(self.model).set_params(**dict.fromkeys(network_parameters(self.model), network))
+        other.network = network
         return other
 
     def prepare(self, n_workers: int = 1) -> None:
@@ -85,8 +82,6 @@ def protocol_trainer(study: Study) -> Trainer:
 
 
 def make_trainer(model: Any, study: Study) -> AnyTrainer:
-    if not hasattr(model, "get_params") or isinstance(model, type):
-        raise ValueError(f"model is {model!r}. Give a model's name, or an instance of a scikit-learn estimator.")
     kind = getattr(model, "kind", "classes" if is_classifier(model) else None)
     if kind != study.outcome.kind and (kind is not None or study.outcome.kind == "classes"):
         raise ValueError(

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..stats._folds import Split, k_fold
-from ..stats._inference import Estimate
+from ..stats._inference import Estimate, perfect_auc_limit
 from ..stats._outcome import Outcome
 from ._study import Study, checked_count
 
@@ -51,7 +51,13 @@ class Plan:
             return bootstrap(*self.scored_sets(scores)[0], self.groups[self.tested], seed=self.seed)
         by_fold = self.fold_scores(scores)
         overlap = len(self.tested) / sum(len(train) for train, _ in self.splits)
-        return Estimate(float(by_fold.mean()), by_fold, 1 / len(by_fold) + overlap)
+        return Estimate(float(by_fold.mean()), by_fold, 1 / len(by_fold) + overlap, _surest(self.outcome))
+
+
+def _surest(outcome: Outcome) -> float:
+    if len(outcome.classes) != 2:
+        return np.inf
+    return perfect_auc_limit(*np.bincount(outcome.values))
 
 
 def resample(outcome: Outcome, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -71,7 +77,9 @@ def bootstrap(outcome: Outcome, scores: np.ndarray, groups: np.ndarray, *, seed:
     """The score of one test set. The same seed gives the same resamples, so differences are paired."""
     rng = np.random.default_rng(seed)
     draws = (resample(outcome, groups, rng) for _ in range(_N_BOOTSTRAPS))
-    return Estimate(outcome.score(scores), np.array([outcome[i].score(scores[i]) for i in draws]), 1.0)
+    return Estimate(
+        outcome.score(scores), np.array([outcome[i].score(scores[i]) for i in draws]), 1.0, _surest(outcome)
+    )
 
 
 def _leave_one_out(study: Study) -> list[Split]:

@@ -38,7 +38,7 @@ class Study:
 
     def required_network(self) -> Network:
         if self.network is None:
-            raise ValueError("The data has no network. Add one with `pp.add_network`, or check network_key.")
+            raise ValueError("The data has no network. Give one with --network or `pp.add_network`; check network_key.")
         if self.network.n_edges == 0:
             raise ValueError(
                 f"The network has no edge among the {len(self.genes):,} genes used, so there is nothing to test. "

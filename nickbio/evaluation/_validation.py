@@ -12,6 +12,7 @@ from .._progress import track
 from ..models._signature import Signature, prediction_table
 from ..models._trainer import Trainer
 from ..stats._duplicates import matching_samples, merged_groups
+from ..stats._missing import standardised
 from ..stats._outcome import Outcome
 from ._loop import protocol_trainer, score_interval
 from ._performance import Performance, difference_words, notes_table, performance_tables, score_words
@@ -110,12 +111,7 @@ def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmoniza
     if method == "none":
         return expression
     scaling = signature.spread if method == "zscore" else 1.0
-    return _standardised(expression, scale=method == "zscore") * scaling + signature.center
-
-
-def _standardised(expression: pd.DataFrame, *, scale: bool = True) -> pd.DataFrame:
-    centred, spread = expression - expression.mean(), expression.std(ddof=0)
-    return centred / spread.where(spread > 1e-9, np.inf) if scale else centred
+    return standardised(expression, scale=method == "zscore") * scaling + signature.center
 
 
 def _require_scorable(outcome: Outcome, cohort: str, n_overlap: int) -> None:
@@ -133,7 +129,7 @@ def external_performance(
     """The `Performance` fields of a `Validation`, but for its notes."""
     _require_scorable(outcome, "the new cohort", n_overlap)
     scores = signature.scores(expression)
-    repeats = matching_samples(_standardised(expression).fillna(0).to_numpy())
+    repeats = matching_samples(standardised(expression).fillna(0).to_numpy())
     found = bootstrap(outcome, scores, merged_groups(np.arange(len(outcome)), repeats), seed=seed)
     calibration = signature.calibration if outcome.kind == "classes" else None
     table = prediction_table(

@@ -19,6 +19,8 @@ def gene_mask(adata: AnnData, mask_var: Any) -> np.ndarray:
         if mask_var not in adata.var:
             raise ValueError(f"mask_var is {mask_var!r}, but .var has the columns {list(adata.var.columns)}.")
         mask_var = adata.var[mask_var]
+    if isinstance(mask_var, pd.Series) and mask_var.index.is_unique and adata.var_names.isin(mask_var.index).all():
+        mask_var = mask_var[adata.var_names]
     mask = np.asarray(mask_var)
     if mask.dtype != bool or mask.shape != (adata.n_vars,):
         raise ValueError(
@@ -32,6 +34,8 @@ def matrix(adata: AnnData, layer: str | None) -> Any:
     if layer is not None and layer not in adata.layers:
         raise ValueError(f"There is no layer {layer!r}. The layers are {list(adata.layers)}.")
     values = adata.X if layer is None else adata.layers[layer]
+    if values is None and len(adata.layers):
+        raise ValueError(f"The data has no main matrix. Choose one of the layers {list(adata.layers)} (--layer).")
     if values is None or 0 in adata.shape:
         raise ValueError(
             f"The data holds no expression values ({adata.n_obs} samples x {adata.n_vars} features). "

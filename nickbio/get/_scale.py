@@ -14,9 +14,13 @@ _TRANSFORMS = {"linear": "log2", "abundance": "log2(x + 1)", "counts": "log2(CPM
 
 
 def recorded_scale(adata: AnnData, layer: str | None) -> str | None:
-    """The scale that the values had before `pp.log_transform`, if it has dealt with them."""
-    scales = [params["scale"] for params in step_params(adata, "log_transform") if params["layer"] == layer]
-    return scales[-1] if scales else None
+    """The scale that the values had before `pp.log_transform`, if they are still as it left them."""
+    records = [params for params in step_params(adata, "log_transform") if params["layer"] == layer]
+    if not records:
+        return None
+    last = records[-1]
+    declared_log = last["stated"] and last["scale"] == "log"
+    return last["scale"] if declared_log or detect_scale(matrix(adata, layer)) == "log" else None
 
 
 def logged(adata: AnnData, *, layer: str | None, scale: str = "auto") -> tuple[Any, Any, str | None]:
@@ -30,10 +34,7 @@ def logged(adata: AnnData, *, layer: str | None, scale: str = "auto") -> tuple[A
             "Replace it with a number or a missing value; a logarithm of 0 is the usual cause."
         )
     earlier = recorded_scale(adata, layer)
-    # The record is stale if linear values were put back since.
-    if earlier == "log" and scale in ("auto", "log"):
-        return values, earlier, None
-    if earlier not in (None, "log") and detect_scale(values) == "log":
+    if earlier is not None and (earlier != "log" or scale in ("auto", "log")):
         return values, earlier, None
     scale = detect_scale(values) if scale == "auto" else scale
     result = to_log(values, scale)

@@ -14,7 +14,7 @@ from ..evaluation._study import Study, as_seed
 from ..network._checks import gene_index
 from ..stats._association import column_moments, top_columns
 from ..stats._duplicates import matching_samples, merged_groups
-from ..stats._missing import filled, missing_share
+from ..stats._missing import filled, missing_share, standardised
 from ..stats._scale import SCALE_WORDS, detect_scale
 from ._covariates import factor, group_codes
 from ._matrices import dense, gene_mask, matrix, network
@@ -38,10 +38,11 @@ class Source:
 def _preparation(adata: AnnData, scale: str) -> dict[str, Any]:
     history = steps(adata)["step"]
     merges = history[history.isin(["collapse_probes", "translate_genes"])]
+    counted = [params["n_features"] for params in step_params(adata, "log_transform")] or [adata.n_vars]
+    logs = {"scale": scale, "n_counted": counted[-1] if scale == "counts" else 0}
     if len(merges) == 0 or "probes" not in adata.var:
-        return {"scale": scale}
-    return {
-        "scale": scale,
+        return logs
+    return logs | {
         "probes": dict(zip(adata.var_names, adata.var["probes"].astype(str), strict=True)),
         "collapse": step_params(adata, merges.iloc[-1])[-1].get("method", "mean"),
         "log_before_collapse": bool((history[: merges.index[0]] == "log_transform").any()),
@@ -80,9 +81,7 @@ def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -
     values = dense(values).copy()
     missing = np.max([missing_share(values[rows]) for rows in members.values()], axis=0)
     for rows in members.values():
-        cohort = pd.DataFrame(values[rows])
-        spread = cohort.std(ddof=0)
-        values[rows] = (cohort - cohort.mean()) / spread.where(spread > 1e-9, np.inf)
+        values[rows] = standardised(pd.DataFrame(values[rows]))
     return values, missing
 
 
@@ -91,8 +90,9 @@ def make_study(
 ) -> Study:
     """Take logs if need be, keep the labelled samples and the protocol's genes, and fill in missing values."""
     rules, seed = protocol_named(protocol), as_seed(rng)
-    rows, outcome, outcome_notes = target.read(adata)
     values, scale, detail = logged(adata, layer=source.layer)
+    empty = (values != values).sum(axis=1) == adata.n_vars  # NaN differs from itself, in sparse data too
+    rows, outcome, outcome_notes = target.read(adata, unmeasured=empty)
     notes = [*steps(adata)["detail"], *filter(None, [detail]), *outcome_notes]
     if cohort is None:
         values = values if len(rows) == adata.n_obs else values[rows]
@@ -115,8 +115,11 @@ def make_study(
         )
     if n_filled := round(missing_share(values)[kept].sum() * len(rows)):
         notes.append(f"{n_filled:,} missing values were filled in with the gene's mean.")
-    values = filled(values if len(kept) == adata.n_vars else values[:, kept])
+    # Repeats are sought among all genes: the few of a mask would hide them.
+    measured = np.flatnonzero(missing <= MAX_MISSING)
+    values = filled(values if len(measured) == adata.n_vars else values[:, measured])
     groups = _groups(adata, source.groups, rows, values, notes)
+    values = values if len(kept) == len(measured) else values[:, wanted[measured]]
     if rules.n_variable_genes is not None and len(kept) > rules.n_variable_genes:
         variable = top_columns(column_moments(values)[1], rules.n_variable_genes, adata.var_names[kept])
         notes.append(f"The {len(variable):,} most variable of {len(kept):,} genes were kept.")

@@ -1,5 +1,6 @@
 """From `.obs` columns to an `Outcome`, with a sentence for everything that was decided or left out."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,10 +8,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..stats._outcome import Outcome, survival_outcome
+from ..stats._outcome import Outcome, samples, survival_outcome
 from ._column import column
 from ._levels import counted, in_order, leaning, levels, named_level, negative_then_positive, numbers
 
+_CENSORING = re.compile("cens|cnsr|alive", re.IGNORECASE)
+_FLAGS = {"0", "1", "no", "yes", "false", "true"}
 _MAX_CLASSES = 100
 _MAX_NUMERIC_CLASSES = 20
 
@@ -26,7 +29,7 @@ class Target:
     horizon: float | None = None
     continuous: bool = False
 
-    def read(self, adata: AnnData) -> tuple[np.ndarray, Outcome, list[str]]:
+    def read(self, adata: AnnData, *, unmeasured: Any = False) -> tuple[np.ndarray, Outcome, list[str]]:
         """The rows of the labelled samples, their outcome, and notes."""
         if not adata.obs_names.is_unique:
             repeated = adata.obs_names[adata.obs_names.duplicated()]
@@ -41,14 +44,18 @@ class Target:
             raise ValueError(
                 f"No sample has a value for {self.target!r}. Check the sample ids, or choose another column."
             )
-        notes = [f"{n:,} samples have no {self.target!r} and were left out."] if (n := labels.isna().sum()) else []
-        labels = labels.dropna()
+        notes = []
+        if n := labels.isna().sum():
+            notes.append(f"Left out {samples(n, 'unlabelled sample')}, with no value for {self.target!r}.")
+        if n := (labels.notna() & unmeasured).sum():
+            notes.append(f"Left out {samples(n)} without expression values.")
+        labels = labels[labels.notna() & ~np.asarray(unmeasured)]
         if self.continuous:
             if labels.nunique() < 2:
                 raise ValueError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")
             kept, outcome = labels.index, Outcome("continuous", labels.to_numpy())
         elif self.time is None:
-            kept, outcome = self._classes(labels, notes)
+            kept, outcome = self._classes(labels, source, notes)
         else:
             kept, outcome = self._survival(labels, numbers(column(adata, self.time)), notes)
         return adata.obs_names.get_indexer(kept), outcome, notes
@@ -64,14 +71,16 @@ class Target:
         if negative is not None and positive is not None:
             others = ~labels.isin([negative, positive])
             if others.any():
-                notes.append(f"{others.sum():,} samples of other levels were left out: {counted(labels[others])}.")
+                notes.append(f"Left out {samples(others.sum())} of other levels: {counted(labels[others])}.")
             return labels[~others], [negative, positive]
         named = str(positive or negative)
         rest = in_order(labels[labels != named])
         other = rest[0] if len(rest) == 1 else f"not {named}"
+        if len(rest) > 1:
+            notes.append(f"These levels were pooled as {other!r}: {counted(labels[labels != named])}.")
         return labels.where(labels == named, other), [other, named] if positive else [named, other]
 
-    def _classes(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
+    def _classes(self, labels: pd.Series, source: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
         classes = in_order(labels)
         if len(classes) < 2:
             raise ValueError(
@@ -80,7 +89,9 @@ class Target:
         if self.positive is not None or self.negative is not None:
             labels, classes = self._two_classes(labels, notes)
         elif len(classes) == 2:
-            classes = negative_then_positive(labels)[0]
+            classes, settled = negative_then_positive(labels)
+            if not settled and source.dtype == "category":  # as for a factor in R, the second level is positive
+                classes = list(labels[source[labels.index].sort_values().index].unique())
         else:
             self._check_many_classes(labels, classes)
         codes = pd.Index(classes).get_indexer(labels)
@@ -94,6 +105,11 @@ class Target:
 
     def _check_many_classes(self, labels: pd.Series, classes: list[str]) -> None:
         values = pd.to_numeric(pd.Series(classes), errors="coerce")
+        if values.notna().sum() == 2 and len(classes) == 3:
+            raise ValueError(
+                f"{self.target!r} holds two numbers and a word: {counted(labels)}. Empty the cells that have no "
+                "label, or name the two classes with --positive and --negative."
+            )
         if values.notna().all() and (len(classes) > _MAX_NUMERIC_CLASSES or (values % 1).any()):
             raise ValueError(
                 f"{self.target!r} has {len(classes):,} different numbers, so it does not look like classes. To "
@@ -109,6 +125,11 @@ class Target:
         found = in_order(labels)
         if self.positive is not None or self.negative is not None:
             labels, (_, event) = self._two_classes(labels, notes)
+        elif _CENSORING.search(self.target) and set(map(str.casefold, found)) <= _FLAGS:
+            raise ValueError(
+                f"The name {self.target!r} suggests that it marks censoring, not the event: {counted(labels)}. "
+                "Name the level that is the event with --positive."
+            )
         elif len(found) == 1 and leaning(found[0]):
             event = found[0] if leaning(found[0]) > 0 else ""
         elif len(found) == 2 and negative_then_positive(labels)[1]:
@@ -135,7 +156,7 @@ class Target:
         for fault, bad in [("missing", time.isna()), ("negative", time < 0)]:
             if bad.any():
                 raise ValueError(
-                    f"The time {self.time!r} is {fault} for {bad.sum():,} samples, such as {bad.idxmax()!r} "
+                    f"The time {self.time!r} is {fault} for {samples(bad.sum())}, such as {bad.idxmax()!r} "
                     f"({time[bad].iloc[0]}). Correct it, or empty their {self.target!r} to leave them out."
                 )
         if self.horizon is None:
@@ -149,7 +170,7 @@ class Target:
             )
         classes = (f"no event by {self.horizon:g}", f"event by {self.horizon:g}")
         notes.append(
-            f"{(~known).sum():,} samples censored before {self.horizon:g} were left out. The positive class is "
+            f"Left out {samples((~known).sum())} censored before {self.horizon:g}. The positive class is "
             f"{classes[1]!r} ({early.sum():,} samples), against {(known & ~early).sum():,} without."
         )
         return event.index[known], Outcome("classes", early[known].to_numpy(dtype=int), classes)

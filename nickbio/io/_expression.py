@@ -77,18 +77,20 @@ def _read_table(
     annotation = _annotation_columns(
         grid,
         samples_in_rows=samples_in_rows,
-        declared=np.array([samples_in_rows and name in declared for name in names]),
+        declared=samples_in_rows & (np.isin(names, list(declared)) | _layout.clinical_ends(names, obs_columns)),
         data=np.array([name in known and name not in obs_columns for name in names]),
     )
     columns = np.flatnonzero(~annotation)
     if not columns.size:
         raise ValueError(f"{path} has no columns of expression, only {some(names)}. Is it the sample table?")
 
-    # With genes in rows, the rows just below the header may describe the samples.
+    # With genes in rows, the rows at the top or bottom may describe the samples.
     labels = np.zeros(len(grid.row_ids), dtype=bool)
     if not samples_in_rows:
-        wanted = set(obs_columns) - set([] if samples is None else samples.text.columns)
-        labels = np.array([name in wanted for name in grid.row_ids])
+        # A covariate of the sample table, such as ESR1, may be a gene as well.
+        listed = [] if samples is None else samples.text.columns
+        also_genes = {name for name in listed if name.isupper() and not _layout.names_sample_annotation(name)}
+        labels = _layout.clinical_ends(grid.row_ids, set(obs_columns) - also_genes)
         for i, name in enumerate(grid.row_ids[:-1]):
             all_words = columns.size > 1 and grid.is_text[i, columns].all() and grid.style != "ambiguous"
             if name in features or not (labels[i] or all_words or _layout.names_sample_annotation(name)):
@@ -138,12 +140,14 @@ def _read_h5ad(path: StrPath) -> AnnData:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")
             with h5py.File(path) as file:
-                if not {"X", "obs", "var"} <= set(file):
-                    raise OSError("it has no X, obs and var")
+                if not {"obs", "var"} <= set(file):
+                    raise OSError("it has no obs and var")
             adata = anndata.read_h5ad(path)
     except (OSError, KeyError) as error:
         raise ValueError(f"{path} is not a complete .h5ad file ({error}). Write or copy it again.") from error
     require_unique(adata.obs_names, path)
+    if adata.X is None:
+        return adata
     adata.X = values = adata.X.astype(np.float64, copy=False)
     if np.isinf(values.data if sparse.issparse(values) else values).any():
         rows, columns = (abs(values) == np.inf).nonzero()

@@ -56,7 +56,7 @@ def _find_ids(table: Table) -> tuple[int, bool]:
     counted = all(cell.isdecimal() for cell in first) and named == [len(header) - 1]
     if named and (measured or counted or 2 * len(set(first)) <= len(top)):
         return named[0], False
-    if measured:
+    if measured or (all(cell.isdecimal() for cell in first) and first.count("0") > 1):
         raise ValueError(
             f"The first column of {table.path} holds values ({some(first, 3)}). "
             "Add a first column of gene or sample ids."

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from ._cells import some, words
 from ._samples import SampleTable
 
-_SAMPLE_WORDS = {"sample", "samples", "sampleid", "patient", "patients", "subject", "donor", "barcode", "pid"}
+_SAMPLE_WORDS = {"sample", "samples", "sampleid", "patient", "patients", "subject", "donor", "barcode"}
 _GENE_WORDS = {"gene", "genes", "geneid", "probe", "probes", "probeset", "symbol", "feature", "ref"}
 _OUTCOME_WORDS = {
     *("outcome", "label", "class", "target", "group", "condition", "phenotype", "response", "diagnosis"),
     *("event", "status", "time", "survival", "relapse", "recurrence", "metastasis", "metastases", "death"),
     *("followup", "months", "years", "days", "age", "sex", "gender", "stage", "grade", "batch", "disease"),
 }
-_OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi"}
+_OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi", "pid"}
+# Matched only beside a column that is known to be clinical, since genes such as TIMELESS would match too.
+_CLINICAL_STEM = re.compile(r"(?i)event|time|surv|meta|recur|relaps|death|status|follow|(^|[._])(os|[a-z]*fs)($|[._])")
+_MAX_CLINICAL_COLUMNS = 50
 _GENE_ANNOTATION = re.compile(
     r"(entrez|ncbi|locuslink|hgnc|gene|probe)[ _.]?(gene)?[ _.]?(id)?|(gene|transcript)?[ _.]?length"
     r"|start|end|chr|chrom|chromosome|strand|description|symbol|name|gweight",
@@ -57,10 +61,28 @@ def has_samples_in_rows(
         return True
     if _GENE_WORDS & set(words(corner)) or any(name in obs_columns for name in row_ids):
         return False
+    if all(re.match(r"(?i)sample|GSM\d|TCGA-", name) for name in column_ids):
+        return False
     if _SAMPLE_WORDS & set(words(corner)) or all(re.match(r"GSM\d|TCGA-", name) for name in row_ids):
         return True
     # One outcome beside many genes; samples named "disease_1", "disease_2" are not that.
     return any(name.lower() in _OUTCOME_WORDS for name in column_ids)
+
+
+def clinical_ends(names: Sequence[str], named: Collection[str]) -> np.ndarray:
+    """Tell the clinical variables at either end of the genes, from those that the user has `named`.
+
+    Whatever lies outside the target is no gene, and its neighbours, such as a follow-up time, would give it away.
+    """
+    declared = np.array([name in named for name in names])
+    clinical, reach = declared.copy(), min(_MAX_CLINICAL_COLUMNS, len(names) // 4 + 1)
+    for order in (np.arange(len(names)), np.arange(len(names))[::-1]):
+        anchors = np.flatnonzero(declared[order[:reach]])
+        if anchors.size:
+            inner = (names[i] for i in order[anchors[-1] + 1 :])
+            alike = takewhile(lambda name: names_sample_annotation(name) or _CLINICAL_STEM.search(name), inner)
+            clinical[order[: anchors[-1] + 1 + len(list(alike))]] = True
+    return clinical
 
 
 def is_mostly_text(values: np.ndarray, is_text: np.ndarray) -> np.ndarray:

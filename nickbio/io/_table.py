@@ -20,6 +20,7 @@ from ._cells import NumberStyle, number_style, to_number
 _SNIFFED_ROWS = 60
 # A cell that opens with a quote mark but is not a quoted cell.
 _STRAY_QUOTE = re.compile(r'(?:^|\t)"[^"\t\n]*(?:\t|"[^"\t\r\n])', re.M)
+_GROUPED_COUNT, _SMALL_COUNT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+"), re.compile(r"\d{0,3}|NA")
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n))*")
 
 
@@ -177,7 +178,19 @@ class Table:
         rows = {line: [cell.strip() for cell in cells] for line, cells in self.rows(pad=pad)}
         return pd.DataFrame(list(rows.values()), index=list(rows), columns=self.header, dtype=object)
 
+    def _has_thousands_points(self) -> bool:
+        """Tell counts written as 12, 980 and 1.300: no column of decimals mixes those two forms alone."""
+        rows = [cells[1:200] for _, cells in islice(self.rows(), 200)]
+        dotted = [column for column in zip(*rows, strict=True) if any(_GROUPED_COUNT.fullmatch(c) for c in column)]
+        return bool(dotted) and all(
+            all(_GROUPED_COUNT.fullmatch(cell) or _SMALL_COUNT.fullmatch(cell) for cell in column)
+            and sum(map(str.isdecimal, column)) >= max(3, len(column) / 10)
+            for column in dotted
+        )
+
     def number_style(self) -> NumberStyle:
+        if self._has_thousands_points():
+            return "comma"
         if b"," not in self._data or (self.separator == "," and b'"' not in self._data):
             return "point"
         cells = (cell.strip() for _, row in self.rows() for cell in row[1:] if "," in cell or "." in cell)

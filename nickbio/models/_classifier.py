@@ -108,12 +108,13 @@ class NICKClassifier(ClassifierMixin, NICKModel):
         if self.class_weight == "balanced":
             share = np.count_nonzero(member) / len(member)
             return np.where(member, 0.5 / share, 0.5 / (1 - share))
-        # Cross-validation knows the classes as text.
-        given = {str(k): v for k, v in self.class_weight.items()} if isinstance(self.class_weight, Mapping) else {}
-        names = [str(name) for name in outcome.classes]
+        given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
+        # Cross-validation gives classes as codes, and `fit` as they are.
+        names = list(getattr(self, "classes_", range(len(outcome.classes))))
         if not given or not set(given) <= set(names) or min(given.values()) <= 0:
             raise ValueError(
-                f"class_weight is {self.class_weight!r}. Use 'balanced', None, or positive weights for {names}."
+                f"class_weight is {self.class_weight!r}. Use 'balanced', None, or positive weights for "
+                f"{list(outcome.classes)}."
             )
         return np.array([given.get(name, 1.0) for name in names], dtype=float)[outcome.values]
 

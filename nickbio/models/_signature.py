@@ -47,6 +47,8 @@ class Signature:
     calibration: Calibration | None = None
     scale: str = "log"
     """The scale of the training values before logs were taken."""
+    n_counted: int = 0
+    """For counts, the number of features that a library size was summed over."""
     probes: list[str] | None = None
     """Each gene's probes, joined by `///`, if the training data had probes."""
     collapse: str = "mean"

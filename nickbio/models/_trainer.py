@@ -194,7 +194,8 @@ class Trainer:
         dual, intercept = self.model.solve(space, outcome, C, None)
         # One product gives Xᵀa for each score, and the training mean.
         mixing = np.zeros((self.cohort.n_samples, dual.shape[1] + 1))
-        mixing[train] = np.column_stack([(dual - dual.mean(axis=0)) / space.scale, np.full(len(train), 1 / len(train))])
+        shares = np.column_stack([(dual - dual.mean(axis=0)) / space.scale, np.full(len(train), 1 / len(train))])
+        np.add.at(mixing, train, shares)  # a bootstrap repeats samples
         mixed = (self.cohort.values.T @ mixing).T
         center = mixed[-1] if self.cohort.in_gene_space else mixed[-1] + self.cohort.mean
         calibration = None

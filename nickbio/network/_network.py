@@ -209,7 +209,7 @@ class Network:
         check_beta(beta)
         if beta == 0 or self.n_edges == 0:
             return Smoother(None, self._members[:0])
-        return Smoother(self._topology.penalty(beta, laplacian), self._members, n_jobs)
+        return Smoother(self._topology.penalty(beta, laplacian), self._members, n_jobs or 1)
 
     def kernel(
         self, X: pd.DataFrame, beta: float = 1.0, *, laplacian: Laplacian = "combinatorial", n_jobs: int = -1

@@ -12,6 +12,8 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get, io
+from ..evaluation._protocols import MAX_MISSING
+from ..get._matrices import matrix
 
 _METHODS = {
     "mean": "the mean of its probes",
@@ -97,7 +99,7 @@ def _best_probes(values: Any, pairs: pd.DataFrame, method: str) -> pd.DataFrame:
         block = values[:, start : start + 1024]
         frame = pd.DataFrame(block.toarray() if sparse.issparse(block) else block, dtype=float)
         scores.append(frame.mean() if method == "max_mean" else frame.var(ddof=0))
-        patchy.append(frame.isna().mean() > 0.2)
+        patchy.append(frame.isna().mean() > MAX_MISSING)
     # A probe that is often missing would cost the gene its place, so it is chosen last.
     ranked = pairs.assign(patchy=np.concatenate(patchy)[pairs["probe"]], score=-np.concatenate(scores)[pairs["probe"]])
     return ranked.sort_values(["gene", "patchy", "score", "name"]).drop_duplicates("gene")
@@ -110,7 +112,12 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
     codes, names = pd.factorize(genes, sort=True)
     pairs = pd.DataFrame({"probe": genes.index, "gene": codes, "name": adata.var_names[genes.index]})
     if method.startswith("max_"):
-        pairs = _best_probes(adata.X, pairs, method)
+        if (repeated := pairs["name"][pairs.duplicated(["gene", "name"])]).size:
+            raise ValueError(
+                f"The id {repeated.iloc[0]!r} repeats, so the row that {method!r} chose could not be found again "
+                "in new data. Use 'mean' or 'median'."
+            )
+        pairs = _best_probes(matrix(adata, None), pairs, method)
     membership = sparse.csr_array(
         (np.ones(len(pairs)), (pairs["probe"], pairs["gene"])), shape=(adata.n_vars, len(names))
     )
@@ -127,7 +134,7 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
             stacklevel=3,
         )
     return AnnData(
-        merge(adata.X),
+        merge(matrix(adata, None)),
         obs=adata.obs.copy(),
         var=pd.DataFrame({"probes": ["///".join(probes) for probes in used]}, index=list(names)),
         uns=deepcopy(dict(adata.uns)),

@@ -30,17 +30,20 @@ def log_transform(
     Examples
     --------
     >>> from anndata import AnnData
-    >>> adata = AnnData(np.array([[0.5, 1024.0], [4.0, 256.0]]))
+    >>> adata = AnnData(np.array([[0.5, 1024.0], [0.25, 0.125]]))
     >>> nb.pp.log_transform(adata)
     >>> adata.X
     array([[-1., 10.],
-           [ 2.,  8.]])
+           [-2., -3.]])
     """
     adata = adata.copy() if copy else adata
-    values, scale, detail = logged(adata, layer=layer, scale=scale)
+    values, found, detail = logged(adata, layer=layer, scale=scale)
     if detail is not None:
+        if adata.isbacked and found != "log":
+            raise ValueError(f"The data is backed by {adata.filename}, which must not change. Use .to_memory() first.")
         # Recording comes first, since it turns a view into an AnnData of its own.
-        get.record_step(adata, "log_transform", detail, params={"scale": scale, "layer": layer})
-        if scale != "log":
+        params = {"scale": found, "stated": scale != "auto", "layer": layer, "n_features": adata.n_vars}
+        get.record_step(adata, "log_transform", detail, params=params)
+        if found != "log":
             set_matrix(adata, layer, values)
     return adata if copy else None

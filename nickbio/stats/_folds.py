@@ -1,9 +1,10 @@
 """Dealing samples into folds that balance the outcome and keep groups whole."""
 
 import numpy as np
+import pandas as pd
 from numba import njit
 
-from ._outcome import Outcome
+from ._outcome import Outcome, samples
 
 Split = tuple[np.ndarray, np.ndarray]
 """The positions of the training samples and of the test samples."""
@@ -36,7 +37,8 @@ def _deal(counts: np.ndarray, shares: np.ndarray, n_folds: int) -> np.ndarray:
 def assign_folds(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.random.Generator) -> np.ndarray:
     """A fold for each sample."""
     group = np.unique(groups, return_inverse=True)[1]
-    strata = outcome.strata
+    # Numbered by first appearance, so that the choice of the positive class does not change the folds.
+    strata = pd.factorize(outcome.strata)[0]
     counts = np.zeros((group.max() + 1, strata.max() + 1))
     np.add.at(counts, (group, strata), 1)
     # Large groups go first, while the small ones can still even the folds out.
@@ -66,10 +68,11 @@ def k_fold(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.random.Ge
         return as_splits(folds)
     members = groups[outcome.strata == code]
     n_groups = len(np.unique(members))
-    grouped = f" in {n_groups} groups that must stay whole" if n_groups < len(members) else ""
+    grouped = f" in {n_groups} groups that must stay whole (named, or detected repeats)"
     raise ValueError(
-        f"{outcome.essential_strata[code]} has {len(members)} samples{grouped}, too few to appear in each of "
-        f"{n_folds} folds. Add samples, or choose two larger classes with --positive and --negative."
+        f"{outcome.essential_strata[code]} has {samples(len(members))}{grouped if n_groups < len(members) else ''}, "
+        f"too few to appear in each of {n_folds} folds. Add samples, empty their labels to leave them out, or choose "
+        "two larger classes with --positive and --negative."
     )
 
 

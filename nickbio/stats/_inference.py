@@ -14,6 +14,8 @@ class Estimate:
     replicates: np.ndarray
     inflation: float
     """The variance of `value` over that of the replicates: Nadeau and Bengio's (2003) factor for folds."""
+    surest: float = np.inf
+    """The highest lower limit that so few samples allow, however well the replicates agree."""
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The paired difference from an estimate on the same splits."""
@@ -26,7 +28,7 @@ class Estimate:
     def interval(self, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
         """The 95% interval, cut to the possible range."""
         reach = special.stdtrit(len(self.replicates) - 1, 0.975) * self.standard_error
-        return np.clip([self.value - reach, self.value + reach], low, high)
+        return np.clip([min(self.value - reach, self.surest), self.value + reach], low, high)
 
     @property
     def p_value(self) -> float:
@@ -34,6 +36,13 @@ class Estimate:
         if self.standard_error < 1e-12:
             return float(abs(self.value) < 1e-12)
         return float(2 * special.stdtr(len(self.replicates) - 1, -abs(self.value) / self.standard_error))
+
+
+def perfect_auc_limit(n_cases: int, n_controls: int) -> float:
+    """The lower 95% limit for an observed AUC of 1, from Hanley and McNeil's variance in Newcombe's score form."""
+    area = np.linspace(0, 1, 10_001)
+    shape = 1 + ((n_cases + n_controls) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
+    return float(area[np.argmax(1 - area <= 1.96**2 * area * shape / (n_cases * n_controls))])
 
 
 def at_least(null: np.ndarray | float, observed: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 
@@ -26,3 +27,9 @@ def filled(values: Any) -> Any:
     columns = values.indices[gaps] if sparse.issparse(values) else gaps[1]
     stored[gaps] = (values.sum(axis=0) / np.maximum(present, 1))[columns]
     return values
+
+
+def standardised(expression: pd.DataFrame, *, scale: bool = True) -> pd.DataFrame:
+    """Each column centred and scaled over the values that it has. A constant column becomes 0."""
+    centred, spread = expression - expression.mean(), expression.std(ddof=0)
+    return centred / spread.where(spread > 1e-9, np.inf) if scale else centred

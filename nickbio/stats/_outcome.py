@@ -80,6 +80,11 @@ class Outcome:
         return sum(areas) / len(areas)
 
 
+def samples(count: int, noun: str = "sample") -> str:
+    """A number of samples in words."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def predicted_codes(scores: np.ndarray) -> np.ndarray:
     """The class with the highest score; of two classes, the positive one where the score exceeds 0."""
     return (scores[:, 0] > 0).astype(int) if scores.shape[1] == 1 else scores.argmax(axis=1)

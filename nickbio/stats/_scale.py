@@ -20,8 +20,8 @@ _MAX_VALUES_INSPECTED = 5_000_000
 def detect_scale(values: Any) -> Scale:
     """Tell from the values alone whether they still need a logarithm.
 
-    Whole numbers from 0 that exceed 30 or are mostly 0 are `"counts"`. Otherwise GEO2R's rule decides:
-    values are linear if their 99th percentile exceeds 100, or their range exceeds 50 and their lower
+    Values from 0 that are mostly whole, and exceed 30 or are mostly 0, are `"counts"`. Otherwise GEO2R's rule
+    decides: values are linear if their 99th percentile exceeds 100, or their range exceeds 50 and their lower
     quartile is positive. Values from 0 to beyond 50 are linear too, and are `"abundance"` if some are
     exactly 0. All else is `"log"`.
 
@@ -39,8 +39,11 @@ def detect_scale(values: Any) -> Scale:
     sample = sample[np.isfinite(sample)]
     if not sample.size:
         return "log"
-    low, quartile, median, percentile_99, high = np.quantile(sample, [0, 0.25, 0.5, 0.99, 1])
-    if low >= 0 and (sample == np.round(sample)).all() and (high > _LARGEST_LOG_VALUE or median == 0 < high - 2):
+    low, quartile, median, percentile_99 = np.quantile(sample, [0, 0.25, 0.5, 0.99])
+    # A stray code such as 99 must not decide. Merged or estimated counts are not all whole.
+    high = np.partition(sample, -5)[-5] if sample.size > 1000 else sample.max()
+    whole = np.count_nonzero((sample == np.round(sample)) & (sample != 0)) / (np.count_nonzero(sample) or 1)
+    if low >= 0 and ((whole >= 0.5 and high > _LARGEST_LOG_VALUE) or (whole >= 0.95 and median == 0 and high > 2)):
         return "counts"
     if low == 0 and high > 50:
         return "abundance"
@@ -72,6 +75,6 @@ def to_log(values: Any, scale: str) -> Any:
             depth = np.bincount(sample, np.nan_to_num(stored), values.shape[0])[sample]
         else:
             depth = np.nansum(values, axis=1, keepdims=True)
-        stored *= 1e6 / np.where(depth > 0, depth, 1)
+        stored *= 1e6 / np.where(depth > 0, depth, np.nan)  # a library without reads measures nothing
     np.log2(stored + 1, out=stored)
     return values

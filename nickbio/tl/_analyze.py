@@ -110,7 +110,7 @@ def analyze(
         n_permutations=n_permutations,
         null=null,
         early_stop=early_stop,
-        covariates=covariate_design(adata, covariates, study) if covariates else None,
+        covariates=covariate_design(adata, covariates, study) if covariates is not None and len(covariates) else None,
         batch=None if batch is None else factor(adata, batch, study.samples),
         controls=controls,
         signature_size=None if signature_size is None else checked_count(signature_size, "signature genes"),

@@ -8,6 +8,7 @@ from .. import get, stats
 from ..evaluation import Coexpression
 from ..stats._coexpression import pairable_genes
 from ._log_values import log_values
+from ._store import stored
 
 
 def coexpression(
@@ -61,6 +62,4 @@ def coexpression(
         n_permutations=n_permutations,
         params={"n_pairs": n_pairs, "network_key": network_key, "layer": layer, "scale": scale, "rng": rng},
     )
-    adata = adata.copy() if copy else adata
-    get.store(adata, key_added, result)
-    return adata if copy else None
+    return stored(adata, key_added, result, copy=copy)

@@ -4,11 +4,20 @@ from typing import Any
 
 from anndata import AnnData
 
+from .. import get
 from ..evaluation._validation import validate_across_cohorts
 from ..get._covariates import factor
+from ..get._levels import in_order, levels
 from ..get._study import Groups, Source, make_study
 from ..get._target import Target
 from ._store import stored
+
+
+def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
+    by_cohort = levels(get.column(adata, target)).groupby(factor(adata, cohort, adata.obs_names))
+    pairs = {name: in_order(labels) for name, labels in by_cohort if labels.nunique() == 2}
+    if len({tuple(pair) for pair in pairs.values()}) > 1:
+        raise ValueError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
 
 
 def leave_one_cohort_out(
@@ -56,6 +65,8 @@ def leave_one_cohort_out(
     >>> nb.get.result(adata, "leave_one_cohort_out").table["n_samples"].tolist()
     [60, 60]
     """
+    if not continuous:
+        _check_same_coding(adata, target, cohort)
     outcome = Target(target, positive, negative, time, horizon, continuous)
     study = make_study(
         adata,

@@ -77,7 +77,7 @@ def controls(
     study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
     plan, nick = make_plan(study, n_repeats=n_repeats), protocol_trainer(study)
     checks = {} if batch is None else batch_control(plan, factor(adata, batch, study.samples))
-    if covariates:
+    if covariates is not None and len(covariates):
         design = covariate_design(adata, covariates, study)
         checks |= covariate_control(plan, design, run_folds(tuned(nick, study), plan, n_jobs=n_jobs, detailed=True))
     if n_permutations:

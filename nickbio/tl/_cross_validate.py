@@ -46,7 +46,8 @@ def cross_validate(
     ----------
     model
         A scikit-learn estimator, or one of `nickbio.models.MODEL_NAMES`. `None` is `"nick"`, with β = 1
-        and C = 1. `"nick_tuned"` is the model that `analyze` saves.
+        and C = 1. `"nick_tuned"` is the model that `analyze` saves. An estimator whose `network` is `None`
+        gets the data's; for no network use `"svm"` or `beta=0`.
     scheme
         `"kfold"`; `"random"`, repeated splits that test on 1 / `n_folds` of the samples; `"holdout"`, one
         such split; or `"loo"`, leave-one-out with training sets rebalanced so that scores can be pooled.

@@ -107,5 +107,9 @@ def _evaluate(formula: str, table: pd.DataFrame) -> formulaic.ModelMatrix:
 def _typed(column: pd.Series) -> pd.Series:
     column = column.infer_objects()
     if not pd.api.types.is_numeric_dtype(column):
-        return column.astype("category").cat.remove_unused_categories()
+        column = column.astype("category").cat.remove_unused_categories()
+        # "Yes" and "yes " are one level, under its first spelling in the order of the categories.
+        first: dict[str, Any] = {}
+        merged = {level: first.setdefault(str(level).strip().casefold(), level) for level in column.cat.categories}
+        return column.astype(object).map(merged).astype(pd.CategoricalDtype(list(first.values()), column.cat.ordered))
     return column if column.dtype == np.int64 else column.astype(float)

@@ -7,23 +7,16 @@ from anndata import AnnData
 
 from ..evaluation._protocols import MAX_MISSING
 from ..evaluation._samples import Duplicates
-from ..get._matrices import dense, gene_mask
-from ..get._scale import logged
 from ..network._checks import examples, gene_index
 from ..stats._duplicates import matching_samples
 from ..stats._missing import filled, missing_share
+from ._log_values import log_values
 from ._store import stored
-
-
-def log_expression(adata: AnnData, *, layer: str | None, mask_var: Any = None) -> pd.DataFrame:
-    mask = gene_mask(adata, mask_var)
-    values = dense(logged(adata, layer=layer)[0][:, mask])
-    return pd.DataFrame(values, index=adata.obs_names, columns=gene_index(adata.var_names[mask]))
 
 
 def shared_patients(expression: pd.DataFrame, reference: pd.DataFrame | None) -> Duplicates:
     cohorts = [expression] if reference is None else [expression, reference]
-    measured = [frame.columns[missing_share(frame.to_numpy()) <= MAX_MISSING] for frame in cohorts]
+    measured = [gene_index(frame.columns)[missing_share(frame.to_numpy()) <= MAX_MISSING] for frame in cohorts]
     genes = measured[0].intersection(measured[-1]).sort_values()
     if genes.empty:
         raise ValueError(
@@ -46,9 +39,8 @@ def find_duplicates(
 ) -> AnnData | None:
     """Find samples that are the same patient, within `adata` or between it and `reference`.
 
-    Genes are standardised within each cohort. A pair counts when its profiles correlate above 0.5 (0.8 among
-    fewer than 40 samples) and are less than half as far apart (1 - r) as the sample is from its fourth-nearest
-    neighbour. With fewer than 50 genes only exact copies count. `analyze` and `validate` do this by themselves.
+    A pair counts when its standardised profiles correlate strongly and stand clear of the sample's other
+    neighbours; the manual's page on validation has the rule. `analyze` and `validate` do this by themselves.
 
     Returns
     -------
@@ -62,6 +54,6 @@ def find_duplicates(
     >>> len(nb.get.result(second, "find_duplicates").table)
     10
     """
-    theirs = None if reference is None else log_expression(reference, layer=layer)
-    result = shared_patients(log_expression(adata, layer=layer, mask_var=mask_var), theirs)
+    theirs = None if reference is None else log_values(reference, layer=layer)[0]
+    result = shared_patients(log_values(adata, layer=layer, mask_var=mask_var)[0], theirs)
     return stored(adata, key_added, result, copy=copy)

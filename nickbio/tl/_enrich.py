@@ -10,6 +10,7 @@ from anndata import AnnData
 from .. import get, io, stats
 from ..evaluation import Enrichment
 from ..get._matrices import gene_mask, matrix
+from ._store import stored
 
 
 def enrich(
@@ -39,7 +40,8 @@ def enrich(
         A mapping from the name of each set to its genes, or the path of a GMT file.
     genes
         A list of genes, or the name of a `.var` column that holds clusters or marks genes as `True`. By
-        default, the `n_top` genes with the largest absolute effect in the result `analysis_key`.
+        default, the `n_top` genes with the largest absolute effect in the result `analysis_key`, against
+        the genes that that analysis used.
     min_size, max_size
         Test only sets with this many genes in the universe.
     mask_var
@@ -62,6 +64,7 @@ def enrich(
     tested: Any
     if genes is None:
         strength = _analysis_strengths(adata, analysis_key)
+        universe = universe.intersection(get.result(adata, analysis_key).universe["gene"])
         tested = strength[strength.index.isin(universe)].nlargest(n_top).index
         source = f"the top {len(tested)} genes of {analysis_key!r}"
     elif isinstance(genes, str):
@@ -86,9 +89,7 @@ def enrich(
         source=source,
         params={"min_size": min_size, "max_size": max_size},
     )
-    adata = adata.copy() if copy else adata
-    get.store(adata, key_added, result)
-    return adata if copy else None
+    return stored(adata, key_added, result, copy=copy)
 
 
 def _has_values(adata: AnnData) -> Any:

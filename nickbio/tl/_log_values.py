@@ -9,7 +9,9 @@ from ..get._matrices import dense, gene_mask
 from ..get._scale import logged
 
 
-def log_values(adata: AnnData, *, layer: str | None, mask_var: Any, scale: str) -> tuple[pd.DataFrame, str]:
+def log_values(
+    adata: AnnData, *, layer: str | None, mask_var: Any = None, scale: str = "auto"
+) -> tuple[pd.DataFrame, str]:
     """Samples x genes on a log scale, with missing values kept, and the scale that they came from."""
     values, scale, _ = logged(adata, layer=layer, scale=scale)
     mask = gene_mask(adata, mask_var)

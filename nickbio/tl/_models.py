@@ -1,11 +1,12 @@
 """Turning a `model` argument into an estimator for a study."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from sklearn.base import clone
 
 from .. import models
-from ..evaluation._loop import network_parameters, with_network
+from ..evaluation._loop import network_parameters
 from ..evaluation._study import Study
 
 
@@ -13,10 +14,25 @@ def model_name(model: Any) -> str:
     return (model or "nick").strip().lower() if model is None or isinstance(model, str) else type(model).__name__
 
 
+def _completed(estimator: Any, study: Study) -> Any:
+    """A copy with the study's network and seed where it has none, and class weights by code."""
+    if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
+        raise ValueError(f"model is {estimator!r}. Give a model's name, or an instance of a scikit-learn estimator.")
+    codes = {name: code for code, name in enumerate(study.outcome.classes)}
+    settings: dict[str, Any] = {}
+    for name, value in estimator.get_params().items():
+        word = name.rpartition("__")[2]
+        if value is None and word in ("network", "random_state"):
+            settings[name] = study.network if word == "network" else study.seed
+        elif word == "class_weight" and isinstance(value, Mapping):
+            settings[name] = {codes.get(str(level), level): weight for level, weight in value.items()}
+    return clone(estimator).set_params(**settings)
+
+
 def resolve_model(model: Any, study: Study, *, select: Any = None) -> Any:
-    """An estimator as it is, or the one with that name under the study's protocol. `None` is `"nick"`."""
+    """An estimator, or the one with that name under the study's protocol. `None` is `"nick"`."""
     if not (model is None or isinstance(model, str)):
-        return model
+        return _completed(model, study)
     name, rules, kind = model_name(model), study.protocol, study.outcome.kind
     select = rules.select if select is None else select
     if name in ("nick", "nick_tuned", "svm"):
@@ -37,12 +53,9 @@ def resolve_model(model: Any, study: Study, *, select: Any = None) -> Any:
 
 
 def networked_model(model: Any, study: Study) -> Any:
-    """As `resolve_model`, for a model that must use a network: an estimator without one gets the study's."""
+    """As `resolve_model`, for a model that must use a network."""
     estimator = resolve_model(model, study)
-    names = network_parameters(estimator) if hasattr(estimator, "get_params") else []
-    # NetProp and its like can smooth on a network, but by name they do not.
-    if not names or (isinstance(model, str) and estimator.get_params()[names[0]] is None):
+    if all(estimator.get_params()[name] is None for name in network_parameters(estimator)):
+        study.required_network()
         raise ValueError(f"The model {model!r} uses no network. Choose nick, spectral, hypergene or pinnaclez.")
-    if all(estimator.get_params()[name] is None for name in names):
-        return with_network(estimator, study.required_network())
-    return clone(estimator)
+    return estimator

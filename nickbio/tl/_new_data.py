@@ -14,10 +14,10 @@ from ..get._scale import logged, recorded_scale
 from ..models._signature import MAX_LOST_WEIGHT, Signature
 from ..pp._collapse import collapse_probes, merge_features
 from ..pp._to_genes import to_genes
+from ..stats._outcome import samples
 from ..stats._scale import SCALE_WORDS, detect_scale, to_log
 
-# New samples of the training kind lie about 1 spread from the training mean.
-_MAX_DISTANCE = 4.0
+_MIN_LIBRARY_SHARE = 0.9
 
 
 def as_signature(signature: Any) -> Signature:
@@ -32,20 +32,17 @@ def as_signature(signature: Any) -> Signature:
     return signature
 
 
-def _scale(adata: AnnData, signature: Signature, layer: str | None, scale: str | None) -> str:
-    """The scale of the values as they stand: the one stated, or else the training data's."""
-    if scale is not None:
-        return scale
-    found = detect_scale(matrix(adata, layer))
-    earlier = recorded_scale(adata, layer)
-    if earlier == "log" or (earlier is not None and found == "log"):
-        return "log"
-    if (found == "log") != (signature.scale == "log"):
-        raise ValueError(
-            f"The data is on another scale: it looks like {SCALE_WORDS[found]}, and the model was trained on "
-            f"{SCALE_WORDS[signature.scale]}. Give values on that scale, or confirm theirs with --scale {found}."
-        )
-    return signature.scale
+def _scale(values: Any, signature: Signature) -> str:
+    """The training data's scale, if these values look as if they were on it."""
+    found = detect_scale(values)
+    # A few zeros, or none, do not tell intensities from abundances.
+    few_zeros = (values != 0).sum() > 0.95 * np.prod(values.shape, dtype=float)
+    if found == signature.scale or ({found, signature.scale} == {"linear", "abundance"} and few_zeros):
+        return signature.scale
+    raise ValueError(
+        f"The data is on another scale: it looks like {SCALE_WORDS[found]}, and the model was trained on "
+        f"{SCALE_WORDS[signature.scale]}. Give values on that scale, or state theirs, as in --scale {found}."
+    )
 
 
 def _training_probes(names: pd.Index, signature: Signature) -> pd.Series | None:
@@ -62,7 +59,9 @@ def _to_genes(features: AnnData, signature: Signature, probes: Any) -> AnnData:
     # A probe that was chosen for its mean or variance in training must not be chosen anew.
     chosen = signature.collapse.startswith("max_")
     method: Any = "mean" if chosen else signature.collapse
-    if trained is not None and chosen:
+    # Ids that are mere numbers may come from another platform, so there the data's own annotation goes first.
+    same_platform = probes is None and not features.var_names.str.isdigit().all()
+    if trained is not None and (chosen or same_platform):
         return merge_features(features, trained, method)
     if isinstance(probes, pd.Series | Mapping):
         return collapse_probes(features, probes, method=method)
@@ -79,19 +78,33 @@ def gene_expression(
     adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None
 ) -> pd.DataFrame:
     """Log values of all genes in `adata`. Each sample is prepared without regard to the others."""
-    scale = _scale(adata, signature, layer, scale)
-    if scale != "log" and signature.probes and signature.log_before_collapse and "probes" in adata.var:
-        raise ValueError(
-            "These probes were collapsed before logs were taken, and the model's were collapsed after. "
-            "Pass the probes as they are, or run `pp.log_transform` before `pp.collapse_probes`."
-        )
-    values = logged(adata, layer=layer, scale="log")[0]
-    early = signature.log_before_collapse
-    features = AnnData(to_log(values, scale) if early else values, obs=adata.obs[[]])
+    earlier = recorded_scale(adata, layer)
+    if earlier is not None and (earlier != "log" or scale is None):
+        scale = "log"
+    values, early = logged(adata, layer=layer, scale="log")[0], signature.log_before_collapse
+    if early:
+        scale = scale or _scale(values, signature)
+        if scale != "log" and signature.probes and "probes" in adata.var:
+            raise ValueError(
+                "These probes were collapsed before logs were taken, and the model's were collapsed after. "
+                "Pass the probes as they are, or run `pp.log_transform` before `pp.collapse_probes`."
+            )
+        values = to_log(values, scale)
+    features = AnnData(values, obs=adata.obs[[]])
     features.var = adata.var.copy()
     genes = _to_genes(features, signature, probes)
-    values = matrix(genes, None) if early else to_log(matrix(genes, None), scale)
+    values = matrix(genes, None)
+    values = values if early else to_log(values, scale or _scale(values, signature))
     return pd.DataFrame(dense(values), index=adata.obs_names, columns=genes.var_names)
+
+
+def _check_library(adata: AnnData, signature: Signature, layer: str | None, scale: str | None) -> None:
+    are_counts = (scale or signature.scale) == "counts" and recorded_scale(adata, layer) is None
+    if are_counts and adata.n_vars < _MIN_LIBRARY_SHARE * signature.n_counted:
+        raise ValueError(
+            f"The counts have {adata.n_vars:,} features, and the model's library sizes were summed over "
+            f"{signature.n_counted:,}. Give the whole table, or accept the difference with --allow-missing."
+        )
 
 
 def signature_columns(expression: pd.DataFrame, signature: Signature) -> pd.DataFrame:
@@ -117,14 +130,16 @@ def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarr
 
 def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) -> None:
     """Refuse values so far from the training data that their scores would mean nothing."""
-    squares = (expression[signature.genes] - signature.center) ** 2
-    usual = squares.notna().to_numpy() @ signature.spread**2
-    distance = np.sqrt(np.median(squares.sum(axis=1) / np.maximum(usual, 1e-300)))
-    if distance > _MAX_DISTANCE:
+    varies = signature.spread > 1e-9
+    deviations = (expression[signature.genes] - signature.center).loc[:, varies]
+    distance = (deviations.abs() / signature.spread[varies]).median(axis=1)
+    # A typical gene lies 0.7 spreads from its mean. The median of few genes is noisier.
+    too_far = distance > 3 + 6 / np.sqrt(varies.sum() or 1)
+    if too_far.any():
         raise ValueError(
-            f"The data is on another scale or platform: its log values average "
-            f"{np.nanmean(expression[signature.genes]):.3g} against {signature.center.mean():.3g} in training, and "
-            f"lie {distance:.1f} times as far from the training means as the training samples do. {remedy}"
+            f"The data is on another scale or platform in {samples(too_far.sum())} of {len(distance):,}: in "
+            f"{distance.idxmax()!r} the typical gene lies {distance.max():.1f} standard deviations from its "
+            f"training mean. {remedy}"
         )
 
 
@@ -142,6 +157,8 @@ def scorable(
     if allow_missing:
         lost_genes(expression, signature)
         expression = signature_columns(expression, signature)
-    signature.deviations(expression)
-    check_levels(expression, signature, "Normalise it as the training data was, or use `validate`, which harmonises.")
+    else:
+        signature.deviations(expression)
+        _check_library(adata, signature, layer, scale)
+    check_levels(expression, signature, "Leave out or renormalise such samples, or use `validate`, which harmonises.")
     return expression

@@ -10,6 +10,7 @@ from .. import get, stats
 from ..evaluation import BooleanRules
 from ..get._matrices import gene_mask
 from ..stats._reveal import binarize, check_search_size
+from ._store import stored
 
 
 def reveal(
@@ -102,9 +103,7 @@ def reveal(
             "layer": layer,
         },
     )
-    adata = adata.copy() if copy else adata
-    get.store(adata, key_added, result)
-    return adata if copy else None
+    return stored(adata, key_added, result, copy=copy)
 
 
 def _consecutive_rows(adata: AnnData, time: str | None, series: str | None) -> tuple[np.ndarray, np.ndarray]:

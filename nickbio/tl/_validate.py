@@ -18,18 +18,22 @@ from ..evaluation._validation import (
     external_performance,
     harmonized,
 )
-from ..get._levels import levels
+from ..get._levels import levels, negative_then_positive
 from ..get._target import Target
 from ..models._signature import Signature
 from ..stats._outcome import Outcome
 from ..stats._scale import Scale
-from ._duplicates import log_expression, shared_patients
+from ._duplicates import shared_patients
+from ._log_values import log_values
 from ._new_data import check_levels, gene_expression, lost_genes, signature_columns
 from ._store import stored
 
 
 def _like_training(adata: AnnData, target: Target, signature: Signature) -> Target:
-    """Where the cohort has the two levels of training, they mean the same here."""
+    """Where the cohort has the event column or the two levels of training, they mean the same here."""
+    trained_as = signature.provenance
+    if target.time and target.positive is None and target.negative is None and target.target == trained_as["target"]:
+        return replace(target, positive=trained_as["positive"], negative=trained_as["negative"])
     found = set(levels(get.column(adata, target.target)).dropna().str.casefold())
     trained = [name.casefold() for name in signature.classes]
     if target != Target(target.target) or len(trained) != 2 or trained[1] not in found:
@@ -37,6 +41,20 @@ def _like_training(adata: AnnData, target: Target, signature: Signature) -> Targ
     if trained[0] not in found:
         return replace(target, positive=signature.classes[1]) if trained[0] == f"not {trained[1]}" else target
     return replace(target, negative=signature.classes[0], positive=signature.classes[1])
+
+
+def _check_direction(outcome: Outcome, signature: Signature, target: Target) -> None:
+    """Two classes under other names than in training must run from negative to positive on both sides."""
+    if len(outcome.classes) != 2 or target.positive is not None or target.negative is not None:
+        return
+    pairs = [list(outcome.classes), *([signature.classes] if signature.classes else [])]
+    unclear = any(negative_then_positive(pd.Series(pair)) != (pair, True) for pair in pairs)
+    if unclear and pairs[0] != signature.classes:
+        meaning = repr(signature.classes[1]) if signature.classes else "a high risk or value"
+        raise ValueError(
+            f"A high score stands for {meaning}, and it is not clear which of {pairs[0]} means that here. "
+            "Name it with --positive."
+        )
 
 
 def _aligned(outcome: Outcome, signature: Signature) -> Outcome:
@@ -48,8 +66,8 @@ def _aligned(outcome: Outcome, signature: Signature) -> Outcome:
     if max(len(trained), len(codes)) > 2 or (outcome.kind == "continuous" != signature.kind):
         raise ValueError(
             f"The model predicts {signature.classes or signature.kind}, and the new target is "
-            f"{list(outcome.classes) or outcome.kind}. Give the same kind of target; --positive and --negative "
-            "choose two classes."
+            f"{list(outcome.classes) or outcome.kind}. Give the same kind of target with the same classes, or "
+            "train on the classes that both cohorts have."
         )
     return outcome
 
@@ -110,19 +128,21 @@ def validate(
     wanted = _like_training(adata, Target(target, positive, negative, time, horizon, continuous), signature)
     rows, outcome, notes = wanted.read(adata)
     outcome = _aligned(outcome, signature)
+    _check_direction(outcome, signature, wanted)
     if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
         notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
 
     expression = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer)
     lost, weight_lost = lost_genes(expression, signature)
-    pairs = shared_patients(expression, log_expression(training, layer=analysis.params["layer"])).table
+    pairs = shared_patients(expression, log_values(training, layer=analysis.params["layer"])[0]).table
     trained_on = analysis.cross_validation.predictions["sample"]
     pairs = pairs[pairs["match"].isin(trained_on) & pairs["sample"].isin(adata.obs_names[rows])]
     new = keep_overlap | ~np.isin(adata.obs_names[rows], pairs["sample"])
     n_overlap = int((~new).sum())
 
     expression = harmonized(signature_columns(expression, signature), signature, harmonize)
-    check_levels(expression, signature, "Use --harmonize zscore.")
+    if harmonize == "none":
+        check_levels(expression, signature, "Use --harmonize zscore.")
     fate = "were scored all the same" if keep_overlap else "were left out"
     notes += [
         HARMONIZATIONS[harmonize],

@@ -1,7 +1,7 @@
 # Scoring in plain R. It follows nickbio/tl/_new_data.py, and the tests hold the two equal.
 
 max_lost_weight <- 0.8
-max_distance <- 4
+min_library_share <- 0.9
 
 #' Score new samples without Python
 #'
@@ -54,14 +54,16 @@ signature_values <- function(signature, data, scale, layer) {
   if (sum(colnames(values) %in% wanted) > sum(rownames(values) %in% wanted)) {
     fail("The signature's genes are column names. The matrix looks transposed: it must be genes x samples.")
   }
-  if (is.null(scale)) scale <- present_scale(signature, values, recorded_scale(data$notes, layer))
-  if (!signature$log_before_collapse) {
-    return(to_log(to_genes(values, signature), scale))
-  }
-  if (scale != "log" && length(signature$probes) && "probes" %in% names(data$genes)) {
+  if (is.null(scale) && already_logged(values, data$notes, layer)) scale <- "log"
+  early <- signature$log_before_collapse
+  if (!early) values <- to_genes(values, signature)
+  if (is.null(scale)) scale <- present_scale(signature, values)
+  if (early && scale != "log" && length(signature$probes) && "probes" %in% names(data$genes)) {
     fail("These probes were collapsed before logs were taken, and the model's after. Pass the probes as they are.")
   }
-  to_genes(to_log(values, scale), signature)
+  logs <- to_log(values, scale)
+  partial_library <- scale == "counts" && nrow(values) < min_library_share * signature$n_counted
+  structure(if (early) to_genes(logs, signature) else logs, partial_library = partial_library)
 }
 
 layer_values <- function(data, layer) {
@@ -73,34 +75,37 @@ layer_values <- function(data, layer) {
   `dimnames<-`(values, dimnames(data$expression))
 }
 
-recorded_scale <- function(notes, layer) {
+already_logged <- function(values, notes, layer) {
   steps <- notes$nickbio_steps
   settings <- lapply(steps$params[steps$step == "log_transform"], jsonlite::parse_json)
-  Find(function(setting) identical(setting$layer, layer), settings, right = TRUE)$scale
+  last <- Find(function(setting) identical(setting$layer, layer), settings, right = TRUE)
+  !is.null(last) && ((last$stated && last$scale == "log") || detect_scale(values) == "log")
 }
 
-present_scale <- function(signature, values, recorded) {
-  is_log <- looks_logged(values)
-  if (identical(recorded, "log") || (!is.null(recorded) && is_log)) {
-    return("log")
-  }
-  if (is_log != (signature$scale == "log")) {
+present_scale <- function(signature, values) {
+  found <- detect_scale(values)
+  few_zeros <- sum(values == 0, na.rm = TRUE) < 0.05 * length(values)
+  if (found != signature$scale && !(setequal(c(found, signature$scale), c("linear", "abundance")) && few_zeros)) {
     fail(
-      "The data is on another scale: its values ", if (is_log) "look" else "do not look", " like logarithms, and the ",
-      "model was trained on the scale \"", signature$scale, "\". Give such values, or state theirs with `scale`."
+      "The data is on another scale: its values look like \"", found, "\", and the model was trained on \"",
+      signature$scale, "\". Give such values, or state theirs with `scale`."
     )
   }
   signature$scale
 }
 
-looks_logged <- function(values) {
-  values <- values[is.finite(values)]
-  q <- as.list(stats::setNames(
-    stats::quantile(values, c(0, 0.25, 0.5, 0.99, 1)), c("low", "quartile", "median", "upper", "high")
-  ))
-  counts <- q$low >= 0 & all(values == round(values)) & (q$high > 30 | (q$median == 0 & q$high > 2))
-  linear <- q$upper > 100 | (q$high - q$low > 50 & (q$quartile > 0 | q$low == 0))
-  !isTRUE(counts | linear)
+detect_scale <- function(values) {
+  values <- sort(values[is.finite(values)])
+  q <- as.list(stats::setNames(stats::quantile(values, c(0, 0.25, 0.5, 0.99)), c("low", "quartile", "median", "upper")))
+  high <- values[length(values) - if (length(values) > 1000) 4 else 0]
+  whole <- sum(values == round(values) & values != 0) / max(sum(values != 0), 1)
+  fits <- c(
+    counts = isTRUE(q$low >= 0 & ((whole >= 0.5 & high > 30) | (whole >= 0.95 & q$median == 0 & high > 2))),
+    abundance = isTRUE(q$low == 0 & high > 50),
+    linear = isTRUE(q$upper > 100 | (high - q$low > 50 & q$quartile > 0)),
+    log = TRUE
+  )
+  names(which(fits))[1]
 }
 
 to_log <- function(values, scale) {
@@ -112,7 +117,7 @@ to_log <- function(values, scale) {
     log = values,
     linear = log2(replace(values, which(values <= 0), NA)),
     abundance = log2(values + 1),
-    counts = log2(sweep(values, 2, 1e6 / ifelse(depth > 0, depth, 1), "*") + 1),
+    counts = log2(sweep(values, 2, 1e6 / ifelse(depth > 0, depth, NA), "*") + 1),
     fail("scale is \"", scale, "\". Use \"log\", \"linear\", \"abundance\" or \"counts\".")
   )
 }
@@ -142,6 +147,12 @@ checked_deviations <- function(signature, values, allow_missing) {
       ". If those are probes, use nick_predict() with `probes`. To score without them, set allow_missing = TRUE."
     )
   }
+  if (attr(values, "partial_library") && !allow_missing) {
+    fail(
+      "The counts lack features: the model's library sizes were summed over ", signature$n_counted,
+      ". Give the whole table, or accept the difference with allow_missing = TRUE."
+    )
+  }
   deviations <- values[match(signature$genes, rownames(values)), , drop = FALSE] - signature$center
   observed <- !is.na(deviations)
   lost <- colSums(weight_shares(signature) * !observed)
@@ -151,13 +162,14 @@ checked_deviations <- function(signature, values, allow_missing) {
       names(which.max(lost)), 100 * max(lost), 100 * max_lost_weight
     ))
   }
-  deviations[!observed] <- 0
-  distance <- sqrt(stats::median(colSums(deviations^2) / pmax(colSums(observed * signature$spread^2), 1e-300)))
-  if (distance > max_distance) {
+  varies <- signature$spread > 1e-9
+  distance <- apply(abs(deviations[varies, , drop = FALSE]) / signature$spread[varies], 2, stats::median, na.rm = TRUE)
+  if (any(distance > 3 + 6 / sqrt(max(sum(varies), 1)), na.rm = TRUE)) {
     fail(
-      "The data is on another scale or platform: it lies ", round(distance, 1), " times as far from the training ",
-      "means as the training samples do. Normalise it as the training data was, or use nick_validate()."
+      "Sample '", names(which.max(distance)), "' is on another scale or platform: its typical gene lies ",
+      round(max(distance, na.rm = TRUE), 1), " standard deviations from the training mean. Leave out or renormalise ",
+      "such samples, or use nick_validate()."
     )
   }
-  deviations
+  replace(deviations, !observed, 0)
 }

@@ -65,7 +65,7 @@ def test_analyze_says_what_it_did_and_writes_files_that_agree(analysis):
     assert results["n_samples"] == 59
     for phrase in (
         "linear intensities",
-        "1 samples have no 'status'",
+        "Left out 1 unlabelled sample,",
         "positive class is 'case'",
         f"AUC {results['auc']:.3f}",
         f"Verdict: {results['verdict']}",

@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 
 import nickbio as nb
+from nickbio.models._trainer import Trainer
+from nickbio.stats._outcome import Outcome
 
 
 def controls(adata, target="outcome", **options):
@@ -70,4 +72,24 @@ def test_the_top_modules_are_the_planted_ones():
     assert set(genes.index[genes["module"] == 1]) == max(components, key=len)
     assert (genes.loc[genes["planted"], "module"] > 0).mean() > 0.8
     clear = genes["weight_low"] * genes["weight_high"] > 0
-    assert clear[genes["planted"]].mean() > 0.6 > 0.15 > clear[~genes["planted"]].mean()
+    assert clear[genes["planted"]].mean() > 0.75 > 0.25 > clear[~genes["planted"]].mean()
+
+
+def test_a_bootstrap_refit_is_a_plain_fit_on_the_repeated_samples(adata):
+    X, y, network = adata.to_df(), adata.obs["outcome"].to_numpy(), nb.get.network(adata)
+    rows = np.sort(np.random.default_rng(0).integers(60, size=60))
+    model = nb.models.NICKClassifier(network)
+    trainer = Trainer(
+        model, adata.X, X.columns, network=network, outcome=Outcome("classes", y, (0, 1)), groups=np.arange(60)
+    )
+    np.testing.assert_allclose(
+        trainer.fit(rows, calibrate=False).weights, model.fit(X.iloc[rows], y[rows]).coef_, atol=1e-7
+    )
+
+
+def test_enrichment_is_against_the_genes_that_the_analysis_used(adata):
+    nb.tl.analyze(adata, "outcome", mask_var=np.arange(200) >= 120, n_permutations=1, n_repeats=1)
+    nb.tl.enrich(adata, {"arbitrary": adata.var_names[150:]}, n_top=30)
+    result = nb.get.result(adata, "enrich")
+    assert result.n_universe == 80
+    assert result.table["fdr"].min() > 0.01

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import roc_auc_score
 
 import nickbio as nb
@@ -131,7 +132,7 @@ def test_compare_pairs_the_models_on_the_folds_of_cross_validate(adata):
         ({"target": "status"}, "no column 'status'.*'outcome'"),
         ({"model": "forest"}, "no model named 'forest'.*hypergene"),
         ({"model": NICKRidge()}, "does not fit"),
-        ({"n_folds": 31}, "has 30 samples, too few"),
+        ({"n_folds": 31}, "has 30 sample.*too few"),
         ({"n_repeats": 10**9}, "repeats"),
         ({"protocol": "fast"}, "protocol is 'fast'"),
         ({"layer": "raw"}, "no layer 'raw'"),
@@ -148,3 +149,41 @@ def test_a_job_that_cannot_fit_is_refused_before_it_starts():
     values = sparse.random_array((200_000, 400_000), density=1e-8, format="csr", rng=0)
     with pytest.raises(MemoryError, match=r"needs about [\d,.]+ GB.*fewer genes"):
         NICKClassifier().fit(values, np.arange(200_000) % 2)
+
+
+@pytest.mark.parametrize(("n_copies", "batch_effect", "n_genes"), [(2, 0, 30), (8, 0, 400), (2, 1.5, 400)])
+def test_repeats_stay_together_behind_a_mask_in_numbers_or_across_batches(n_copies, batch_effect, n_genes):
+    rng, once = np.random.default_rng(0), nb.datasets.simulate(n_samples=30, n_genes=400, effect=0)
+    copies = concat([once] * n_copies, index_unique="-")
+    copies.X += rng.normal(0, 0.3, copies.shape) + np.repeat(rng.normal(0, batch_effect, (n_copies, 400)), 30, axis=0)
+    tested = cross_validated(copies, "svm", mask_var=np.arange(400) < n_genes).out_of_fold
+    assert tested.groupby(tested["sample"].str.partition("-")[0])["fold"].nunique().max() == 1
+
+
+def test_an_estimator_gets_the_datas_network_the_seed_and_its_class_weights(adata):
+    assert cross_validated(adata, NICKClassifier()).score == cross_validated(adata, "nick").score
+    adata.obs["status"] = adata.obs["outcome"].map({0: "alive", 1: "dead"})
+    for model in (NICKClassifier(C=0.1, class_weight={"dead": 50}), SGDClassifier(class_weight={"dead": 50})):
+        first, second = (cross_validated(adata, model, "status").predictions for _ in range(2))
+        assert first.equals(second)
+    assert (
+        cross_validated(adata, NICKClassifier(C=0.1, class_weight={"dead": 50}), "status").predictions["prediction"]
+        == "dead"
+    ).all()
+
+
+def test_a_perfect_score_on_ten_samples_is_not_certain():
+    result = cross_validated(nb.datasets.simulate(n_samples=10, n_genes=200, effect=2))
+    assert result.score == 1
+    assert 0.5 < result.ci[0] < 0.8
+
+
+def test_a_sample_without_values_is_left_out(adata):
+    adata.X[5] = np.nan
+    result = cross_validated(adata)
+    assert result.n_samples == 59
+    assert result.notes["note"].str.contains("Left out 1 sample without expression").any()
+
+
+def test_the_choice_of_the_positive_class_changes_no_score(adata):
+    assert_allclose(cross_validated(adata, positive=0).folds["score"], cross_validated(adata).folds["score"])

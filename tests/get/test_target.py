@@ -37,7 +37,7 @@ def test_spellings_merge_and_unlabelled_samples_are_counted():
     rows, outcome, notes = read(["Yes", "yes ", "Yes", "NO", None, "", "n/a", "NO"])
     assert (rows.tolist(), outcome.values.tolist()) == ([0, 1, 2, 3, 7], [1, 1, 1, 0, 0])
     assert outcome.classes == ("NO", "Yes")
-    assert notes[0].startswith("3 samples have no 'y'")
+    assert notes[0].startswith("Left out 3 unlabelled samples")
 
 
 def test_levels_can_be_chosen():
@@ -74,3 +74,20 @@ def test_a_horizon_leaves_out_those_censored_before_it():
 def test_bad_outcomes_are_named(values, options, message):
     with pytest.raises(ValueError, match=message):
         read(values, **options)
+
+
+@pytest.mark.parametrize("gap", ["[Not Available]", "Not Reported", "N.D.", "-", "None", "<NA>"])
+def test_a_registrys_word_for_no_label_is_no_class(gap):
+    assert read(["Alive", "Dead", gap])[0].tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("values", [["+", "-"], ["None", "alpha", "beta"]])
+def test_a_sign_or_no_treatment_is_a_class(values):
+    assert len(read(values)[1].classes) == len(values)
+
+
+def test_a_column_that_marks_censoring_needs_its_event_named():
+    adata = AnnData(obs=pd.DataFrame({"censored": [True, False], "t": [1, 2]}, index=["a", "b"]))
+    with pytest.raises(ValueError, match="marks censoring"):
+        Target("censored", time="t").read(adata)
+    assert Target("censored", positive=False, time="t").read(adata)[1].event.tolist() == [False, True]

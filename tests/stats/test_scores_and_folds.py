@@ -58,8 +58,8 @@ def test_scales_are_told_apart():
 
 
 def test_log_cpm_is_the_same_sparse_or_dense():
-    counts = np.array([[0, 10, 30], [0, 0, 0], [5, 0, 5]])
-    expected = np.log2(1 + np.array([[0, 25e4, 75e4], [0, 0, 0], [5e5, 0, 5e5]]))
+    counts = np.array([[0, 10, 30], [0, 2, 0], [5, 0, 5]])
+    expected = np.log2(1 + np.array([[0, 25e4, 75e4], [0, 1e6, 0], [5e5, 0, 5e5]]))
     assert_allclose(to_log(counts, "counts"), expected)
     assert_allclose(to_log(sparse.csr_array(counts), "counts").toarray(), expected)
 

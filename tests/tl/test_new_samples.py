@@ -153,3 +153,46 @@ def test_survival_on_van_de_vijver(real_cohort):
     assert result.auc is None
     last = result.cross_validation.survival.query("time < 10").groupby("group")["survival"].last()
     assert last["high risk"] < last["low risk"] - 0.2
+
+
+def test_counts_are_not_taken_for_intensities_and_need_their_whole_library(adata):
+    linear, counts = adata.copy(), adata.copy()
+    linear.X, counts.X = 2**adata.X, np.round(2**adata.X)
+    with pytest.raises(ValueError, match="looks like counts"):
+        predicted(counts, analysed(linear))
+    with pytest.raises(ValueError, match="summed over 200"):
+        predicted(counts[:, :100], analysed(counts, mask_var=np.arange(200) < 100))
+
+
+def test_validation_keeps_the_event_level_of_training(split):
+    training, new = (part.copy() for part in split)
+    for part in (training, new):
+        part.obs["status"] = 1 - part.obs["event"]
+    analysed(training, "status", time="time", positive=0)
+    assert (
+        validated(new, training, "status", time="time").c_index
+        == validated(new, training, "event", time="time").c_index
+    )
+
+
+def test_one_sample_on_another_scale_is_refused_in_a_batch_too(split):
+    training, new = split[0], split[1].copy()
+    new.X[3] *= 2
+    with pytest.raises(ValueError, match=r"1 sample of 60.*'sample64'"):
+        predicted(new, nb.get.result(training))
+
+
+def test_validation_does_not_guess_which_class_is_which(split):
+    training, new = split[0].copy(), split[1]
+    training.obs["class"] = training.obs["outcome"].map({1: "DM", 0: "NODM"})
+    analysed(training, "class")
+    with pytest.raises(ValueError, match=r"stands for 'NODM'.*--positive"):
+        validated(new, training)
+    assert validated(new, training, positive=0).auc > 0.8
+
+
+def test_cohorts_must_code_the_outcome_alike(adata):
+    adata.obs["study"] = ["a", "b"] * 30
+    adata.obs["outcome"] += adata.obs["study"] == "b"
+    with pytest.raises(ValueError, match="code 'outcome' differently"):
+        nb.tl.leave_one_cohort_out(adata, "outcome", "study", positive=1)

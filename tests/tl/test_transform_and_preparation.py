@@ -67,3 +67,35 @@ def test_a_network_is_matched_by_name(adata):
     expected = shuffled.varp.pop("network")
     nb.pp.add_network(shuffled, nb.get.network(adata))
     assert (shuffled.varp["network"] != expected).nnz == 0
+
+
+def test_merged_counts_are_still_counts_and_a_stray_code_is_not_a_scale(adata):
+    counts = np.round(2**adata.X)
+    counts[:, :10] += 0.5
+    adata.X[0, 0] = 99
+    assert (nb.stats.detect_scale(counts), nb.stats.detect_scale(adata.X)) == ("counts", "log")
+
+
+def test_linear_values_that_were_put_back_are_logged(adata):
+    expected = adata.X.copy()
+    nb.pp.log_transform(adata)
+    adata.X = 2**adata.X
+    nb.pp.log_transform(adata)
+    assert_allclose(adata.X, expected)
+
+
+def test_a_backed_file_is_not_overwritten(adata, tmp_path):
+    adata.X = 2**adata.X
+    adata.write_h5ad(tmp_path / "data.h5ad")
+    backed = anndata.read_h5ad(tmp_path / "data.h5ad", backed="r+")
+    with pytest.raises(ValueError, match="to_memory"):
+        nb.pp.log_transform(backed)
+    assert_allclose(backed.X[:], adata.X)
+    backed.file.close()
+
+
+def test_a_design_takes_spellings_of_a_level_as_one(adata):
+    adata.obs["clean"] = adata.obs["outcome"].map({0: "No", 1: "Yes"})
+    adata.obs["typed"] = adata.obs["clean"].mask(np.arange(60) < 9, adata.obs["clean"].str.lower() + " ")
+    clean, typed = (nb.tl.differential_expression(adata, f"~ {name}", copy=True) for name in ("clean", "typed"))
+    assert_allclose(*(nb.get.result(one, "differential_expression").table["t"] for one in (clean, typed)))
