@@ -44,7 +44,8 @@ def rows(folder):
         return [work + detail, f"{seconds:.3g} s", f"{peak / 1e9:.2f} GB", target]
 
     program, cold = ["-m", "nickbio"], {"NUMBA_CACHE_DIR": f"{folder}/compiled"}
-    yield measured("`nickbio --help`", [*program, "--help"], "0.5 s")
+    # A child inherits this process's peak memory, which would hide its own here.
+    yield ["`nickbio --help`", f"{run_process([*program, '--help'])[0]:.2g} s", "", "0.5 s"]
     yield measured("`nickbio demo`, first start (compiles)", [*program, "demo", "--out", folder], "30 s", cold)
     yield measured("`nickbio demo`, second start", [*program, "demo", "--out", folder], "30 s", cold)
     analyze = [*program, "analyze", data("cohorts/vantveer/expression.tsv.gz"), "--target", "metastases"]

@@ -59,7 +59,7 @@ def test_impute_equals_pandas(adata, form):
     adata.X[np.random.default_rng(0).random(adata.shape) < 0.15] = np.nan
     expected = adata.to_df().dropna(axis="columns", thresh=48)
     adata.X = form(adata.X)
-    pd.testing.assert_frame_equal(nb.pp.impute(adata).to_df(), expected.fillna(expected.mean()))
+    pd.testing.assert_frame_equal(nb.get.expression(nb.pp.impute(adata)), expected.fillna(expected.mean()))
 
 
 def test_a_network_is_matched_by_name(adata):
