@@ -29,7 +29,9 @@ def _ring(ax: Axes, groups: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
     slots = np.arange(len(genes)) + 0.6 * np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     angles = np.pi / 2 - 2 * np.pi * (slots + 0.5) / (slots[-1] + 1 + 0.6 * (len(groups) > 1))
     places = np.column_stack([np.cos(angles), np.sin(angles)])
-    labels, size = [plain(gene, 12) for gene in genes], SMALL - (len(genes) > 30) - (len(genes) > 45)
+    labels = [plain(gene, 12) for gene in genes]
+    # Long names leave a smaller ring, and so crowd it as more genes would.
+    size = SMALL - (len(genes) > 30) - (len(genes) > (30 if max(map(len, labels)) > 9 else 45))
     for label, angle, place in zip(labels, angles, places, strict=True):
         left = place[0] < 0
         ax.annotate(
