@@ -55,15 +55,21 @@ signature_values <- function(signature, data, scale, layer) {
     fail("The signature's genes are column names. The matrix looks transposed: it must be genes x samples.")
   }
   if (is.null(scale) && already_logged(values, data$notes, layer)) scale <- "log"
-  early <- signature$log_before_collapse
-  if (!early) values <- to_genes(values, signature)
+  if (!signature$log_before_collapse) {
+    return(training_logs(signature, to_genes(values, signature), scale, collapsed = FALSE))
+  }
+  collapsed <- length(signature$probes) && "probes" %in% names(data$genes)
+  logs <- training_logs(signature, values, scale, collapsed)
+  structure(to_genes(logs, signature), partial_library = attr(logs, "partial_library"))
+}
+
+training_logs <- function(signature, values, scale, collapsed) {
   if (is.null(scale)) scale <- present_scale(signature, values)
-  if (early && scale != "log" && length(signature$probes) && "probes" %in% names(data$genes)) {
+  if (collapsed && scale != "log") {
     fail("These probes were collapsed before logs were taken, and the model's after. Pass the probes as they are.")
   }
-  logs <- to_log(values, scale)
   partial_library <- scale == "counts" && nrow(values) < min_library_share * signature$n_counted
-  structure(if (early) to_genes(logs, signature) else logs, partial_library = partial_library)
+  structure(to_log(values, scale), partial_library = partial_library)
 }
 
 layer_values <- function(data, layer) {
