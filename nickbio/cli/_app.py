@@ -1,6 +1,7 @@
 """The `nickbio` program."""
 
 import os
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -66,4 +67,6 @@ def _program(
 def main() -> None:
     """Run the program."""
     os.environ["MPLBACKEND"] = "agg"
+    # A pipe in a narrow encoding must not fail on "β" after the work is done.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     app(prog_name="nickbio")

@@ -24,6 +24,7 @@ def predict(
     """Score new samples with a saved signature."""
     from .. import get, io, tl
     from ..models import Signature
+    from ..stats._outcome import samples
     from ._console import say
     from ._inputs import load_for
     from ._outputs import ANALYSIS_FILES
@@ -44,7 +45,7 @@ def predict(
     tl.predict(adata, model, probes=mapping, scale=scale, allow_missing=allow_missing, layer=layer)
     result = get.result(adata, "predict")
     io.write_table(result.table, out)
-    say(f"Scored {len(result.table):,} samples on {len(model.genes) - result.n_missing_genes:,} genes.")
+    say(f"Scored {samples(len(result.table))} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2:
