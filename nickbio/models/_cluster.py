@@ -8,7 +8,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import StandardScaler
 
 from ..network import Network
-from ._profiles import ClassWeight, ProfileClassifier, check_count
+from ._counts import check_count
+from ._profiles import ClassWeight, ProfileClassifier
 
 _MOST_CLUSTERS = 10
 

@@ -5,8 +5,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from ..network import Network
+from ._counts import check_count
 from ._netprop import HypergraphClassifier, edge_sizes
-from ._profiles import ClassWeight, check_count
+from ._profiles import ClassWeight
 from ._weight_step import WeightStep
 
 _MAX_GENES = 3000

@@ -6,7 +6,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
 from ..network import Network
-from ._profiles import ClassWeight, ProfileClassifier, check_count
+from ._counts import check_count
+from ._profiles import ClassWeight, ProfileClassifier
 
 
 class CorrelationNeighbors(ProfileClassifier):

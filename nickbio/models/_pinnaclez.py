@@ -15,9 +15,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._parallel import parallel_map
 from ..network import Network
+from ._counts import check_count
 from ._genes import induced_network
 from ._module_search import ModuleScorer
-from ._profiles import check_count
 
 
 class PinnacleZ(TransformerMixin, BaseEstimator):

@@ -74,9 +74,3 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
 
     def _score_profiles(self, profiles: np.ndarray) -> np.ndarray:
         raise NotImplementedError
-
-
-def check_count(name: str, value: object, least: int = 1) -> None:
-    """Refuse a parameter that is not a whole number of at least `least`."""
-    if not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"{name} is {value!r}. Give a whole number of at least {least}.")

@@ -1,6 +1,5 @@
 """Choosing genes by their association with the outcome."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .. import stats
 from ..stats._association import explained_variance, top_columns
 from ..stats._outcome import Outcome
+from ._counts import check_count
 
 
 class TTestSelector(SelectorMixin, BaseEstimator):
@@ -50,7 +50,7 @@ class TTestSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Rank the genes."""
-        _check_count(self.k)
+        check_count("The number of genes to select", self.k)
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         check_classification_targets(y)
         X = sparse.csr_array(X) if sparse.issparse(X) else X
@@ -79,15 +79,10 @@ class TTestSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def _check_count(k: Any) -> None:
-    if not (isinstance(k, Integral) and int(k) >= 1):
-        raise ValueError(f"The number of genes to select is {k!r}. Use a whole number of at least 1.")
-
-
 def selected_columns(select: Any, values: Any, outcome: Outcome, genes: Any) -> np.ndarray:
     """The columns that `select`, a number or a scikit-learn selector, picks from these samples."""
     if not hasattr(select, "get_support"):
-        _check_count(select)
+        check_count("The number of genes to select", select)
         return top_columns(explained_variance(values, outcome), select, genes)
     if isinstance(select, TTestSelector):  # spared scikit-learn's slow check of a wide DataFrame
         return top_columns(clone(select).fit(values, outcome.values).scores_, select.k, genes)
