@@ -18,7 +18,8 @@ from ._network_test import PermutationTest, network_test
 from ._performance import score_words
 from ._plan import Plan
 from ._result import Result
-from ._saved_model import ShortSignature, as_signature, shorten, tuned
+from ._saved_model import ShortSignature, shorten, tuned
+from ._signature import as_signature
 from ._study import Study
 
 USUAL_SIGNATURE_SIZE = 50

@@ -17,7 +17,6 @@ from .._parallel import parallel_map
 from .._progress import track
 from ..models._regression import NICKCox, NICKRidge
 from ..models._trainer import Prediction, Trainer
-from ..stats._association import outcome_design
 from ..stats._inference import Estimate, at_least, permutation_p_value
 from ._comparison import paired_table
 from ._loop import estimate, mean_score, nick_trainer, predict_with, score_interval
@@ -119,7 +118,7 @@ def covariate_control(plan: Plan, design: np.ndarray, folds: list[Prediction]) -
 
 def batch_control(plan: Plan, batch: np.ndarray) -> dict[str, Any]:
     """Kruskal-Wallis of the outcome across batches, which for two classes is the χ² test."""
-    design = outcome_design(plan.outcome)
+    design = plan.outcome.design
     design = design[:, 1:] if design.shape[1] == 2 else design
     members = batch[:, None] == np.unique(batch)
     tests = [kruskal(*(column[member] for member in members.T)).pvalue for column in design.T]

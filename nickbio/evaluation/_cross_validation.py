@@ -60,16 +60,23 @@ def summarise_folds(study: Study, plan: Plan, folds: list[Prediction]) -> CrossV
             "C": [float(fold.C) for fold in folds],
         }
     )
+    # An estimator's own probabilities need not reflect the class sizes, as calibrated ones do.
+    threshold = outcome.threshold and (0.5 if folds[0].inner_scores is None else outcome.threshold)
     each_test = prediction_table(
         study.samples[plan.tested],
         np.concatenate(scores),
         np.concatenate(chances) if chances else None,
         outcome.classes,
+        threshold,
     )
     each_test[["repeat", "fold"]] = np.repeat(by_fold[["repeat", "fold"]].to_numpy(), sizes, axis=0)
     mean_scores = _sample_means(plan, _comparable_scores(study, folds))
     predictions = prediction_table(
-        study.samples[tested], mean_scores, _sample_means(plan, chances) if chances else None, outcome.classes
+        study.samples[tested],
+        mean_scores,
+        _sample_means(plan, chances) if chances else None,
+        outcome.classes,
+        threshold,
     )
     return CrossValidation(
         metric=outcome.metric,
@@ -77,6 +84,7 @@ def summarise_folds(study: Study, plan: Plan, folds: list[Prediction]) -> CrossV
         ci=score_interval(estimate, outcome.metric),
         n_samples=len(study.samples),
         n_genes=len(study.genes),
+        threshold=threshold if chances else None,
         folds=by_fold,
         out_of_fold=each_test,
         notes=notes_table(study.notes),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats._outcome import Outcome, predicted_codes
+from ..stats._outcome import Outcome
 from ..stats._survival import kaplan_meier
 from ._result import Result
 
@@ -38,6 +38,8 @@ class Performance(Result):
     survival `time`, with the event in `observed`."""
     notes: pd.DataFrame
     """What was done to the data: one sentence a row, in `note`."""
+    threshold: float | None = None
+    """The probability above which `prediction` is the positive class."""
     roc: pd.DataFrame | None = None
     """`class`, `fpr`, `tpr`: the positive class's curve, or each class's against the rest."""
     confusion: pd.DataFrame | None = None
@@ -63,13 +65,6 @@ def difference_words(difference: float, ci: Any) -> str:
 
 def notes_table(notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame({"note": pd.Series(notes, dtype=object)})
-
-
-def with_observed(table: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
-    if outcome.kind == "survival":
-        return table.assign(observed=outcome.event.astype(int), time=outcome.time)
-    labels = np.array(outcome.classes, dtype=object)[outcome.values] if outcome.classes else outcome.values
-    return table.assign(observed=labels)
 
 
 def _true_positive_rates(member: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -103,7 +98,7 @@ def performance_tables(
     predictions: pd.DataFrame, outcome: Outcome, scores: np.ndarray, *, sets: list[tuple[Outcome, np.ndarray]]
 ) -> dict[str, Any]:
     """The tables of a `Performance`, from one score a sample and from the separately scored `sets`."""
-    tables = {"predictions": with_observed(predictions, outcome)}
+    tables = {"predictions": predictions.assign(**outcome.observed)}
     if outcome.kind == "survival":
         high = scores[:, 0] > np.median(scores[:, 0])
         curves = {
@@ -113,7 +108,7 @@ def performance_tables(
         }
         tables["survival"] = pd.concat(curves, names=["group"]).reset_index(0).reset_index(drop=True)
     if outcome.kind == "classes":
-        k, codes = len(outcome.classes), predicted_codes(scores)
+        k, codes = len(outcome.classes), pd.Index(outcome.classes).get_indexer(predictions["prediction"])
         pairs = pd.MultiIndex.from_product([outcome.classes] * 2, names=["observed", "prediction"])
         counts = np.bincount(outcome.values * k + codes, minlength=k * k)
         tables |= {"roc": _roc(sets), "confusion": pairs.to_frame(index=False).assign(count=counts)}

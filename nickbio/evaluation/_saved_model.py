@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..models._signature import Signature
-from ..models._trainer import Fit, Trainer
-from ..stats._association import column_moments
+from ..models._trainer import Trainer
 from ..stats._inference import Estimate
 from ._loop import estimate, score_interval
 from ._performance import difference_words, score_words
 from ._plan import Plan
 from ._result import Result
+from ._signature import as_signature
 from ._study import Study
 
 
@@ -49,26 +49,6 @@ class ShortSignature(Result):
 def tuned(trainer: Trainer, study: Study) -> Trainer:
     """The protocol's saved model, sharing `trainer`'s kernels."""
     return trainer.with_penalty(beta=study.protocol.betas, C=study.protocol.Cs)
-
-
-def as_signature(fit: Fit, study: Study) -> Signature:
-    used = np.arange(len(study.genes)) if fit.selected is None else fit.selected
-    preparation = dict(study.preparation)
-    if "probes" in preparation:
-        preparation["probes"] = [preparation["probes"][gene] for gene in study.genes[used]]
-    settings = {"beta": fit.beta, "C": fit.C, "n_samples": len(study.samples)}
-    return Signature(
-        kind=study.outcome.kind,
-        genes=study.genes[used].tolist(),
-        weights=fit.weights[:, used],
-        intercept=fit.intercept,
-        center=fit.center[used],
-        spread=np.sqrt(column_moments(study.values[:, used])[1]),
-        classes=list(study.outcome.classes),
-        calibration=fit.calibration,
-        provenance=study.params | settings,
-        **preparation,
-    )
 
 
 def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int) -> ShortSignature:

@@ -133,7 +133,11 @@ def external_performance(
     found = bootstrap(outcome, scores, merged_groups(np.arange(len(outcome)), repeats), seed=seed)
     calibration = signature.calibration if outcome.kind == "classes" else None
     table = prediction_table(
-        expression.index, scores, calibration.probabilities(scores) if calibration else None, outcome.classes
+        expression.index,
+        scores,
+        calibration.probabilities(scores) if calibration else None,
+        outcome.classes,
+        signature.threshold,
     )
     interval = score_interval(found, outcome.metric)
     return performance_tables(table, outcome, scores, sets=[(outcome, scores)]) | {
@@ -143,6 +147,7 @@ def external_performance(
         outcome.metric: found.value,
         f"{outcome.metric}_ci": interval,
         "n_samples": len(outcome),
+        "threshold": signature.threshold if calibration and len(outcome.classes) == 2 else None,
     }
 
 

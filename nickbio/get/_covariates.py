@@ -7,7 +7,6 @@ import pandas as pd
 from anndata import AnnData
 
 from ..evaluation._study import Study
-from ..stats._association import outcome_design
 from ._column import column
 from ._levels import counted, levels
 
@@ -50,7 +49,7 @@ def _columns(adata: AnnData, name: str, samples: pd.Index) -> np.ndarray:
 
 def _repeats_outcome(columns: np.ndarray, study: Study) -> bool:
     outcome, known = study.outcome, ~np.isnan(columns).any(axis=1)
-    copies = (outcome.values if outcome.kind == "survival" else outcome_design(outcome))[known]
+    copies = (outcome.values if outcome.kind == "survival" else outcome.design)[known]
     copies = copies[:, copies.std(axis=0) > 0]
     design = np.c_[columns[known], np.ones(known.sum())]
     unexplained = (copies - design @ np.linalg.lstsq(design, copies)[0]).var(axis=0) / copies.var(axis=0)

@@ -1,7 +1,7 @@
 """Making a `Study` from an AnnData. No step here sees the outcome, so each runs once on the cohort."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,14 @@ from ..evaluation._protocols import MAX_MISSING, protocol_named
 from ..evaluation._study import Study, as_seed
 from ..network._checks import gene_index
 from ..stats._association import column_moments, top_columns
-from ..stats._duplicates import matching_samples, merged_groups
 from ..stats._missing import filled, missing_share, standardised
 from ..stats._scale import SCALE_WORDS, detect_scale
-from ._covariates import factor, group_codes
+from ._covariates import factor
+from ._design import Groups, sample_groups
 from ._matrices import dense, gene_mask, matrix, network
 from ._scale import logged
 from ._steps import step_params, steps
 from ._target import Target
-
-Groups = str | Literal[False] | None
 
 
 @dataclass(frozen=True)
@@ -47,26 +45,6 @@ def _preparation(adata: AnnData, scale: str) -> dict[str, Any]:
         "collapse": step_params(adata, merges.iloc[-1])[-1].get("method", "mean"),
         "log_before_collapse": bool((history[: merges.index[0]] == "log_transform").any()),
     }
-
-
-def _groups(adata: AnnData, groups: Groups, rows: np.ndarray, values: Any, notes: list[str]) -> np.ndarray:
-    codes = np.arange(len(rows))
-    if groups is False:
-        return codes
-    if groups is not None:
-        codes = group_codes(adata, groups, rows)
-        notes.append(f"Samples with the same {groups!r} stayed in one fold ({codes.max() + 1:,} groups).")
-    pairs = matching_samples(values)
-    pairs = pairs[codes[pairs["row"]] != codes[pairs["match"]]]
-    if pairs.empty:
-        return codes
-    names = adata.obs_names[rows]
-    notes.append(
-        f"{len(np.union1d(pairs['row'], pairs['match'])):,} samples look like repeats of one another, such as "
-        f"{names[pairs['row'].iloc[0]]!r} and {names[pairs['match'].iloc[0]]!r}, and were never split between "
-        "training and testing."
-    )
-    return merged_groups(codes, pairs)
 
 
 def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -118,7 +96,7 @@ def make_study(
     # Repeats are sought among all genes: the few of a mask would hide them.
     measured = np.flatnonzero(missing <= MAX_MISSING)
     values = filled(values if len(measured) == adata.n_vars else values[:, measured])
-    groups = _groups(adata, source.groups, rows, values, notes)
+    groups = sample_groups(adata, source.groups, rows, values, notes)
     values = values if len(kept) == len(measured) else values[:, wanted[measured]]
     if rules.n_variable_genes is not None and len(kept) > rules.n_variable_genes:
         variable = top_columns(column_moments(values)[1], rules.n_variable_genes, adata.var_names[kept])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..stats._outcome import Outcome, samples, survival_outcome
+from ..stats._outcome import Classes, Continuous, Outcome, samples, survival_outcome
 from ._column import column
 from ._levels import counted, in_order, leaning, levels, named_level, negative_then_positive, numbers
 
@@ -53,7 +53,7 @@ class Target:
         if self.continuous:
             if labels.nunique() < 2:
                 raise ValueError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")
-            kept, outcome = labels.index, Outcome("continuous", labels.to_numpy())
+            kept, outcome = labels.index, Continuous(labels.to_numpy())
         elif self.time is None:
             kept, outcome = self._classes(labels, source, notes)
         else:
@@ -101,7 +101,7 @@ class Target:
             if len(classes) == 2
             else f"There are {len(classes)} classes, each scored against the rest: {counted(labels)}."
         )
-        return labels.index, Outcome("classes", codes, tuple(classes))
+        return labels.index, Classes(codes, tuple(classes))
 
     def _check_many_classes(self, labels: pd.Series, classes: list[str]) -> None:
         values = pd.to_numeric(pd.Series(classes), errors="coerce")
@@ -173,4 +173,4 @@ class Target:
             f"Left out {samples((~known).sum())} censored before {self.horizon:g}. The positive class is "
             f"{classes[1]!r} ({early.sum():,} samples), against {(known & ~early).sum():,} without."
         )
-        return event.index[known], Outcome("classes", early[known].to_numpy(dtype=int), classes)
+        return event.index[known], Classes(early[known].to_numpy(dtype=int), classes)

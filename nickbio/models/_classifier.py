@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from ..network import Laplacian, Network
 from ..network._smoother import HeatSmoother
-from ..stats._outcome import Outcome, predicted_codes
+from ..stats._outcome import Classes, Outcome, predicted_codes
 from ._base import NICKModel
 from ._spaces import Space
 
@@ -100,7 +100,7 @@ class NICKClassifier(ClassifierMixin, NICKModel):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"y holds one class only, {self.classes_[0]!r}. A classifier needs two.")
-        return Outcome("classes", codes, tuple(self.classes_.tolist()))
+        return Classes(codes, tuple(self.classes_.tolist()))
 
     def _sample_weights(self, outcome: Outcome, member: np.ndarray) -> np.ndarray:
         if self.class_weight is None:

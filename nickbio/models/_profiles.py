@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..network import Network
-from ..stats._outcome import Outcome, predicted_codes
+from ..stats._outcome import Classes, predicted_codes
 from ._genes import induced_network
 from ._selection import selected_columns
 
@@ -36,7 +36,7 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         values = self._smooth(values)
         self.support_ = np.ones(values.shape[1], dtype=bool)
         if self.select is not None:
-            outcome = Outcome("classes", codes, tuple(self.classes_.tolist()))
+            outcome = Classes(codes, tuple(self.classes_.tolist()))
             chosen = selected_columns(self.select, values, outcome, getattr(self, "feature_names_in_", None))
             self.support_ = np.isin(np.arange(values.shape[1]), chosen)
         ballots = np.where(np.eye(n_classes), 1.0, -1 / (n_classes - 1))[:, int(n_classes == 2) :]

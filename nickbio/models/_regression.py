@@ -8,7 +8,7 @@ from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite, column_or_1d
 
-from ..stats._outcome import Outcome, survival_outcome
+from ..stats._outcome import Continuous, Outcome, survival_outcome
 from ..stats._survival import CoxLikelihood
 from ._base import NICKModel
 from ._spaces import Space
@@ -36,7 +36,7 @@ class NICKRidge(RegressorMixin, NICKModel):
     def _outcome(self, y: Any) -> Outcome:
         values = column_or_1d(y, dtype=np.float64, warn=True)
         assert_all_finite(values, input_name="y")
-        return Outcome("continuous", values)
+        return Continuous(values)
 
     def solve(
         self,

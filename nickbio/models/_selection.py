@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import stats
 from ..stats._association import explained_variance, top_columns
-from ..stats._outcome import Outcome
+from ..stats._outcome import Classes, Outcome
 from ._counts import check_count
 
 
@@ -56,7 +56,7 @@ class TTestSelector(SelectorMixin, BaseEstimator):
         X = sparse.csr_array(X) if sparse.issparse(X) else X
         classes, codes = np.unique(y, return_inverse=True)
         if not self.moderated:
-            self.scores_ = explained_variance(X, Outcome("classes", codes, tuple(classes)))
+            self.scores_ = explained_variance(X, Classes(codes, tuple(classes)))
             return self
         if not 1 < len(classes) < len(y):
             raise ValueError(

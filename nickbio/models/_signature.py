@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from .._formats import check_format_version
+from ..stats._calibration import Calibration
 from ..stats._outcome import Kind, predicted_codes
-from ._calibration import Calibration
 
 FORMAT_VERSION = 1
 MAX_LOST_WEIGHT = 0.8
@@ -45,6 +45,9 @@ class Signature:
     classes: list[str] = field(default_factory=list)
     """With two, the second is the positive one."""
     calibration: Calibration | None = None
+    threshold: float | list[float] | None = None
+    """The probability above which the positive class is called. Beyond two classes the call is the likeliest
+    class, after each probability is divided by its own threshold if there are any."""
     scale: str = "log"
     """The scale of the training values before logs were taken."""
     n_counted: int = 0
@@ -101,7 +104,7 @@ class Signature:
         """
         scores = self.scores(X)
         probabilities = self.calibration.probabilities(scores) if self.calibration else None
-        return prediction_table(X.index, scores, probabilities, self.classes)
+        return prediction_table(X.index, scores, probabilities, self.classes, self.threshold)
 
     def to_json(self) -> str:
         """The text of `signature.json`."""
@@ -126,6 +129,10 @@ class Signature:
                 stored[key] = np.array(stored[key], dtype=np.float64)
             if fitted := stored["calibration"]:
                 stored["calibration"] = Calibration(float(fitted["slope"]), np.array(fitted["offsets"]))
+                if "threshold" not in stored:
+                    # Format 1 called by the scores, which is calling against the probabilities at a score of 0.
+                    at_zero = stored["calibration"].probabilities(np.zeros((1, len(stored["intercept"]))))[0].tolist()
+                    stored["threshold"] = at_zero[1] if len(at_zero) == 2 else at_zero
             return cls(**stored)
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{name} is damaged ({type(error).__name__}: {error}). {remedy}") from error
@@ -140,12 +147,20 @@ class Signature:
         return f"Signature({len(self.genes):,} genes, {' / '.join(self.classes) or self.kind})"
 
 
-def prediction_table(samples: Any, scores: np.ndarray, probabilities: np.ndarray | None, classes: Any) -> pd.DataFrame:
-    """One row a sample; see `Signature.predict`."""
-    table = pd.DataFrame({"sample": np.asarray(samples, dtype=object), "score": scores.max(axis=1)})
-    if len(classes):
-        codes = predicted_codes(scores)
-        shown = codes if len(classes) > 2 else np.ones_like(codes)
-        table["probability"] = np.nan if probabilities is None else probabilities[np.arange(len(codes)), shown]
-        table["prediction"] = np.array(classes, dtype=object)[codes]
-    return table
+def prediction_table(
+    samples: Any, scores: np.ndarray, probabilities: np.ndarray | None, classes: Any, threshold: Any
+) -> pd.DataFrame:
+    """One row a sample; see `Signature.predict`. Without probabilities, the scores make the call."""
+    table = pd.DataFrame({"sample": np.asarray(samples, dtype=object), "score": scores[:, 0]})
+    if not len(classes):
+        return table
+    if probabilities is None:
+        codes, probabilities = predicted_codes(scores), np.full((len(table), len(classes)), np.nan)
+    elif len(classes) == 2:
+        codes = (probabilities[:, 1] > threshold).astype(int)
+    else:
+        codes = (probabilities / np.asarray(threshold or 1)).argmax(axis=1)
+    table["probability"] = probabilities[:, 1]
+    if len(classes) > 2:
+        table["score"], table["probability"] = scores[table.index, codes], probabilities[table.index, codes]
+    return table.assign(prediction=np.array(classes, dtype=object)[codes])

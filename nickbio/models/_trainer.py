@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from ..network import Network, Smoother
+from ..stats._calibration import Calibration
 from ..stats._folds import inner_splits
 from ..stats._outcome import Outcome
-from ._calibration import Calibration
 from ._geometry import Cohort, Geometry, SelectedGenes, SelectedPivots
 from ._selection import selected_columns
 from ._spaces import Space

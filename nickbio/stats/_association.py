@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 
 from ._outcome import Outcome
-from ._survival import CoxLikelihood
 
 
 def column_moments(values: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -17,18 +16,9 @@ def column_moments(values: Any) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.maximum(values.power(2).mean(axis=0) - mean**2, 0)
 
 
-def outcome_design(outcome: Outcome) -> np.ndarray:
-    """The outcome as orthogonal columns. Survival becomes its martingale residuals, as in Cox's score test."""
-    if outcome.kind == "classes":
-        return (outcome.values[:, None] == np.unique(outcome.values)).astype(float)
-    if outcome.kind == "survival":
-        return CoxLikelihood(outcome.time, outcome.event).at(np.zeros(len(outcome))).gradient[:, None]
-    return (outcome.values - outcome.values.mean())[:, None]
-
-
 def explained_variance(values: Any, outcome: Outcome) -> np.ndarray:
     """Each gene's R² on the outcome: it ranks genes as Student's t does, or F beyond two classes."""
-    design = outcome_design(outcome)
+    design = outcome.design
     design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)
     mean, variance = column_moments(values)
     explained = ((values.T @ design - np.outer(mean, design.sum(axis=0))) ** 2).sum(axis=1)

@@ -10,6 +10,10 @@ Split = tuple[np.ndarray, np.ndarray]
 """The positions of the training samples and of the test samples."""
 
 
+class TooFewSamples(ValueError):
+    """The study is too small to cross-validate."""
+
+
 # Half of this many samples tune and calibrate as well as four fifths do, at a quarter of the cost.
 _AMPLE_SAMPLES = 10_000
 
@@ -69,10 +73,10 @@ def k_fold(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.random.Ge
     members = groups[outcome.strata == code]
     n_groups = len(np.unique(members))
     grouped = f" in {n_groups} groups that must stay whole (named, or detected repeats)"
-    raise ValueError(
+    raise TooFewSamples(
         f"{outcome.essential_strata[code]} has {samples(len(members))}{grouped if n_groups < len(members) else ''}, "
         f"too few to appear in each of {n_folds} folds. Add samples, empty their labels to leave them out, or choose "
-        "two larger classes with --positive and --negative."
+        "two larger classes with `positive` and `negative`."
     )
 
 

@@ -1,83 +1,200 @@
-"""What is to be predicted: classes, a number or survival."""
+"""What is to be predicted. Each kind of outcome owns its metric, strata, calibration and words."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from ._metrics import auc, c_index, r_squared
+from ._calibration import Calibration
+from ._metrics import class_pairs, event_pairs
+from ._survival import CoxLikelihood
 
 Kind = Literal["classes", "continuous", "survival"]
 
-METRICS: dict[str, str] = {"classes": "auc", "continuous": "r2", "survival": "c_index"}
-
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(ABC):
     """One outcome a sample. Scores for it are samples x 1, or samples x classes beyond two classes."""
 
-    kind: Kind
+    kind: ClassVar[Kind]
+    metric: ClassVar[str]
+    metric_name: ClassVar[str]
+    chance: ClassVar[float] = 0.5
+    lowest: ClassVar[float] = 0.0
+    """The least value of the metric."""
+    high_score: ClassVar[str] = ""
+    """What a high score stands for, where no class says it."""
+
     values: np.ndarray
-    """Class codes from 0; numbers; or the columns time and event."""
     classes: tuple[Any, ...] = ()
     """With two, the second is the positive one."""
+    batches: np.ndarray | None = None
+    """Codes of the batches within which alone samples are compared."""
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, samples: np.ndarray) -> "Outcome":
-        return Outcome(self.kind, self.values[samples], self.classes)
-
-    @property
-    def metric(self) -> str:
-        return METRICS[self.kind]
-
-    @property
-    def chance(self) -> float:
-        return 0.0 if self.kind == "continuous" else 0.5
+    def __getitem__(self, samples: np.ndarray) -> Self:
+        return replace(
+            self, values=self.values[samples], batches=None if self.batches is None else self.batches[samples]
+        )
 
     @property
     def n_scores(self) -> int:
         return len(self.classes) if len(self.classes) > 2 else 1
 
     @property
+    @abstractmethod
+    def strata(self) -> np.ndarray:
+        """What folds should balance."""
+
+    @property
+    @abstractmethod
+    def essential_strata(self) -> dict[int, str]:
+        """The strata without which a fold cannot be fitted or scored, and their names."""
+
+    @property
+    @abstractmethod
+    def design(self) -> np.ndarray:
+        """The outcome as orthogonal columns, for measures of association."""
+
+    @property
+    @abstractmethod
+    def observed(self) -> dict[str, np.ndarray]:
+        """The columns that show it beside predictions."""
+
+    @abstractmethod
+    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+        """Among `rows`, the metric's numerator and denominator for each column of scores."""
+
+    def score(self, scores: np.ndarray) -> float:
+        """The metric, averaged over the columns of scores. It is missing if no two samples can be compared."""
+        # NaN compares as False, which would pass for a poor score instead of a failed fit.
+        if not np.isfinite(scores).all():
+            raise ValueError("The model gave scores that are not finite. Check its settings and the data.")
+        if self.batches is None:
+            tallies = self._tally(scores, slice(None))
+        else:
+            tallies = np.sum([self._tally(scores, self.batches == code) for code in np.unique(self.batches)], axis=0)
+        shares = [gained / possible for gained, possible in tallies if possible > 0]
+        return float(sum(shares) / len(shares)) if shares else np.nan
+
+    def calibrate(self, scores: np.ndarray) -> Calibration | None:  # noqa: ARG002
+        """What turns scores into probabilities, from these out-of-fold scores."""
+        return None
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability above which the positive class is called."""
+        return None
+
+
+class Classes(Outcome):
+    """`values` are class codes from 0. Beyond two classes, the AUC is the mean of each against the rest."""
+
+    kind, metric, metric_name = "classes", "auc", "AUC"
+
+    @property
+    def strata(self) -> np.ndarray:
+        return self.values
+
+    @property
+    def essential_strata(self) -> dict[int, str]:
+        return {code: f"The class {name!r}" for code, name in enumerate(self.classes)}
+
+    @cached_property
+    def indicators(self) -> np.ndarray:
+        """Membership of the class that each column of scores speaks for."""
+        return self.values[:, None] == (np.arange(len(self.classes)) if len(self.classes) > 2 else 1)
+
+    @property
+    def design(self) -> np.ndarray:
+        return (self.values[:, None] == np.unique(self.values)).astype(float)
+
+    @property
+    def observed(self) -> dict[str, np.ndarray]:
+        return {"observed": np.array(self.classes, dtype=object)[self.values]}
+
+    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+        return [class_pairs(*pair) for pair in zip(self.indicators[rows].T, scores[rows].T, strict=True)]
+
+    def calibrate(self, scores: np.ndarray) -> Calibration:
+        return Calibration.fit(scores, self.values)
+
+    @property
+    def threshold(self) -> float | None:
+        """The positive class's share, at which a miss in either class costs the same."""
+        return float(self.values.mean()) if len(self.classes) == 2 else None
+
+
+class Continuous(Outcome):
+    """`values` are numbers. R² is below 0 when their mean would predict better."""
+
+    kind, metric, metric_name = "continuous", "r2", "R²"
+    chance, lowest, high_score = 0.0, -np.inf, "a higher value"
+
+    @property
+    def strata(self) -> np.ndarray:
+        return (self.values > np.median(self.values)).astype(int)
+
+    @property
+    def essential_strata(self) -> dict[int, str]:
+        return {0: "The target's lower half"}
+
+    @property
+    def design(self) -> np.ndarray:
+        return (self.values - self.values.mean())[:, None]
+
+    @property
+    def observed(self) -> dict[str, np.ndarray]:
+        return {"observed": self.values}
+
+    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+        values = self.values[rows]
+        errors, total = values - scores[rows, 0], len(values) * values.var()
+        errors = errors if self.batches is None else errors - errors.mean()
+        return [(total - errors @ errors, total)]
+
+
+class Survival(Outcome):
+    """`values` are the columns time and event."""
+
+    kind, metric, metric_name = "survival", "c_index", "C-index"
+    high_score = "higher risk"
+
+    @cached_property
     def time(self) -> np.ndarray:
         return np.ascontiguousarray(self.values[:, 0])
 
-    @property
+    @cached_property
     def event(self) -> np.ndarray:
         return self.values[:, 1] > 0
 
     @property
     def strata(self) -> np.ndarray:
-        """What folds should balance."""
-        if self.kind == "continuous":
-            return (self.values > np.median(self.values)).astype(int)
-        return self.event.astype(int) if self.kind == "survival" else self.values
+        return self.event.astype(int)
 
     @property
     def essential_strata(self) -> dict[int, str]:
-        """The strata without which a fold cannot be fitted or scored, and their names."""
-        if self.kind == "classes":
-            return {code: f"The class {name!r}" for code, name in enumerate(self.classes)}
-        return {1: "The group with an event"} if self.kind == "survival" else {0: "The target's lower half"}
+        return {1: "The group with an event"}
 
     @property
-    def indicators(self) -> np.ndarray:
-        """Membership of the class that each column of scores speaks for."""
-        return self.values[:, None] == (np.arange(len(self.classes)) if len(self.classes) > 2 else 1)
+    def design(self) -> np.ndarray:
+        """Martingale residuals, as in Cox's score test."""
+        return CoxLikelihood(self.time, self.event).at(np.zeros(len(self))).gradient[:, None]
 
-    def score(self, scores: np.ndarray) -> float:
-        """The AUC (averaged over classes, each against the rest), R² or the C-index."""
-        # NaN compares as False, which would pass for a poor score instead of a failed fit.
-        if not np.isfinite(scores).all():
-            raise ValueError("The model gave scores that are not finite. Check its settings and the data.")
-        if self.kind == "continuous":
-            return r_squared(self.values, scores[:, 0])
-        if self.kind == "survival":
-            return c_index(self.time, self.event, np.ascontiguousarray(scores[:, 0]))
-        areas = [auc(member, column) for member, column in zip(self.indicators.T, scores.T, strict=True)]
-        return sum(areas) / len(areas)
+    @property
+    def observed(self) -> dict[str, np.ndarray]:
+        return {"observed": self.event.astype(int), "time": self.time}
+
+    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+        return [event_pairs(self.time[rows], self.event[rows], np.ascontiguousarray(scores[rows, 0]))]
+
+
+KINDS: dict[str, type[Outcome]] = {kind.kind: kind for kind in (Classes, Continuous, Survival)}
+METRICS: dict[str, type[Outcome]] = {kind.metric: kind for kind in KINDS.values()}
 
 
 def samples(count: int, noun: str = "sample") -> str:
@@ -90,7 +207,7 @@ def predicted_codes(scores: np.ndarray) -> np.ndarray:
     return (scores[:, 0] > 0).astype(int) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
-def survival_outcome(y: Any) -> Outcome:
+def survival_outcome(y: Any) -> Survival:
     """From the columns time and event, or a record array of (event, time) as scikit-survival makes."""
     y = np.asarray(y)
     if y.dtype.names:
@@ -106,4 +223,4 @@ def survival_outcome(y: Any) -> Outcome:
         )
     if not y[:, 1].any():
         raise ValueError("No sample has an event, so there is nothing to fit. Code events as 1, censoring as 0.")
-    return Outcome("survival", y)
+    return Survival(y)

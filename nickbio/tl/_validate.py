@@ -21,7 +21,7 @@ from ..evaluation._validation import (
 from ..get._levels import levels, negative_then_positive
 from ..get._target import Target
 from ..models._signature import Signature
-from ..stats._outcome import Outcome
+from ..stats._outcome import Classes, Outcome
 from ..stats._scale import Scale
 from ._duplicates import shared_patients
 from ._log_values import log_values
@@ -62,7 +62,7 @@ def _aligned(outcome: Outcome, signature: Signature) -> Outcome:
     trained = pd.Index([name.casefold() for name in signature.classes])
     codes = trained.get_indexer([name.casefold() for name in outcome.classes])
     if len(trained) > 2 and sorted(codes) == list(range(len(trained))):
-        return Outcome("classes", codes[outcome.values], tuple(signature.classes))
+        return Classes(codes[outcome.values], tuple(signature.classes))
     if max(len(trained), len(codes)) > 2 or (outcome.kind == "continuous" != signature.kind):
         raise ValueError(
             f"The model predicts {signature.classes or signature.kind}, and the new target is "

@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 import nickbio as nb
 from nickbio.stats._duplicates import matching_samples
 from nickbio.stats._folds import k_fold
-from nickbio.stats._metrics import auc, c_index
-from nickbio.stats._outcome import Outcome
+from nickbio.stats._metrics import class_pairs, event_pairs
+from nickbio.stats._outcome import Classes
 from nickbio.stats._scale import to_log
 from nickbio.stats._survival import kaplan_meier
 
@@ -22,9 +22,9 @@ seeds = settings(max_examples=25, deadline=None, derandomize=True, database=None
 def test_auc_and_c_index_agree_with_scikit_learn_under_ties(seed):
     rng = np.random.default_rng(seed)
     positive, scores = np.arange(30) < rng.integers(1, 29), rng.integers(5, size=30).astype(float)
-    assert auc(positive, scores) == pytest.approx(roc_auc_score(positive, scores))
+    assert np.divide(*class_pairs(positive, scores)) == pytest.approx(roc_auc_score(positive, scores))
     # With all events at one time and the rest censored later, C is the AUC.
-    assert c_index(2.0 - positive, positive, scores) == pytest.approx(roc_auc_score(positive, scores))
+    assert np.divide(*event_pairs(2.0 - positive, positive, scores)) == pytest.approx(roc_auc_score(positive, scores))
 
 
 @seeds
@@ -33,7 +33,7 @@ def test_folds_are_a_balanced_partition_that_keeps_groups_whole(seed, group_size
     rng = np.random.default_rng(seed)
     groups = np.arange(120) // group_size
     codes = rng.permutation(np.arange(groups.max() + 1) % 4 == 0)[groups].astype(int)
-    splits = k_fold(Outcome("classes", codes, ("a", "b")), groups, 5, rng)
+    splits = k_fold(Classes(codes, ("a", "b")), groups, 5, rng)
     assert sorted(np.concatenate([test for _, test in splits])) == list(range(120))
     assert not any(set(groups[train]) & set(groups[test]) for train, test in splits)
     assert np.ptp([np.bincount(codes[test]) for _, test in splits], axis=0).max() <= group_size
