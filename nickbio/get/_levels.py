@@ -7,11 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-_UNLABELLED = re.compile(
-    r"[\[(<]?(|#?n[./]?a\.?|#\w+(/0)?[!?]|nan|null|unk|unknown|missing|\?|--+|\.|n\.?d\.?|"
-    r"not[ _](available|reported|applicable|evaluated|determined|assessed|known))[\])>]?"
-)
-_YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"false", "true"}, {"alive", "dead"}, {"case", "control"})
+from .._vocabulary import missing_levels
+
 _NEGATIVE = re.compile(
     r"^(n|-|wt)$|\b(no|non|not|never|without|free|false|neg|negative|control|controls|ctrl|normal|"
     r"healthy|benign|alive|living|censored|absent|good|low|wild|untreated)\b|^non|-$"
@@ -34,13 +31,8 @@ def levels(column: pd.Series) -> pd.Series:
     """Text, missing where unlabelled. Spellings that differ in case or spaces take the commonest one."""
     text = column.astype(object).map(_text, na_action="ignore").astype(object)
     folded = text.map(str.casefold, na_action="ignore")
-    real = {level for level in folded.dropna().unique() if not _UNLABELLED.fullmatch(level)}
-    # These two are levels beside "+" or among treatments, and gaps in a yes-or-no column.
-    if "+" not in real and len(real) > 2:
-        real.discard("-")
-    if real - {"none"} in _YES_OR_NO:
-        real.discard("none")
-    counts = text[folded.isin(real)].value_counts().sort_index().sort_values(kind="stable")
+    labelled = ~text.isin(missing_levels(text.dropna().unique()))
+    counts = text[labelled].value_counts().sort_index().sort_values(kind="stable")
     return folded.map({spelling.casefold(): spelling for spelling in counts.index}).astype(object)
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .._vocabulary import MISSING
 from ._bytes import StrPath, decode
-from ._cells import MISSING
 
 _AS_NAN = {case(text).encode(): b"nan" for text in MISSING for case in (str.lower, str.upper, str.title)}
 

@@ -9,9 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-MISSING = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "--", "---", "?"})
-# Among words these can be levels (ER "-", drug "None"); among numbers they cannot.
-MISSING_NUMBER = MISSING | {"-", "–", "—", ".", "none", "unknown", "missing", "not available"}
+from .._vocabulary import MISSING, MISSING_NUMBER, missing_levels
 
 NumberStyle = Literal["point", "comma", "ambiguous"]
 _WITH_MARK = re.compile(r"[+-]?\d[\d.,]*[.,]\d+([eE][+-]?\d+)?")
@@ -97,10 +95,11 @@ def typed_column(cells: Sequence[str], separator: str = "\t") -> np.ndarray | pd
         if np.isfinite(values).any() or not present:
             whole = np.isfinite(values).all() and (values == values.round()).all()
             return values.astype(np.int64) if whole and (abs(values) < 2**53).all() else values
+    gaps = missing_levels(cells)
     spellings: dict[str, str] = {}
-    for level, _ in Counter(present).most_common():
+    for level, _ in Counter(cells).most_common():
         spellings.setdefault(_level_key(level), level)
-    return pd.Categorical([None if cell.lower() in MISSING else spellings[_level_key(cell)] for cell in cells])
+    return pd.Categorical([None if cell in gaps else spellings[_level_key(cell)] for cell in cells])
 
 
 def column_names(names: Iterable[str]) -> list[str]:
