@@ -1,0 +1,5 @@
+"""Human and mouse gene ids, from a table that ships with the package."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

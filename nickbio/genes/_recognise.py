@@ -1,0 +1,87 @@
+"""Telling which gene an id names. The list that it stands in decides how a number or a name is read."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ._table import rows
+
+_ENSEMBL = re.compile(r"(?<![A-Za-z0-9])ENS[A-Z]*\d{11}")
+_NUMBER = re.compile(r"(\d{1,12})(?:\.0)?")
+# TCGA's TP53|7157 and DepMap's TP53 (7157).
+_SYMBOL_AND_ENTREZ = re.compile(r"([^|\s]*)\s*[|(](\d+)\)?")
+_UNIPROT = re.compile(r"(?:(?:sp|tr)\|)?([A-Z]\d[A-Z0-9]{3}\d(?:[A-Z0-9]{4})?)(?:-\d+)?(?:\|\w+)?")
+_CURRENT, _VARIANT, _PREVIOUS, _ALIAS = range(4)
+
+
+class Gene(NamedTuple):
+    key: int | str
+    """The table's row or, for an id that the table lacks, the id without its decoration."""
+    kind: str
+    """The table's column that holds such ids."""
+    rank: int
+    """Of several ids of one gene, the lowest rank has the best claim."""
+
+
+def _are_entrez(numbers: list[str]) -> bool:
+    """Tell Entrez ids from probe and row numbers, most of which are some gene's Entrez id too if they are small."""
+    known, values = rows("entrez"), set(map(int, numbers))
+    if len(values) > 2 and max(values) - min(values) < len(values):
+        return False
+    small = [value for value in values if value < 100_000]
+    n_known, n_small_known = (sum(str(value) in known for value in group) for group in (values, small))
+    return n_known >= 0.4 * len(values) and n_small_known >= 0.88 * len(small)
+
+
+def _by_number(numbers: dict[str, str]) -> Iterator[tuple[str, Gene]]:
+    known = rows("entrez") if _are_entrez(list(numbers.values())) else {}
+    for name, number in numbers.items():
+        yield name, Gene(known.get(number, number), "entrez" if known else "number", _CURRENT)
+
+
+def _by_symbol(name: str) -> Gene | None:
+    upper = name.upper()
+    if name != upper and (row := rows("mouse_symbol").get(name)) is not None:
+        return Gene(row, "mouse_symbol", _VARIANT)
+    if (row := rows("symbol").get(upper)) is not None:
+        return Gene(row, "symbol", _CURRENT if name == upper else _VARIANT)
+    if (row := rows("previous").get(upper)) is not None:
+        return Gene(row, "symbol", _PREVIOUS)
+    if (accession := _UNIPROT.fullmatch(name)) and (row := rows("uniprot").get(accession[1])) is not None:
+        return Gene(row, "uniprot", _VARIANT if "-" in name else _CURRENT)
+    if name.startswith("LOC") and (row := rows("entrez").get(name[3:])) is not None:
+        return Gene(row, "symbol", _PREVIOUS)
+    if (row := rows("alias").get(upper)) is not None:
+        return Gene(row, "symbol", _ALIAS)
+    return None
+
+
+def _by_name(names: dict[str, str]) -> dict[str, Gene]:
+    found = {name: gene for name, text in names.items() if (gene := _by_symbol(text))}
+    # Some names of yeast, fly or made-up genes are human names by chance. In a human or mouse list, most are.
+    if 3 * sum(gene.rank < _ALIAS for gene in found.values()) >= len(names):
+        return found
+    return {name: gene for name, gene in found.items() if gene.rank == _CURRENT}
+
+
+def recognise(ids: list[str]) -> dict[str, Gene]:
+    """Give the gene of each id that names one."""
+    found: dict[str, Gene] = {}
+    numbers, names = {}, {}
+    for name in ids:
+        text = name.strip()
+        if "ENS" in text and len(stable := _ENSEMBL.findall(text)) == 1:
+            kind = "mouse_ensembl" if stable[0].startswith("ENSMUS") else "ensembl"
+            found[name] = Gene(rows(kind).get(stable[0], stable[0]), kind, _VARIANT if "PAR_Y" in text else _CURRENT)
+        elif text[:1].isdigit() and (number := _NUMBER.fullmatch(text)):
+            numbers[name] = number[1]
+        elif ("|" in text or "(" in text) and (both := _SYMBOL_AND_ENTREZ.fullmatch(text)):
+            if (row := rows("entrez").get(both[2])) is not None:
+                found[name] = Gene(row, "entrez", _CURRENT)
+            else:
+                names[name] = both[1]
+        else:
+            names[name] = text
+    if numbers:
+        found.update(_by_number(numbers))
+    return found | _by_name(names)
