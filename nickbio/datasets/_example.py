@@ -39,7 +39,7 @@ def example() -> AnnData:
     """
     adata = io.read_expression(_FOLDER / "gse3143.tsv.xz")
     adata.obs = io.read_samples(_FOLDER / "gse3143_samples.tsv").loc[adata.obs_names]
-    adata.varp["network"] = example_network().subgraph(adata.var_names).adjacency.copy()
+    adata.varp["network"] = example_network().translated(adata.var_names).subgraph(adata.var_names).adjacency
     get.record_step(
         adata,
         "example",

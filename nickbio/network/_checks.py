@@ -57,16 +57,21 @@ def checked_adjacency(matrix: Any, genes: pd.Index) -> sparse.csr_array:
     return adjacency.maximum(adjacency.T)
 
 
+def overlaps(network_genes: pd.Index, data_genes: pd.Index) -> bool:
+    least = max(1, _MIN_MATCHED_SHARE * min(len(network_genes), len(data_genes)))
+    return bool(data_genes.isin(network_genes).sum() >= least)
+
+
 def check_overlap(network_genes: pd.Index, data_genes: pd.Index) -> None:
-    n_matched = int(data_genes.isin(network_genes).sum())
-    if n_matched >= max(1, _MIN_MATCHED_SHARE * min(len(network_genes), len(data_genes))):
+    if overlaps(network_genes, data_genes):
         return
+    n_matched = int(data_genes.isin(network_genes).sum())
     folded = data_genes.str.strip().str.upper().isin(network_genes.str.upper()).sum()
     remedy = (
         f"{folded:,} match if letter case is ignored: check that both are from the same organism."
         if folded > 2 * n_matched
-        else "Use the same kind of id on both sides: map probes to genes (--probes, `pp.collapse_probes`) "
-        "or translate the ids (`pp.translate_genes`)."
+        else "Human and mouse gene ids are translated for you. For probes or other ids, give a table of their "
+        "genes as `probes`, or use `pp.collapse_probes`."
     )
     raise ValueError(
         f"The network matches almost no gene: {n_matched:,} of the {len(data_genes):,} in the data. "

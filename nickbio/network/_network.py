@@ -11,7 +11,8 @@ import pandas as pd
 from scipy import sparse
 
 from .._memory import require_memory
-from ._checks import check_beta, check_overlap, check_weights, checked_adjacency, finite_values, gene_index
+from ..genes import match_ids
+from ._checks import check_beta, check_overlap, check_weights, checked_adjacency, finite_values, gene_index, overlaps
 from ._smoother import Smoother
 from ._topology import Topology
 
@@ -97,7 +98,11 @@ class Network:
         check_weights(weights, first, second)
         lone = np.array([] if genes is None else [str(gene) for gene in genes], dtype=object)
         codes, names = pd.factorize(np.concatenate([first, second, lone]), sort=True)
-        low, high = np.sort(codes[: 2 * len(frame)].reshape(2, -1), axis=0)
+        return cls._from_pairs(codes[: 2 * len(frame)].reshape(2, -1), weights, names)
+
+    @classmethod
+    def _from_pairs(cls, ends: np.ndarray, weights: np.ndarray, names: Any) -> Network:
+        low, high = np.sort(ends, axis=0)
         heaviest_first = np.argsort(-weights, kind="stable")
         keep = heaviest_first[np.unique((low * len(names) + high)[heaviest_first], return_index=True)[1]]
         half = sparse.csr_array((weights[keep], (low[keep], high[keep])), shape=(len(names), len(names)))
@@ -178,11 +183,27 @@ class Network:
         return self._build(sparse.csr_array((entries.data, pairs), shape=(len(index), len(index))), index)
 
     def match(self, genes: Iterable[Any]) -> Network:
-        """As `subgraph`, but refuse genes of which the network knows almost none."""
+        """As `subgraph`. If the network knows almost none of the names, translate its ids or else refuse."""
         matched = self.subgraph(genes)
-        if matched is not self:
-            check_overlap(self._genes, matched.genes)
-        return matched
+        if matched is self or overlaps(self._genes, matched.genes):
+            return matched
+        translated = self.translated(matched.genes)
+        check_overlap(translated.genes, matched.genes)
+        return translated.subgraph(matched.genes)
+
+    def translated(self, genes: Iterable[Any]) -> Network:
+        """The network with its genes named as in `genes`, whatever kind of human or mouse id each uses.
+
+        Other genes keep their names. Nodes that are one gene merge, and a repeated edge keeps its larger weight.
+        """
+        index = gene_index(genes)
+        matches = {} if index.isin(self._genes).all() else match_ids(self._genes, index, merge=True)
+        names = pd.Index([matches.get(gene, gene) for gene in self._genes], dtype=object)
+        if names.equals(self._genes):
+            return self
+        codes, names = pd.factorize(names)
+        half = sparse.triu(self._adjacency, format="coo")
+        return self._from_pairs(np.stack([codes[half.row], codes[half.col]]), half.data, names)
 
     def shuffled(self, rng: Any = None, *, null: Null = "shuffle") -> Network:
         """A random network on the same linked genes.

@@ -6,11 +6,14 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get
+from ..genes import id_kind
 from ..network import Network
 
 
 def add_network(adata: AnnData, network: Network, *, key_added: str = "network", copy: bool = False) -> AnnData | None:
     """Match a network to the genes by name, and keep the edges among them.
+
+    Where the two name a human or mouse gene differently, the network takes the data's id.
 
     Returns
     -------
@@ -28,17 +31,20 @@ def add_network(adata: AnnData, network: Network, *, key_added: str = "network",
             f"network is a {type(network).__name__}. Pass a nickbio.Network, made for instance "
             "by io.read_network, Network.from_edges or Network.from_networkx."
         )
-    matched = network.match(adata.var_names)
+    translated = network.translated(adata.var_names)
+    matched = translated.match(adata.var_names)
     adata = adata.copy() if copy else adata
     adata.varp[key_added] = sparse.csr_matrix(matched.adjacency)
-    get.record_step(
-        adata,
-        "add_network",
+    is_named = adata.var_names.isin(translated.genes)
+    detail = (
         f"The network has {len(network.genes):,} genes and {network.n_edges:,} edges. It names "
-        f"{adata.var_names.isin(network.genes).sum():,} of the {adata.n_vars:,} measured genes, "
-        f"with {matched.n_edges:,} edges among them.",
-        params={"key": key_added},
+        f"{is_named.sum():,} of the {adata.n_vars:,} measured genes, with {matched.n_edges:,} edges among them."
     )
+    if n_translated := (is_named & ~adata.var_names.isin(network.genes)).sum():
+        theirs, ours = id_kind(network.genes), id_kind(adata.var_names)
+        how = f"from its {theirs} to the data's {ours}" if theirs and ours and theirs != ours else "from other names"
+        detail += f" Of those genes, {n_translated:,} were translated {how}."
+    get.record_step(adata, "add_network", detail, params={"key": key_added})
     return adata if copy else None
 
 

@@ -45,8 +45,8 @@ def enrichment(
     0  pathway        2      0.3
     """
     measured = pd.Index(list(universe)).unique()
-    groups = _as_lists(genes if isinstance(genes, Mapping) else {"genes": genes})
-    sets = _as_lists(gene_sets)
+    groups = as_lists(genes if isinstance(genes, Mapping) else {"genes": genes})
+    sets = as_lists(gene_sets)
     in_group = _membership(groups, measured, "genes to test")
     in_set = _membership(sets, measured, "genes of the gene sets")
     if unknown := [gene for members in groups.values() for gene in members if gene not in measured]:
@@ -94,7 +94,7 @@ def enrichment(
     return table.sort_values("p_value", kind="stable", ignore_index=True)
 
 
-def _as_lists(named: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+def as_lists(named: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
     for name, members in named.items():
         if isinstance(members, str):
             raise ValueError(f"{name!r} is the single text {members[:40]!r}. Give a list of genes.")

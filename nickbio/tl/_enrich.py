@@ -9,7 +9,9 @@ from anndata import AnnData
 
 from .. import get, io, stats
 from ..evaluation import Enrichment
+from ..genes import match_ids
 from ..get._matrices import gene_mask, matrix
+from ..stats._enrichment import as_lists
 from ._store import stored
 
 
@@ -37,7 +39,8 @@ def enrich(
     Parameters
     ----------
     gene_sets
-        A mapping from the name of each set to its genes, or the path of a GMT file.
+        A mapping from the name of each set to its genes, or the path of a GMT file. Human and mouse ids
+        are translated to the data's, here and in `genes`.
     genes
         A list of genes, or the name of a `.var` column that holds clusters or marks genes as `True`. By
         default, the `n_top` genes with the largest absolute effect in the result `analysis_key`, against
@@ -80,9 +83,10 @@ def enrich(
         is_mark = pd.api.types.infer_dtype(column) == "boolean"
         tested = universe[column.astype(bool)] if is_mark else column.groupby(column, observed=True).groups
     else:
-        tested, source = genes, "a list of genes"
+        tested = _named_as(genes if isinstance(genes, Mapping) else {"genes": genes}, adata)
+        source = "a list of genes"
 
-    sets = gene_sets if isinstance(gene_sets, Mapping) else io.read_gene_sets(gene_sets)
+    sets = _named_as(gene_sets if isinstance(gene_sets, Mapping) else io.read_gene_sets(gene_sets), adata)
     result = Enrichment(
         table=stats.enrichment(tested, sets, universe, min_size=min_size, max_size=max_size),
         n_universe=universe.nunique(),
@@ -90,6 +94,13 @@ def enrich(
         params={"min_size": min_size, "max_size": max_size},
     )
     return stored(adata, key_added, result, copy=copy)
+
+
+def _named_as(lists: Mapping[str, Iterable[str]], adata: AnnData) -> dict[str, list[str]]:
+    """Give the genes of each list the data's ids."""
+    listed = as_lists(lists)
+    ids = match_ids((gene for members in listed.values() for gene in members), adata.var_names, merge=True)
+    return {name: [ids.get(str(gene), gene) for gene in members] for name, members in listed.items()}
 
 
 def _has_values(adata: AnnData) -> Any:
