@@ -8,80 +8,47 @@ from . import _options as o
 
 
 def analyze(
-    expression: o.Expression,
+    data: o.Source,
+    outcome: o.Outcome,
+    networks: o.Networks,
+    preparation: o.Preparation,
+    folds: o.Folds,
+    run: o.Run,
     *,
-    target: o.Target,
-    network: o.Network = None,
     out: o.Folder,
-    samples: o.Samples = None,
-    probes: o.Probes = None,
-    platform: o.Platform = None,
-    counts: o.Counts = None,
-    layer: o.Layer = None,
-    scale: o.Scale = None,
-    collapse: o.Collapse = "mean",
-    min_score: o.MinScore = None,
-    weighted: o.Weighted = False,
-    organism: o.Organism = None,
-    evidence: o.Evidence = None,
-    names: o.Names = None,
-    positive: o.Positive = None,
-    negative: o.Negative = None,
-    time: o.Time = None,
-    horizon: o.Horizon = None,
-    continuous: o.Continuous = False,
-    groups: o.Groups = None,
-    covariates: Annotated[str | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
-    batch: Annotated[str | None, Option(help="A batch column to check for confounding.")] = None,
+    covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
     controls: Annotated[
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
     ] = False,
     signature_size: Annotated[int | None, Option(min=1, help="Also fit a signature of this many genes.")] = None,
-    permutations: o.Permutations = None,
+    n_permutations: o.Permutations = None,
     null: Annotated[Literal["shuffle", "degree", "rewire"], Option(help="The kind of random network.")] = "shuffle",
     early_stop: Annotated[bool, Option(help="Stop once 20 random networks have done as well as the real one.")] = True,
-    repeats: o.Repeats = None,
-    protocol: o.Protocol = "default",
-    seed: o.Seed = 0,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
 ) -> None:
     """Fit and validate a model, and test whether the network helps."""
     from .. import tl
-    from ._cluster import running_on
-    from ._inputs import group_column, names_in, optional_network, prepare, require_network
+    from ._cluster import running
+    from ._inputs import prepare, require_network
+    from ._networks import one_network
     from ._outputs import ANALYSIS_FILES, check_folder, write_analysis
     from ._sources import load_expression
 
-    inputs = [expression, samples, probes, platform, counts, network, names]
+    inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
     check_folder(out, ANALYSIS_FILES, inputs)
-    columns = [target, time, groups, batch, *names_in(covariates)]
-    adata = load_expression(expression, samples=samples, platform=platform, counts=counts, obs_columns=columns)
-    graph = optional_network(
-        network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
-    )
-    adata = prepare(adata, graph, probes=probes, collapse=collapse, scale=scale, layer=layer)
+    adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
+    adata = prepare(adata, one_network(networks), **preparation.keywords())
     require_network(adata)
-    with running_on(scheduler):
+    with running(run) as keywords:
         tl.analyze(
             adata,
-            target,
-            protocol=protocol,
-            n_permutations=permutations,
-            n_repeats=repeats,
+            n_permutations=n_permutations,
             null=null,
             early_stop=early_stop,
-            covariates=names_in(covariates),
-            batch=batch,
+            covariates=covariates,
             controls=controls,
             signature_size=signature_size,
-            positive=positive,
-            negative=negative,
-            time=time,
-            horizon=horizon,
-            continuous=continuous,
-            groups=group_column(groups),
-            n_jobs=jobs,
-            rng=seed,
+            **outcome.keywords(),
+            **folds.keywords(),
+            **keywords,
         )
     write_analysis(adata, out, inputs)

@@ -9,8 +9,9 @@ from typer.core import TyperGroup
 
 from ._analyze import analyze
 from ._cohorts import cohorts
+from ._command import Command, spread
 from ._compare import compare
-from ._console import plain_messages, say
+from ._console import plain_messages, say, with_flags
 from ._convert import convert
 from ._demo import demo
 from ._doctor import doctor
@@ -28,7 +29,7 @@ class _Commands(TyperGroup):
             with plain_messages():
                 return super().invoke(ctx)
         except (ValueError, OSError, ImportError, MemoryError) as error:
-            say(f"Error: {error}", err=True)
+            say(with_flags(f"Error: {error}"), err=True)
             raise typer.Exit(1) from error
         except KeyboardInterrupt:
             say("Stopped. Nothing was written.", err=True)
@@ -43,7 +44,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _command in (demo, inspect, analyze, predict, validate, compare, cohorts, convert, reproduce, doctor):
-    app.command()(_command)
+    app.command(cls=Command)(spread(_command))
 
 
 def _show_version(wanted: bool) -> None:

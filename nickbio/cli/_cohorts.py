@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from . import _options as o
+from ._command import Without
 
 _EACH = "Give it once for all cohorts, or once for each in their order."
 
@@ -27,27 +28,19 @@ def _labels(sources: list[str]) -> list[str]:
 
 
 def cohorts(
-    expression: Annotated[list[str], Argument(help="Two or more cohorts, each as for `analyze`.")],
+    source: Annotated[list[str], Argument(metavar="EXPRESSION", help="Two or more cohorts, each as for `analyze`.")],
+    data: Annotated[o.Source, Without({"platform", "counts"})],
+    outcome: o.Outcome,
+    networks: o.Networks,
+    preparation: o.Preparation,
+    folds: Annotated[o.Folds, Without({"groups", "batch", "n_repeats"})],
+    run: o.Run,
     *,
-    target: Annotated[list[str], Option(help=f"The column to predict. {_EACH}")],
-    network: Annotated[str, Option(help="A network file, or string, biogrid or intact.")],
     out: o.Folder,
+    target: Annotated[list[str], Option(help=f"The column to predict. {_EACH}")],
+    time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
     samples: Annotated[list[Path] | None, Option(help=f"A sample table, or - for none. {_EACH}")] = None,
     probes: Annotated[list[str] | None, Option(help=f"A probe table, or - for none. {_EACH}")] = None,
-    min_score: o.MinScore = None,
-    weighted: o.Weighted = False,
-    organism: o.Organism = None,
-    evidence: o.Evidence = None,
-    names: o.Names = None,
-    positive: o.Positive = None,
-    negative: o.Negative = None,
-    time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
-    horizon: o.Horizon = None,
-    continuous: o.Continuous = False,
-    protocol: o.Protocol = "default",
-    seed: o.Seed = 0,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
 ) -> None:
     """Train on all cohorts but one and score that one, for each in turn."""
     import anndata
@@ -55,24 +48,23 @@ def cohorts(
 
     from .. import get, pp, tl
     from ..get._levels import numbers
-    from ._cluster import running_on
+    from ._cluster import running
     from ._inputs import prepare
+    from ._networks import required_network
     from ._outputs import TableOutput, check_folder
-    from ._sources import load_expression, load_network
+    from ._sources import load_expression
 
-    labels, inputs = _labels(expression), [*expression, *(samples or []), *(probes or []), network, names]
+    labels, inputs = _labels(source), [*source, *(samples or []), *(probes or []), *networks.files]
     files = TableOutput("cohorts.html", "cohorts.json", "cohorts.csv")
     check_folder(out, files, inputs)
     options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
-    graph = load_network(
-        network, min_score=min_score, weighted=weighted, organism=organism, evidence=evidence, names=names
-    )
+    graph = required_network(networks)
     parts, notes = {}, []
-    for label, source, outcome, follow_up, table, mapping in zip(labels, expression, *settings, strict=True):
-        part = load_expression(source, samples=table, obs_columns=[outcome, follow_up])
-        part = prepare(part, graph, probes=mapping)
-        renamed = {target[0]: outcome} | ({time[0]: follow_up} if time else {})
+    for label, path, column, follow_up, table, mapping in zip(labels, source, *settings, strict=True):
+        part = load_expression(path, samples=table, obs_columns=[column, follow_up], **data.keywords())
+        part = prepare(part, graph, probes=mapping, **preparation.keywords())
+        renamed = {target[0]: column} | ({time[0]: follow_up} if time else {})
         part.obs = pd.DataFrame({new: get.column(part, old).astype(object) for new, old in renamed.items()})
         parts[label] = part
         if time:
@@ -82,18 +74,7 @@ def cohorts(
     for note in notes:
         get.record_step(adata, "cohort", note)
     pp.add_network(adata, graph)
-    with running_on(scheduler):
-        tl.leave_one_cohort_out(
-            adata,
-            target[0],
-            "cohort",
-            protocol=protocol,
-            positive=positive,
-            negative=negative,
-            time=time[0] if time else None,
-            horizon=horizon,
-            continuous=continuous,
-            n_jobs=jobs,
-            rng=seed,
-        )
+    with running(run) as keywords:
+        keywords |= outcome.keywords() | folds.keywords()
+        tl.leave_one_cohort_out(adata, target[0], "cohort", time=time[0] if time else None, **keywords)
     files.write(adata, "leave_one_cohort_out", "table", folder=out, inputs=inputs)

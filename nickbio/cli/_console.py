@@ -2,12 +2,14 @@
 
 import logging
 import re
+import shlex
 import shutil
 import sys
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import typer
@@ -15,6 +17,26 @@ import typer
 from .._progress import display, logger
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_QUOTES = "'\""
+_KEYWORD = re.compile(r"`(\w+)(?:=([^`]+))?`")
+
+flags_shown: ContextVar[dict[str, str]] = ContextVar("flags_shown")
+
+
+def with_flags(message: str) -> str:
+    """Show the library's `keyword` and `keyword=value` as the running command's flags."""
+
+    def as_flag(match: re.Match[str]) -> str:
+        flag, value = flags_shown.get({}).get(match[1]), match[2]
+        if flag is None:
+            return match[0]
+        if value in (None, "True"):
+            return flag
+        if value == "False":
+            return f"{flag} none" if match[1] in ("groups", "batch") else f"--no-{flag[2:]}"
+        return f"{flag} {shlex.quote(value.strip(_QUOTES))}"
+
+    return _KEYWORD.sub(as_flag, message)
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -30,8 +52,8 @@ def say(text: str = "", *, err: bool = False) -> None:
 def conclude(notes: Iterable[str], answer: str, written: str) -> None:
     say("The data")
     for note in notes:
-        say(f"  - {note}")
-    say(f"\n{answer}\n\n{written}")
+        say(f"  - {with_flags(note)}")
+    say(f"\n{with_flags(answer)}\n\n{written}")
 
 
 def _progress_bar(items: Iterable[Any], description: str, total: int) -> Iterator[Any]:
@@ -50,7 +72,7 @@ def _progress_bar(items: Iterable[Any], description: str, total: int) -> Iterato
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage(), err=True)
+        say(with_flags(record.getMessage()), err=True)
 
 
 @contextmanager
@@ -64,7 +86,7 @@ def plain_messages() -> Iterator[None]:
         stack.callback(logger.setLevel, logger.level)
         logger.addHandler(handler)
         logger.setLevel(logging.INFO)
-        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
+        warnings.showwarning = lambda message, *_, **__: say(with_flags(f"Warning: {message}"), err=True)
         # Repeated ids are averaged, and the summary says so.
         warnings.filterwarnings("ignore", "Variable names are not unique")
         yield

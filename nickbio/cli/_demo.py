@@ -1,17 +1,18 @@
 """`nickbio demo`."""
 
 from pathlib import Path
+from typing import Annotated
 
 from . import _options as o
+from ._command import Without
 
 
 def demo(
+    folds: Annotated[o.Folds, Without({"groups", "batch", "protocol"})],
+    run: Annotated[o.Run, Without({"scheduler"})],
     *,
     out: o.Folder = Path("nickbio-demo"),
-    permutations: o.Permutations = None,
-    repeats: o.Repeats = None,
-    seed: o.Seed = 0,
-    jobs: o.Jobs = -1,
+    n_permutations: o.Permutations = None,
 ) -> None:
     """Analyse the built-in breast cancer cohort with STRING; no download is needed."""
     from .. import datasets, tl
@@ -22,5 +23,5 @@ def demo(
     say("Does STRING help to predict death in 158 breast cancers (GSE3143; Bild et al. 2006)?\n")
     adata = datasets.example()
     adata.obs["death"] = adata.obs["event"].map({0: "alive", 1: "died"})
-    tl.analyze(adata, "death", n_permutations=permutations, n_repeats=repeats, n_jobs=jobs, rng=seed)
+    tl.analyze(adata, "death", n_permutations=n_permutations, **folds.keywords(), **run.keywords())
     write_analysis(adata, out, [])

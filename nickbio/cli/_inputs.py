@@ -10,20 +10,10 @@ from anndata import AnnData
 
 from .. import get, pp
 from ..get._matrices import matrix
-from ..get._study import Groups
 from ..models import Signature
 from ..network import Network
 from ..pp._collapse import merge_features
-from ._sources import load_expression, load_network, probe_table, to_genes
-
-
-def optional_network(source: str | None, **options: Any) -> Network | None:
-    if source is not None:
-        return load_network(source, **options)
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise ValueError(f"--{name.replace('_', '-')} describes a network. Give one with --network.")
-    return None
+from ._sources import load_expression, probe_table, to_genes
 
 
 def prepare(
@@ -62,14 +52,6 @@ def load_for(signature: Signature, source: str, *, probes: str | None, **options
 def require_network(adata: AnnData) -> None:
     if "network" not in adata.varp:
         raise ValueError("There is no network. Give --network a file, or one of string, biogrid and intact.")
-
-
-def group_column(name: str | None) -> Groups:
-    return False if name == "none" else name
-
-
-def names_in(listed: str | None) -> list[str]:
-    return [name.strip() for name in (listed or "").split(",") if name.strip()]
 
 
 def checksums(sources: Iterable[str | Path | None]) -> dict[str, str]:

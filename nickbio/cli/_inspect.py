@@ -54,13 +54,11 @@ def _overview(adata: "AnnData") -> dict[str, str]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def inspect(
-    source: o.Expression, *, samples: o.Samples = None, platform: o.Platform = None, counts: o.Counts = None
-) -> None:
+def inspect(data: o.Source) -> None:
     """List the samples, platform, scale and candidate outcome columns of a source."""
     from ._sources import load_source
 
-    adata = load_source(source, samples=samples, platform=platform, counts=counts, complete=False)
+    adata = load_source(**data.keywords(), complete=False)
     for name, fact in _overview(adata).items():
         say(f"{name:<9} {fact}")
     sections: dict[str, dict[str, str]] = {"Candidate outcomes (--target)": {}}

@@ -1,52 +1,145 @@
-"""The options that several commands share."""
+"""The options that several commands share, in groups that a command takes as one object each.
 
+A field is named as the library's keyword. To add an option, add a field: `keywords` passes it on, and
+messages that name it in backticks show its flag.
+"""
+
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from typer import Argument, Option
 
-Expression = Annotated[
-    str,
-    Argument(help="A table (CSV, TSV, xlsx), an .h5ad, .rds or GEO file, or a GEO accession such as GSE2034."),
-]
-Samples = Annotated[Path | None, Option(help="A table of the samples and their outcomes.")]
-Probes = Annotated[str | None, Option(help="A table from probe to gene, a GEO platform file or a GPL accession.")]
-Platform = Annotated[str | None, Option(help="Which platform of a GEO series: its accession or its file.")]
-Counts = Annotated[Path | None, Option(help="The counts table of a GEO sequencing series.")]
-Layer = Annotated[str | None, Option(help="A layer of an .h5ad or .rds file to use instead of its main matrix.")]
-Collapse = Annotated[
-    Literal["mean", "median", "max_mean", "max_variance"],
-    Option(help="How the probes of a gene become one value."),
-]
-Scale = Annotated[
-    Literal["log", "linear", "abundance", "counts"] | None,
-    Option(help="The scale of the values, if it should not be told from them. Abundances (TPM) have zeros."),
-]
 
-Network = Annotated[
-    str | None, Option(help="A network file, or string, biogrid or intact. An .h5ad file may bring its own.")
-]
-MinScore = Annotated[float | None, Option(help="The lowest edge score kept; 700 for STRING.")]
-Weighted = Annotated[bool, Option("--weighted", help="Use the edge scores as weights.")]
-Organism = Annotated[str | None, Option(help="The network's organism: a name or taxon id.")]
-Evidence = Annotated[str | None, Option(help="The kind of interactions kept: physical, genetic or all.")]
-Names = Annotated[Path | None, Option(help="STRING's info or aliases file, if it is not beside the links file.")]
+def comma_separated(given: list[str] | None) -> list[str]:
+    """The names of an option that repeats, each time with one name or several."""
+    return list(dict.fromkeys(name.strip() for listed in given or () for name in listed.split(",") if name.strip()))
 
-Target = Annotated[str, Option(help="The column to predict; with --time, the event.")]
-Positive = Annotated[str | None, Option(help="The positive level. Alone, it is compared with all others.")]
-Negative = Annotated[str | None, Option(help="The negative level. With --positive, other levels are left out.")]
-Time = Annotated[str | None, Option(help="The column of follow-up times, for survival.")]
-Horizon = Annotated[float | None, Option(help="With --time: predict an event by this time.")]
-Continuous = Annotated[bool, Option("--continuous", help="The target is a number to predict.")]
-Groups = Annotated[
-    str | None,
-    Option(help="A column, such as the patient, whose samples stay in one fold; `none` also splits repeats."),
-]
 
-Protocol = Annotated[Literal["default", "paper"], Option(help="Our protocol, or that of Lavi et al. (2012).")]
-Permutations = Annotated[int | None, Option(min=1, help="The most random networks to draw; 199, or the paper's 50.")]
-Repeats = Annotated[int | None, Option(min=1, help="Repeats of the cross-validation; 5, or the paper's 1.")]
-Seed = Annotated[int, Option(min=0, help="The seed of the folds and random networks.")]
-Jobs = Annotated[int, Option(help="How many cores to use; -1 for all. It changes no result.")]
-Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")]
+class _Group:
+    heading: ClassVar[str]
+
+    def keywords(self, *left_out: str) -> dict[str, Any]:
+        """The options that have a value; for the others, the library's defaults hold."""
+        return {name: value for name, value in vars(self).items() if value is not None and name not in left_out}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(_Group):
+    """The keywords of `load_source`."""
+
+    heading = "Reading"
+    source: Annotated[
+        str,
+        Argument(
+            metavar="EXPRESSION",
+            help="A table (CSV, TSV, xlsx), an .h5ad, .rds or GEO file, or a GEO accession such as GSE2034.",
+        ),
+    ]
+    samples: Annotated[Path | None, Option(help="A table of the samples and their outcomes.")] = None
+    platform: Annotated[str | None, Option(help="Which platform of a GEO series: its accession or its file.")] = None
+    counts: Annotated[Path | None, Option(help="The counts table of a GEO sequencing series.")] = None
+
+    @property
+    def files(self) -> list[str | Path | None]:
+        return [self.source, self.samples, self.platform, self.counts]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preparation(_Group):
+    """The keywords of `prepare`."""
+
+    heading = "Preparing the values"
+    probes: Annotated[
+        str | None, Option(help="A table from probe to gene, a GEO platform file or a GPL accession.")
+    ] = None
+    layer: Annotated[str | None, Option(help="A layer of an .h5ad or .rds file, instead of its main matrix.")] = None
+    scale: Annotated[
+        Literal["log", "linear", "abundance", "counts"] | None,
+        Option(help="The scale of the values, if it should not be told from them. Abundances (TPM) have zeros."),
+    ] = None
+    collapse: Annotated[
+        Literal["mean", "median", "max_mean", "max_variance"] | None,
+        Option(help="How the probes of a gene become one value; by default their mean."),
+    ] = None
+
+    @property
+    def files(self) -> list[str | Path | None]:
+        return [self.probes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Networks(_Group):
+    """The sources and keywords of `load_network`."""
+
+    heading = "The network"
+    network: Annotated[
+        list[str] | None,
+        Option(help="A network file, or string, biogrid or intact. An .h5ad file may bring its own."),
+    ] = None
+    min_score: Annotated[float | None, Option(help="The lowest edge score kept; 700 for STRING.")] = None
+    weighted: Annotated[bool, Option("--weighted", help="Use the edge scores as weights.")] = False
+    organism: Annotated[str | None, Option(help="The network's organism: a name or taxon id.")] = None
+    evidence: Annotated[str | None, Option(help="The kind of interactions kept: physical, genetic or all.")] = None
+    names: Annotated[Path | None, Option(help="STRING's info or aliases file, if not beside the links file.")] = None
+
+    @property
+    def files(self) -> list[str | Path | None]:
+        return [*(self.network or ()), self.names]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(_Group):
+    """Keywords of every verb that has a target."""
+
+    heading = "The outcome"
+    target: Annotated[str, Option(help="The column to predict; with --time, the event.")]
+    positive: Annotated[str | None, Option(help="The positive level. Alone, it is compared with all others.")] = None
+    negative: Annotated[str | None, Option(help="The negative level. With --positive, others are left out.")] = None
+    time: Annotated[str | None, Option(help="The column of follow-up times, for survival.")] = None
+    horizon: Annotated[float | None, Option(help="With --time: predict an event by this time.")] = None
+    continuous: Annotated[bool, Option("--continuous", help="The target is a number to predict.")] = False
+
+    @property
+    def columns(self) -> list[str | None]:
+        return [self.target, self.time]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Folds(_Group):
+    """Keywords of every verb that cross-validates."""
+
+    heading = "Cross-validation"
+    groups: Annotated[
+        str | None,
+        Option(help="A column, such as the patient, whose samples stay in one fold; `none` splits freely."),
+    ] = None
+    batch: Annotated[str | None, Option(help="A batch column to check for confounding.")] = None
+    n_repeats: Annotated[
+        int | None, Option("--repeats", min=1, help="Repeats of the cross-validation; 5, or the paper's 1.")
+    ] = None
+    protocol: Annotated[Literal["default", "paper"], Option(help="Ours, or that of Lavi et al. (2012).")] = "default"
+
+    def keywords(self, *left_out: str) -> dict[str, Any]:
+        off = {name: False for name in ("groups", "batch") if str(getattr(self, name)).lower() == "none"}
+        return {name: off.get(name, value) for name, value in super().keywords(*left_out).items()}
+
+    @property
+    def columns(self) -> list[str | None]:
+        return [self.keywords().get(name) or None for name in ("groups", "batch")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(_Group):
+    """`with running(run) as keywords` gives those of the verbs."""
+
+    heading = "Running"
+    rng: Annotated[int, Option("--seed", min=0, help="The seed of the folds and random networks.")] = 0
+    n_jobs: Annotated[int, Option("--jobs", help="How many cores to use; -1 for all. It changes no result.")] = -1
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None
+
+
+Permutations = Annotated[
+    int | None, Option("--permutations", min=1, help="The most random networks to draw; 199, or the paper's 50.")
+]
 Folder = Annotated[Path, Option(help="The folder to write to.")]

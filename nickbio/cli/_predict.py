@@ -6,18 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from . import _options as o
+from ._command import Without
 
 
 def predict(
     signature: Annotated[Path, Argument(help="A signature.json, or the folder that holds it.")],
-    expression: o.Expression,
+    data: o.Source,
+    preparation: Annotated[o.Preparation, Without({"collapse"})],
     *,
     out: Annotated[Path, Option(help="The CSV file to write.")],
-    probes: o.Probes = None,
-    platform: o.Platform = None,
-    counts: o.Counts = None,
-    layer: o.Layer = None,
-    scale: o.Scale = None,
     allow_missing: Annotated[bool, Option("--allow-missing", help="Score although some genes are absent.")] = False,
     explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
 ) -> None:
@@ -31,18 +28,19 @@ def predict(
 
     folder = signature if signature.is_dir() else signature.parent
     analysis = [folder / name for name in ANALYSIS_FILES] if (folder / "results.json").exists() else []
-    io.check_output(out, inputs=[signature, *analysis, expression, probes, platform, counts])
+    io.check_output(out, inputs=[signature, *analysis, *data.files, *preparation.files])
     if out.suffix.lower() != ".csv":
         raise ValueError(f"--out is {out}. Name a file that ends in .csv.")
     model = Signature.load(signature)
-    adata, mapping = load_for(model, expression, probes=probes, platform=platform, counts=counts)
+    adata, mapping = load_for(model, probes=preparation.probes, **data.keywords())
+    keywords = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
-        tl.contributions(adata, model, explain, probes=mapping, scale=scale, allow_missing=allow_missing, layer=layer)
+        tl.contributions(adata, model, explain, **keywords)
         parts = get.result(adata, "contributions")
         io.write_table(parts.table, out)
         say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
         return
-    tl.predict(adata, model, probes=mapping, scale=scale, allow_missing=allow_missing, layer=layer)
+    tl.predict(adata, model, **keywords)
     result = get.result(adata, "predict")
     io.write_table(result.table, out)
     say(f"Scored {samples(len(result.table))} on {len(model.genes) - result.n_missing_genes:,} genes.")

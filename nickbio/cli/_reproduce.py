@@ -32,10 +32,8 @@ _SHOWN = {
 _FOLDER = "A folder with a subfolder for each cohort, such as vantveer, holding expression.* and samples.*."
 
 
-def _chosen(option: str, text: str | None, known: Sequence[str]) -> list[str]:
-    from ._inputs import names_in
-
-    names = [name.lower() for name in names_in(text)]
+def _chosen(option: str, given: list[str] | None, known: Sequence[str]) -> list[str]:
+    names = [name.lower() for name in o.comma_separated(given)]
     if unknown := [name for name in names if name not in known]:
         raise ValueError(f"{option} names {unknown[0]!r}. Choose from: {', '.join(known)}.")
     return list(dict.fromkeys(names))
@@ -101,20 +99,17 @@ def _show(part: str, table: "pd.DataFrame") -> None:
 def reproduce(
     folder: Annotated[Path | None, Argument(help=_FOLDER, exists=True, file_okay=False)] = None,
     *,
-    network: Annotated[str, Option(help="A network file, or string, biogrid or intact.")],
+    networks: o.Networks,
+    run: o.Run,
     out: o.Folder,
     probes: Annotated[str | None, Option(help="A table from probe to gene, for cohorts without one.")] = None,
-    cohorts: Annotated[str | None, Option(help="Run just these, as A,B; download them if need be.")] = None,
-    only: Annotated[str | None, Option(help=f"Run just some of {','.join(_TITLES)}.")] = None,
-    min_score: o.MinScore = None,
-    permutations: Annotated[int, Option(min=1, help="Shuffled networks for NICK.")] = 50,
+    cohorts: Annotated[list[str] | None, Option(help="Run just these, as A,B; download them if need be.")] = None,
+    only: Annotated[list[str] | None, Option(help=f"Run just some of {','.join(_TITLES)}.")] = None,
+    n_permutations: Annotated[int, Option("--permutations", min=1, help="Shuffled networks for NICK.")] = 50,
     other_permutations: Annotated[
         int, Option(min=1, help="Shuffled networks for the slower PinnacleZ and HyperGene; the paper has 50.")
     ] = 9,
-    repeats: Annotated[int, Option(min=1, help="Repeats of the five folds.")] = 1,
-    seed: o.Seed = 0,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
+    n_repeats: Annotated[int, Option("--repeats", min=1, help="Repeats of the five folds.")] = 1,
 ) -> None:
     """Repeat the NICK paper's tables and figures on its cohorts, beside the published ones."""
     import pandas as pd
@@ -122,33 +117,32 @@ def reproduce(
     from .. import datasets, io
     from ..pl._paper import figure_writers
     from ..tl._reproduce import Experiments
-    from ._cluster import running_on
+    from ._cluster import running
+    from ._networks import required_network
     from ._outputs import Writer, check_folder, write_folder
-    from ._sources import load_network
 
     known = datasets.manifests("cohort")
     parts = _chosen("--only", only, list(_TITLES)) or list(_TITLES)
     named = _chosen("--cohorts", cohorts, list(known.index))
     folders = _at_hand(folder, list(known.index), named)
-    check_folder(out, [f"{part}.csv" for part in (*parts, "cohorts")], [network, probes])
-    graph = load_network(network, min_score=min_score)
+    check_folder(out, [f"{part}.csv" for part in (*parts, "cohorts")], [*networks.files, probes])
+    graph = required_network(networks)
 
     absent = "not asked for" if named else "not at hand"
     rows: dict[str, dict[str, Any]] = {name: {"status": absent} for name in known.index}
     found: dict[str, dict[str, pd.DataFrame]] = {}
     figures: dict[str, Writer] = {}
-    with running_on(scheduler):
+    with running(run) as keywords:
         for name, source in folders.items():
             say(f"Cohort {name}", err=True)
             try:
                 experiments = Experiments(
                     adata=_load(name, source, graph, probes),
                     cohort=name,
-                    n_permutations=permutations,
+                    n_permutations=n_permutations,
                     n_other_permutations=other_permutations,
-                    n_repeats=repeats,
-                    n_jobs=jobs,
-                    rng=seed,
+                    n_repeats=n_repeats,
+                    **keywords,
                 )
                 found[name] = {part: getattr(experiments, part)() for part in parts}
             except (ValueError, OSError) as error:

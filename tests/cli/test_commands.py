@@ -139,7 +139,8 @@ def test_the_demo(tmp_path):
 )
 def test_bad_input_gets_one_message_and_no_output(folder, options, message):
     (folder / "foreign.csv").write_text("gene_a,gene_b\nYAL1,YAL2\n")
-    result = run(f"analyze {INPUTS} --out out {options}")
+    usual = " ".join(given for given in ("--network network.csv", "--out out") if given.split()[0] not in options)
+    result = run(f"analyze expression.csv --samples samples.csv {usual} {options}")
     assert result.exit_code == 1
     assert isinstance(result.exception, SystemExit)
     assert result.output.count("Error:") == 1

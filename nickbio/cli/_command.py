@@ -1,0 +1,95 @@
+"""How a function becomes a command: its groups of options are spread out, and no option drops a value."""
+
+import copy
+import dataclasses
+import inspect
+from collections.abc import Callable, Container
+from typing import Annotated, Any, get_args, get_origin
+
+from typer.core import TyperCommand
+from typer.models import ArgumentInfo
+
+from ._console import flags_shown
+
+
+class Without(frozenset[str]):
+    """The fields of a group that a command does not offer, as in `Annotated[Run, Without({"n_jobs"})]`."""
+
+
+def _split(annotation: Any) -> tuple[Any, Any]:
+    return get_args(annotation)[:2] if get_origin(annotation) is Annotated else (annotation, ())
+
+
+def _fields(group: Any, left_out: Container[str]) -> list[inspect.Parameter]:
+    parameters = []
+    for field in inspect.signature(group).parameters.values():
+        if field.name not in left_out:
+            kind, info = _split(field.annotation)
+            info = copy.copy(info)
+            info.rich_help_panel = None if isinstance(info, ArgumentInfo) else group.heading
+            parameters.append(field.replace(annotation=Annotated[kind, info]))
+    return parameters
+
+
+def spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Give typer the fields of each dataclass that `command` takes, and `command` the filled dataclass.
+
+    A parameter of the command's own takes the place of a field of the same name, which is then `None`.
+    """
+    own = inspect.signature(command).parameters
+    parameters, groups = [], {}
+    for name, parameter in own.items():
+        kind, without = _split(parameter.annotation)
+        if dataclasses.is_dataclass(kind):
+            fields = _fields(kind, {*without, *own})
+            groups[name] = kind, [field.name for field in fields]
+            parameters += fields
+        else:
+            parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+
+    def run(**values: Any) -> None:
+        filled = {}
+        for name, (kind, offered) in groups.items():
+            replaced = {field.name: None for field in dataclasses.fields(kind) if field.name in own}
+            filled[name] = kind(**replaced, **{field: values.pop(field) for field in offered})
+        command(**values, **filled)
+
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+class Command(TyperCommand):
+    def _options(self) -> list[Any]:
+        return [parameter for parameter in self.params if parameter.param_type_name == "option"]
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # The parser keeps the last value, so a twin whose options all repeat reads the arguments first.
+        twin = copy.copy(self)
+        twin.params = [copy.copy(option) for option in self._options()]
+        for repeating in twin._options():
+            repeating.multiple = True
+        given = twin.make_parser(ctx).parse_args(list(args))[0]
+        for option in self._options():
+            values = list(dict.fromkeys(given.get(option.name, ())))
+            if len(values) > 1 and not option.multiple:
+                both = option.opts + option.secondary_opts if option.is_flag else map(repr, values)
+                ctx.fail(f"{option.opts[0]} takes one value, but is given as {' and '.join(both)}. Keep one.")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        # Not undone afterwards: an error is shown once the command has ended.
+        flags_shown.set({option.name: option.opts[0] for option in self._options()})
+        return super().invoke(ctx)
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.params:
+            general = "Options" if parameter.param_type_name == "option" else "Arguments"
+            if record := parameter.get_help_record(ctx):
+                sections.setdefault(getattr(parameter, "rich_help_panel", None) or general, []).append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
