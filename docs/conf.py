@@ -1,10 +1,15 @@
 """Sphinx settings. Building the site runs the vignettes, and needs no internet."""
 
+import shutil
 import sys
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent / "_extensions"))
+DOCS = Path(__file__).parent
+sys.path.insert(0, str(DOCS / "_extensions"))
+# Sphinx reads only its own folder.
+shutil.rmtree(DOCS / "vignettes", ignore_errors=True)
+shutil.copytree(DOCS.parent / "vignettes", DOCS / "vignettes")
 
 project = "nickbio"
 author = copyright = "The nickbio developers"

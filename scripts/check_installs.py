@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PROBE = """
 import sys, pathlib, nickbio as nb
 package = pathlib.Path(nb.__file__).parent
-whole = all((package / name).is_file() for name in ["py.typed", "r/scripts/wire.R", "tl/published.toml"])
+whole = all((package / name).is_file() for name in ["py.typed", "r/scripts/shared-wire.R", "tl/published.toml"])
 if not (package.is_relative_to(sys.prefix) and whole and len(nb.datasets.manifests())):
     sys.exit(f"{package} is not a whole installation")
 """

@@ -1,4 +1,4 @@
-"""AnnData and Network to and from the plain lists that `containers.R` describes."""
+"""AnnData and Network to and from the plain lists that `shared-containers.R` describes."""
 
 from typing import Any
 

@@ -15,18 +15,20 @@ import numpy as np
 from ._diagnosis import missing_requirement, rpy2_remedy
 from ._wire import Node, decode, encode
 
+# A wheel carries the R package's code inside this one; a checkout keeps it at its top.
+_SCRIPT_FOLDERS = (Path(__file__).parent / "scripts", Path(__file__).parents[2] / "r_wrappers/R")
 # R is single-threaded: a second thread inside it ends the process.
 _LOCK = threading.RLock()
 _hosts: list[Callable[[str, Node], Node]] = []
 
 
 def ask(service: str, argument: Any) -> Any:
-    """Run one of the services in `serve.R` on plain values."""
+    """Run one of the services in `shared-serve.R` on plain values."""
     return _ask(service, encode(argument))
 
 
 def ask_about(service: str, r_object: Any) -> Any:
-    """Run one of the services in `serve.R` on an rpy2 object."""
+    """Run one of the services in `shared-serve.R` on an rpy2 object."""
     return _ask(service, {"object": r_object})
 
 
@@ -81,7 +83,8 @@ def _start_r() -> tuple[Any, Any]:
 
     base = robjects.rinterface.baseenv
     scope = base["new.env"](parent=base)
-    for script in (Path(__file__).parent / "scripts").glob("*.R"):
+    folder = next(folder for folder in _SCRIPT_FOLDERS if (folder / "shared-serve.R").is_file())
+    for script in folder.glob("shared-*.R"):
         base["sys.source"](str(script), envir=scope)
     return robjects, scope["serve"]
 

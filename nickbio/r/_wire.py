@@ -1,7 +1,7 @@
 """Values as nested lists of bytes: the one form in which data cross between Python and R.
 
 The array converters of rpy2 and reticulate each work with only some versions of numpy and pandas, and they
-disagree about missing values. Bytes cross both unchanged. `wire.R` is the other half.
+disagree about missing values. Bytes cross both unchanged. `shared-wire.R` is the other half.
 """
 
 from collections.abc import Mapping

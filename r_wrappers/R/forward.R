@@ -1,4 +1,4 @@
-# The one path to Python. nickbio/r/_bridge.py is the other end.
+# The one path to Python. nickbio/bridge is the other end.
 
 # Call `verb` with the arguments that the calling function was given. A named argument left at NULL is not sent,
 # so every default lives in Python.

@@ -60,7 +60,7 @@ bridge <- function() {
     if (!nzchar(Sys.getenv("RETICULATE_PYTHON")) && file.exists(own_python()) && !reticulate::py_available()) {
       reticulate::use_python(own_python(), required = TRUE)
     }
-    session$bridge <- tryCatch(reticulate::import("nickbio.r._bridge", convert = FALSE), error = explain_import)
+    session$bridge <- tryCatch(reticulate::import("nickbio.bridge", convert = FALSE), error = explain_import)
     # Older reticulate skips Python's exit handlers, and joblib then complains of leaked folders.
     run_exit_handlers <- reticulate::import("atexit")$`_run_exitfuncs`
     reg.finalizer(session, function(session) run_exit_handlers(), onexit = TRUE)

@@ -1,4 +1,4 @@
-# Bioconductor containers and igraph networks to and from plain lists. The Python package links to this file.
+# Bioconductor containers and igraph networks to and from plain lists.
 #
 # A data set is a list of `expression` (genes x samples), `layers` (more such matrices), `samples` and `genes`
 # (data frames), `networks` (sparse, genes x genes), `embeddings` (a row for each sample) and `notes`.
@@ -6,7 +6,10 @@
 
 container_classes <- c("SingleCellExperiment", "SummarizedExperiment", "ExpressionSet")
 
-fail <- function(...) stop(errorCondition(paste0(...), class = "nick_error"))
+# The kinds of fault are listed in ?nick_conditions.
+fail <- function(..., kind = "argument") {
+  stop(errorCondition(paste0(...), kind = kind, class = c(paste0("nick_", kind, "_error"), "nick_error")))
+}
 
 need_package <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {

@@ -1,4 +1,4 @@
-# The calls to limma, for nick_limma() and for Python's tl.limma(), which links to this file.
+# The calls to limma, for nick_limma() and for Python's tl.limma().
 # Only numbers arrive here: the design and the contrasts were built beforehand.
 
 fit_limma <- function(request) {

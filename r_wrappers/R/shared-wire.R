@@ -1,5 +1,5 @@
 # Values as nested lists of bytes: the one form in which data cross between R and Python.
-# nickbio/r/_wire.py is the other half. The Python package links to this file, so it uses base R and Matrix only.
+# nickbio/r/_wire.py is the other half. Python loads this file too, so it uses base R and Matrix only.
 
 encode <- function(value) {
   if (is.null(value)) {

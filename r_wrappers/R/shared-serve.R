@@ -1,4 +1,4 @@
-# What Python may ask of R. The Python package links to this file, and reaches serve() through rpy2; inside an R
+# What Python may ask of R. It loads the files named shared-*.R, and reaches serve() through rpy2; inside an R
 # session it is handed serve() as a callback.
 
 services <- function() {

@@ -1,4 +1,4 @@
-"""The one entry point of the R package: call any public verb on plain values. `forward.R` is the other end.
+"""The one entry point of the R package: call any public verb on plain values.
 
 In a request or an answer, a list with the entry `.kind` stands for an AnnData, a network, a result or a
 signature.
@@ -23,12 +23,12 @@ from .. import get, io
 from ..evaluation import Result
 from ..models import Signature
 from ..network import Network
+from ..r._convert import read_rds_network
+from ..r._parts import assemble_data, assemble_network, data_parts, network_parts
+from ..r._session import hosted_by
+from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
-from ._convert import read_rds_network
 from ._figures import draw
-from ._parts import assemble_data, assemble_network, data_parts, network_parts
-from ._session import hosted_by
-from ._wire import Node, decode, encode
 
 
 def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node:

@@ -1,1 +1,0 @@
-../../../r_wrappers/R/wire.R
