@@ -1,32 +1,95 @@
-"""Networks in general-purpose formats: edge lists, SIF and GraphML."""
+"""Tables with an edge a row, as people and programs export them."""
 
-import io
 import re
 import warnings
-from xml.etree.ElementTree import ParseError
+from collections.abc import Iterator
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ._bytes import StrPath, read_text
+from .._vocabulary import NO_GENE
 from ._cells import dates_notice, number_style, some, to_number, words
 from ._table import Table, is_row_numbering
 
 _END_WORDS = {
     *("gene", "genea", "geneb", "protein", "node", "source", "target", "from", "to", "interactor", "symbol"),
     *("id", "name", "tf", "regulator", "partner", "bait", "prey", "src", "dst", "v", "u"),
+    *("entity", "participant"),
 }
-_SCORE_HEADERS = ("weight", "combinedscore", "score", "confidence", "miscore")
-_NO_GENE = {"", "-", "NA", "N/A", "#N/A", "NaN", "NULL"}
+_SCORE_HEADERS = ("weight", "combinedscore", "score", "stringdbscore", "confidence", "miscore", "mor")
+_SIGN_HEADERS = {"sign", "effect", "direction", "mode"}
+_RELATION = re.compile(r"p[pd]|interacts.with|[+-]1?|1|->|-\||(activat|inhibit|repress|stimulat)(es|s|ion)", re.I)
+_CYTOSCAPE_EDGE = r"^(.+?) \([^()]*\) (.+)$"
+_STRING_API = ["stringId_A", "stringId_B", "preferredName_A", "preferredName_B", "ncbiTaxonId", "score"]
+# How the headers of an edge's two ends differ.
+_SIDES = (("source", "target"), ("from", "to"), ("tf", "target"), ("regulator", "target"), ("a", "b"), ("1", "2"))
 
 
 def _is_number(cell: str) -> bool:
     return any(to_number(cell, style) is not None for style in ("point", "comma"))
 
 
+def _key(header: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", header.lower())
+
+
+def _paired_headers(headers: list[str]) -> Iterator[tuple[str, list[int]]]:
+    """Give the columns whose headers differ only in the side that they name, with what the headers share."""
+    keys = list(map(_key, headers))
+    for first, second in _SIDES:
+        for i, key in enumerate(keys):
+            for stem, twin in (
+                (key.removeprefix(first), second + key.removeprefix(first)),
+                (key.removesuffix(first), key.removesuffix(first) + second),
+            ):
+                if stem != key and twin in keys:
+                    yield stem, [i, keys.index(twin)]
+
+
+def _symbol_ends(headers: list[str]) -> list[int] | None:
+    """Find the gene symbols in an export that also has protein ids, as OmniPath's and STRING's do."""
+    pairs = _paired_headers(headers)
+    return next((ends for stem, ends in pairs if re.search("symbol|genename|preferredname", stem)), None)
+
+
+def _ends(frame: pd.DataFrame) -> list[int]:
+    headers = list(frame.columns)
+    if len(headers) == 2:
+        return [0, 1]
+    named = (
+        ends
+        for stem, ends in _paired_headers(headers)
+        if _key(headers[ends[0]]) in {"source", "from", "tf"} or (ends[0] == 0 and stem in _END_WORDS | {""})
+    )
+    if ends := _symbol_ends(headers) or next(named, None):
+        return ends
+    if (score := _score_column(frame, [0, 1])) in {0, 1}:
+        return [i for i in range(3) if i != score]
+    return [0, 2] if len(frame) and all(map(_RELATION.fullmatch, frame.iloc[:, 1].unique())) else [0, 1]
+
+
+def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:
+    for i, header in enumerate(frame.columns):
+        if _key(header) in {"name", "sharedname"}:
+            ends = frame.iloc[:, i].str.extract(_CYTOSCAPE_EDGE)
+            if ends[0].notna().mean() > 0.5:
+                return ends.fillna("")
+    return None
+
+
+def _split_complexes(edges: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """Give each member of an OmniPath complex, written A_B, the complex's edges."""
+    for end, header in (("gene_a", "source"), ("gene_b", "target")):
+        if list(frame.columns).count(header) == 1 and (is_complex := frame[header].str.startswith("COMPLEX:")).any():
+            members = edges[end].str.removeprefix("COMPLEX:").str.split("_")
+            edges = edges.assign(**{end: members.where(is_complex[edges.index].to_numpy(), edges[end])}).explode(end)
+    return edges
+
+
 def _has_header(first: list[str], body: pd.DataFrame) -> bool:
     if not first[0] or first[0].startswith("#") or any(cell.lower() in _SCORE_HEADERS for cell in first[2:]):
+        return True
+    if _symbol_ends(first) or _key(first[0]) in {"entitya", "participanta"}:
         return True
     named = [bool(_END_WORDS & set(words(cell))) for cell in first[:2]]
     if body.empty:
@@ -44,16 +107,17 @@ def _has_header(first: list[str], body: pd.DataFrame) -> bool:
 
 
 def _score_column(frame: pd.DataFrame, ends: list[int]) -> int | None:
+    def holds_numbers(column: int) -> bool:
+        cells = [cell for cell in frame.iloc[:200, column] if cell not in {"", "-"}]
+        return 2 * sum(map(_is_number, cells)) > len(cells)
+
     headers = [re.sub(r"[^a-z]", "", name.lower()) for name in frame.columns]
     for header in _SCORE_HEADERS:
-        if header in headers:
+        # DoRothEA's confidence is a letter.
+        if header in headers and (header != "confidence" or holds_numbers(headers.index(header))):
             return headers.index(header)
     others = [i for i in range(frame.shape[1]) if i not in ends]
-    if len(others) == 1:
-        cells = [cell for cell in frame.iloc[:200, others[0]] if cell not in {"", "-"}]
-        if 2 * sum(map(_is_number, cells)) > len(cells):
-            return others[0]
-    return None
+    return others[0] if len(others) == 1 and holds_numbers(others[0]) else None
 
 
 def _scores(cells: pd.Series, table: Table) -> np.ndarray:
@@ -61,39 +125,46 @@ def _scores(cells: pd.Series, table: Table) -> np.ndarray:
     style = number_style(distinct, table.separator)
     numbers = {cell: to_number(cell, style) for cell in distinct}
     for cell, number in numbers.items():
-        if number is None or number < 0 or np.isinf(number):
-            fault = "negative" if number is not None and number < 0 else "not a finite number"
+        if number is None or np.isinf(number):
             raise ValueError(
                 f"{table.path}, line {cells.index[cells == cell][0]}: the edge weight {cell[:40]!r} is "
-                f"{fault}. Weights must be 0 or more; for a signed network use absolute values, or delete "
-                "the column."
+                "not a finite number. Correct it, or delete the column."
             )
-    return cells.map(numbers).to_numpy(dtype=float)
+    scores = cells.map(numbers).to_numpy(dtype=float)
+    # An edge whose sign is unknown is still an edge.
+    return np.where(scores == 0, 1, scores) if _key(str(cells.name)) in _SIGN_HEADERS else scores
+
+
+def _named_columns(table: Table) -> pd.DataFrame:
+    """Give the rows of edges, without row names, under the file's header or else an empty one."""
+    frame, header = table.frame(), table.header
+    if len(frame) > 1 and header[1:] == frame.iloc[:, 0].tolist() and all(map(_is_number, frame.iloc[0, 1:])):
+        raise ValueError(
+            f"{table.path} is an adjacency matrix. Save it as a list of edges, or use `Network.from_adjacency`."
+        )
+    is_string_api = len(header) > 5 and all(cell.startswith(f"{header[4]}.") for cell in header[:2])
+    if is_string_api or not (_cytoscape_ends(frame.head(20)) is not None or _has_header(header, frame)):
+        rows, lines = [header, *frame.to_numpy().tolist()], [table.header_line, *frame.index]
+        names = _STRING_API if is_string_api else []
+        return pd.DataFrame(rows, index=lines, columns=names + [""] * (len(header) - len(names)), dtype=object)
+    has_row_names = (
+        len(header) > 2
+        and (not header[0] and header[1] and header[2])
+        and (is_row_numbering("", frame.iloc[:, 0].tolist()) or "weight" not in header[2].lower())
+    )
+    return frame.iloc[:, 1:] if has_row_names else frame
 
 
 def read_edge_list(table: Table) -> pd.DataFrame:
-    path, frame = table.path, table.frame()
+    path = table.path
     if len(table.header) < 2:
         raise ValueError(f"{path} has one column ({some(table.header)}). An edge list needs two genes a row.")
-    if len(frame) > 1 and table.header[1:] == frame.iloc[:, 0].tolist() and all(map(_is_number, frame.iloc[0, 1:])):
-        raise ValueError(f"{path} is an adjacency matrix. Save it as a list of edges, or use Network.from_adjacency.")
-    if not _has_header(table.header, frame):
-        rows, lines = [table.header, *frame.to_numpy().tolist()], [table.header_line, *frame.index]
-        frame = pd.DataFrame(rows, index=lines, columns=[""] * len(table.header), dtype=object)
-    elif (
-        frame.shape[1] > 2
-        and (not table.header[0] and table.header[1] and table.header[2])
-        and (is_row_numbering("", frame.iloc[:, 0].tolist()) or "weight" not in table.header[2].lower())
-    ):
-        frame = frame.iloc[:, 1:]
-    headers = [name.lower() for name in frame.columns]
-    pairs = [pair for pair in (("source", "target"), ("from", "to")) if set(pair) <= set(headers)]
-    ends = [headers.index(name) for name in pairs[0]] if pairs else [0, 1]
-    if frame.shape[1] > 2 and not pairs and _score_column(frame, ends) in ends:
-        ends = [i for i in range(3) if i != _score_column(frame, ends)]
-    if frame.shape[1] > 2 and len(frame) and frame.iloc[:, ends[1]].isin(["pp", "pd", "interacts with"]).all():
-        ends = [0, 2]
-    edges = frame.iloc[:, ends].set_axis(["gene_a", "gene_b"], axis="columns")
+    frame = _named_columns(table)
+    ends: list[int] = []
+    if (edges := _cytoscape_ends(frame)) is None:
+        ends = _ends(frame)
+        edges = frame.iloc[:, ends]
+    edges = edges.set_axis(["gene_a", "gene_b"], axis="columns")
     if any(edges[end].head(50).str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5 for end in edges):
         raise ValueError(
             f"{path} has numbers where an edge list has genes ({some(edges.iloc[0])}). "
@@ -101,7 +172,7 @@ def read_edge_list(table: Table) -> pd.DataFrame:
         )
     if (column := _score_column(frame, ends)) is not None:
         edges = edges.assign(score=_scores(frame.iloc[:, column], table))
-    incomplete = edges["gene_a"].isin(_NO_GENE) | edges["gene_b"].isin(_NO_GENE)
+    incomplete = edges["gene_a"].isin(NO_GENE) | edges["gene_b"].isin(NO_GENE)
     if incomplete.any():
         warnings.warn(
             f"{path}: left out {incomplete.sum()} rows that lack a gene (lines {some(edges.index[incomplete])}).",
@@ -109,38 +180,4 @@ def read_edge_list(table: Table) -> pd.DataFrame:
         )
     if notice := dates_notice(pd.unique(edges[["gene_a", "gene_b"]].to_numpy().ravel())):
         warnings.warn(f"{path}: {notice}", stacklevel=3)
-    return edges[~incomplete]
-
-
-def read_sif(path: StrPath) -> tuple[pd.DataFrame, list[str]]:
-    text = read_text(path)
-    separator = "\t" if "\t" in text else None
-    edges: list[tuple[str, str]] = []
-    lone = []
-    for number, line in enumerate(text.splitlines(), start=1):
-        match [cell.strip() for cell in line.split(separator) if cell.strip()]:
-            case [gene]:
-                lone.append(gene)
-            case [gene, relation]:
-                raise ValueError(
-                    f"{path}, line {number}: {gene!r} has the relation {relation!r} but no partner. A SIF "
-                    "row is `gene relation gene`; if this is an edge list, do not name it .sif."
-                )
-            case [gene, _, *partners]:
-                edges.extend((gene, partner) for partner in partners)
-    return pd.DataFrame(edges, columns=["gene_a", "gene_b"]), lone
-
-
-def read_graphml(path: StrPath) -> tuple[pd.DataFrame, list[str]]:
-    try:
-        graph = nx.read_graphml(io.StringIO(read_text(path)))
-    except (ParseError, nx.NetworkXError, KeyError) as error:
-        raise ValueError(f"{path} is not complete GraphML ({error}). Export it again.") from error
-    # Cytoscape and igraph number the nodes and keep the gene in an attribute.
-    names = {node: str(data.get("name", data.get("label", node))) for node, data in graph.nodes(data=True)}
-    pairs = [(names[a], names[b]) for a, b in graph.edges()]
-    edges = pd.DataFrame(pairs, columns=["gene_a", "gene_b"])
-    attributes = pd.DataFrame([data for _, _, data in graph.edges(data=True)])
-    if key := next((name for name in ("weight", "score") if name in attributes), None):
-        edges["score"] = pd.to_numeric(attributes[key], errors="coerce")
-    return edges, list(names.values())
+    return _split_complexes(edges[~incomplete], frame)

@@ -1,6 +1,7 @@
-"""Gene sets, and the network that their overlap implies."""
+"""Gene sets, and the networks that they imply."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from ..network import Network
 from ._bytes import StrPath, read_text
 
 MAX_PAIRS = 10**8
+MAX_LINKED_PAIRS = 5_000_000
 
 
 def read_gene_sets(path: StrPath) -> dict[str, list[str]]:
@@ -40,6 +42,34 @@ def read_gene_sets(path: StrPath) -> dict[str, list[str]]:
     return sets
 
 
+def _membership(sets: Sequence[Collection[str]]) -> tuple[sparse.csr_array, pd.Index]:
+    """Give the genes x sets matrix of ones, and its genes."""
+    rows, genes = pd.factorize(pd.Series([gene for members in sets for gene in members]), sort=True)
+    columns = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns))), genes
+
+
+def membership_network(gene_sets: Mapping[str, list[str]], path: StrPath) -> Network:
+    """Link the genes of each set, so that a set gives each of them a total weight of 1, whatever its size."""
+    sets = sorted((genes for genes in gene_sets.values() if len(genes) > 1), key=len)
+    if not sets:
+        raise ValueError(f"No set in {path} has two genes, so there is nothing to link. Check the file.")
+    sizes = np.array(list(map(len, sets)))
+    too_large = sizes[np.cumsum(sizes * (sizes - 1) // 2) > MAX_LINKED_PAIRS]
+    if len(too_large):
+        fault = f"The sets in {path} hold over {MAX_LINKED_PAIRS:,} pairs of genes, the limit for a network."
+        sizes = sizes[sizes < too_large[0]]
+        if not len(sizes):
+            raise ValueError(f"{fault} Use fewer or smaller sets.")
+        warnings.warn(
+            f"{fault} The {len(sizes):,} sets of up to {sizes[-1]:,} genes are used, and the "
+            f"{len(sets) - len(sizes):,} larger ones are left out.",
+            stacklevel=3,
+        )
+    membership, genes = _membership(sets[: len(sizes)])
+    return Network.from_adjacency(membership @ sparse.diags_array(1 / (sizes - 1)) @ membership.T, genes)
+
+
 def gene_set_network(
     gene_sets: Mapping[str, Iterable[str]], *, max_size: int = 200, min_similarity: float = 0.1
 ) -> Network:
@@ -65,15 +95,14 @@ def gene_set_network(
     [0.5, 0.5]
     """
     if not 0 <= min_similarity <= 1:
-        raise ValueError(f"min_similarity is {min_similarity}. It must be between 0 and 1.")
+        raise ValueError(f"`min_similarity` is {min_similarity}. It must be between 0 and 1.")
     sets = [genes for genes in map(set, gene_sets.values()) if 0 < len(genes) <= max_size]
     if not any(len(genes) > 1 for genes in sets):
-        raise ValueError(f"None of the {len(gene_sets)} sets has from 2 to {max_size} genes. Change max_size.")
+        raise ValueError(f"None of the {len(gene_sets)} sets has from 2 to {max_size} genes. Change `max_size`.")
     sizes = np.array([len(genes) for genes in sets])
     if (n_pairs := (sizes * (sizes - 1) // 2).sum()) > MAX_PAIRS:
-        raise ValueError(f"The sets hold {n_pairs:,} pairs of genes; the limit is {MAX_PAIRS:,}. Lower max_size.")
-    rows, genes = pd.factorize(pd.Series([gene for members in sets for gene in members]), sort=True)
-    membership = sparse.csr_array((np.ones(len(rows)), (rows, np.repeat(np.arange(len(sets)), sizes))))
+        raise ValueError(f"The sets hold {n_pairs:,} pairs of genes; the limit is {MAX_PAIRS:,}. Lower `max_size`.")
+    membership, genes = _membership(sets)
     n_sets, transposed, blocks = membership.sum(axis=1), membership.T.tocsr(), []
     for start in range(0, len(genes), 1024):
         shared = (membership[start : start + 1024] @ transposed).tocoo()

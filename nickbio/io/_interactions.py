@@ -32,7 +32,8 @@ _PART = r'"(?:\\.|[^"\\])*"|[^|():"]*'
 _FIELD = re.compile(rf"(?:^|\|)({_PART}):({_PART})(?:\(({_PART})\))?")
 _SCORE = re.compile(r"(?:^|\|)intact-miscore:([\d.]+)")
 _TAXON = re.compile(r"taxid:(\d+)")
-_NEGATIVE_COLUMN = 35
+_ENSEMBL_GENE = re.compile(r'ensembl:"?(ENS[A-Z]*G\d+)')
+_XREF_COLUMNS, _NEGATIVE_COLUMN = slice(22, 24), 35
 
 
 class _Partner(NamedTuple):
@@ -106,7 +107,7 @@ def _fields(cell: str) -> list[tuple[str, ...]]:
 
 
 @lru_cache(maxsize=2**16)
-def _partner(identifier: str, others: str, aliases: str) -> _Partner | None:
+def _partner(identifier: str, others: str, aliases: str, ensembl: str) -> _Partner | None:
     """Collect an interactor's ids; `None` if it is absent, a small molecule or a complex."""
     if identifier == "-" or identifier.startswith(("chebi:", "chembl", "complex portal:")):
         return None
@@ -118,7 +119,7 @@ def _partner(identifier: str, others: str, aliases: str) -> _Partner | None:
         symbol=next(iter(symbols), ""),
         entrez=next(filter(str.isdecimal, entrez), ""),
         uniprot=next((value.partition("-")[0] for source, value, _ in ids if source.startswith("uniprot")), ""),
-        ensembl=next((value.partition(".")[0] for _, value, _ in ids if re.match(r"ENS[A-Z]*G\d", value)), ""),
+        ensembl=next((value.partition(".")[0] for _, value, _ in ids if re.match(r"ENS[A-Z]*G\d", value)), ensembl),
     )
 
 
@@ -143,12 +144,14 @@ def read_mitab(
         is_negative = width > _NEGATIVE_COLUMN and cells[_NEGATIVE_COLUMN].lower() == "true"
         if cells[0].startswith(("#", "ID")) or is_negative or not _has_evidence(cells[6], cells[11], wanted):
             continue
-        a, b = _partner(*cells[0:6:2]), _partner(*cells[1:6:2])
+        # A gene's copies on alternative haplotypes usually have higher numbers.
+        genes = [min(_ENSEMBL_GENE.findall(cell), default="") for cell in cells[_XREF_COLUMNS]] + ["", ""]
+        a, b = _partner(cells[0], cells[2], cells[4], genes[0]), _partner(cells[1], cells[3], cells[5], genes[1])
         if a and b:
             score = _SCORE.search(cells[14])
             records.append((a, b, float(score[1]) if score else np.nan, _shared_taxa(cells[9], cells[10])))
     if not records:
-        raise ValueError(f"{path} has no interaction with {wanted!r} evidence. Try evidence='all'.")
+        raise ValueError(f"{path} has no interaction with {wanted!r} evidence. Set `evidence` to 'all'.")
     if ids is None:
         # Symbols, unless another kind of id names far more of the rows.
         named = {kind: sum(bool(a[i] and b[i]) for a, b, _, _ in records) for i, kind in enumerate(_Partner._fields)}

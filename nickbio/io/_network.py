@@ -10,7 +10,9 @@ import pandas as pd
 
 from ..network import Network
 from ._bytes import StrPath, decode, is_workbook, read_lines, read_start
-from ._edges import read_edge_list, read_graphml, read_sif
+from ._edges import read_edge_list
+from ._gene_sets import membership_network, read_gene_sets
+from ._graphs import read_graphml, read_sif
 from ._interactions import read_biogrid, read_mitab
 from ._organisms import archive_member
 from ._string import is_string_names, read_string
@@ -18,6 +20,8 @@ from ._table import Table
 
 # With whole-number scores; a table with scores from 0 to 1 is an ordinary edge list.
 _STRING_START = re.compile(r'"?protein1\W+protein2\W.*combined_score"?\s*\n.*[ \t,;]\d+\s*$', re.M)
+# A name, a description that is an address or empty, and genes: as MSigDB and Enrichr write them.
+_GENE_SET = re.compile(r"[^\t]+\t(https?://[^\t]*)?\t[^\t]+\t[^\t]")
 
 
 def _format(path: StrPath, start: str) -> str:
@@ -31,11 +35,10 @@ def _format(path: StrPath, start: str) -> str:
         return "BioGRID"
     if first.count("\t") >= 14 and re.match(r"#?\s*ID(\(s\))? interactor A|[^\t:]+:[^\t]", first, re.I):
         return "MITAB"
-    if ".gmt" in suffixes:
-        raise ValueError(
-            f"{path} holds gene sets, not edges. To link the genes that share sets, use "
-            "nickbio.io.gene_set_network(nickbio.io.read_gene_sets(path))."
-        )
+    if ".gmt" in suffixes or all(map(_GENE_SET.match, start.strip().splitlines()[:5])):
+        return "GMT"
+    if re.match(r'\s*(<\?xml|[\[{][\s\[{]*")', start):
+        raise ValueError(f"{path} is JSON or XML, but not GraphML. Export the network as a table, SIF or GraphML.")
     if ".sif" in suffixes or re.match(r"\S+\s+p[pd]\s+\S", first):
         return "SIF"
     return "edge list"
@@ -45,23 +48,25 @@ def _to_network(
     edges: pd.DataFrame, lone: list[str], *, path: StrPath, min_score: float | None, weighted: bool
 ) -> Network:
     if "score" in edges:
-        scores = edges["score"]
-        if (invalid := (scores < 0) | np.isinf(scores)).any():
-            a, b, score = edges[invalid].iloc[0]
-            raise ValueError(f"{path}: the edge {a}-{b} has the weight {score}. Weights must not be negative.")
+        # A sign tells activation from repression; the genes are linked either way.
+        scores = edges["score"].abs()
+        edges = edges.assign(score=scores)
+        if (invalid := np.isinf(scores)).any():
+            a, b, _ = edges[invalid].iloc[0]
+            raise ValueError(f"{path}: the edge {a}-{b} has an infinite weight. Correct it.")
         if min_score is not None:
             edges = edges[scores >= min_score]
             if edges.empty:
                 raise ValueError(
                     f"No edge in {path} has a score of {min_score:g} or more; they run from {scores.min():g} "
-                    f"to {scores.max():g}. Lower min_score."
+                    f"to {scores.max():g}. Lower `min_score`."
                 )
         elif weighted and scores.isna().any():
             a, b, _ = edges[scores.isna()].iloc[0]
-            raise ValueError(f"{path}: the edge {a}-{b} has no weight. Add it, or set min_score to drop such edges.")
+            raise ValueError(f"{path}: the edge {a}-{b} has no weight. Add it, or set `min_score` to drop it.")
         edges = edges[edges["score"] != 0]
     elif weighted or min_score is not None:
-        raise ValueError(f"{path} has no edge scores, so min_score and weighted do not apply. Leave them out.")
+        raise ValueError(f"{path} has no edge scores, so `min_score` and `weighted` do not apply. Leave them out.")
     if edges.empty and not lone:
         raise ValueError(f"{path} holds no edges. Check the file and the filters.")
     return Network.from_edges(edges, weight="score" if weighted else None, genes=lone or None)
@@ -77,15 +82,17 @@ def read_network(
     ids: Literal["symbol", "entrez", "ensembl", "uniprot"] | None = None,
     names: StrPath | None = None,
 ) -> Network:
-    """Read a gene network: an edge list, STRING, BioGRID, PSI-MITAB (IntAct), SIF or GraphML.
+    """Read a gene network: an edge list, STRING, BioGRID, PSI-MITAB (IntAct), SIF, GraphML or gene sets (GMT).
 
-    The format is told by content, and the file may be gzipped or zipped. Direction and self-loops are
-    dropped, and a repeated edge keeps its highest score.
+    The format is told by content, and the file may be gzipped or zipped. Direction, sign and self-loops are
+    dropped, and a repeated edge keeps its highest score. A gene set of n genes adds 1 / (n - 1) to the weight
+    of each of its pairs, whatever `weighted` is.
 
     Parameters
     ----------
     path
-        The file. An edge list has two columns of genes and perhaps a score, with or without a header.
+        The file. An edge list has two columns of genes and perhaps a score, with or without a header;
+        the tables that OmniPath, STRING's API and Cytoscape export are edge lists too.
     min_score
         Keep the edges that score at least this, on the file's scale. For STRING it is 700 by default, and
         0.7 means the same.
@@ -110,8 +117,8 @@ def read_network(
     1
     """
     if ids not in {None, "symbol", "entrez", "ensembl", "uniprot"}:
-        raise ValueError(f"ids is {ids!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
-    member = archive_member(organism)
+        raise ValueError(f"`ids` is {ids!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
+    member = archive_member(path, organism)
     kind = "edge list" if is_workbook(path) else _format(path, decode(read_start(path, member=member)))
     rows = ((number, line.split("\t")) for number, line in read_lines(path, member=member))
     if kind == "edge list":
@@ -121,11 +128,15 @@ def read_network(
         if "Official Symbol Interactor A" in table.header:  # saved again by a spreadsheet
             kind, rows = "BioGRID", (row for row in chain([(table.header_line, table.header)], table.rows()))
     unused = {"names": names} if kind != "STRING" else {}
-    if kind in {"edge list", "SIF", "GraphML"}:
+    if kind in {"edge list", "SIF", "GraphML", "GMT"}:
         unused |= {"organism": organism, "evidence": evidence, "ids": ids}  # type: ignore[dict-item]
+    if kind == "GMT":
+        unused |= {"min_score": min_score}  # type: ignore[dict-item]
     if given := [name for name, value in unused.items() if value is not None]:
-        raise ValueError(f"{path} is in the {kind} format, to which {given[0]} does not apply. Leave it out.")
+        raise ValueError(f"{path} is in the {kind} format, to which `{given[0]}` does not apply. Leave it out.")
 
+    if kind == "GMT":
+        return membership_network(read_gene_sets(path), path)
     lone: list[str] = []
     if kind == "STRING":
         edges = read_string(path, min_score=min_score, names=names, ids=ids, organism=organism, evidence=evidence)

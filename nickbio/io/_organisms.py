@@ -1,6 +1,10 @@
 """The organisms that can be named in words."""
 
+import zipfile
 from collections import Counter
+from pathlib import Path
+
+from ._bytes import StrPath
 
 # NCBI taxon: the everyday name, and the name in BioGRID's files.
 _ORGANISMS = {
@@ -40,8 +44,17 @@ def taxon(organism: str | int) -> str:
     raise ValueError(f"The organism {organism!r} is not known by name. Give its NCBI taxon id, or one of {known}.")
 
 
-def archive_member(organism: str | int | None) -> str | None:
-    """Give the part of a file name that marks an organism in BioGRID's archive."""
+def archive_member(path: StrPath, organism: str | int | None) -> str | None:
+    """Give the name, or the part of it, that marks an organism's file in IntAct's or BioGRID's archive."""
+    if zipfile.is_zipfile(path):
+        # Beside human.txt, IntAct's human.zip holds the viruses that are named after their host.
+        stems = [Path(path).stem, *(everyday for everyday, _ in _ORGANISMS.values())]
+        if organism not in {None, "all"}:
+            stems.insert(0, _ORGANISMS.get(taxon(organism or ""), stems)[0])
+        with zipfile.ZipFile(path) as archive:
+            members = {Path(name).name.lower(): name for name in archive.namelist()}
+        if found := [members[name] for stem in stems if (name := f"{stem.lower()}.txt") in members]:
+            return found[0]
     if organism == "all":
         return None
     return _ORGANISMS.get(taxon(organism or "human"), (None, None))[1]
@@ -51,7 +64,7 @@ def choose_taxon(rows: Counter[str], organism: str | int | None, path: object) -
     """Check the organism that was asked for against a file's rows, or take the commonest."""
     found = [number for number, _ in rows.most_common()]
     if not found:
-        raise ValueError(f"{path} has no interaction within one organism. Use organism='all' to keep every row.")
+        raise ValueError(f"{path} has no interaction within one organism. Set `organism` to 'all' to keep every row.")
     chosen = found[0] if organism is None else taxon(organism)
     if chosen not in rows:
         raise ValueError(

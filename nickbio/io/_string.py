@@ -18,7 +18,7 @@ _ALIAS_SOURCES = {
     "symbol": ("Ensembl_HGNC_symbol", "UniProt_GN_Name", "Ensembl_MGI", "SGD_NAME", "KEGG_NAME"),
     "entrez": ("Ensembl_HGNC_entrez_id", "UniProt_DR_GeneID", "KEGG_GENEID"),
     "ensembl": ("Ensembl_gene", "Ensembl_HGNC_ensembl_gene_id"),
-    "uniprot": ("UniProt_AC",),
+    "uniprot": ("Ensembl_HGNC_uniprot_ids", "UniProt_AC"),
 }
 
 
@@ -45,7 +45,7 @@ def read_string_names(path: StrPath) -> pd.DataFrame:
     Returns
     -------
     A frame indexed by STRING's protein id. Where a protein has several ids of a kind, it holds the first
-    from the best source; where it has none, empty text.
+    from the best source (for UniProt, the primary accession); where it has none, empty text.
 
     Examples
     --------
@@ -60,6 +60,8 @@ def read_string_names(path: StrPath) -> pd.DataFrame:
     header = next(lines)[1].split("\t")
     kinds = {source: kind for kind, sources in _ALIAS_SOURCES.items() for source in sources}
     found: dict[str, dict[str, str]] = {source: {} for source in [*kinds, "info"]}
+    accessions: dict[str, list[str]] = {}
+    cited: set[tuple[str, str]] = set()
     for number, line in lines:
         cells = line.split("\t")
         if len(cells) < len(header):
@@ -68,8 +70,16 @@ def read_string_names(path: StrPath) -> pd.DataFrame:
                 "The file is damaged or cut short; download it again."
             )
         for source in cells[2].split() if header[1] == "alias" else ["info"]:
-            if source in found:
+            if source == "UniProt_AC":
+                accessions.setdefault(cells[0], []).append(cells[1])
+            elif source == "Ensembl_UniProt":
+                cited.add((cells[0], cells[1].partition("-")[0]))
+            elif source in found:
                 found[source].setdefault(cells[0], cells[1])
+    # STRING lists secondary accessions among the primary one, which alone Ensembl cites. Where that does not
+    # decide, the oldest series (O, P, Q) is the likeliest to be Swiss-Prot's own.
+    for protein, listed in accessions.items():
+        found["UniProt_AC"][protein] = min(((protein, a) not in cited, a[:1] not in "OPQ", a) for a in listed)[2]
     columns: dict[str, dict[str, str]] = {"symbol": found["info"]}
     for source, kind in reversed(kinds.items()):
         columns.setdefault(kind, {}).update(found[source])
@@ -146,7 +156,7 @@ def read_string(
     min_score = round(min_score * 1000, 6) if min_score < 1 else min_score
     links, proteins = _read_links(path, min_score, evidence)
     if links.empty:
-        raise ValueError(f"No link in {path} has a score of {min_score:g} or more. Lower min_score.")
+        raise ValueError(f"No link in {path} has a score of {min_score:g} or more. Lower `min_score`.")
     genes = pd.Series(proteins, dtype=object)
     taxa = genes.str.extract(r"^(\d+)\.", expand=False)
     if organism not in {None, "all"} and taxa.notna().all() and (taxa != taxon(organism or "")).any():

@@ -1,4 +1,5 @@
 import itertools
+import json
 import zipfile
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 import nickbio as nb
 
 CASES = Path(__file__).parent / "cases"
+TABLES = Path(__file__).parent / "tables"
+EXPORTS = {k: v for k, v in json.loads((TABLES / "expected.json").read_text()).items() if "read_network" in v["call"]}
 BIOGRID = CASES / "biogrid.tab3.txt"
 
 
@@ -35,6 +38,12 @@ def save(tmp_path):
         ",gene_a,gene_b,weight\n0,TP53,MDM2,0.9\n1,ATM,CHEK2,0.5\n",
         '"a" "b" "w"\n"4" "TP53" "MDM2" 0.9\n"9" "ATM" "CHEK2" 0.5\n',
         "source,interaction,target,score\nTP53,binds,MDM2,0.9\nATM,binds,CHEK2,0.5\n",
+        "source,target,weight\nTP53,MDM2,-0.9\nATM,CHEK2,0.5\n",
+        "tf,confidence,target,mor\nTP53,A,MDM2,-0.9\nATM,B,CHEK2,0.5\n",
+        "GeneA,GeneB,SymbolA,SymbolB,score\n7157,4193,TP53,MDM2,0.9\n472,11200,ATM,CHEK2,0.5\n",
+        "ENTITYA,TYPEA,ENTITYB,TYPEB,SCORE\nTP53,protein,MDM2,protein,0.9\nATM,protein,CHEK2,protein,0.5\n",
+        "9606.P1\t9606.P2\tTP53\tMDM2\t9606\t0.9\t0\n9606.P3\t9606.P4\tATM\tCHEK2\t9606\t0.5\t0\n",
+        "shared name,stringdb::score\nTP53 (interacts with) MDM2,0.9\nATM (pp) CHEK2,0.5\n",
         "#node1\tnode2\thomology\tcombined_score\nTP53\tMDM2\t0\t0.9\nATM\tCHEK2\t0\t0.5\n",
     ],
 )
@@ -64,13 +73,14 @@ def test_a_header_is_told_from_a_first_edge(text, genes, save):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("A,B,1\nB,C,-0.5\n", {}, "line 2: the edge weight '-0.5' is negative"),
+        ("A,B,1\nB,C,inf\n", {}, "line 2: the edge weight 'inf' is not a finite"),
+        ('{"elements": {"nodes": [], "edges": []}}', {}, "JSON or XML"),
         ("a,b,weight\nA,B,1\nB,C,high\n", {}, "line 3: the edge weight 'high'"),
         ("A,B,1\nB,C,\n", {"weighted": True}, "B-C has no weight"),
         ("A,B,1\nB,C,2\nC\n", {}, "line 3: the row 'C' has 1 cells"),
         ("A,B,0.5\n", {"min_score": 700}, "they run from 0.5 to 0.5"),
         ("A,B\n", {"weighted": True}, "no edge scores"),
-        ("A,B\n", {"organism": "mouse"}, "organism does not apply"),
+        ("A,B\n", {"organism": "mouse"}, "`organism` does not apply"),
         ("gene,s1,s2\nA,1.5,2.5\n", {}, "numbers where an edge list has genes"),
         ("gene_a,gene_b\n", {}, "no edges"),
         (",A,B\nA,0,1\nB,1,0\n", {}, "adjacency matrix"),
@@ -148,9 +158,7 @@ def test_gene_set_network_is_the_jaccard_similarity():
     assert found == pytest.approx({pair: value for pair, value in similarity.items() if value >= 0.2})
 
 
-def test_gene_sets_are_not_silently_made_into_edges(save):
-    with pytest.raises(ValueError, match="gene_set_network"):
-        nb.io.read_network(CASES / "ragged.gmt")
+def test_gene_sets_need_tabs(save):
     with pytest.raises(ValueError, match=r"line 1.*separated by tabs"):
         nb.io.read_gene_sets(save("SET,na,A,B\n"))
 
@@ -159,3 +167,69 @@ def test_gene_sets_are_not_silently_made_into_edges(save):
 def test_string_links_saved_again_keep_the_default_score(separator, save):
     text = "protein1 protein2 combined_score\nA B 700\nA C 699\n".replace(" ", separator)
     assert pairs(nb.io.read_network(save(text), weighted=True)) == {"A-B": 0.7}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_networks_as_exported(name):
+    call, edges = EXPORTS[name]["call"], EXPORTS[name]["expect"]["edges"]
+    network = nb.io.read_network(TABLES / call["read_network"], weighted=call["weighted"])
+    assert pairs(network) == {"-".join(sorted(edge[:2])): [*edge, 1][2] for edge in edges}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TP53\t-1\tMDM2\nATM\t1\tCHEK2\n",
+        "TP53,inhibits,MDM2\nATM,activates,CHEK2\n",
+        "TP53,MDM2,-\nATM,CHEK2,+\n",
+        "regulator,target,sign\nTP53,MDM2,-1\nATM,CHEK2,0\n",
+        "PARTICIPANT_A\tINTERACTION_TYPE\tPARTICIPANT_B\nTP53\tcontrols\tMDM2\nATM\tbinds\tCHEK2\n",
+    ],
+)
+def test_an_edge_links_its_genes_whatever_its_sign(text, save):
+    assert pairs(nb.io.read_network(save(text))) == {"MDM2-TP53": 1, "ATM-CHEK2": 1}
+
+
+def test_each_member_of_an_omnipath_complex_has_its_edges(save):
+    text = "source,target,source_genesymbol,target_genesymbol\nCOMPLEX:P1_P2,COMPLEX:P3_P4,A_B,C_D\nP5,P1,E_1,A\n"
+    assert set(pairs(nb.io.read_network(save(text)))) == {"A-C", "A-D", "B-C", "B-D", "A-E_1"}
+
+
+def test_a_renamed_intact_archive_is_still_read(tmp_path):
+    original = TABLES / "intact_zip/human.zip"
+    (tmp_path / "human (1).zip").write_bytes(original.read_bytes())
+    for organism in (None, "human", "all"):
+        assert nb.io.read_network(tmp_path / "human (1).zip", organism=organism).n_edges == 7
+
+
+def test_intact_has_ensembl_genes_among_its_cross_references(shared):
+    network = nb.io.read_network(shared / "formats/real/10075675.txt", ids="ensembl")
+    assert set(pairs(network)) == {"ENSG00000100934-ENSG00000138802", "ENSG00000100934-ENSG00000176986"}
+
+
+def test_string_gives_primary_accessions(shared):
+    names = nb.io.read_string_names(shared / "formats/real/4932.protein.aliases.v12.0.txt.gz")
+    known = {"ACT1": "P60010", "CDC28": "P00546", "TEL1": "P38110", "RPL23A": "P0CX41", "GRS1": "P38088"}
+    assert names.set_index("symbol").loc[list(known), "uniprot"].to_dict() == known
+    # The D3 and D6 series were merged into older entries.
+    assert names["uniprot"].str.match("D[36]").mean() < 0.005
+
+
+def test_each_gene_set_gives_its_genes_a_weight_of_one(save):
+    rng = np.random.default_rng(0)
+    sets = [[f"G{g}" for g in rng.choice(60, size, replace=False)] for size in (1, 2, 3, 15, 15, 50)]
+    expected = {}
+    for genes in sets:
+        for pair in map("-".join, itertools.combinations(sorted(genes), 2)):
+            expected[pair] = expected.get(pair, 0) + 1 / (len(genes) - 1)
+    lines = ["\t".join([f"set{i}", "", *genes]) + "\n" for i, genes in enumerate(sets)]
+    for path in (save("".join(lines), "sets.GMT"), save("".join(lines[1:]), "enrichr.txt")):
+        assert pairs(nb.io.read_network(path)) == pytest.approx(expected)
+
+
+def test_the_largest_gene_sets_give_way_at_the_limit(save):
+    huge = "huge\tna\t" + "\t".join(f"G{i}" for i in range(4000)) + "\n"
+    with pytest.warns(UserWarning, match="sets of up to 2 genes are used, and the 1 larger"):
+        assert pairs(nb.io.read_network(save(huge + "pair\tna\tA\tB\n", "sets.gmt"))) == {"A-B": 1}
+    with pytest.raises(ValueError, match="5,000,000 pairs"):
+        nb.io.read_network(save(huge, "sets.gmt"))
