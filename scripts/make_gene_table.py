@@ -7,11 +7,12 @@ The first is a custom download from HGNC with the columns in `HGNC_COLUMNS`. The
 """
 
 import argparse
+import zipfile
 from pathlib import Path
 
 import pandas as pd
 
-TABLE = Path(__file__).parents[1] / "nickbio" / "genes" / "data" / "genes.tsv.xz"
+TABLE = Path(__file__).parents[1] / "nickbio" / "genes" / "data" / "genes.zip"
 HGNC_COLUMNS = {
     "Approved symbol": "symbol",
     "Previous symbols": "previous",
@@ -66,7 +67,10 @@ def main() -> None:
     pairs = orthologues(human, mouse)
     table = table.join(mouse.loc[pairs].set_axis(pairs.index))
     mouse_only = mouse.drop(pairs).dropna().sort_values("mouse_symbol")
-    pd.concat([table, mouse_only]).to_csv(TABLE, sep="\t", index=False, lineterminator="\n")
+    with zipfile.ZipFile(TABLE, "w") as archive:
+        for name, cells in pd.concat([table, mouse_only]).fillna("").items():
+            # A ZipInfo has a fixed date, so the same sources give the same bytes.
+            archive.writestr(zipfile.ZipInfo(f"{name}.txt"), "\n".join(cells), zipfile.ZIP_DEFLATED, 9)
     print(f"{len(table):,} human genes, {len(pairs):,} with an orthologue; {len(mouse_only):,} other mouse genes")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from ._recognise import Gene, recognise
-from ._table import columns
+from ._table import column
 
 _KIND_WORDS = {
     "symbol": "human symbols",
@@ -17,8 +17,8 @@ _KIND_WORDS = {
 }
 
 
-def _distinct(ids: Iterable[Any]) -> list[str]:
-    return list(dict.fromkeys(map(str, ids)))
+def _distinct(ids: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, ids)))
 
 
 def _best_ids(genes: dict[str, Gene]) -> dict[int | str, str]:
@@ -81,15 +81,16 @@ def translate_ids(
     if to not in {"symbol", "entrez", "ensembl", "uniprot"}:
         raise ValueError(f"`to` is {to!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
     names = _distinct(ids)
-    genes, table = recognise(names), columns()
+    genes = recognise(names)
     is_mouse = _commonest_kind(genes).startswith("mouse")
     translated = {}
     for name in names:
         if (gene := genes.get(name)) and isinstance(gene.key, int):
             # Mouse genes such as C3 are spelled as the human ones.
-            mouse = gene.kind.startswith("mouse") or (is_mouse and table["mouse_symbol"][gene.key] == name)
-            if (column := table.get(f"mouse_{to}" if mouse else to)) and column[gene.key]:
-                translated[name] = column[gene.key].partition(" ")[0]
+            mouse = gene.kind.startswith("mouse") or (is_mouse and column("mouse_symbol")[gene.key] == name)
+            kind = f"mouse_{to}" if mouse else to
+            if kind in _KIND_WORDS and (cell := column(kind)[gene.key]):
+                translated[name] = cell.partition(" ")[0]
     return translated
 
 

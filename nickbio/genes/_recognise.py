@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from ._table import rows
+from ._table import column, rows
 
-_ENSEMBL = re.compile(r"(?<![A-Za-z0-9])ENS[A-Z]*\d{11}")
+_ENSEMBL = re.compile(r"ENS[A-Z]*\d{11}")
 _NUMBER = re.compile(r"(\d{1,12})(?:\.0)?")
 # TCGA's TP53|7157 and DepMap's TP53 (7157).
 _SYMBOL_AND_ENTREZ = re.compile(r"([^|\s]*)\s*[|(](\d+)\)?")
@@ -41,10 +42,10 @@ def _by_number(numbers: dict[str, str]) -> Iterator[tuple[str, Gene]]:
 
 def _by_symbol(name: str) -> Gene | None:
     upper = name.upper()
-    if name != upper and (row := rows("mouse_symbol").get(name)) is not None:
+    if name.replace("orf", "ORF") != upper and (row := rows("mouse_symbol").get(name)) is not None:
         return Gene(row, "mouse_symbol", _VARIANT)
     if (row := rows("symbol").get(upper)) is not None:
-        return Gene(row, "symbol", _CURRENT if name == upper else _VARIANT)
+        return Gene(row, "symbol", _CURRENT if name == column("symbol")[row] else _VARIANT)
     if (row := rows("previous").get(upper)) is not None:
         return Gene(row, "symbol", _PREVIOUS)
     if (accession := _UNIPROT.fullmatch(name)) and (row := rows("uniprot").get(accession[1])) is not None:
@@ -64,7 +65,8 @@ def _by_name(names: dict[str, str]) -> dict[str, Gene]:
     return {name: gene for name, gene in found.items() if gene.rank == _CURRENT}
 
 
-def recognise(ids: list[str]) -> dict[str, Gene]:
+@lru_cache(maxsize=4)
+def recognise(ids: tuple[str, ...]) -> dict[str, Gene]:
     """Give the gene of each id that names one."""
     found: dict[str, Gene] = {}
     numbers, names = {}, {}

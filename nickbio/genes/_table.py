@@ -1,20 +1,21 @@
 """The shipped table, in which a gene is a row number. See data/README.md."""
 
-import lzma
+import zipfile
 from functools import cache
 from importlib.resources import files
+from itertools import compress
 
 
 @cache
-def columns() -> dict[str, list[str]]:
-    header, _, body = lzma.decompress((files(__package__) / "data/genes.tsv.xz").read_bytes()).decode().partition("\n")
-    names, cells = header.split("\t"), body.removesuffix("\n").replace("\n", "\t").split("\t")
-    return {name: cells[i :: len(names)] for i, name in enumerate(names)}
+def column(name: str) -> list[str]:
+    with (files(__package__) / "data/genes.zip").open("rb") as file, zipfile.ZipFile(file) as archive:
+        return archive.read(f"{name}.txt").decode().split("\n")
 
 
 @cache
-def rows(column: str) -> dict[str, int]:
+def rows(name: str) -> dict[str, int]:
     """Give the row of each id in a column. Human symbols are in upper case."""
-    fold = column in {"symbol", "previous", "alias"}
-    cells = enumerate(columns()[column])
-    return {name: row for row, cell in cells if cell for name in (cell.upper() if fold else cell).split()}
+    cells = column(name)
+    if name in {"symbol", "previous", "alias"}:
+        cells = "\n".join(cells).upper().split("\n")
+    return {gene: row for row, cell in compress(enumerate(cells), cells) for gene in cell.split()}

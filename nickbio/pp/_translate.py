@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 from anndata import AnnData
 
 from .. import get, io
+from ..genes import id_kind, translate_ids
 from ._collapse import ProbeMapping, merge_features
 
 _KIND_WORDS = {"symbol": "symbols", "entrez": "Entrez ids", "ensembl": "Ensembl ids"}
@@ -29,49 +30,14 @@ def _as_table(mapping: ProbeMapping) -> pd.DataFrame:
     return mapping.reset_index(allow_duplicates=True)
 
 
-def translate_genes(
-    adata: AnnData,
-    mapping: ProbeMapping,
-    *,
-    to: Literal["symbol", "entrez", "ensembl"] = "symbol",
-    method: Literal["mean", "median", "max_mean", "max_variance"] = "mean",
-) -> AnnData:
-    """Rename genes between symbols, Entrez ids and Ensembl ids. Take logs first.
-
-    The column of `mapping` that holds most of the present ids is taken as their kind. An id with no
-    translation, or with several, is dropped. The history (:func:`nickbio.get.steps`) gives the counts.
-
-    Parameters
-    ----------
-    adata
-        Samples x genes. Ensembl ids may carry a version.
-    mapping
-        A file for :func:`nickbio.io.read_gene_table` (a table of ids, or STRING's aliases), such a frame,
-        or a series or dict from the old id to the new.
-    to
-        The kind of id wanted.
-    method
-        How ids that become one gene are merged, as in :func:`collapse_probes`.
-
-    Returns
-    -------
-    A new AnnData. `.var["probes"]` holds each gene's former ids.
-
-    Examples
-    --------
-    >>> from anndata import AnnData
-    >>> adata = AnnData(pd.DataFrame({"7157": [1.0], "4609": [3.0]}, index=["s1"]))
-    >>> table = pd.DataFrame({"symbol": ["TP53", "MYC"], "entrez": [7157, 4609]})
-    >>> nb.pp.translate_genes(adata, table).var_names.tolist()
-    ['MYC', 'TP53']
-    """
-    table, ours = _as_table(mapping), plain_ids(pd.Series(adata.var_names))
+def _by_table(ours: pd.Series, table: pd.DataFrame, to: Any) -> tuple[pd.Series, pd.Series]:
+    """Give the new id of each feature that has one, and mark the features that have several."""
     columns = [plain_ids(table.iloc[:, i]) for i in range(table.shape[1])]
     matches = [ours[ours != ""].isin(column).sum() for column in columns]
     source = matches.index(max(matches))
     if not matches[source]:
         raise ValueError(
-            f"None of the {adata.n_vars:,} genes is in the table. The data have {', '.join(ours[:5])}; the "
+            f"None of the {len(ours):,} genes is in the table. The data have {', '.join(ours[:5])}; the "
             f"table's first row has {', '.join(map(str, table.iloc[:1, :6].to_numpy().ravel()))}."
         )
     targets = io.probe_genes(table, to)
@@ -88,9 +54,63 @@ def translate_genes(
     genes = ours.map(pairs[~several].set_index("old")["new"]).dropna()
     if genes.empty:
         raise ValueError(f"No gene has a single translation to {_KIND_WORDS[to]}. Check the table.")
+    return genes, ours.isin(pairs.loc[several, "old"])
+
+
+def _built_in(ours: pd.Series, to: Any) -> tuple[pd.Series, pd.Series]:
+    genes, kind = ours.map(translate_ids(ours, to)).dropna(), id_kind(ours)
+    if genes.empty or kind is None:
+        raise ValueError(
+            f"nickbio has no {_KIND_WORDS[to]} for {kind or 'ids'} such as {', '.join(ours[:5])}. It knows human "
+            "genes, and mouse symbols and Ensembl ids. Give a table of ids as `mapping`."
+        )
+    # Aligners give the copy on the Y chromosome no reads, and it would halve the gene's mean.
+    is_copy = ours[genes.index].str.contains("PAR_Y") & genes.duplicated(keep=False)
+    return genes[~is_copy], pd.Series(False, index=ours.index)
+
+
+def translate_genes(
+    adata: AnnData,
+    mapping: ProbeMapping | None = None,
+    *,
+    to: Literal["symbol", "entrez", "ensembl"] = "symbol",
+    method: Literal["mean", "median", "max_mean", "max_variance"] = "mean",
+) -> AnnData:
+    """Rename genes between symbols, Entrez ids and Ensembl ids. Take logs first.
+
+    An id with no translation, or with several, is dropped. The history
+    (:func:`nickbio.get.steps`) gives the counts.
+
+    Parameters
+    ----------
+    adata
+        Samples x genes. Ensembl ids may carry a version.
+    mapping
+        A file for :func:`nickbio.io.read_gene_table` (a table of ids, or STRING's aliases), such a frame,
+        or a series or dict from the old id to the new. The column that holds most of the present ids is taken
+        as their kind. By default, the built-in table of human and mouse genes, which also updates old symbols.
+    to
+        The kind of id wanted.
+    method
+        How ids that become one gene are merged, as in :func:`collapse_probes`.
+
+    Returns
+    -------
+    A new AnnData. `.var["probes"]` holds each gene's former ids.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> adata = AnnData(pd.DataFrame({"7157": [1.0], "4609": [3.0]}, index=["s1"]))
+    >>> nb.pp.translate_genes(adata).var_names.tolist()
+    ['MYC', 'TP53']
+    """
+    if to not in _KIND_WORDS:
+        raise ValueError(f"`to` is {to!r}. Use 'symbol', 'entrez' or 'ensembl'.")
+    ours = plain_ids(pd.Series(adata.var_names))
+    genes, ambiguous = _built_in(ours, to) if mapping is None else _by_table(ours, _as_table(mapping), to)
     translated = merge_features(adata, genes, method)
 
-    ambiguous = ours.isin(pairs.loc[several, "old"])
     unknown = ours.drop(genes.index)[~ambiguous.drop(genes.index)]
     detail = f"{len(genes):,} of {adata.n_vars:,} ids matched, giving {translated.n_vars:,} {_KIND_WORDS[to]}."
     if len(unknown):

@@ -55,3 +55,20 @@ def test_a_table_that_cannot_serve_is_explained():
         nb.pp.translate_genes(one_sample(["Trp53"]), pd.DataFrame(IDS))
     with pytest.raises(ValueError, match=r"No column .* Ensembl ids"):
         nb.pp.translate_genes(one_sample(["TP53"]), pd.DataFrame(IDS).iloc[:, :2], to="ensembl")
+
+
+@pytest.mark.parametrize(("source", "to"), list(itertools.product(IDS, repeat=2)))
+def test_human_genes_need_no_table(source, to):
+    translated = nb.pp.translate_genes(one_sample([*IDS[source], "unknown"]), to=to)
+    assert translated.to_df().loc["s"].to_dict() == {IDS[to][0]: 0, IDS[to][1]: 1}
+
+
+@pytest.mark.parametrize("ids", [["1007_s_at", "1053_at"], ["1", "2", "3"], ["Trp53", "Myc"]])
+def test_ids_outside_the_built_in_table_ask_for_one(ids):
+    with pytest.raises(ValueError, match="`mapping`"):
+        nb.pp.translate_genes(one_sample(ids), to="entrez")
+
+
+def test_the_copy_on_the_y_chromosome_is_not_averaged_in():
+    adata = one_sample(["ENSG00000002586.20_PAR_Y", "ENSG00000002586.20"])
+    assert nb.pp.translate_genes(adata).to_df().loc["s"].to_dict() == {"CD99": 1}
