@@ -58,7 +58,7 @@ def laplacian_matrix(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array
     if kind == "normalized":
         scaling = sparse.diags_array(strength**-0.5)
         return sparse.csr_array(scaling @ matrix @ scaling)
-    raise ValueError(f"laplacian is {kind!r}. Use 'combinatorial' or 'normalized'.")
+    raise ValueError(f"laplacian is {kind!r}. Use 'combinatorial', 'normalized' or 'equalized'.")
 
 
 class Penalty:

@@ -13,15 +13,18 @@ from scipy import sparse
 from .._memory import require_memory
 from ..genes import match_ids
 from ._checks import check_beta, check_overlap, check_weights, checked_adjacency, finite_values, gene_index, overlaps
-from ._smoother import Smoother
+from ._smoother import EqualizedSmoother, Smoother
 from ._topology import Topology
 
 if TYPE_CHECKING:
     import networkx as nx
 
-Laplacian = Literal["combinatorial", "normalized"]
+Laplacian = Literal["combinatorial", "normalized", "equalized"]
 Null = Literal["shuffle", "degree", "rewire"]
 Root = Literal["symmetric", "cholesky"]
+
+_TYPICAL_PULL = 10
+"""In the equalised kernel with β = 1, a typical gene's neighbours weigh this many times as much as itself."""
 
 
 class Network:
@@ -230,6 +233,9 @@ class Network:
         check_beta(beta)
         if beta == 0 or self.n_edges == 0:
             return Smoother(None, self._members[:0])
+        if laplacian == "equalized":
+            penalty = self._topology.penalty(beta * _TYPICAL_PULL / self._topology.mean_strength, "combinatorial")
+            return EqualizedSmoother(penalty, self._members, n_jobs or 1)
         return Smoother(self._topology.penalty(beta, laplacian), self._members, n_jobs or 1)
 
     def kernel(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -56,8 +57,10 @@ class Smoother:
             return values @ values.T
         if len(self.members) > _MAX_GENES_TO_INVERT:
             return self._padded_kernel(columns, values, n_genes)
-        nodes = self._nodes(n_genes)[columns]
-        return (values @ _submatrix(self.penalty.inverse, nodes)) @ values.T
+        return (values @ self._block(columns, n_genes)) @ values.T
+
+    def _block(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
+        return _submatrix(self.penalty.inverse, self._nodes(n_genes)[columns])  # type: ignore[union-attr]
 
     def root_of(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
         """A matrix R with RRᵀ = Q_SS."""
@@ -84,6 +87,33 @@ class Smoother:
         if self.penalty is not None:
             result.T[self.members] = apply(self.penalty, self._linked(values))
         return result
+
+
+class EqualizedSmoother(Smoother):
+    """D^½ Q D^½ in the place of Q, with D = diag(M). Q alone shrinks a gene in line with its degree."""
+
+    @cached_property
+    def _scaling(self) -> np.ndarray:
+        return np.sqrt(self.penalty.matrix.diagonal())  # type: ignore[union-attr]
+
+    def _linked(self, values: np.ndarray) -> np.ndarray:
+        linked = super()._linked(values)
+        linked *= self._scaling[:, None]
+        return linked
+
+    def _by_column(self, n_genes: int) -> np.ndarray:
+        return np.append(self._scaling, 1.0)[self._nodes(n_genes)]
+
+    def _block(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
+        scaling = self._by_column(n_genes)[columns]
+        return super()._block(columns, n_genes) * scaling * scaling[:, None]
+
+    def smooth(self, values: np.ndarray) -> np.ndarray:
+        return super().smooth(values) * self._by_column(values.shape[1])
+
+    def cholesky(self, n_genes: int) -> tuple[np.ndarray, np.ndarray]:
+        linked, factor = super().cholesky(n_genes)
+        return linked, self._by_column(n_genes)[linked, None] * factor
 
 
 class HeatSmoother(Smoother):

@@ -28,6 +28,10 @@ class Topology:
     def degrees(self) -> np.ndarray:
         return np.diff(self.adjacency.indptr)
 
+    @cached_property
+    def mean_strength(self) -> float:
+        return float(self.adjacency.sum() / self.adjacency.shape[0])
+
     def penalty(self, beta: float, laplacian: str) -> Penalty:
         key = (float(beta), laplacian)
         penalty = self._penalties.get(key)

@@ -139,3 +139,28 @@ def test_a_kernel_that_cannot_fit_is_refused_at_once():
     network, _, _ = random_case(8)
     with pytest.raises(MemoryError, match=r"GB.*transform"):
         network.kernel(pd.DataFrame(np.zeros((1_000_000, 2)), columns=["g0", "g1"]))
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 999])
+def test_the_equalised_kernel_equals_a_dense_solve_in_any_unit_of_the_weights(unit):
+    _, X, adjacency = random_case(0)
+    strength = adjacency.sum(axis=1)
+    beta = 10 / strength[strength > 0].mean()
+    scaling = np.sqrt(1 + beta * strength)
+    expected = scaling[:, None] * dense_q(adjacency, beta) * scaling
+    network = nb.Network.from_adjacency(unit * adjacency, X.columns)
+    assert_allclose(network.kernel(X, laplacian="equalized"), X @ expected @ X.T, atol=1e-4)
+    assert_allclose(network.smooth(X, laplacian="equalized"), X @ expected, atol=1e-8)
+    for root in ("symmetric", "cholesky"):
+        features = network.transform(X, laplacian="equalized", root=root)
+        assert_allclose(features @ features.T, X @ expected @ X.T, atol=1e-8)
+
+
+def test_the_equalised_kernel_gives_hubs_leaves_and_unlinked_genes_of_string_the_same_say(real_cohort):
+    network = nb.get.network(real_cohort("vandevijver"))
+    by_degree = network.degrees.sort_values().index[np.linspace(0, len(network.genes) - 1, 32).astype(int)]
+    units = pd.DataFrame(1.0 * (by_degree.to_numpy()[:, None] == network.genes.to_numpy()), columns=network.genes)
+    assert network.kernel(units).diagonal().min() < 0.02
+    say = network.kernel(units, laplacian="equalized").diagonal()
+    assert say.min() > 0.999
+    assert np.median(say) < 1.2
