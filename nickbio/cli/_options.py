@@ -55,12 +55,12 @@ class Preparation(_Group):
     ] = None
     layer: Annotated[str | None, Option(help="A layer of an .h5ad or .rds file, instead of its main matrix.")] = None
     scale: Annotated[
-        Literal["log", "linear", "abundance", "counts"] | None,
-        Option(help="The scale of the values, if it should not be told from them. Abundances (TPM) have zeros."),
+        Literal["log", "linear", "abundance", "counts", "ranks"] | None,
+        Option(help="The values' scale, if not to be told from them. TPM is abundance; ranks suit any platform."),
     ] = None
     collapse: Annotated[
         Literal["mean", "median", "max_mean", "max_variance"] | None,
-        Option(help="How the probes of a gene become one value; by default their mean."),
+        Option(help="How the probes of a gene become one value; by default their mean, or for counts their sum."),
     ] = None
 
     @property

@@ -43,6 +43,8 @@ def predict(
     tl.predict(adata, model, **keywords)
     result = get.result(adata, "predict")
     io.write_table(result.table, out)
+    for note in result.notes["note"]:
+        say(note)
     say(f"Scored {samples(len(result.table))} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")

@@ -17,9 +17,9 @@ def validate(
     *,
     out: o.Folder,
     harmonize: Annotated[
-        Literal["zscore", "center", "none"],
-        Option(help="Move each gene to its training mean and spread, its mean only, or not."),
-    ] = "zscore",
+        Literal["zscore", "center", "none"] | None,
+        Option(help="Move each gene to its training mean and spread (usual), its mean only, or not."),
+    ] = None,
     keep_overlap: Annotated[bool, Option("--keep-overlap", help="Score the training patients too.")] = False,
     rng: Annotated[int, Option("--seed", min=0, help="The seed of the intervals.")] = 0,
 ) -> None:

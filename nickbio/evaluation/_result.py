@@ -9,10 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._formats import check_format_version
+from .._formats import FORMAT_VERSION, check_format_version
 from ..models._signature import Signature
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -49,7 +47,7 @@ class Result:
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> "Result":
         """Rebuild a result from `to_dict`'s form."""
-        check_format_version(stored.get("format_version"), FORMAT_VERSION, "This result")
+        check_format_version(stored.get("format_version"), "This result")
         kind = getattr(importlib.import_module(__package__), str(stored.get("type")), None)
         if not (isinstance(kind, type) and issubclass(kind, Result)):
             raise ValueError(f"This result has the unknown type {stored.get('type')!r}. Upgrade nickbio.")

@@ -25,6 +25,8 @@ class Predictions(Result):
     n_missing_genes: int
     weight_lost: float
     """The share of |weight| x spread that the missing genes carry."""
+    notes: pd.DataFrame | None = None
+    """Each `note` names impossible values, or says how many genes were found under other ids."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

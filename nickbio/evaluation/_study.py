@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..models._preparation import Preparation
 from ..network import Network
 from ..stats._outcome import Outcome
 from ._protocols import Protocol
@@ -28,8 +29,8 @@ class Study:
     seed: int
     notes: list[str] = field(default_factory=list)
     """What was done to the data, in sentences."""
-    preparation: dict[str, Any] = field(default_factory=dict)
-    """What a `Signature` records of it, with `probes` as a mapping from gene."""
+    preparation: Preparation = field(default_factory=Preparation)
+    """How raw values became these."""
     params: dict[str, Any] = field(default_factory=dict)
 
     def rng(self, purpose: str, index: int = 0) -> np.random.Generator:

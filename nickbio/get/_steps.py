@@ -38,7 +38,58 @@ def record_step(adata: AnnData, step: str, detail: str, *, params: Mapping[str, 
     adata.uns[_KEY] = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
 
 
-def step_params(adata: AnnData, step: str) -> list[dict[str, Any]]:
-    """The parameters of each time that `step` was applied."""
+def step_params(adata: AnnData, *names: str) -> list[dict[str, Any]]:
+    """The parameters of these steps, each with its `position` in the history."""
     history = steps(adata)
-    return [json.loads(text) for text in history.loc[history["step"] == step, "params"]]
+    return [
+        json.loads(text) | {"position": row} for row, text in history["params"][history["step"].isin(names)].items()
+    ]
+
+
+def recorded_logs(adata: AnnData, layer: str | None) -> dict[str, Any] | None:
+    """The parameters of the last `log_transform` of this matrix, and whether it has become `ranked` since."""
+    record = next((one for one in reversed(step_params(adata, "log_transform")) if one["layer"] == layer), None)
+    if record is None:
+        return None
+    later = [one["normalization"] for one in step_params(adata, "normalize") if one["position"] > record["position"]]
+    return record | {"normalized": layer is None and bool(later), "ranked": layer is None and "ranks" in later}
+
+
+def declared_scale(adata: AnnData, layer: str | None) -> str | None:
+    """The scale that the reader of a known format, or `pp.pseudobulk`, gave `.X`."""
+    records = step_params(adata, "read_expression", "pseudobulk")
+    return records[-1].get("scale") if records and layer is None else None
+
+
+def pseudobulk_columns(adata: AnnData) -> list[str]:
+    """The columns by which cells were summed into these samples."""
+    return next((record["by"] for record in reversed(step_params(adata, "pseudobulk"))), [])
+
+
+def merge_history(adata: AnnData, logs: dict[str, Any] | None) -> dict[str, Any]:
+    """The fields of a `Preparation` that say how features became genes, given the record of the logs."""
+    merges = step_params(adata, "collapse_probes", "translate_genes")
+    if not merges or "probes" not in adata.var:
+        return {}
+    return {
+        "probes": dict(zip(adata.var_names, adata.var["probes"].astype(str), strict=True)),
+        "collapse": merges[-1].get("method", "mean"),
+        "log_before_collapse": logs is not None and logs["position"] < merges[0]["position"],
+    }
+
+
+def move_history(adata: AnnData, layer: str) -> None:
+    """A layer has replaced `.X`: what was done to `.X` no longer holds, and what was done to the layer does."""
+    history = steps(adata)
+    adata.uns.pop(_KEY, None)
+    adata.uns.pop("log1p", None)
+    for step, detail, text in history.itertuples(index=False):
+        params = json.loads(text)
+        if step == "read_expression":
+            params["scale"] = None
+        if step not in ("log_transform", "normalize", "impute") or params.get("layer") is not None:
+            record_step(adata, step, detail, params=params)
+        if step == "log_transform" and params["layer"] == layer:
+            record_step(adata, step, detail, params=params | {"layer": None})
+            if params["scale"] not in ("log", "ranks"):
+                adata.uns["log1p"] = {"base": 2}

@@ -5,6 +5,7 @@ from ._hypergene import HyperGene as HyperGene
 from ._neighbors import CorrelationNeighbors as CorrelationNeighbors
 from ._netprop import NetProp as NetProp
 from ._pinnaclez import PinnacleZ as PinnacleZ
+from ._preparation import Preparation as Preparation
 from ._registry import MODEL_NAMES as MODEL_NAMES
 from ._registry import make_model as make_model
 from ._regression import NICKCox as NICKCox

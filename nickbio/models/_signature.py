@@ -8,19 +8,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from .._formats import check_format_version
+from .._formats import FORMAT_VERSION, check_format_version
 from ..stats._calibration import Calibration
 from ..stats._outcome import Kind, predicted_codes
+from ._preparation import Preparation
 
-FORMAT_VERSION = 1
 MAX_LOST_WEIGHT = 0.8
 """A sample or cohort that lacks more of the signature's weight than this is not scored."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Signature:
-    """A saved model: scores are (x - center) · weights + intercept, on log-scale expression of `genes`.
+    """A saved model: scores are (x - center) · weights + intercept, on prepared expression of `genes`.
 
     `nickbio.tl.analyze` makes one, and `nickbio.tl.predict` prepares new data for it.
 
@@ -48,14 +49,10 @@ class Signature:
     threshold: float | list[float] | None = None
     """The probability above which the positive class is called. Beyond two classes the call is the likeliest
     class, after each probability is divided by its own threshold if there are any."""
-    scale: str = "log"
-    """The scale of the training values before logs were taken."""
-    n_counted: int = 0
-    """For counts, the number of features that a library size was summed over."""
-    probes: list[str] | None = None
-    """Each gene's probes, joined by `///`, if the training data had probes."""
-    collapse: str = "mean"
-    log_before_collapse: bool = True
+    preparation: Preparation = field(default_factory=Preparation)
+    """How raw values become x."""
+    amplitude: list[float] | None = None
+    """The lowest and highest of the training samples' `amplitudes`."""
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -73,6 +70,13 @@ class Signature:
         influence = np.abs(self.weights).sum(axis=0) * self.spread
         return influence / max(influence.sum(), 1e-300)
 
+    def amplitudes(self, values: Any) -> np.ndarray:
+        """Each sample's root mean square over `genes` against the training data's, which a log's base multiplies."""
+        expected = self.center**2 + self.spread**2
+        gaps = values != values  # NaN differs from itself, in sparse data too
+        squares = values.power(2) if sparse.issparse(values) else np.nan_to_num(values) ** 2
+        return np.sqrt(squares.sum(axis=1) / np.maximum(expected.sum() - gaps @ expected, 1e-300))
+
     def deviations(self, X: pd.DataFrame) -> np.ndarray:
         """x - center for the signature's genes, with 0 for a missing value."""
         missing = pd.Index(self.genes).difference(X.columns)
@@ -80,7 +84,7 @@ class Signature:
             raise ValueError(
                 f"{len(missing):,} of the signature's {len(self.genes):,} genes are not in the data, such as "
                 f"{', '.join(missing[:5])}; the data has {', '.join(map(str, X.columns[:5]))}. If those are "
-                "probes, give the probe table (--probes). To score without them, use --allow-missing."
+                "probes, give their table with `probes`. To score without them, use `allow_missing`."
             )
         values = X[self.genes].to_numpy(dtype=np.float64)
         lost = np.isnan(values) @ self.weight_shares
@@ -97,7 +101,7 @@ class Signature:
         return np.einsum("ij,kj->ik", self.deviations(X), self.weights) + self.intercept
 
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
-        """Score log-scale expression (samples x genes): `sample`, `score`, `probability`, `prediction`.
+        """Score prepared expression (samples x genes): `sample`, `score`, `probability`, `prediction`.
 
         Beyond two classes the score and probability are the predicted class's. Survival (the log hazard
         ratio) and continuous targets have only a score.
@@ -110,6 +114,11 @@ class Signature:
         """The text of `signature.json`."""
         stored = {item.name: getattr(self, item.name) for item in fields(self)}
         stored["calibration"] = vars(self.calibration) if self.calibration else None
+        stored |= vars(stored.pop("preparation"))
+        stored["reference_probes"] = {}
+        if (probes := self.preparation.probes) is not None:
+            stored["probes"], own = [probes.get(gene, gene) for gene in self.genes], set(self.genes)
+            stored["reference_probes"] = {gene: probes[gene] for gene in stored["reference"] if gene not in own}
         head = {"format_version": FORMAT_VERSION, "type": "Signature"}
         return json.dumps(head | stored, default=lambda array: array.tolist(), ensure_ascii=False)
 
@@ -121,7 +130,7 @@ class Signature:
             stored = dict(json.loads(text))
         except (ValueError, TypeError) as error:
             raise ValueError(f"{name} is not a JSON object ({error}). {remedy}") from error
-        check_format_version(stored.pop("format_version", None), FORMAT_VERSION, name)
+        check_format_version(version := stored.pop("format_version", None), name)
         if (kind := stored.pop("type", None)) != "Signature":
             raise ValueError(f"{name} holds a result of the type {kind!r}, not a signature. {remedy}")
         try:
@@ -129,10 +138,13 @@ class Signature:
                 stored[key] = np.array(stored[key], dtype=np.float64)
             if fitted := stored["calibration"]:
                 stored["calibration"] = Calibration(float(fitted["slope"]), np.array(fitted["offsets"]))
-                if "threshold" not in stored:
-                    # Format 1 called by the scores, which is calling against the probabilities at a score of 0.
-                    at_zero = stored["calibration"].probabilities(np.zeros((1, len(stored["intercept"]))))[0].tolist()
-                    stored["threshold"] = at_zero[1] if len(at_zero) == 2 else at_zero
+            if version == 1:
+                stored |= _added_in_format_2(stored)
+            steps = {item.name: stored.pop(item.name) for item in fields(Preparation) if item.name in stored}
+            if steps.get("probes") is not None:
+                steps["probes"] = dict(zip(stored["genes"], steps["probes"], strict=True)) | stored["reference_probes"]
+            del stored["reference_probes"]
+            stored["preparation"] = Preparation(**steps)
             return cls(**stored)
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{name} is damaged ({type(error).__name__}: {error}). {remedy}") from error
@@ -145,6 +157,16 @@ class Signature:
 
     def __repr__(self) -> str:
         return f"Signature({len(self.genes):,} genes, {' / '.join(self.classes) or self.kind})"
+
+
+def _added_in_format_2(stored: dict[str, Any]) -> dict[str, Any]:
+    """The migration from format 1, wherever a signature is stored. The other new fields have defaults."""
+    added: dict[str, Any] = {"reference_probes": {}}
+    if stored["calibration"]:
+        # Format 1 called by the scores, which is calling against the probabilities at a score of 0.
+        at_zero = stored["calibration"].probabilities(np.zeros((1, len(stored["intercept"]))))[0].tolist()
+        added["threshold"] = at_zero[1] if len(at_zero) == 2 else at_zero
+    return added
 
 
 def prediction_table(

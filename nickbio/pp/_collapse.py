@@ -18,6 +18,7 @@ from ..get._matrices import matrix
 _METHODS = {
     "mean": "the mean of its probes",
     "median": "the median of its probes",
+    "sum": "the sum of its probes",
     "max_mean": "its probe with the highest mean",
     "max_variance": "its probe with the highest variance",
 }
@@ -69,15 +70,14 @@ def _look_up(genes: pd.Series, probes: pd.Index) -> pd.Series:
     return genes.reset_index(drop=True).reindex(rows)
 
 
-def _mean(values: Any, membership: sparse.csr_array) -> Any:
-    """Average the probes of each gene that were measured in each sample."""
-    sizes = membership.sum(axis=0)
+def _pooled(values: Any, membership: sparse.csr_array, *, mean: bool) -> Any:
+    """The mean or sum of the probes of each gene that were measured in each sample."""
     if sparse.issparse(values) and not np.isnan(values.data).any():
-        return sparse.csr_matrix((values @ membership).multiply(1 / sizes))
+        return sparse.csr_matrix((values @ membership).multiply(1 / membership.sum(axis=0) if mean else 1))
     values = values.toarray() if sparse.issparse(values) else np.asarray(values)
     measured = ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return (np.where(measured, values, 0.0) @ membership) / (measured @ membership)
+    sizes = measured @ membership
+    return (np.where(measured, values, 0.0) @ membership) / np.where(sizes > 0, sizes if mean else 1, np.nan)
 
 
 def _median(values: Any, pairs: pd.DataFrame) -> Any:
@@ -123,7 +123,7 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
     )
 
     def merge(values: Any) -> Any:
-        return _median(values, pairs) if method == "median" else _mean(values, membership)
+        return _median(values, pairs) if method == "median" else _pooled(values, membership, mean=method != "sum")
 
     used: list[list[str]] = [[] for _ in names]
     for gene, name in zip(pairs["gene"], pairs["name"], strict=True):
@@ -148,14 +148,14 @@ def collapse_probes(
     adata: AnnData,
     mapping: ProbeMapping | None = None,
     *,
-    method: Literal["mean", "median", "max_mean", "max_variance"] = "mean",
+    method: Literal["mean", "median", "sum", "max_mean", "max_variance"] = "mean",
     ids: Literal["symbol", "entrez", "ensembl"] | None = None,
     multi_gene: Literal["drop", "first", "all"] = "drop",
 ) -> AnnData:
     """Turn probes into genes. Take logs first.
 
-    Missing values are skipped. With `"mean"` and `"median"` a sample gets the same values alone as in a
-    batch. The other two methods choose one probe for the whole cohort, without seeing any outcome.
+    Missing values are skipped. A sample gets the same values alone as in a batch, but for the two `"max_"`
+    methods, which choose one probe for the whole cohort, without seeing any outcome.
 
     Parameters
     ----------
@@ -165,7 +165,7 @@ def collapse_probes(
         A file for :func:`nickbio.io.read_platform`, such a frame, or a series or dict from probe to gene.
         By default the annotation in `.var`.
     method
-        The mean or median of a gene's probes, or its probe with the highest mean or variance.
+        The mean, median or (for raw counts) sum of a gene's probes, or its probe with the highest mean or variance.
     ids
         The gene ids to take from a table that has several kinds; by default the first kind that it has.
     multi_gene

@@ -1,5 +1,6 @@
 """Giving the features whichever kind of gene id a network or a signature uses."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import io
-from ._collapse import KINDS, collapse_probes
+from ._collapse import KINDS, ProbeMapping, collapse_probes
 from ._translate import plain_ids, translate_genes
 
 
@@ -29,12 +30,16 @@ def _by_annotation(adata: AnnData, wanted: set[str], method: Any) -> AnnData:
 
 
 def to_genes(
-    adata: AnnData, table: pd.DataFrame | None, *, wanted: Iterable[str] = (), method: Any = "mean"
+    adata: AnnData, table: ProbeMapping | None, *, wanted: Iterable[str] = (), method: Any = "mean"
 ) -> AnnData:
     """Collapse or translate by a table, or else by `.var`; give `adata` itself if it needs neither."""
     wanted = set(wanted)
     if table is None:
         return _by_annotation(adata, wanted, method)
+    if isinstance(table, str | os.PathLike):
+        table = io.read_string_names(table) if io.is_string_names(table) else io.read_platform(table)
+    if not isinstance(table, pd.DataFrame):
+        return collapse_probes(adata, table, method=method)
     kind = _best_kind(table, wanted)[0]
     if isinstance(table.index, pd.RangeIndex):
         table = table.set_index(table.iloc[:, 0].astype(str).to_numpy())

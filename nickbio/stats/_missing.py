@@ -14,6 +14,12 @@ def missing_share(values: Any) -> np.ndarray:
     return np.isnan(values).mean(axis=0)
 
 
+def unmeasured(values: Any) -> np.ndarray:
+    """The rows that have no value. A sparse row's zeros do not count if all that it stores is missing."""
+    gaps = (values != values).sum(axis=1)  # NaN differs from itself, in sparse data too
+    return (gaps == np.diff(values.indptr)) & (gaps > 0) if sparse.issparse(values) else gaps == values.shape[1]
+
+
 def filled(values: Any) -> Any:
     """Float64 values with each column's mean in place of its missing ones; the input is not changed."""
     values = values.astype(np.float64, copy=False)

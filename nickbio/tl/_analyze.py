@@ -9,10 +9,11 @@ from ..evaluation._analysis import run_analysis
 from ..evaluation._plan import make_plan
 from ..evaluation._study import checked_count
 from ..get._covariates import covariate_design, factor
-from ..get._study import Groups, Source, make_study
+from ..get._design import Groups
 from ..get._target import Target
 from ..network import Null
 from ._store import stored
+from ._study import Source, make_study
 
 
 def analyze(

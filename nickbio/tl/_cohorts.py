@@ -7,10 +7,11 @@ from anndata import AnnData
 from .. import get
 from ..evaluation._validation import validate_across_cohorts
 from ..get._covariates import factor
+from ..get._design import Groups
 from ..get._levels import in_order, levels
-from ..get._study import Groups, Source, make_study
 from ..get._target import Target
 from ._store import stored
+from ._study import Source, make_study
 
 
 def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:

@@ -9,11 +9,12 @@ from ..evaluation._comparison import compare_models, sweep_beta, sweep_genes
 from ..evaluation._loop import nick_trainer
 from ..evaluation._plan import Scheme, make_plan
 from ..evaluation._study import checked_count
-from ..get._study import Groups, Source, make_study
+from ..get._design import Groups
 from ..get._target import Target
 from ..models._base import NICKModel
 from ._models import model_name, networked_model, resolve_model
 from ._store import stored
+from ._study import Source, make_study
 
 _BETAS = (0, 0.05, 0.1, 0.5, 1, 2, 5, 10)
 _SIZES = (25, 50, 100, 250, 500)

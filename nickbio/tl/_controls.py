@@ -13,9 +13,10 @@ from ..evaluation._plan import make_plan
 from ..evaluation._saved_model import shorten, tuned
 from ..evaluation._study import checked_count
 from ..get._covariates import covariate_design, factor
-from ..get._study import Groups, Source, make_study
+from ..get._design import Groups
 from ..get._target import Target
 from ._store import stored
+from ._study import Source, make_study
 
 
 def controls(

@@ -8,11 +8,12 @@ from ..evaluation._cross_validation import summarise_folds
 from ..evaluation._loop import make_trainer, run_folds
 from ..evaluation._network_test import network_test
 from ..evaluation._plan import Scheme, make_plan
-from ..get._study import Groups, Source, make_study
+from ..get._design import Groups
 from ..get._target import Target
 from ..network import Null
 from ._models import model_name, networked_model, resolve_model
 from ._store import stored
+from ._study import Source, make_study
 
 
 def cross_validate(

@@ -6,13 +6,13 @@ import pandas as pd
 from anndata import AnnData
 
 from ..get._matrices import dense, gene_mask
-from ..get._scale import logged
+from ..pp._prepared import prepared
 
 
 def log_values(
     adata: AnnData, *, layer: str | None, mask_var: Any = None, scale: str = "auto"
 ) -> tuple[pd.DataFrame, str]:
     """Samples x genes on a log scale, with missing values kept, and the scale that they came from."""
-    values, scale, _ = logged(adata, layer=layer, scale=scale)
+    values, preparation, _ = prepared(adata, layer=layer, scale=scale)
     mask = gene_mask(adata, mask_var)
-    return pd.DataFrame(dense(values[:, mask]), adata.obs_names, adata.var_names[mask]), scale
+    return pd.DataFrame(dense(values[:, mask]), adata.obs_names, adata.var_names[mask]), preparation.scale

@@ -1,21 +1,23 @@
-"""Preparing new data as a signature's training data was prepared."""
+"""Applying a signature's `Preparation` to the AnnData of new samples."""
 
 import os
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .. import io
+from ..genes import match_ids
 from ..get._matrices import dense, matrix
-from ..get._scale import logged, recorded_scale
+from ..get._steps import pseudobulk_columns
+from ..models._preparation import Preparation
 from ..models._signature import MAX_LOST_WEIGHT, Signature
-from ..pp._collapse import collapse_probes, merge_features
+from ..pp._collapse import merge_features
+from ..pp._prepared import earlier_logs, kept_counts, possible
 from ..pp._to_genes import to_genes
 from ..stats._outcome import samples
-from ..stats._scale import SCALE_WORDS, detect_scale, to_log
+from ..stats._scale import SCALE_WORDS
 
 _MIN_LIBRARY_SHARE = 0.9
 
@@ -32,78 +34,124 @@ def as_signature(signature: Any) -> Signature:
     return signature
 
 
-def _scale(values: Any, signature: Signature) -> str:
-    """The training data's scale, if these values look as if they were on it."""
-    found = detect_scale(values)
-    # A few zeros, or none, do not tell intensities from abundances.
-    few_zeros = (values != 0).sum() > 0.95 * np.prod(values.shape, dtype=float)
-    if found == signature.scale or ({found, signature.scale} == {"linear", "abundance"} and few_zeros):
-        return signature.scale
-    raise ValueError(
-        f"The data is on another scale: it looks like {SCALE_WORDS[found]}, and the model was trained on "
-        f"{SCALE_WORDS[signature.scale]}. Give values on that scale, or state theirs, as in --scale {found}."
-    )
+def _needed_genes(signature: Signature) -> list[str]:
+    return list(dict.fromkeys([*signature.genes, *signature.preparation.reference]))
 
 
 def _training_probes(names: pd.Index, signature: Signature) -> pd.Series | None:
     """The gene of each feature, by position, if the features are the probes that the model was trained on."""
-    known = pd.Series(signature.probes or signature.genes, index=signature.genes).str.split("///").explode()
+    if not (probes := signature.preparation.probes):
+        return None
+    needed = _needed_genes(signature)
+    known = pd.Series([probes.get(gene, gene) for gene in needed], index=needed).str.split("///").explode()
     known = known.reset_index().drop_duplicates().set_axis(["gene", "probe"], axis=1)
     genes = pd.DataFrame({"probe": names}).reset_index().merge(known, on="probe").set_index("index")["gene"]
-    n_as_named = pd.Index(signature.genes).isin(names).sum()
-    return genes if genes.nunique() > max(n_as_named, len(signature.genes) / 2) else None
+    # Ids that are mere numbers may match by chance.
+    fewest = max(pd.Index(needed).isin(names).sum(), len(needed) / 2 * names.str.isdigit().all())
+    return genes if genes.nunique() > fewest else None
 
 
-def _to_genes(features: AnnData, signature: Signature, probes: Any) -> AnnData:
-    trained = _training_probes(features.var_names, signature)
+def _to_genes(features: AnnData, signature: Signature, trained: pd.Series | None, probes: Any) -> AnnData:
+    preparation = signature.preparation
     # A probe that was chosen for its mean or variance in training must not be chosen anew.
-    chosen = signature.collapse.startswith("max_")
-    method: Any = "mean" if chosen else signature.collapse
+    chosen = preparation.collapse.startswith("max_")
+    method: Any = "mean" if chosen else preparation.collapse
+    # Counts per million of merged genes need the whole library, of which the signature may name only a part.
+    whole_library = not preparation.log_before_collapse and preparation.n_counted > len(signature.genes)
     # Ids that are mere numbers may come from another platform, so there the data's own annotation goes first.
-    same_platform = probes is None and not features.var_names.str.isdigit().all()
-    if trained is not None and (chosen or same_platform):
-        return merge_features(features, trained, method)
-    if isinstance(probes, pd.Series | Mapping):
-        return collapse_probes(features, probes, method=method)
-    table = io.read_platform(probes) if isinstance(probes, str | os.PathLike) else probes
-    genes = to_genes(features, table, wanted=signature.genes, method=method)
-    if genes is not features:
-        return genes
+    same_platform = probes is None and not features.var_names.str.isdigit().all() and not whole_library
+    if trained is None or 2 * trained.nunique() <= len(_needed_genes(signature)) or not (chosen or same_platform):
+        genes = to_genes(features, probes, wanted=_needed_genes(signature), method=method)
+        if genes is not features:
+            return genes
+    own = pd.Series(features.var_names)
     if trained is not None:
-        return merge_features(features, trained, method)
-    return genes if genes.var_names.is_unique else merge_features(genes, pd.Series(genes.var_names), method)
+        return merge_features(
+            features, pd.concat([trained, own.drop(trained.index)]) if whole_library else trained, method
+        )
+    return features if own.is_unique else merge_features(features, own, method)
+
+
+def _starting_values(adata: AnnData, trained: Preparation, layer: str | None, scale: str | None) -> tuple[Any, Any]:
+    """The values to prepare and their scale, if known: the raw counts again, if logs were taken another way."""
+    if (record := earlier_logs(adata, layer, scale)) is None:
+        return matrix(adata, layer), scale
+    again = trained.needs_counts or (trained.scale == "counts" and record["normalized"])
+    if (again or trained.scale == "ranks") and (counts := kept_counts(adata, layer, record)) is not None:
+        return counts, "counts"
+    return matrix(adata, layer), "log"
+
+
+def _has_repeats(adata: AnnData, columns: list[str]) -> bool:
+    return set(columns) <= set(adata.obs) and bool(adata.obs.duplicated(columns).any())
 
 
 def gene_expression(
-    adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None
-) -> pd.DataFrame:
-    """Log values of all genes in `adata`. Each sample is prepared without regard to the others."""
-    earlier = recorded_scale(adata, layer)
-    if earlier is not None and (earlier != "log" or scale is None):
-        scale = "log"
-    values, early = logged(adata, layer=layer, scale="log")[0], signature.log_before_collapse
+    adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None, exact: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
+    """Prepared values of the genes in `adata`, under the signature's names for them, and notes on what was done.
+
+    Each sample is prepared without regard to the others. Unless `exact`, other values may stand in for counts,
+    and the caller must harmonise them.
+    """
+    steps, trained = signature.preparation, _training_probes(adata.var_names, signature)
+    ranks = steps.normalization == "ranks"
+    if (by := steps.pseudobulk) and not pseudobulk_columns(adata) and _has_repeats(adata, by):
+        raise ValueError(
+            f"The model was trained on cells summed by {', '.join(by)}, and the data has several rows for one of "
+            "those. Sum them first, with `pseudobulk`."
+        )
+    if scale == "ranks" and not ranks:
+        raise ValueError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
+    values, scale = _starting_values(adata, steps, layer, None if scale == "auto" else scale)
+    if ranks:
+        # Only an average of the training platform's probes depends on more than the order of the values.
+        scale = scale or steps.scale if trained is not None and steps.scale != "ranks" else "ranks"
+    elif steps.needs_counts and scale not in (None, "counts"):
+        if exact:
+            raise ValueError(
+                f"The data is on another scale: it holds {SCALE_WORDS.get(scale, scale)}, and the model needs the "
+                "raw counts. Give those, naming their `layer` if need be, or use `validate`, which harmonises."
+            )
+        steps = replace(steps, normalization="none")
+    steps, early = replace(steps, scale=scale or steps.scale), steps.log_before_collapse
+    notes: list[str] = []
     if early:
-        scale = scale or _scale(values, signature)
-        if scale != "log" and signature.probes and "probes" in adata.var:
+        if scale is None:
+            steps.check_scale(values)
+        if steps.probes and "probes" in adata.var and steps.scale != "log" and steps.normalization == "none":
             raise ValueError(
                 "These probes were collapsed before logs were taken, and the model's were collapsed after. "
                 "Pass the probes as they are, or run `pp.log_transform` before `pp.collapse_probes`."
             )
-        values = to_log(values, scale)
+        values, notes = possible(adata, values, steps.scale)
+        values = steps.logs(values)
     features = AnnData(values, obs=adata.obs[[]])
     features.var = adata.var.copy()
-    genes = _to_genes(features, signature, probes)
-    values = matrix(genes, None)
-    values = values if early else to_log(values, scale or _scale(values, signature))
-    return pd.DataFrame(dense(values), index=adata.obs_names, columns=genes.var_names)
+    genes = _to_genes(features, signature, trained, probes)
+    merged = matrix(genes, None)
+    if not early:
+        if scale is None:
+            steps.check_scale(merged, values)
+        merged, notes = possible(genes, merged, steps.scale)
+        merged = steps.logs(merged)
+
+    renamed = {theirs: ours for ours, theirs in match_ids(_needed_genes(signature), genes.var_names).items()}
+    names = pd.Index([renamed.get(name, name) for name in genes.var_names])
+    if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
+        notes.append(f"{n_translated:,} of the signature's genes were found under another kind of id or name.")
+    expression = pd.DataFrame(dense(steps.normalized(merged, names)), index=adata.obs_names, columns=names)
+    return expression, notes
 
 
-def _check_library(adata: AnnData, signature: Signature, layer: str | None, scale: str | None) -> None:
-    are_counts = (scale or signature.scale) == "counts" and recorded_scale(adata, layer) is None
-    if are_counts and adata.n_vars < _MIN_LIBRARY_SHARE * signature.n_counted:
+def _check_library(adata: AnnData, expression: pd.DataFrame, steps: Preparation, *, logged: bool) -> None:
+    n_found, n_needed = adata.n_vars, 0 if logged else steps.n_counted
+    if steps.needs_counts:
+        n_found, n_needed = expression.columns.isin(list(steps.reference)).sum(), len(steps.reference)
+    if n_found < _MIN_LIBRARY_SHARE * n_needed:
         raise ValueError(
-            f"The counts have {adata.n_vars:,} features, and the model's library sizes were summed over "
-            f"{signature.n_counted:,}. Give the whole table, or accept the difference with --allow-missing."
+            f"The model's library sizes were summed over {n_needed:,} features, and the counts have {n_found:,} "
+            "of them. Give the whole table, or accept the difference with `allow_missing`."
         )
 
 
@@ -123,13 +171,15 @@ def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarr
             f"The data has too few of the signature's genes: {lost.sum():,} of {len(lost):,} are missing, with "
             f"{share:.0%} of the weight, and the limit is {MAX_LOST_WEIGHT:.0%}. The signature has "
             f"{', '.join(signature.genes[:5])}; the data has {', '.join(expression.columns[:5])}. Give the "
-            "probe table (--probes), or train on the genes that both have."
+            "probe table with `probes`, or train on the genes that both have."
         )
     return lost, share
 
 
 def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) -> None:
     """Refuse values so far from the training data that their scores would mean nothing."""
+    if signature.preparation.normalization == "ranks":
+        return
     varies = signature.spread > 1e-9
     deviations = (expression[signature.genes] - signature.center).loc[:, varies]
     distance = (deviations.abs() / signature.spread[varies]).median(axis=1)
@@ -141,6 +191,19 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
             f"{distance.idxmax()!r} the typical gene lies {distance.max():.1f} standard deviations from its "
             f"training mean. {remedy}"
         )
+    # Log ratios lie around 0 in any base, so a wrong base shows only in their size.
+    sizes = pd.Series(signature.amplitudes(expression[signature.genes].to_numpy()), index=expression.index)
+    margin = 1.2 + 2 / np.sqrt(len(signature.genes))
+    low, high = signature.amplitude or (0, np.inf)
+    odd = sizes[(sizes < low / margin) | (sizes > high * margin)]
+    if len(sizes) >= 5 and not 1 / (margin + 0.8) < sizes.median() < margin + 0.8:
+        odd = sizes
+    if len(odd):
+        raise ValueError(
+            f"The data is on another scale in {samples(len(odd))} of {len(sizes):,}, such as {odd.index[0]!r}: the "
+            f"values are {odd.median():.2g} times as large as in training. Logarithms to base 2 are 3.3 times those "
+            f"to base 10, and 1.4 times natural ones. {remedy}"
+        )
 
 
 def scorable(
@@ -151,14 +214,16 @@ def scorable(
     scale: str | None,
     layer: str | None,
     allow_missing: bool,
-) -> pd.DataFrame:
-    """The signature's genes, ready for `Signature.scores`."""
-    expression = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer)
-    if allow_missing:
+) -> tuple[pd.DataFrame, list[str]]:
+    """The signature's genes, ready for `Signature.scores`, and notes on what was done."""
+    expression, notes = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=True)
+    if allow_missing or signature.preparation.normalization == "ranks":
         lost_genes(expression, signature)
-        expression = signature_columns(expression, signature)
     else:
         signature.deviations(expression)
-        _check_library(adata, signature, layer, scale)
+        logged = scale not in (None, "counts") or earlier_logs(adata, layer, scale) is not None
+        _check_library(adata, expression, signature.preparation, logged=logged)
+    expression = signature_columns(expression, signature)
+    signature.deviations(expression)
     check_levels(expression, signature, "Leave out or renormalise such samples, or use `validate`, which harmonises.")
-    return expression
+    return expression, notes

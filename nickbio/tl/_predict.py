@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from ..evaluation._performance import notes_table
 from ..evaluation._samples import Contributions, Predictions
 from ..stats._scale import Scale
 from ._new_data import as_signature, lost_genes, scorable
@@ -25,8 +26,9 @@ def predict(
 ) -> AnnData | None:
     """Score new samples, prepared as the training data was. A sample scores the same alone as in a batch.
 
-    A missing value counts as the gene's training mean. Nothing is harmonised, so the samples must come
-    from the training platform and normalisation; for another, use `validate`.
+    Genes are matched on any kind of id. A missing or impossible value counts as the gene's training mean.
+    Nothing is harmonised, so the samples must come from the training platform and normalisation; for another,
+    use `validate`, or a signature that was trained with `scale="ranks"`.
 
     Parameters
     ----------
@@ -37,7 +39,7 @@ def predict(
     scale
         The scale of the values, if it is not the training data's.
     allow_missing
-        Score although genes of the signature are absent, up to 80% of its weight.
+        Score although genes of the signature are absent, up to 80% of its weight. One on ranks always does.
 
     Returns
     -------
@@ -53,9 +55,11 @@ def predict(
     (5, 4)
     """
     model = as_signature(signature)
-    expression = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
+    expression, notes = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
     lost, share = lost_genes(expression, model)
-    result = Predictions(table=model.predict(expression), n_missing_genes=int(lost.sum()), weight_lost=share)
+    result = Predictions(
+        table=model.predict(expression), n_missing_genes=int(lost.sum()), weight_lost=share, notes=notes_table(notes)
+    )
     return stored(adata, key_added, result, copy=copy)
 
 
@@ -90,7 +94,7 @@ def contributions(
     if sample not in adata.obs_names:
         raise ValueError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
     model = as_signature(signature)
-    expression = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
+    expression, _ = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
     profile = expression.loc[[sample]]
     deviation, scores = model.deviations(profile)[0], model.scores(profile)[0]
     row = int(np.argmax(scores))

@@ -53,7 +53,7 @@ def _check_direction(outcome: Outcome, signature: Signature, target: Target) -> 
         meaning = repr(signature.classes[1]) if signature.classes else "a high risk or value"
         raise ValueError(
             f"A high score stands for {meaning}, and it is not clear which of {pairs[0]} means that here. "
-            "Name it with --positive."
+            "Name it with `positive`."
         )
 
 
@@ -78,7 +78,7 @@ def validate(
     training: AnnData,
     *,
     analysis_key: str = "analyze",
-    harmonize: Harmonization = "zscore",
+    harmonize: Harmonization | None = None,
     keep_overlap: bool = False,
     probes: Any = None,
     scale: Scale | None = None,
@@ -107,7 +107,8 @@ def validate(
         The `key_added` of that analysis.
     harmonize
         `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
-        `"none"` leaves it. None sees the outcome. The first two assume a similar mix of patients.
+        `"none"` leaves it. None sees the outcome. The first two assume a similar mix of patients. The default
+        is `"zscore"`, or `"none"` for a signature on ranks.
     keep_overlap
         Also score the training patients, which flatters the model.
 
@@ -132,9 +133,15 @@ def validate(
     if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
         notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
 
-    expression = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer)
+    ranks = signature.preparation.normalization == "ranks"
+    harmonize = harmonize or ("none" if ranks else "zscore")
+    expression, prepared = gene_expression(
+        adata, signature, probes=probes, scale=scale, layer=layer, exact=harmonize == "none"
+    )
+    notes += prepared
     lost, weight_lost = lost_genes(expression, signature)
-    pairs = shared_patients(expression, log_values(training, layer=analysis.params["layer"])[0]).table
+    theirs = log_values(training, layer=analysis.params["layer"], scale="ranks" if ranks else "auto")[0]
+    pairs = shared_patients(expression, theirs).table
     trained_on = analysis.cross_validation.predictions["sample"]
     pairs = pairs[pairs["match"].isin(trained_on) & pairs["sample"].isin(adata.obs_names[rows])]
     new = keep_overlap | ~np.isin(adata.obs_names[rows], pairs["sample"])
@@ -142,7 +149,7 @@ def validate(
 
     expression = harmonized(signature_columns(expression, signature), signature, harmonize)
     if harmonize == "none":
-        check_levels(expression, signature, "Use --harmonize zscore.")
+        check_levels(expression, signature, "Set `harmonize` to 'zscore'.")
     fate = "were scored all the same" if keep_overlap else "were left out"
     notes += [
         HARMONIZATIONS[harmonize],

@@ -48,8 +48,8 @@ parse_signature <- function(text, name = "The signature") {
   refuse <- function(fault) fail(name, " ", fault, ". Give the signature.json that an analysis wrote.")
   fields <- tryCatch(jsonlite::parse_json(text), error = function(condition) refuse("is not complete JSON"))
   if (!is.list(fields) || !identical(fields[["type"]], "Signature")) refuse("does not hold a signature")
-  if (!identical(fields$format_version, 1L)) {
-    fail(name, " has format version ", fields$format_version, ", and this nickbio reads version 1. Upgrade nickbio.")
+  if (!isTRUE(fields$format_version %in% 1:2)) {
+    fail(name, " has format version ", fields$format_version, ", and this nickbio reads versions up to 2. Upgrade nickbio.")
   }
   fields[signature_vectors] <- lapply(fields[signature_vectors], unlist)
   fields$classes <- as.character(fields$classes)

@@ -83,8 +83,8 @@ def test_a_missing_or_wrong_table_is_explained(values):
         nb.pp.collapse_probes(adata)
     with pytest.raises(ValueError, match=r"data have p0.*table has 1007_s_at"):
         nb.pp.collapse_probes(adata, {"1007_s_at": "DDR1"})
-    with pytest.raises(ValueError, match="method is 'sum'"):
-        nb.pp.collapse_probes(adata, MAPPING, method="sum")
+    with pytest.raises(ValueError, match="method is 'mode'"):
+        nb.pp.collapse_probes(adata, MAPPING, method="mode")
     adata.var["chromosome"] = "X"
     with pytest.raises(ValueError, match="Give a probe table"):
         nb.pp.collapse_probes(adata)

@@ -56,7 +56,7 @@ def test_raw_probes_are_prepared_as_in_training_alone_or_in_a_batch(adata, scale
     nb.pp.add_network(genes, nb.get.network(adata))
     signature = analysed(genes).signature
 
-    expected = signature.predict(nb.pp.log_transform(genes, copy=True).to_df())["score"]
+    expected = signature.predict(nb.pp.prepare(genes, copy=True).to_df())["score"]
     for probes in (None, mapping):
         assert_allclose(predicted(raw, signature, probes=probes)["score"], expected, atol=1e-12)
         assert_allclose(predicted(raw[[7]], signature, probes=probes)["score"], expected[7], atol=1e-12)
@@ -66,7 +66,7 @@ def test_raw_probes_are_prepared_as_in_training_alone_or_in_a_batch(adata, scale
 def test_missing_genes_stop_a_prediction_unless_allowed(split):
     training, new = split
     signature = nb.get.result(training).signature
-    with pytest.raises(ValueError, match=r"1 of the signature's 200 genes.*G1;.*--allow-missing"):
+    with pytest.raises(ValueError, match=r"1 of the signature's 200 genes.*G1;.*`allow_missing`"):
         predicted(new[:, 1:], signature)
     at_mean = new.copy()
     at_mean.X[:, 0] = training.X[:, 0].mean()
@@ -76,7 +76,7 @@ def test_missing_genes_stop_a_prediction_unless_allowed(split):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [(np.exp2, "another scale.*--scale linear"), (lambda x: x - 8, "another scale or platform")]
+    ("change", "message"), [(np.exp2, "another scale.*scale=.linear"), (lambda x: x - 8, "another scale or platform")]
 )
 def test_another_scale_stops_a_prediction(split, change, message):
     training, new = split[0], split[1].copy()
@@ -186,7 +186,7 @@ def test_validation_does_not_guess_which_class_is_which(split):
     training, new = split[0].copy(), split[1]
     training.obs["class"] = training.obs["outcome"].map({1: "DM", 0: "NODM"})
     analysed(training, "class")
-    with pytest.raises(ValueError, match=r"stands for 'NODM'.*--positive"):
+    with pytest.raises(ValueError, match=r"stands for 'NODM'.*`positive`"):
         validated(new, training)
     assert validated(new, training, positive=0).auc > 0.8
 

@@ -11,16 +11,16 @@ from scipy import sparse
 from .._formats import software_versions
 from ..evaluation._protocols import MAX_MISSING, protocol_named
 from ..evaluation._study import Study, as_seed
+from ..get._covariates import factor
+from ..get._design import Groups, sample_groups
+from ..get._matrices import dense, gene_mask, matrix, network
+from ..get._steps import steps
+from ..get._target import Target
 from ..network._checks import gene_index
+from ..pp._prepared import prepared
 from ..stats._association import column_moments, top_columns
-from ..stats._missing import filled, missing_share, standardised
+from ..stats._missing import filled, missing_share, standardised, unmeasured
 from ..stats._scale import SCALE_WORDS, detect_scale
-from ._covariates import factor
-from ._design import Groups, sample_groups
-from ._matrices import dense, gene_mask, matrix, network
-from ._scale import logged
-from ._steps import step_params, steps
-from ._target import Target
 
 
 @dataclass(frozen=True)
@@ -31,20 +31,7 @@ class Source:
     layer: str | None = None
     mask_var: Any = None
     network_key: str = "network"
-
-
-def _preparation(adata: AnnData, scale: str) -> dict[str, Any]:
-    history = steps(adata)["step"]
-    merges = history[history.isin(["collapse_probes", "translate_genes"])]
-    counted = [params["n_features"] for params in step_params(adata, "log_transform")] or [adata.n_vars]
-    logs = {"scale": scale, "n_counted": counted[-1] if scale == "counts" else 0}
-    if len(merges) == 0 or "probes" not in adata.var:
-        return logs
-    return logs | {
-        "probes": dict(zip(adata.var_names, adata.var["probes"].astype(str), strict=True)),
-        "collapse": step_params(adata, merges.iloc[-1])[-1].get("method", "mean"),
-        "log_before_collapse": bool((history[: merges.index[0]] == "log_transform").any()),
-    }
+    scale: str | None = None
 
 
 def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -66,12 +53,12 @@ def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -
 def make_study(
     adata: AnnData, target: Target, source: Source, *, protocol: str, rng: Any, cohort: str | None = None
 ) -> Study:
-    """Take logs if need be, keep the labelled samples and the protocol's genes, and fill in missing values."""
+    """Prepare the values, keep the labelled samples and the protocol's genes, and fill in missing values."""
     rules, seed = protocol_named(protocol), as_seed(rng)
-    values, scale, detail = logged(adata, layer=source.layer)
-    empty = (values != values).sum(axis=1) == adata.n_vars  # NaN differs from itself, in sparse data too
+    values, preparation, details = prepared(adata, layer=source.layer, scale=source.scale)
+    empty = unmeasured(values)
     rows, outcome, outcome_notes = target.read(adata, unmeasured=empty)
-    notes = [*steps(adata)["detail"], *filter(None, [detail]), *outcome_notes]
+    notes = [*dict.fromkeys([*steps(adata)["detail"], *details]), *outcome_notes]
     if cohort is None:
         values = values if len(rows) == adata.n_obs else values[rows]
         missing = missing_share(values)
@@ -85,7 +72,7 @@ def make_study(
     if not len(kept):
         raise ValueError(
             f"None of the {wanted.sum():,} genes is measured in at least {1 - MAX_MISSING:.0%} of the labelled "
-            "samples. Leave out the samples with many missing values, or check mask_var."
+            "samples. Leave out the samples with many missing values, or check `mask_var`."
         )
     if n_patchy := wanted.sum() - len(kept):
         notes.append(
@@ -120,6 +107,6 @@ def make_study(
         protocol=rules,
         seed=seed,
         notes=notes,
-        preparation=_preparation(adata, scale),
+        preparation=preparation,
         params=asdict(target) | settings | {"versions": software_versions()},
     )

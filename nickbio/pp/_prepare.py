@@ -1,0 +1,151 @@
+"""Preparing the values of an AnnData in place."""
+
+from typing import Any, Literal
+
+import pandas as pd
+from anndata import AnnData
+
+from .. import get
+from ..get._matrices import matrix, set_matrix
+from ..get._steps import move_history, recorded_logs
+from ..network import Network
+from ..stats._scale import Scale
+from ._collapse import ProbeMapping, merge_features
+from ._network import add_network
+from ._prepared import earlier_logs, kept_counts, prepared, raw_values
+from ._to_genes import to_genes
+
+
+def _write(adata: AnnData, layer: str | None, values: Any) -> None:
+    if adata.isbacked:
+        raise ValueError(f"The data is backed by {adata.filename}, which must not change. Use .to_memory() first.")
+    if adata.is_view:
+        adata.uns["nickbio_steps"] = get.steps(adata)  # makes it an AnnData of its own
+    set_matrix(adata, layer, values)
+
+
+def _take_logs(adata: AnnData, layer: str | None, scale: str | None, *, final: bool) -> None:
+    scale = None if scale == "auto" else scale
+    if (record := earlier_logs(adata, layer, scale)) and (record["scale"], scale) != ("log", "ranks"):
+        return
+    values, preparation, notes = raw_values(adata, layer, scale)
+    found = preparation.scale
+    params = {"scale": found, "stated": bool(scale), "looks_like": preparation.looks_like, "layer": layer}
+    if found != "log" or len(notes) > 1:
+        _write(adata, layer, preparation.logs(values))
+    if found == "counts":
+        taken = "counts" in adata.layers and (matrix(adata, "counts") != values).sum()
+        params["counts"] = name = f"{layer or 'X'}_counts" if taken else "counts"
+        set_matrix(adata, name, values)
+        notes[0] += f" They became log2(CPM + 1), and are kept in the layer {name!r}." * final
+    get.record_step(adata, "log_transform", " ".join(notes), params=params)
+    if found not in ("log", "ranks") and (layer is None or "log1p" not in adata.uns):
+        adata.uns["log1p"] = {"base": 2}  # scanpy undoes the logarithm for its fold changes
+
+
+def log_transform(
+    adata: AnnData, *, scale: Scale | Literal["auto"] = "auto", layer: str | None = None, copy: bool = False
+) -> AnnData | None:
+    """Take log2 of linear intensities and log2(CPM + 1) of counts; leave log values alone.
+
+    A second call changes nothing. The analyses in `tl` take logs of their own copy of the values,
+    so call this to overrule them, or before `collapse_probes` to average on the log scale. Low counts per
+    million betray a sample's depth, so the counts are kept in `.layers["counts"]`, and the analyses start from
+    those unless you have changed the log values.
+
+    Parameters
+    ----------
+    scale
+        The scale of the values now; `"auto"` asks `nickbio.stats.detect_scale`.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Replaces `.X` or the layer, sets `.uns["log1p"]` for scanpy, and
+    records the step.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> adata = AnnData(np.array([[0.5, 1024.0], [0.25, 0.125]]))
+    >>> nb.pp.log_transform(adata)
+    >>> adata.X
+    array([[-1., 10.],
+           [-2., -3.]])
+    """
+    adata = adata.copy() if copy else adata
+    _take_logs(adata, layer, scale, final=True)
+    return adata if copy else None
+
+
+def prepare(
+    adata: AnnData,
+    network: Network | None = None,
+    *,
+    probes: ProbeMapping | None = None,
+    collapse: Literal["mean", "median", "max_mean", "max_variance"] = "mean",
+    scale: Scale | Literal["auto"] | None = None,
+    layer: str | None = None,
+    key_added: str = "network",
+    copy: bool = False,
+) -> AnnData | None:
+    """Do what the command line does to values: take logs, turn probes into genes, and free counts of their depth.
+
+    Impossible values become missing. Nothing sees an outcome, and a second call changes nothing. A signature that
+    is trained on the result repeats these steps on the raw values of new samples.
+
+    Parameters
+    ----------
+    network, key_added
+        A network to add, as by `add_network`.
+    probes, collapse
+        The `mapping` and `method` of `collapse_probes`. By default the annotation in `.var` is used, if it
+        names genes. Ids that repeat are merged. Counts are summed in place of `"mean"`.
+    scale
+        The scale of the values, if it should not be told from them. `"ranks"` keeps only their order within each
+        sample, so that a signature can score one sample from another platform.
+    layer
+        The layer to start from. The result replaces `.X` all the same.
+
+    Returns
+    -------
+    `None`, or the modified copy if `copy=True`. Replaces `.X`, and `.var` if features are merged. Counts are
+    kept in `.layers["counts"]`. `nickbio.get.steps` says what was done.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> adata = AnnData(pd.DataFrame({"p1": [0.5], "p2": [2048.0], "p3": [0.25]}, index=["s1"]))
+    >>> nb.pp.prepare(adata, probes={"p1": "TP53", "p2": "TP53", "p3": "MYC"})
+    >>> adata.to_df()
+        MYC  TP53
+    s1 -2.0   5.0
+    """
+    # The work is done on a copy, so that a refusal leaves the data as it was.
+    genes = adata.to_memory(copy=True)
+    if layer is not None:
+        set_matrix(genes, None, matrix(genes, layer).copy())
+        move_history(genes, layer)
+    _take_logs(genes, None, scale, final=False)
+    record = recorded_logs(genes, None) or {}
+    method = "sum" if collapse == "mean" and kept_counts(genes, None, record) is not None else collapse
+    if network is not None:
+        genes.varp.pop(key_added, None)
+    if probes is not None or key_added not in genes.varp:
+        genes = to_genes(genes, probes, wanted=() if network is None else network.genes, method=method)
+    if not genes.var_names.is_unique:
+        n_features, genes = genes.n_vars, merge_features(genes, pd.Series(genes.var_names), method)
+        detail = f"Ids repeat: {n_features:,} features were merged into {genes.n_vars:,} genes ({method})."
+        get.record_step(genes, "collapse_probes", detail, params={"method": method})
+    values, preparation, notes = prepared(genes, layer=None, scale=scale)
+    set_matrix(genes, None, values)
+    if preparation.normalization == "ranks":
+        genes.uns.pop("log1p", None)
+    for note in notes:
+        if note not in set(get.steps(genes)["detail"]):
+            get.record_step(genes, "normalize", note, params={"normalization": preparation.normalization})
+    if network is not None:
+        add_network(genes, network, key_added=key_added)
+    if copy:
+        return genes
+    AnnData.__init__(adata, genes)  # the only public way to change the features in place
+    return None

@@ -1,0 +1,116 @@
+"""Fitting a `Preparation` to an AnnData, whatever part of it has been done already."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from anndata import AnnData
+from scipy import sparse
+
+from ..get._matrices import matrix
+from ..get._steps import declared_scale, merge_history, pseudobulk_columns, recorded_logs
+from ..models._preparation import NORMALIZATION_WORDS, Preparation
+from ..stats._scale import SCALE_WORDS, appearance, detect_scale, inspected, without_impossible
+
+_TRANSFORMS = {"linear": "log2", "abundance": "log2(x + 1)"}
+
+
+class Prepared(NamedTuple):
+    values: Any
+    preparation: Preparation
+    notes: list[str]
+
+
+def possible(adata: AnnData, values: Any, scale: str) -> tuple[Any, list[str]]:
+    """`values`, which have the shape of `adata`, without those that cannot be on this scale; and a note of them."""
+    if np.isinf(values.data if sparse.issparse(values) else values).any() and scale != "ranks":
+        sample, gene = (positions[0] for positions in (abs(values) == np.inf).nonzero())
+        raise ValueError(
+            f"The value of {adata.var_names[gene]!r} in sample {adata.obs_names[sample]!r} is infinite. "
+            "Replace it with a number or a missing value; a logarithm of 0 is the usual cause."
+        )
+    cleaned, cells = without_impossible(values, scale)
+    if not len(cells):
+        return cleaned, []
+    named = ", ".join(
+        f"{values[i, j]:g} for {adata.var_names[j]!r} in sample {adata.obs_names[i]!r}" for i, j in cells[:5]
+    )
+    more = f" and {len(cells) - 5:,} more" if len(cells) > 5 else ""
+    return cleaned, [f"Treated as missing, being impossible among {SCALE_WORDS[scale]}: {named}{more}."]
+
+
+def earlier_logs(adata: AnnData, layer: str | None, scale: str | None) -> dict[str, Any] | None:
+    """The record of the logs that were taken, if the values are still logs and `scale` does not overrule it."""
+    record = recorded_logs(adata, layer)
+    if record is None or (record["scale"] == "log" and scale not in (None, "log", "ranks")):
+        return None
+    stated = record["stated"] and record["scale"] in ("log", "ranks")
+    return record if stated or appearance(matrix(adata, layer)) == "log" else None
+
+
+def kept_counts(adata: AnnData, layer: str | None, record: dict[str, Any]) -> Any:
+    """The counts behind the log values, unless those were changed since, as by a batch correction."""
+    if record.get("counts") not in [name for name in adata.layers if name is not None]:
+        return None
+    counts = matrix(adata, record["counts"])
+    unmerged = np.ones(adata.n_vars, dtype=bool)
+    if "probes" in adata.var:
+        unmerged = ~adata.var["probes"].astype(str).str.contains("///").to_numpy()
+    for raw, logs in zip(inspected(counts), inspected(matrix(adata, layer)), strict=True):
+        known = unmerged & ~np.isnan(raw)
+        if raw[known].any() and not (np.diff(logs[known][np.argsort(raw[known])]) > -1e-4).all():
+            return None
+    return counts
+
+
+def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared:
+    """Values that have not been logged, with their scale and without the impossible ones."""
+    values = matrix(adata, layer)
+    looks_like = appearance(values)
+    # What a reader knew holds, unless logs were taken by other means since.
+    if scale is None and (looks_like != "log" or np.array_equal(rows := inspected(values), rows.round(), True)):
+        scale = declared_scale(adata, layer)
+    preparation = Preparation(scale=scale or detect_scale(values), looks_like=looks_like)
+    values, notes = possible(adata, values, found := preparation.scale)
+    detail = f"The values were taken to be {SCALE_WORDS[found]}"
+    if found == "log":
+        detail = "The values were taken to be on a log scale, and were used as they are"
+    elif found == "ranks":
+        detail = "Only the order of the values within each sample was used"
+    elif found in _TRANSFORMS:
+        detail += f", and were transformed to {_TRANSFORMS[found]}"
+    if found == "linear" and (n_lost := int(np.prod(values.shape) - (values > 0).sum() - (values != values).sum())):
+        detail += f". {n_lost:,} values of 0 or less became missing"
+    return Prepared(values, preparation, [f"{detail}.", *notes])
+
+
+def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> Prepared:
+    """A model's input for all samples and features, and the `Preparation` that gives it from the raw values."""
+    scale = None if scale == "auto" else scale
+    record, counts = earlier_logs(adata, layer, scale), None
+    scale = "ranks" if record and record["ranked"] else scale
+    if record is None:
+        values, preparation, notes = raw_values(adata, layer, scale)
+        counts = values if preparation.scale == "counts" else None
+        values = values if preparation.scale in ("counts", "ranks") else preparation.logs(values)
+    else:
+        values, notes = possible(adata, matrix(adata, layer), "ranks" if "ranks" in (scale, record["scale"]) else "log")
+        preparation = Preparation(scale=record["scale"], looks_like=record.get("looks_like"))
+        if "counts" in record:
+            counts = kept_counts(adata, layer, record)
+            # No recipe leads from counts to values that were changed afterwards.
+            preparation = Preparation() if counts is None else preparation
+        elif record["scale"] == "counts":  # format 1 kept no counts
+            preparation = replace(preparation, n_counted=record["n_features"])
+
+    merged = merge_history(adata, record)
+    preparation = replace(preparation, pseudobulk=pseudobulk_columns(adata), **merged)
+    ranks = "ranks" in (scale, preparation.scale)
+    if ranks and (counts is not None or not merged):
+        preparation = replace(preparation, scale="ranks", log_before_collapse=not merged)
+    if ranks or counts is not None:
+        values = values if counts is None else counts
+        preparation = preparation.fitted(values, adata.var_names, ranks=ranks)
+        values = preparation.normalized(values, adata.var_names)
+        notes.append(NORMALIZATION_WORDS[preparation.normalization])
+    return Prepared(values, preparation, notes)
