@@ -19,7 +19,7 @@ _END_WORDS = {
 _SCORE_HEADERS = ("weight", "combinedscore", "score", "stringdbscore", "confidence", "miscore", "mor")
 _SIGN_HEADERS = {"sign", "effect", "direction", "mode"}
 _RELATION = re.compile(r"p[pd]|interacts.with|[+-]1?|1|->|-\||(activat|inhibit|repress|stimulat)(es|s|ion)", re.I)
-_CYTOSCAPE_EDGE = r"^(.+?) \([^()]*\) (.+)$"
+_CYTOSCAPE_EDGE = r"^(.+?)\s\([^()]*\)\s(.+)$"
 _STRING_API = ["stringId_A", "stringId_B", "preferredName_A", "preferredName_B", "ncbiTaxonId", "score"]
 # How the headers of an edge's two ends differ.
 _SIDES = (("source", "target"), ("from", "to"), ("tf", "target"), ("regulator", "target"), ("a", "b"), ("1", "2"))
@@ -89,7 +89,7 @@ def _split_complexes(edges: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
 def _has_header(first: list[str], body: pd.DataFrame) -> bool:
     if not first[0] or first[0].startswith("#") or any(cell.lower() in _SCORE_HEADERS for cell in first[2:]):
         return True
-    if _symbol_ends(first) or _key(first[0]) in {"entitya", "participanta"}:
+    if _symbol_ends(first) or _key(first[0]) in {"entitya", "participanta", "suid"}:
         return True
     named = [bool(_END_WORDS & set(words(cell))) for cell in first[:2]]
     if body.empty:
@@ -165,7 +165,9 @@ def read_edge_list(table: Table) -> pd.DataFrame:
         ends = _ends(frame)
         edges = frame.iloc[:, ends]
     edges = edges.set_axis(["gene_a", "gene_b"], axis="columns")
-    if any(edges[end].head(50).str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5 for end in edges):
+    if any(edges[end].head(50).str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5 for end in edges) or (
+        len(edges) and any(_key(frame.columns[end]) in _SCORE_HEADERS for end in ends)
+    ):
         raise ValueError(
             f"{path} has numbers where an edge list has genes ({some(edges.iloc[0])}). "
             "Put the two columns of genes first."

@@ -13,6 +13,7 @@ from scipy import sparse
 from .._memory import require_memory
 from ..genes import match_ids
 from ._checks import check_beta, check_overlap, check_weights, checked_adjacency, finite_values, gene_index, overlaps
+from ._merge import merged_nodes
 from ._smoother import EqualizedSmoother, Smoother
 from ._topology import Topology
 
@@ -101,11 +102,7 @@ class Network:
         check_weights(weights, first, second)
         lone = np.array([] if genes is None else [str(gene) for gene in genes], dtype=object)
         codes, names = pd.factorize(np.concatenate([first, second, lone]), sort=True)
-        return cls._from_pairs(codes[: 2 * len(frame)].reshape(2, -1), weights, names)
-
-    @classmethod
-    def _from_pairs(cls, ends: np.ndarray, weights: np.ndarray, names: Any) -> Network:
-        low, high = np.sort(ends, axis=0)
+        low, high = np.sort(codes[: 2 * len(frame)].reshape(2, -1), axis=0)
         heaviest_first = np.argsort(-weights, kind="stable")
         keep = heaviest_first[np.unique((low * len(names) + high)[heaviest_first], return_index=True)[1]]
         half = sparse.csr_array((weights[keep], (low[keep], high[keep])), shape=(len(names), len(names)))
@@ -205,8 +202,7 @@ class Network:
         if names.equals(self._genes):
             return self
         codes, names = pd.factorize(names)
-        half = sparse.triu(self._adjacency, format="coo")
-        return self._from_pairs(np.stack([codes[half.row], codes[half.col]]), half.data, names)
+        return self._build(merged_nodes(self._adjacency, codes), names)
 
     def shuffled(self, rng: Any = None, *, null: Null = "shuffle") -> Network:
         """A random network on the same linked genes.

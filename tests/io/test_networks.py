@@ -82,6 +82,8 @@ def test_a_header_is_told_from_a_first_edge(text, genes, save):
         ("A,B\n", {"weighted": True}, "no edge scores"),
         ("A,B\n", {"organism": "mouse"}, "`organism` does not apply"),
         ("gene,s1,s2\nA,1.5,2.5\n", {}, "numbers where an edge list has genes"),
+        ("target,weight\nA,1\nB,-1\n", {}, "numbers where an edge list has genes"),
+        ("SUID,interaction,name\n", {}, "no edges"),
         ("gene_a,gene_b\n", {}, "no edges"),
         (",A,B\nA,0,1\nB,1,0\n", {}, "adjacency matrix"),
         ("<graphml><graph>", {}, "not complete GraphML"),
