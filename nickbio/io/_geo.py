@@ -11,9 +11,10 @@ from anndata import AnnData
 from .. import get
 from ._bytes import StrPath
 from ._cells import dates_notice, some
-from ._expression import new_anndata, read_expression
+from ._expression import read_expression
 from ._geo_samples import describe_samples
 from ._platform import annotate, id_kind, read_platform
+from ._reading import new_anndata
 from ._samples import require_unique
 from ._series import SampleColumns, Series, dataset_series, read_matrix, read_soft, require_one_platform
 from ._soft import Entity, geo_format
@@ -39,7 +40,7 @@ def _feature_table(features: list[str], platform: pd.DataFrame | None, source: o
 
 
 def _take_counts(series: Series, counts: StrPath) -> None:
-    table = read_expression(counts, orientation="genes_in_rows")
+    table = read_expression(counts, orientation="genes")
     # NCBI's tables name samples by accession, and submitters' own often by title.
     names = max(
         ([sample.name for sample in series.samples], [sample.first("title") for sample in series.samples]),

@@ -4,22 +4,23 @@ import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NoReturn
 
 import numpy as np
+import pandas as pd
 
+from ._bytes import StrPath
 from ._cells import NumberStyle, some, to_number, words
-from ._layout import names_ids
+from ._headers import is_headless, names_ids
 from ._table import Table, is_row_numbering
 
 # Sums added in a spreadsheet, and the tallies that HTSeq and STAR put among the genes.
-_SUMMARY = re.compile(r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+SUMMARY = re.compile(r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 _AS_NAN = dict.fromkeys(["", "NA", "null"], "nan")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
 
 
-def _read_row(cells: list[str], style: NumberStyle, suspects: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Convert a row at once, apart from the `suspects`; if that fails, a cell at a time."""
+def read_numbers(cells: list[str], style: NumberStyle, suspects: Sequence[int] = ()) -> tuple[np.ndarray, np.ndarray]:
+    """Give the numbers, and which cells are text. All but the `suspects` are converted at once, if they can be."""
     plain = list(map(_AS_NAN.get, cells, cells))
     for j in suspects:
         plain[j] = "nan"
@@ -34,6 +35,23 @@ def _read_row(cells: list[str], style: NumberStyle, suspects: list[int]) -> tupl
         number = to_number(cells[j], style)
         values[j], is_text[j] = (np.nan, True) if number is None else (number, False)
     return values, is_text
+
+
+def bad_cell(place: str, cell: str, style: NumberStyle) -> ValueError:
+    fault = "is not a number. Replace it with a number, or leave the cell empty"
+    if to_number(cell, style) is not None:
+        fault = "is infinite. If it is the log of zero, use the values from before the log"
+    elif style == "ambiguous" and to_number(cell, "comma") is not None:
+        fault = "may have a decimal comma or a thousands separator. Save the numbers without commas"
+    return ValueError(f"{place}: {cell[:40]!r} {fault}.")
+
+
+def read_column(cells: pd.Series, path: StrPath, style: NumberStyle) -> np.ndarray:
+    """Read a named column of text, indexed by line, as finite or missing numbers."""
+    values, is_text = read_numbers(cells.tolist(), style)
+    if (bad := np.flatnonzero(is_text | np.isinf(values))).size:
+        raise bad_cell(f"{path}, line {cells.index[bad[0]]}, column {cells.name!r}", cells.iloc[bad[0]], style)
+    return values
 
 
 def _find_ids(table: Table) -> tuple[int, bool]:
@@ -84,8 +102,10 @@ class Grid:
         suspects: list[int] = []
         for _, name, cells in self._rows():
             self.row_ids.append(name)
-            rows.append(_read_row(cells, self.style, suspects))
+            rows.append(read_numbers(cells, self.style, suspects))
             suspects = np.flatnonzero(rows[-1][1]).tolist()
+        if "__no_feature" in self.summaries and is_headless(header):
+            raise ValueError(f"{table.path} starts with counts ({some(header)}). Add a row that names the samples.")
         if not rows or not self.column_ids:
             raise ValueError(f"{table.path} holds ids or totals, but no values. Check the file.")
         self.values, self.is_text = (np.array(part) for part in zip(*rows, strict=True))
@@ -97,12 +117,12 @@ class Grid:
     def _rows(self) -> Iterator[tuple[int, str, list[str]]]:
         for line, cells in self.table.rows():
             name = cells[self._id_column].strip()
-            if _SUMMARY.fullmatch(name):
+            if SUMMARY.fullmatch(name):
                 self.summaries[name] = None
             else:
                 yield line, name, self._without_ids(cells)
 
-    def text(self, rows: Iterable[int], columns: Sequence[int]) -> list[tuple[int, list[str]]]:
+    def _text(self, rows: Iterable[int], columns: Sequence[int]) -> list[tuple[int, list[str]]]:
         """Read some cells again as they were written, with their line numbers."""
         wanted = set(rows)
         if not wanted or not columns:
@@ -113,14 +133,20 @@ class Grid:
             if i in wanted
         ]
 
-    def refuse(self, row: int, column: int) -> NoReturn:
-        [(line, [cell])] = self.text([row], [column])
-        fault = "is not a number. Replace it with a number, or leave the cell empty"
-        if not self.is_text[row, column]:
-            fault = "is infinite. If it is the log of zero, use the values from before the log"
-        elif self.style == "ambiguous" and to_number(cell, "comma") is not None:
-            fault = "may have a decimal comma or a thousands separator. Save the numbers without commas"
-        raise ValueError(
-            f"{self.table.path}, line {line}, row {self.row_ids[row]!r}, column "
-            f"{self.column_ids[column]!r}: {cell[:40]!r} {fault}."
+    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Give some rows and columns, which must hold finite numbers or be missing."""
+        values = self.values[np.ix_(rows, columns)]
+        if (bad := self.is_text[np.ix_(rows, columns)] | np.isinf(values)).any():
+            row, column = np.unravel_index(bad.argmax(), bad.shape)
+            [(line, [cell])] = self._text([rows[row]], [columns[column]])
+            place = f"{self.table.path}, line {line}, row {self.row_ids[rows[row]]!r}"
+            raise bad_cell(f"{place}, column {self.column_ids[columns[column]]!r}", cell, self.style)
+        return values
+
+    def frame(self, rows: np.ndarray, columns: np.ndarray) -> pd.DataFrame:
+        """Give some rows and columns as they were written."""
+        return pd.DataFrame(
+            [cells for _, cells in self._text(rows.tolist(), columns.tolist())] or None,
+            index=[self.row_ids[i] for i in rows],
+            columns=[self.column_ids[j] for j in columns],
         )

@@ -5,6 +5,7 @@ import warnings
 
 import pandas as pd
 
+from .._vocabulary import NO_GENE
 from ._bytes import StrPath
 from ._cells import column_names, dates_notice, some
 from ._soft import geo_format, read_entities
@@ -15,6 +16,7 @@ _HEADERS = {
     "symbol": (
         *("symbol", "genesymbol", "genesymbols", "hgncsymbol", "hugosymbol", "approvedsymbol", "genesym"),
         *("officialsymbol", "mgisymbol", "externalgenename", "preferredname", "ilmngene", "gene", "genename"),
+        "featurename",
     ),
     "entrez": (
         *("entrez", "entrezgeneid", "entrezid", "entrezgene", "ncbigeneid", "ncbigeneformerlyentrezgeneid"),
@@ -28,13 +30,11 @@ _SEVERAL = re.compile(r"///|\||[;,](?!\d\b)")
 # An Entrez id that was kept as a number: 7157.0, 1e+05, 7,157.
 _FORMATTED_NUMBER = re.compile(r"\d+\.0|\d(\.\d+)?[eE]\+\d\d?|\d{1,3}(,\d{3})+")
 _PROBE_HEADER = re.compile(r"probe|affy|illumina|agilent|^id(_ref)?$", re.I)
-# Case matters: nan is a gene of the fruit fly.
-_NO_GENE = {"", "-", "--", "---", "NA", "N/A", "#N/A", "NaN", "null", "NULL", "<NA>"}
 
 
 def id_kind(ids: pd.Series | pd.Index) -> str:
     """Tell whether most ids are "entrez", "ensembl" or "symbol"."""
-    present = [text for text in map(str, ids.dropna().unique()[:2000]) if text not in _NO_GENE]
+    present = [text for text in map(str, ids.dropna().unique()[:2000]) if text not in NO_GENE]
     for kind, pattern in (("entrez", r"[\d /;|,]+(\.0)?"), ("ensembl", r"ENS[A-Z]*G\d{6}.*")):
         if 2 * sum(re.fullmatch(pattern, text) is not None for text in present) > len(present):
             return kind
@@ -48,7 +48,7 @@ def clean_genes(cells: pd.Series) -> pd.Series:
         if _FORMATTED_NUMBER.fullmatch(cell):
             return str(round(float(cell.replace(",", ""))))
         genes = (gene.strip() for gene in _SEVERAL.split(cell))
-        return "///".join(dict.fromkeys(gene for gene in genes if gene not in _NO_GENE))
+        return "///".join(dict.fromkeys(gene for gene in genes if gene not in NO_GENE))
 
     return cells.astype(str).where(cells.notna(), "").map(clean).astype(object)
 

@@ -38,20 +38,22 @@ def require_one_platform(samples: list[Entity], wanted: str | None, path: StrPat
     if wanted is None and len(counts) > 1:
         raise ValueError(
             f"{path} has samples on several platforms, whose probes cannot be mixed: {listing}. "
-            f"Choose one, as in platform='{counts.index[0]}' or --platform {counts.index[0]}."
+            f"Choose one, such as {counts.index[0]}, with `platform`."
         )
     return wanted or counts.index[0]
 
 
 def _matrix_header(data: bytes, path: StrPath) -> tuple[Entity, list[Entity]]:
-    study, rows = Entity("series", ""), []
-    for number, line in enumerate(decode(data).split("\n"), start=1):
-        tag, *cells = line.removesuffix("\r").split("\t")
+    study, rows, number = Entity("series", ""), [], 1
+    # A cell may hold a line feed, so only the next tag ends a row.
+    for line in re.split(r"\n(?=![A-Za-z]+_)", decode(data)):
+        tag, *cells = re.sub(r"\r?\n", " ", re.sub(r"\r?(\n\s*)?\Z", "", line)).split("\t")
         kind, _, key = tag.lower().partition("_")
         if kind == "!series":
             study.attributes[key].append(unquote("\t".join(cells)))
         elif kind == "!sample":
             rows.append((number, key, cells))
+        number += line.count("\n") + 1
     study.name = study.first("geo_accession")
     accessions = next((cells for _, key, cells in rows if key == "geo_accession"), None)
     if not accessions:

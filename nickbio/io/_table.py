@@ -1,21 +1,17 @@
 """The one reader of plain tables: delimited text, compressed or not, and workbooks."""
 
 import csv
-import datetime
 import io
 import re
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 
 from ._bytes import StrPath, is_workbook, read_text
 from ._cells import NumberStyle, number_style, to_number
+from ._workbook import workbook_text
 
 _SNIFFED_ROWS = 60
 # A cell that opens with a quote mark but is not a quoted cell.
@@ -24,35 +20,8 @@ _GROUPED_COUNT, _SMALL_COUNT = re.compile(r"[1-9]\d{0,2}(\.\d{3})+"), re.compile
 _COMMENTS = re.compile(r"(?:[ \t]*(?:#[^\r\n]*)?(?:\r\n?|\n))*")
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    if isinstance(value, bool):
-        return str(value).upper()
-    return "" if value is None else str(value).replace("\t", " ")
-
-
-def _workbook_text(path: StrPath) -> str:
-    """Give the first visible sheet that holds a table as tab-separated text."""
-    import openpyxl
-
-    try:
-        with Path(path).open("rb") as file, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()
-                rows = ["\t".join(map(_quoted, map(_cell_text, row))) for row in sheet.values]
-                tabs = [row.count("\t") for row in rows]
-                if sheet.sheet_state == "visible" and any(tabs):
-                    width = max(tabs)
-                    return "".join(f"{row}{chr(9) * (width - n)}\n" for row, n in zip(rows, tabs, strict=True))
-    except (zipfile.BadZipFile, KeyError, ParseError) as error:
-        raise ValueError(f"{path} is a damaged workbook ({error}). Save it again.") from error
-    raise ValueError(f"No sheet of {path} holds a table. Check the file.")
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if '"' in cell or "\n" in cell or "\r" in cell else cell
+def table_text(path: StrPath) -> str:
+    return workbook_text(path) if is_workbook(path) else read_text(path)
 
 
 def _span(cells: list[str]) -> int:
@@ -71,9 +40,9 @@ class Table:
     Rows are parsed as they are asked for, so a large matrix never exists as millions of strings.
     """
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, text: str | None = None) -> None:
         self.path = path
-        text = _workbook_text(path) if is_workbook(path) else read_text(path)
+        text = table_text(path) if text is None else text
         self._has_stray_quotes = '"' in text and "\t" in text and _STRAY_QUOTE.search(text) is not None
         self._data = text.encode()
         self._skipped = self._count_comment_lines(text)
@@ -172,6 +141,11 @@ class Table:
                     )
                 cells = cells[:width] + [""] * (width - len(cells))
             yield line, cells
+
+    def top(self, count: int) -> list[list[str]]:
+        """Give the first rows below the header, trimmed, whatever their widths."""
+        rows = (cells for line, cells in self._parse(self.separator, strict=False) if line > self.header_line)
+        return [[cell.strip() for cell in cells[self._margin :]] for cells in islice(rows, count)]
 
     def frame(self, *, pad: bool = False) -> pd.DataFrame:
         """Give every cell as trimmed text, indexed by line number."""

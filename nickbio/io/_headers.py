@@ -1,0 +1,40 @@
+"""What the name of a row or column says about it."""
+
+import re
+from collections.abc import Sequence
+
+from ._cells import to_number, words
+
+SAMPLE_WORDS = {"sample", "samples", "sampleid", "patient", "patients", "subject", "donor", "barcode"}
+GENE_WORDS = {"gene", "genes", "geneid", "probe", "probes", "probeset", "symbol", "feature", "ref"}
+OUTCOME_WORDS = {
+    *("outcome", "label", "class", "target", "group", "condition", "phenotype", "response", "diagnosis"),
+    *("event", "status", "time", "survival", "relapse", "recurrence", "metastasis", "metastases", "death"),
+    *("followup", "months", "years", "days", "age", "sex", "gender", "stage", "grade", "batch", "disease"),
+}
+_OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi", "pid"}
+_GENE_ANNOTATION = re.compile(
+    r"(entrez|ncbi|locuslink|hgnc|gene|probe)[ _.]?(gene)?[ _.]?(id)?|(gene|transcript)?[ _.]?length"
+    r"|start|end|chr|chrom|chromosome|strand|description|symbol|name|gweight",
+    re.I,
+)
+
+
+def names_sample_annotation(name: str) -> bool:
+    return name.lower() in _OUTCOME_NAMES or bool((OUTCOME_WORDS | SAMPLE_WORDS) & set(words(name)))
+
+
+def names_ids(name: str) -> bool:
+    return bool(name) and set(words(name)) <= SAMPLE_WORDS | GENE_WORDS | {"id", "entrez"}
+
+
+def names_gene_annotation(name: str) -> bool:
+    return _GENE_ANNOTATION.fullmatch(name) is not None
+
+
+def is_headless(first_row: Sequence[str]) -> bool:
+    """Tell a first row that holds a gene and its values from one that names the columns."""
+    said = set(words(first_row[0]))
+    if not said or said & (SAMPLE_WORDS | GENE_WORDS | {"id", "ids", "name", "entrez", "ensembl", "unnamed"}):
+        return any(word.isdecimal() for word in said - {"0"}) and to_number(first_row[-1], "point") is not None
+    return bool(first_row[-1]) and any(to_number(first_row[-1], style) is not None for style in ("point", "comma"))

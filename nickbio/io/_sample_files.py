@@ -1,0 +1,145 @@
+"""One file for each sample, joined into a matrix."""
+
+import re
+import warnings
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .._memory import require_memory
+from ._bytes import decode, read_start
+from ._cells import some
+from ._quantifiers import FEATURECOUNTS, HTSEQ, PAIRS, STAR, TOOLS, SampleFile, genes_of, recognise, strand_of
+from ._reading import Hints, Reading, new_anndata
+from ._sample_names import name_files
+from ._table import Table
+
+_NO_TABLE = re.compile(
+    r"(?i)\.([bs]am|cram|[bc]r?ai|bw|bigwig|f(ast)?[qa]|g[tf]f3?|json|html?|pdf|png|h5|log|out)(\.gz)?$"
+)
+_SNIFFED_BYTES = 2**13
+
+
+def _sniff(path: Path) -> SampleFile | None:
+    if _NO_TABLE.search(path.name):
+        return None
+    try:
+        start = read_start(path)[:_SNIFFED_BYTES]
+        lines = decode(start).splitlines()
+        return recognise(Table(path, "\n".join(lines[: -1 if len(start) == _SNIFFED_BYTES else None])), in_folder=True)
+    except (ValueError, OSError):
+        return None  # if it is named like the samples' files, `_require_all` asks for it
+
+
+def _rank(file: SampleFile) -> tuple[int, bool]:
+    order = [*TOOLS, FEATURECOUNTS]
+    is_transcripts = file.tool.name == "Salmon" and "genes" not in file.path.name
+    return (order.index(file.tool) if file.tool in order else len(order)), is_transcripts
+
+
+def _require_all(chosen: list[SampleFile], others: list[Path]) -> None:
+    """Refuse a file that is named like those of the samples but is not one: its sample must not vanish."""
+
+    def ending(path: Path) -> str:
+        return re.sub(r"^.*?(?=ReadsPerGene|\.|quant|abundance)|\.gz$", "", path.name)
+
+    endings, folders = {ending(file.path) for file in chosen}, {file.path.parent for file in chosen}
+    for path in others:
+        is_empty = not path.exists() or not path.stat().st_size
+        # A bare .txt or .tsv is also the ending of sample tables and notes.
+        if ending(path) in endings and (len(ending(path)) > 4 or (is_empty and path.parent in folders)):
+            read_start(path)
+            raise ValueError(f"{path} is not laid out like {chosen[0].path}. Make it again, or move it away.")
+
+
+def find_sample_files(folder: Path, paths: list[Path]) -> list[SampleFile]:
+    """Choose one kind of file that every sample in the folder has."""
+    sniffed = {path: _sniff(path) for path in paths}
+    kinds: dict[tuple[int, bool], list[SampleFile]] = defaultdict(list)
+    for file in filter(None, sniffed.values()):
+        kinds[_rank(file)].append(file)
+    if not kinds:
+        raise ValueError(
+            f"The folder {folder} holds no file of STAR, HTSeq, featureCounts, Salmon, kallisto, RSEM, GDC or 10x "
+            f"(it has {some(path.name for path in paths) or 'nothing'}). If one table holds all samples, name that file."
+        )
+    ranked = [kinds[rank] for rank in sorted(kinds)]
+    if len(ranked) > 1 and ranked[-1][0].tool.marks == PAIRS.marks:
+        # Beside a known tool's files, a list of two columns is a sample only if it is named as one.
+        ranked[-1] = [file for file in ranked[-1] if re.search("(?i)htseq|count", file.path.name)]
+    names = [set(name_files([str(file.path.absolute()) for file in files])) if files else set() for files in ranked]
+    chosen = next((files for files, own in zip(ranked, names, strict=True) if own == set().union(*names)), None)
+    if chosen is None or (len(chosen) > len(ranked[0]) and chosen[0].tool.name == ranked[0][0].tool.name):
+        listing = "; ".join(f"{len(files)} like {files[0].path.relative_to(folder)}" for files in ranked if files)
+        raise ValueError(f"The samples in {folder} have different kinds of file: {listing}. Give each the same kind.")
+    _require_all(chosen, [path for path, file in sniffed.items() if file is None])
+    return chosen
+
+
+class _Features:
+    """The rows of the first file, to which those of every other are matched by id."""
+
+    def __init__(self, file: SampleFile, frame: pd.DataFrame) -> None:
+        self._file, self._ids = file, self._as_bytes(frame)
+        self._order = np.argsort(self._ids, kind="stable")
+
+    def _as_bytes(self, frame: pd.DataFrame) -> np.ndarray:
+        return np.array([name.encode() for name in frame[self._file.tool.marks[0]]])
+
+    def _aligned(self, ids: np.ndarray, values: np.ndarray) -> np.ndarray | None:
+        if np.array_equal(ids, self._ids):
+            return values
+        order = np.argsort(ids, kind="stable")
+        if not np.array_equal(ids[order], self._ids[self._order]):
+            return None
+        aligned = np.empty_like(values)
+        aligned[:, self._order] = values[:, order]
+        return aligned
+
+    def values(self, file: SampleFile) -> np.ndarray:
+        quick = file.read_quickly(self._ids.itemsize)
+        if quick is not None and (aligned := self._aligned(*quick)) is not None:
+            return aligned
+        frame, values = file.read()
+        ids = self._as_bytes(frame)
+        if (aligned := self._aligned(ids, values)) is None:
+            differing = some((name.decode() for name in np.setxor1d(ids, self._ids)[:6]), 3)
+            raise ValueError(
+                f"{file.path} lists {len(ids):,} rows and {self._file.path} {len(self._ids):,}, and they differ in "
+                f"{differing or 'their repeats'}. One was cut short, or counted with another annotation; make it again."
+            )
+        return aligned
+
+
+def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None = None) -> Reading:
+    """Read files of one kind. `table` is the first of them, if it is open already."""
+    first, tool = files[0], files[0].tool
+    frame, values = first.read(table)
+    places, var, notes = genes_of(frame, tool)
+    if tool.marks == PAIRS.marks and frame["gene"].isin(["__no_feature", "no_feature"]).any():
+        tool = HTSEQ
+    features, is_gene = _Features(first, frame), places >= 0
+    require_memory(8 * len(files) * len(var), f"Reading {len(files):,} samples", "Read fewer at a time.")
+    matrix, strands = np.empty((len(files), len(var))), []
+    for row, file in zip(matrix, files, strict=True):
+        counts = (values if file is first else features.values(file))[:, is_gene]
+        # Each sample's own reads decide, so it is read alone as it is in a folder.
+        strands.append(strand_of(counts) if tool == STAR else 0)
+        row[:] = np.bincount(places[is_gene], counts[strands[-1]], len(var))
+
+    obs = pd.DataFrame(index=name_files([str(file.path.absolute()) for file in files], hints.samples))
+    columns = Counter(tool.values[strand] for strand in strands)
+    if len(columns) > 1:
+        obs["strand"] = pd.Categorical([tool.values[strand] for strand in strands])
+        warnings.warn(
+            f"The libraries differ in strand ({', '.join(f'{n} {name}' for name, n in columns.items())}). Each was "
+            "read on its own; the column 'strand' says which, and may be a batch.",
+            stacklevel=4,
+        )
+    source = f"{len(files):,} files" if len(files) > 1 else "one file"
+    layout = f"{source} of {tool.name}" if tool.marks != PAIRS.marks or tool == HTSEQ else f"{source} of ids and values"
+    if tool.values != ("value",):
+        layout += f" (the column {' or '.join(columns)})"
+    return Reading(new_anndata(matrix, obs, var), layout, scale=tool.scale, notes=notes)

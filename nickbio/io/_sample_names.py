@@ -1,0 +1,57 @@
+"""The names of samples that are known only by the paths of their files."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+from pathlib import PurePosixPath
+
+from ._samples import SampleTable
+
+# What aligners, counters and compressors add to a sample's name.
+_ENDING = re.compile(
+    r"([._-]?(ReadsPerGene|Aligned)|(^|[._-])(?i:out|tab|tsv|txt|csv|gz|bz2|xz|zip|[bs]am|cram|sorted|sort"
+    r"|sortedByCoord|dedup|markdups?|counts?|htseq|featurecounts|star|salmon|kallisto|rsem|quant|sf|genes?|isoforms"
+    r"|results|abundance|fpkm(_tracking)?|rna_seq|augmented|outs|h5|(filtered|raw)_(feature|gene)_bc_matri(x|ces)))$"
+)
+_ALIGNMENT = re.compile(r"(?i)\.([bs]am|cram)$")
+_ILLUMINA = re.compile(r"_S\d+(_L\d{3})?(_R[12])?(_001)?$|_R[12](_001)?$")
+
+
+def _stem(name: str) -> str:
+    while (shorter := _ENDING.sub("", name)) != name:
+        name = shorter
+    return name.strip("._-")
+
+
+def _without_shared_ending(names: list[str]) -> list[str]:
+    shared = commonprefix([name[::-1] for name in names])[::-1] if len(names) > 1 else ""
+    ending = re.search(r"[._-].*", shared)
+    return [name.removesuffix(ending[0]) for name in names] if ending else names
+
+
+def best_spelling(spellings: Sequence[list[str]], samples: SampleTable | None) -> list[str]:
+    """Of several ways to name the samples, take the one that the sample table knows best, or else the first."""
+    usable = [names for names in spellings if all(names) and len(set(names)) == len(names)] or [spellings[-1]]
+    return usable[0] if samples is None else max(usable, key=lambda names: samples.best_column(names)[1])
+
+
+def name_files(paths: Sequence[str], samples: SampleTable | None = None) -> list[str]:
+    """Name each sample by its file or, where that says nothing (quant.sf), by the nearest folder that does."""
+    parts = [PurePosixPath(path.replace("\\", "/")).parts[::-1] for path in paths]
+    stems = [list(filter(None, map(_stem, each))) for each in parts]
+    spellings = []
+    for level in range(min(map(len, stems))):
+        names = [each[level] for each in stems]
+        spellings += [names, _without_shared_ending(names), [_ILLUMINA.sub("", name) for name in names]]
+        spellings += [[re.split(mark, name)[0] for name in names] for mark in (r"\.", "[._]")]
+    for level in range(min(map(len, parts))):
+        names = [each[level] for each in parts]
+        spellings += [names, [PurePosixPath(name).stem for name in names], [name.split(".")[0] for name in names]]
+    return best_spelling([*spellings, list(paths)], samples)
+
+
+def name_alignments(names: list[str], samples: SampleTable | None) -> list[str]:
+    """Shorten the names that are paths of alignments, as featureCounts writes them."""
+    paths = [name for name in names if _ALIGNMENT.search(name)]
+    short = dict(zip(paths, name_files(paths, samples), strict=True)) if paths else {}
+    return [short.get(name, name) for name in names] if not set(short.values()) & set(names) else names
