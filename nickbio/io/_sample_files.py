@@ -13,7 +13,7 @@ from ._bytes import decode, read_start
 from ._cells import some
 from ._quantifiers import FEATURECOUNTS, HTSEQ, PAIRS, STAR, TOOLS, SampleFile, genes_of, recognise, strand_of
 from ._reading import Hints, Reading, new_anndata
-from ._sample_names import name_files
+from ._sample_names import name_files, require_one_each
 from ._table import Table
 
 _NO_TABLE = re.compile(
@@ -63,7 +63,7 @@ def find_sample_files(folder: Path, paths: list[Path]) -> list[SampleFile]:
     if not kinds:
         raise ValueError(
             f"The folder {folder} holds no file of STAR, HTSeq, featureCounts, Salmon, kallisto, RSEM, GDC or 10x "
-            f"(it has {some(path.name for path in paths) or 'nothing'}). If one table holds all samples, name that file."
+            f"(it has {some(path.name for path in paths) or 'nothing'}). To read one table, name its file."
         )
     ranked = [kinds[rank] for rank in sorted(kinds)]
     if len(ranked) > 1 and ranked[-1][0].tool.marks == PAIRS.marks:
@@ -74,6 +74,7 @@ def find_sample_files(folder: Path, paths: list[Path]) -> list[SampleFile]:
     if chosen is None or (len(chosen) > len(ranked[0]) and chosen[0].tool.name == ranked[0][0].tool.name):
         listing = "; ".join(f"{len(files)} like {files[0].path.relative_to(folder)}" for files in ranked if files)
         raise ValueError(f"The samples in {folder} have different kinds of file: {listing}. Give each the same kind.")
+    require_one_each([file.path for file in chosen])
     _require_all(chosen, [path for path, file in sniffed.items() if file is None])
     return chosen
 
@@ -82,7 +83,8 @@ class _Features:
     """The rows of the first file, to which those of every other are matched by id."""
 
     def __init__(self, file: SampleFile, frame: pd.DataFrame) -> None:
-        self._file, self._ids = file, self._as_bytes(frame)
+        self._file = file
+        self._ids = self._as_bytes(frame)
         self._order = np.argsort(self._ids, kind="stable")
 
     def _as_bytes(self, frame: pd.DataFrame) -> np.ndarray:

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ._samples import SampleTable
 
@@ -11,7 +10,8 @@ from ._samples import SampleTable
 _ENDING = re.compile(
     r"([._-]?(ReadsPerGene|Aligned)|(^|[._-])(?i:out|tab|tsv|txt|csv|gz|bz2|xz|zip|[bs]am|cram|sorted|sort"
     r"|sortedByCoord|dedup|markdups?|counts?|htseq|featurecounts|star|salmon|kallisto|rsem|quant|sf|genes?|isoforms"
-    r"|results|abundance|fpkm(_tracking)?|rna_seq|augmented|outs|h5|(filtered|raw)_(feature|gene)_bc_matri(x|ces)))$"
+    r"|results|abundance|[fr]pkm(_tracking)?|uq|[tc]pm"
+    r"|rna_seq|augmented|outs|h5|(filtered|raw)_(feature|gene)_bc_matri(x|ces)))$"
 )
 _ALIGNMENT = re.compile(r"(?i)\.([bs]am|cram)$")
 _ILLUMINA = re.compile(r"_S\d+(_L\d{3})?(_R[12])?(_001)?$|_R[12](_001)?$")
@@ -24,9 +24,20 @@ def _stem(name: str) -> str:
 
 
 def _without_shared_ending(names: list[str]) -> list[str]:
-    shared = commonprefix([name[::-1] for name in names])[::-1] if len(names) > 1 else ""
-    ending = re.search(r"[._-].*", shared)
-    return [name.removesuffix(ending[0]) for name in names] if ending else names
+    endings = (names[0][mark.start() :] for mark in re.finditer(r"[._-]", names[0]))
+    shared = next((ending for ending in endings if all(name.endswith(ending) for name in names)), "")
+    return [name.removesuffix(shared) for name in names]
+
+
+def require_one_each(paths: Sequence[Path]) -> None:
+    """Refuse two files of one sample, such as its counts and its TPM, which would pass for two samples."""
+    seen: dict[object, Path] = {}
+    for path in paths:
+        other = seen.setdefault(_stem(path.name) or path.parent, path)
+        if other.name.removesuffix(".gz") != path.name.removesuffix(".gz") or (
+            other != path and other.parent == path.parent
+        ):
+            raise ValueError(f"{other} and {path} are files of the same sample. Keep one kind in the folder.")
 
 
 def best_spelling(spellings: Sequence[list[str]], samples: SampleTable | None) -> list[str]:
@@ -47,6 +58,9 @@ def name_files(paths: Sequence[str], samples: SampleTable | None = None) -> list
     for level in range(min(map(len, parts))):
         names = [each[level] for each in parts]
         spellings += [names, [PurePosixPath(name).stem for name in names], [name.split(".")[0] for name in names]]
+    # Where names repeat across folders, as much of the path as tells them apart.
+    for depth in range(2, max(map(len, stems)) + 1):
+        spellings.append(["_".join(each[:depth][::-1]) for each in stems])
     return best_spelling([*spellings, list(paths)], samples)
 
 

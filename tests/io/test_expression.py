@@ -165,9 +165,14 @@ def test_infinity_in_a_sparse_h5ad_is_located(tmp_path):
         nb.io.read_expression(tmp_path / "x.h5ad")
 
 
-def test_symbols_turned_into_dates_are_named(save):
-    with pytest.warns(UserWarning, match=r"2 gene names are dates \(2-Sep, 2024-03-01\)"):
-        nb.io.read_expression(save("gene,x\n2-Sep,1\n2024-03-01,2\nDEC1,3\nSEPT9,4\n"))
+def test_symbols_turned_into_dates_are_restored_or_named(save):
+    path = save("gene,x\n2-Sep,1\n2024-03-01,2\nMar-05,3\n2009-09-01,4\n01. Dez,5\nTP53,6\nMYC,7\n")
+    with pytest.warns(UserWarning, match=r"2 gene names are dates \(2024-03-01, 2009-09-01\)"):
+        names = nb.io.read_expression(path).var_names
+    assert names[[0, 2, 4]].tolist() == ["SEPT2", "MARCH5", "DEC1"]
+    assert nb.io.read_expression(save("gene,x\n2-Sep,1\nMyc,2\nActb,3\n")).var_names[0] == "Sept2"
+    with pytest.warns(UserWarning, match="dates"):  # a signature that was trained on the date
+        assert nb.io.read_expression(save("gene,x\n2-Sep,1\nMYC,2\n"), features=["2-Sep"]).var_names[0] == "2-Sep"
 
 
 def test_samples_absent_from_the_table_stay_unlabelled(save):
