@@ -62,9 +62,9 @@ def match_ids(ids: Iterable[Any], onto: Iterable[Any], *, merge: bool = False) -
         if not merge:
             sources = {name: sources[name] for name in _best_ids(sources).values()}
             targets = {name: gene for name, gene in targets.items() if name not in equal}
-        wanted = {gene.key for gene in sources.values()}
-        best = _best_ids({name: gene for name, gene in targets.items() if gene.key in wanted})
-        matches |= {name: best[gene.key] for name, gene in sources.items() if gene.key in best}
+        wanted = {key for key, _, _ in sources.values()}
+        best = _best_ids({name: gene for name, gene in targets.items() if gene[0] in wanted})
+        matches |= {name: best[key] for name, (key, _, _) in sources.items() if key in best}
     return {name: matches[name] for name in ours if name in matches}
 
 
@@ -85,17 +85,18 @@ def translate_ids(
     is_mouse = _commonest_kind(genes).startswith("mouse")
     translated = {}
     for name in names:
-        if (gene := genes.get(name)) and isinstance(gene.key, int):
+        row, source, _ = genes.get(name, (name, "", 0))
+        if isinstance(row, int):
             # Mouse genes such as C3 are spelled as the human ones.
-            mouse = gene.kind.startswith("mouse") or (is_mouse and column("mouse_symbol")[gene.key] == name)
+            mouse = source.startswith("mouse") or (is_mouse and column("mouse_symbol")[row] == name)
             kind = f"mouse_{to}" if mouse else to
-            if kind in _KIND_WORDS and (cell := column(kind)[gene.key]):
+            if kind in _KIND_WORDS and (cell := column(kind)[row]):
                 translated[name] = cell.partition(" ")[0]
     return translated
 
 
 def _commonest_kind(genes: dict[str, Gene]) -> str:
-    counts = Counter(gene.kind for gene in genes.values())
+    counts = Counter(kind for _, kind, _ in genes.values())
     return max(counts, key=counts.__getitem__, default="")
 
 

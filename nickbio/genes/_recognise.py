@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from ._table import column, rows
 
@@ -14,14 +13,10 @@ _SYMBOL_AND_ENTREZ = re.compile(r"([^|\s]*)\s*[|(](\d+)\)?")
 _UNIPROT = re.compile(r"(?:(?:sp|tr)\|)?([A-Z]\d[A-Z0-9]{3}\d(?:[A-Z0-9]{4})?)(?:-\d+)?(?:\|\w+)?")
 _CURRENT, _VARIANT, _PREVIOUS, _ALIAS = range(4)
 
-
-class Gene(NamedTuple):
-    key: int | str
-    """The table's row or, for an id that the table lacks, the id without its decoration."""
-    kind: str
-    """The table's column that holds such ids."""
-    rank: int
-    """Of several ids of one gene, the lowest rank has the best claim."""
+# A plain tuple: 60,000 named ones cost a tenth of a second in garbage collection.
+Gene = tuple[int | str, str, int]
+"""A key, a kind and a rank. The key is the table's row or, for an id that the table lacks, the bare id. The kind is
+the column that holds such ids. Of several ids of one gene, that of the lowest rank has the best claim."""
 
 
 def _are_entrez(numbers: list[str]) -> bool:
@@ -37,32 +32,32 @@ def _are_entrez(numbers: list[str]) -> bool:
 def _by_number(numbers: dict[str, str]) -> Iterator[tuple[str, Gene]]:
     known = rows("entrez") if _are_entrez(list(numbers.values())) else {}
     for name, number in numbers.items():
-        yield name, Gene(known.get(number, number), "entrez" if known else "number", _CURRENT)
+        yield name, (known.get(number, number), "entrez" if known else "number", _CURRENT)
 
 
 def _by_symbol(name: str) -> Gene | None:
     upper = name.upper()
     if name.replace("orf", "ORF") != upper and (row := rows("mouse_symbol").get(name)) is not None:
-        return Gene(row, "mouse_symbol", _VARIANT)
+        return (row, "mouse_symbol", _VARIANT)
     if (row := rows("symbol").get(upper)) is not None:
-        return Gene(row, "symbol", _CURRENT if name == column("symbol")[row] else _VARIANT)
+        return (row, "symbol", _CURRENT if name == column("symbol")[row] else _VARIANT)
     if (row := rows("previous").get(upper)) is not None:
-        return Gene(row, "symbol", _PREVIOUS)
+        return (row, "symbol", _PREVIOUS)
     if (accession := _UNIPROT.fullmatch(name)) and (row := rows("uniprot").get(accession[1])) is not None:
-        return Gene(row, "uniprot", _VARIANT if "-" in name else _CURRENT)
+        return (row, "uniprot", _VARIANT if "-" in name else _CURRENT)
     if name.startswith("LOC") and (row := rows("entrez").get(name[3:])) is not None:
-        return Gene(row, "symbol", _PREVIOUS)
+        return (row, "symbol", _PREVIOUS)
     if (row := rows("alias").get(upper)) is not None:
-        return Gene(row, "symbol", _ALIAS)
+        return (row, "symbol", _ALIAS)
     return None
 
 
 def _by_name(names: dict[str, str]) -> dict[str, Gene]:
     found = {name: gene for name, text in names.items() if (gene := _by_symbol(text))}
     # Some names of yeast, fly or made-up genes are human names by chance. In a human or mouse list, most are.
-    if 3 * sum(gene.rank < _ALIAS for gene in found.values()) >= len(names):
+    if 3 * sum(rank < _ALIAS for _, _, rank in found.values()) >= len(names):
         return found
-    return {name: gene for name, gene in found.items() if gene.rank == _CURRENT}
+    return {name: gene for name, gene in found.items() if gene[2] == _CURRENT}
 
 
 @lru_cache(maxsize=4)
@@ -74,12 +69,12 @@ def recognise(ids: tuple[str, ...]) -> dict[str, Gene]:
         text = name.strip()
         if "ENS" in text and len(stable := _ENSEMBL.findall(text)) == 1:
             kind = "mouse_ensembl" if stable[0].startswith("ENSMUS") else "ensembl"
-            found[name] = Gene(rows(kind).get(stable[0], stable[0]), kind, _VARIANT if "PAR_Y" in text else _CURRENT)
+            found[name] = (rows(kind).get(stable[0], stable[0]), kind, _VARIANT if "PAR_Y" in text else _CURRENT)
         elif text[:1].isdigit() and (number := _NUMBER.fullmatch(text)):
             numbers[name] = number[1]
         elif ("|" in text or "(" in text) and (both := _SYMBOL_AND_ENTREZ.fullmatch(text)):
             if (row := rows("entrez").get(both[2])) is not None:
-                found[name] = Gene(row, "entrez", _CURRENT)
+                found[name] = (row, "entrez", _CURRENT)
             else:
                 names[name] = both[1]
         else:

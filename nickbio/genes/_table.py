@@ -3,7 +3,7 @@
 import zipfile
 from functools import cache
 from importlib.resources import files
-from itertools import compress
+from itertools import compress, count
 
 
 @cache
@@ -18,4 +18,6 @@ def rows(name: str) -> dict[str, int]:
     cells = column(name)
     if name in {"symbol", "previous", "alias"}:
         cells = "\n".join(cells).upper().split("\n")
+    if name in {"symbol", "mouse_symbol", "ensembl", "entrez"}:  # one id a row
+        return dict(compress(zip(cells, count()), cells))
     return {gene: row for row, cell in compress(enumerate(cells), cells) for gene in cell.split()}
