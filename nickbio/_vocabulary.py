@@ -1,7 +1,9 @@
-"""The one vocabulary of missing values, for expression, sample tables and outcomes."""
+"""The one vocabulary of tables and outcomes: what is missing, and which spellings are one level."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 _MARKS = ("", "?", ".", "--", "---", "'--", "na", "n/a", "n.a.", "n.a", "nan", "<na>", "null", "n.d.", "n.d", "n/d")
 _SPREADSHEET_ERRORS = ("#n/a", "#na", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
@@ -27,6 +29,10 @@ MISSING_NUMBER = MISSING | _DASHES | {"none", "nd"}
 NO_GENE = frozenset({"", "?", "-", "--", "---", "NA", "N/A", "#N/A", "NaN", "null", "NULL", "<NA>"})
 """What stands for no gene id. Letter case counts, since `na` and `nan` are genes of the fly."""
 
+LOWER_BOUND = re.compile(r"^(?:>=?|≥) ?(?=\d)|(?<=\d) ?\+$")
+"""The mark of a time that was outlasted: `>72`, or `72+` as R prints it."""
+
+_ALLELES = re.compile(r"(?:([a-z])/?\1[ ;]?)+")
 _YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"false", "true"}, {"alive", "dead"}, {"case", "control"})
 _DIET_OR_DIABETES = re.compile(r"hfd?|hfhs|wd|hcd|t[12]dm?|dm?|.*diabet.*")
 
@@ -44,3 +50,31 @@ def missing_levels(levels: Iterable[str]) -> set[str]:
     if len(real) > 2 and not any(map(_DIET_OR_DIABETES.fullmatch, others)):
         real.discard("nd")
     return {level for level, key in folded.items() if key not in real}
+
+
+def _are_genotypes(key: str, spellings: list[str], *, alone: bool) -> bool:
+    """`AA`, `Aa` and `aa` are; the stages `II` and `ii` beside `III` are not."""
+    mixed = any(not (spelling.isupper() or spelling.islower()) for spelling in spellings)
+    return bool(_ALLELES.fullmatch(key)) and (mixed or alone)
+
+
+def usual_spellings(counts: Mapping[str, int], *, declared: bool = False) -> dict[str, str]:
+    """Give each level that is not missing the commonest of the spellings that differ from it in case or spaces.
+
+    Genotypes stay apart. So do levels that the user has `declared`, as in a factor, but for yes and no.
+    """
+    gaps = missing_levels(counts)
+    alike = defaultdict(list)
+    for level in sorted(counts.keys() - gaps, key=lambda level: (-counts[level], level)):
+        alike[" ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())].append(level)
+    usual = {}
+    for key, spellings in alike.items():
+        own_word = declared and key not in {"yes", "no", "true", "false"}
+        apart = own_word or _are_genotypes(key, spellings, alone=len(alike) == 1)
+        usual |= {level: level if apart else spellings[0] for level in spellings}
+    return usual
+
+
+def alphabetical(levels: Iterable[str]) -> list[str]:
+    """In the order of R's factors, where `control` comes before `Treated`."""
+    return sorted(set(levels), key=lambda level: (level.casefold(), level.swapcase()))

@@ -9,6 +9,12 @@ def _folded(name: object) -> str:
     return str(name).strip().casefold().replace("/", "_")
 
 
+def matching_columns(adata: AnnData, name: str) -> list[str]:
+    if name in adata.obs.columns:
+        return [name]
+    return [found for found in adata.obs.columns if _folded(found) == _folded(name)]
+
+
 def column(adata: AnnData, name: str) -> pd.Series:
     """A column of `.obs`. Letter case and outer spaces in its name do not matter, unless they must.
 
@@ -17,9 +23,8 @@ def column(adata: AnnData, name: str) -> pd.Series:
     >>> nb.get.column(nb.datasets.simulate(), "Outcome").name
     'outcome'
     """
+    if len(found := matching_columns(adata, name)) == 1:
+        return adata.obs[found[0]]
     columns = list(adata.obs.columns)
-    alike = [found for found in columns if _folded(found) == _folded(name)]
-    if name in columns or len(alike) == 1:
-        return adata.obs[name if name in columns else alike[0]]
-    choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table (--samples)."
+    choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table with `samples`."
     raise ValueError(f"The samples have no column {name!r}. {choice}")

@@ -8,6 +8,7 @@ from anndata import AnnData
 
 from ..evaluation._study import Study
 from ._column import column
+from ._follow_up import time_columns
 from ._levels import counted, levels
 
 _MAX_LEVELS = 200
@@ -61,7 +62,8 @@ def covariate_design(adata: AnnData, names: Sequence[str] | str, study: Study) -
     blocks = []
     for name in [names] if isinstance(names, str) else names:
         blocks.append(_columns(adata, name, study.samples))
-        outcome_names = [column(adata, study.params[key]).name for key in ("target", "time") if study.params[key]]
+        times = time_columns(adata, study.params["time"]) if study.params["time"] else []
+        outcome_names = [cells.name for cells in (column(adata, study.params["target"]), *times)]
         if column(adata, name).name in outcome_names or _repeats_outcome(blocks[-1], study):
             raise ValueError(
                 f"The covariate {name!r} is the target {study.params['target']!r}, its time, or a copy of "

@@ -1,4 +1,4 @@
-"""Reading an outcome column as people type it, and deciding which level is the positive one."""
+"""Reading an outcome column as people type it."""
 
 import re
 from numbers import Real
@@ -7,16 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._vocabulary import missing_levels
-
-_NEGATIVE = re.compile(
-    r"^(n|-|wt)$|\b(no|non|not|never|without|free|false|neg|negative|control|controls|ctrl|normal|"
-    r"healthy|benign|alive|living|censored|absent|good|low|wild|untreated)\b|^non|-$"
-)
-_POSITIVE = re.compile(
-    r"^(y|\+)$|\b(yes|true|pos|positive|case|cases|tumou?r|cancer|disease|diseased|relapsed?|recurrence|"
-    r"metastasis|dead|death|died|deceased|event|present|poor|high|mutant|treated)\b|\+$"
-)
+from .._vocabulary import alphabetical, usual_spellings
 
 
 def _text(value: Any) -> str:
@@ -28,12 +19,11 @@ def _text(value: Any) -> str:
 
 
 def levels(column: pd.Series) -> pd.Series:
-    """Text, missing where unlabelled. Spellings that differ in case or spaces take the commonest one."""
-    text = column.astype(object).map(_text, na_action="ignore").astype(object)
-    folded = text.map(str.casefold, na_action="ignore")
-    labelled = ~text.isin(missing_levels(text.dropna().unique()))
-    counts = text[labelled].value_counts().sort_index().sort_values(kind="stable")
-    return folded.map({spelling.casefold(): spelling for spelling in counts.index}).astype(object)
+    """Text, missing where unlabelled. Spellings of a level take the commonest one, but a categorical keeps its own."""
+    codes, found = pd.factorize(column)
+    text = pd.Series([*map(_text, found), np.nan], dtype=object).iloc[codes]
+    usual = usual_spellings(text.value_counts().to_dict(), declared=column.dtype == "category")
+    return text.map(usual).astype(object).set_axis(column.index).rename(column.name)
 
 
 def numbers(column: pd.Series) -> pd.Series:
@@ -54,7 +44,7 @@ def numbers(column: pd.Series) -> pd.Series:
 
 
 def in_order(labels: pd.Series) -> list[str]:
-    found = pd.Series(sorted(labels.dropna().unique(), key=str.casefold), dtype=object)
+    found = pd.Series(alphabetical(labels.dropna().unique()), dtype=object)
     values = pd.to_numeric(found, errors="coerce")
     return list(found[values.argsort()] if len(found) and values.notna().all() else found)
 
@@ -70,23 +60,8 @@ def named_level(labels: pd.Series, wanted: Any, option: str) -> str:
     spellings = {_text(wanted).casefold()}
     if isinstance(wanted, Real) and wanted in (0, 1):
         spellings |= {str(bool(wanted)).casefold(), str(int(float(wanted)))}
-    for level in labels.dropna().unique():
-        if level.casefold() in spellings:
-            return str(level)
-    raise ValueError(f"{option} is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one.")
-
-
-def leaning(level: str) -> int:
-    """1 if the level reads as positive (`yes`, `tumour`, `1`), -1 if as negative, and otherwise 0."""
-    words = level.casefold().replace("_", " ")
-    if words == "0" or _NEGATIVE.search(words):
-        return -1
-    return int(words == "1" or bool(_POSITIVE.search(words)))
-
-
-def negative_then_positive(labels: pd.Series) -> tuple[list[str], bool]:
-    """Two levels, and whether their names settle the order. If they do not, the later in order is positive."""
-    pair = in_order(labels)
-    if pd.to_numeric(pd.Series(pair), errors="coerce").notna().all():
-        return pair, True
-    return sorted(pair, key=leaning), leaning(pair[0]) != leaning(pair[1])
+    found = labels.dropna().unique().tolist()
+    alike = [level for level in found if level.casefold() in spellings]
+    if _text(wanted) in found or len(alike) == 1:
+        return _text(wanted) if _text(wanted) in found else alike[0]
+    raise ValueError(f"`{option}` is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one.")

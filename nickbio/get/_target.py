@@ -1,6 +1,5 @@
 """From `.obs` columns to an `Outcome`, with a sentence for everything that was decided or left out."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +7,16 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._barcodes import barcode
 from ..stats._outcome import Classes, Continuous, Outcome, samples, survival_outcome
 from ._column import column
-from ._levels import counted, in_order, leaning, levels, named_level, negative_then_positive, numbers
+from ._direction import event_level, negative_then_positive
+from ._follow_up import follow_up, time_columns
+from ._levels import counted, in_order, levels, named_level, numbers
 
-_CENSORING = re.compile("cens|cnsr|alive", re.IGNORECASE)
-_FLAGS = {"0", "1", "no", "yes", "false", "true"}
 _MAX_CLASSES = 100
 _MAX_NUMERIC_CLASSES = 20
+_MAX_UNTIMED = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class Target:
             repeated = adata.obs_names[adata.obs_names.duplicated()]
             raise ValueError(f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own.")
         if self.horizon is not None and self.time is None:
-            raise ValueError(f"The horizon is {self.horizon}, but there is no time column. Name it with --time.")
+            raise ValueError(f"The horizon is {self.horizon}, but there is no time column. Name it with `time`.")
         if self.continuous and any(option is not None for option in (self.positive, self.negative, self.time)):
-            raise ValueError("A continuous target has no levels and no time. Leave out --continuous, or the others.")
+            raise ValueError("A continuous target has no levels and no time. Leave out `continuous`, or the others.")
         source = column(adata, self.target)
         labels = numbers(source) if self.continuous else levels(source)
         if labels.isna().all():
@@ -50,6 +51,7 @@ class Target:
         if n := (labels.notna() & unmeasured).sum():
             notes.append(f"Left out {samples(n)} without expression values.")
         labels = labels[labels.notna() & ~np.asarray(unmeasured)]
+        labels = self._without_normal_tissue(labels, notes)
         if self.continuous:
             if labels.nunique() < 2:
                 raise ValueError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")
@@ -57,8 +59,19 @@ class Target:
         elif self.time is None:
             kept, outcome = self._classes(labels, source, notes)
         else:
-            kept, outcome = self._survival(labels, numbers(column(adata, self.time)), notes)
+            kept, outcome = self._survival(labels, time_columns(adata, self.time), notes)
         return adata.obs_names.get_indexer(kept), outcome, notes
+
+    def _without_normal_tissue(self, labels: pd.Series, notes: list[str]) -> pd.Series:
+        """Leave out TCGA's normal tissues where they only repeat the outcome of their patients' tumours."""
+        codes = {sample: code for sample in labels.index if (code := barcode(sample))}
+        tumours = {code.patient: labels[sample] for sample, code in codes.items() if not code.is_normal}
+        normals = {sample: code.patient for sample, code in codes.items() if code.is_normal}
+        copied = [labels[sample] == tumours[patient] for sample, patient in normals.items() if patient in tumours]
+        if not (copied and all(copied)):
+            return labels
+        notes.append(f"Left out {samples(len(normals))} of normal tissue, whose {self.target!r} is the tumour's.")
+        return labels.drop(list(normals))
 
     def _two_classes(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Series, list[str]]:
         """Apply `positive` and `negative`. One that is not given stands for all other levels."""
@@ -67,7 +80,7 @@ class Target:
             for wanted, option in [(self.negative, "negative"), (self.positive, "positive")]
         )
         if negative == positive:
-            raise ValueError(f"positive and negative are both {positive!r}. Choose two different levels.")
+            raise ValueError(f"`positive` and `negative` are both {positive!r}. Choose two different levels.")
         if negative is not None and positive is not None:
             others = ~labels.isin([negative, positive])
             if others.any():
@@ -96,6 +109,8 @@ class Target:
             self._check_many_classes(labels, classes)
         codes = pd.Index(classes).get_indexer(labels)
         sizes = np.bincount(codes)
+        if len({name.casefold() for name in classes}) < len(classes):
+            notes.append(f"Levels of {self.target!r} that differ only in letter case were kept apart.")
         notes.append(
             f"The positive class is {classes[1]!r} ({sizes[1]:,} samples), against {classes[0]!r} ({sizes[0]:,})."
             if len(classes) == 2
@@ -108,57 +123,59 @@ class Target:
         if values.notna().sum() == 2 and len(classes) == 3:
             raise ValueError(
                 f"{self.target!r} holds two numbers and a word: {counted(labels)}. Empty the cells that have no "
-                "label, or name the two classes with --positive and --negative."
+                "label, or name the two classes with `positive` and `negative`."
             )
         if values.notna().all() and (len(classes) > _MAX_NUMERIC_CLASSES or (values % 1).any()):
             raise ValueError(
                 f"{self.target!r} has {len(classes):,} different numbers, so it does not look like classes. To "
-                "predict the number use --continuous; if it is a follow-up time, give it as --time."
+                "predict the number use `continuous`; if it is a follow-up time, give it as `time`."
             )
         if len(classes) > _MAX_CLASSES:
             raise ValueError(
                 f"{self.target!r} has {len(classes):,} levels, and the limit is {_MAX_CLASSES}: {counted(labels)}. "
-                "Choose another column, or two levels with --positive and --negative."
+                "Choose another column, or two levels with `positive` and `negative`."
             )
 
-    def _events(self, labels: pd.Series, notes: list[str]) -> pd.Series:
-        found = in_order(labels)
+    def _events(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Series, str]:
         if self.positive is not None or self.negative is not None:
             labels, (_, event) = self._two_classes(labels, notes)
-        elif _CENSORING.search(self.target) and set(map(str.casefold, found)) <= _FLAGS:
-            raise ValueError(
-                f"The name {self.target!r} suggests that it marks censoring, not the event: {counted(labels)}. "
-                "Name the level that is the event with --positive."
-            )
-        elif len(found) == 1 and leaning(found[0]):
-            event = found[0] if leaning(found[0]) > 0 else ""
-        elif len(found) == 2 and negative_then_positive(labels)[1]:
-            event = negative_then_positive(labels)[0][1]
         else:
-            raise ValueError(
-                f"It is not clear which level of {self.target!r} is the event: {counted(labels)}. Name it with "
-                "--positive. The target is the event column, and --time the follow-up."
-            )
+            event = event_level(labels)
         if not (labels == event).any():
             raise ValueError(
                 f"There are no events in {self.target!r}: all samples are censored, {counted(labels)}. "
                 "Choose a column with events."
             )
-        n_events = (labels == event).sum()
-        notes.append(f"The event is {event!r} ({n_events:,} samples); {len(labels) - n_events:,} are censored.")
-        return labels == event
+        return labels == event, event
 
-    def _survival(self, labels: pd.Series, times: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
-        if times.name == labels.name:
-            raise ValueError(f"{self.target!r} is both the target and the time. The target is the event column.")
-        event = self._events(labels, notes)
-        time = times[event.index]
-        for fault, bad in [("missing", time.isna()), ("negative", time < 0)]:
-            if bad.any():
+    def _timed(self, event: pd.Series, columns: list[pd.Series], notes: list[str]) -> tuple[pd.Series, pd.Series]:
+        """The times and events of the samples that have a time."""
+        time, outlasted = follow_up(columns, event)
+        if (negative := time < 0).any():
+            raise ValueError(
+                f"The time {self.time!r} is negative for {samples(negative.sum())}, such as {negative.idxmax()!r} "
+                f"({time[negative].iloc[0]}). Correct it, or empty the cell to leave them out."
+            )
+        for kind, missing in [("with an event", time[event].isna()), ("that are censored", time[~event].isna())]:
+            # Leaving out so many of one kind would bias every estimate.
+            if missing.mean() > _MAX_UNTIMED:
                 raise ValueError(
-                    f"The time {self.time!r} is {fault} for {samples(bad.sum())}, such as {bad.idxmax()!r} "
-                    f"({time[bad].iloc[0]}). Correct it, or empty their {self.target!r} to leave them out."
+                    f"The time {self.time!r} is missing for {missing.sum():,} of the {samples(len(missing))} {kind}, "
+                    f"such as {missing.idxmax()!r}. If another column has their times, give both to `time`, as in "
+                    f"'days_to_death,days_to_last_follow_up'. Or empty their {self.target!r} to leave them out."
                 )
+        if n := time.isna().sum():
+            notes.append(f"Left out {samples(n)} without a time, such as {time.isna().idxmax()!r}.")
+        if n := outlasted.sum():
+            notes.append(f"Censored {samples(n)} whose time is only a lower bound, such as {outlasted.idxmax()!r}.")
+        return time.dropna(), (event & ~outlasted)[time.notna()]
+
+    def _survival(self, labels: pd.Series, columns: list[pd.Series], notes: list[str]) -> tuple[pd.Index, Outcome]:
+        if any(times.name == labels.name for times in columns):
+            raise ValueError(f"{self.target!r} is both the target and the time. The target is the event column.")
+        event, level = self._events(labels, notes)
+        time, event = self._timed(event, columns, notes)
+        notes.append(f"The event is {level!r} ({event.sum():,} samples); {(~event).sum():,} are censored.")
         if self.horizon is None:
             return event.index, survival_outcome(np.column_stack([time, event]))
         early = event & (time <= self.horizon)

@@ -1,7 +1,6 @@
 """What the text of a cell means: a number, a missing value, a level or a name."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -9,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from .._vocabulary import MISSING, MISSING_NUMBER, missing_levels
+from .._vocabulary import LOWER_BOUND, MISSING, MISSING_NUMBER, alphabetical, usual_spellings
 
 NumberStyle = Literal["point", "comma", "ambiguous"]
 _WITH_MARK = re.compile(r"[+-]?\d[\d.,]*[.,]\d+([eE][+-]?\d+)?")
@@ -79,27 +78,48 @@ def to_number(cell: str, style: NumberStyle) -> float | None:
         return None
 
 
-def _level_key(level: str) -> str:
-    is_genotype = len(level) == 2 and level.isalpha() and level[0].lower() == level[1].lower()
-    return level if is_genotype else " ".join(unicodedata.normalize("NFKC", level).lower().rstrip(".").split())
+def _decimal_mark(cells: Iterable[str]) -> NumberStyle:
+    """The style of a column of numbers, or "ambiguous" if no cell shows it."""
+    marked = [cell for cell in cells if _WITH_MARK.fullmatch(cell)]
+    plain = [cell for cell in marked if not re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", cell)]
+    return number_style(marked, ",") if plain else "ambiguous"
 
 
-def typed_column(cells: Sequence[str], separator: str = "\t") -> np.ndarray | pd.Categorical:
+def _column_style(cells: Sequence[str], separator: str, table_style: NumberStyle) -> NumberStyle:
+    """Read `2.545` by the other cells of its column, and failing that by the other columns."""
+    if (style := _decimal_mark(cells)) != "ambiguous":
+        return style
+    marked = [cell for cell in cells if _WITH_MARK.fullmatch(cell)]
+    whole = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 16]
+    # Among 224, 583 and 938, it is no small fraction.
+    if marked and len(whole) >= 3 and max(whole) < 1000 and np.median(whole) > max(int(cell[:-4]) for cell in marked):
+        return "comma" if "." in marked[0] else "point"
+    return number_style(cells, separator) if table_style == "ambiguous" else table_style
+
+
+def as_levels(cells: Sequence[str]) -> pd.Categorical:
+    usual = usual_spellings(Counter(cells))
+    return pd.Categorical([usual.get(cell) for cell in cells], categories=alphabetical(usual.values()))
+
+
+def typed_column(
+    cells: Sequence[str], separator: str = "\t", table_style: NumberStyle = "ambiguous"
+) -> np.ndarray | pd.Categorical:
     """Make numbers or levels of a column; levels that differ only in case take their commonest spelling."""
     cells = [cell.strip() for cell in cells]
-    style = number_style(cells, separator)
-    numbers = [None if _IDENTIFIER.fullmatch(cell) else to_number(cell, style) for cell in cells]
-    present = [cell for cell in cells if cell.lower() not in MISSING]
-    if None not in numbers:
-        values = np.array(numbers, dtype=float)
-        if np.isfinite(values).any() or not present:
-            whole = np.isfinite(values).all() and (values == values.round()).all()
-            return values.astype(np.int64) if whole and (abs(values) < 2**53).all() else values
-    gaps = missing_levels(cells)
-    spellings: dict[str, str] = {}
-    for level, _ in Counter(cells).most_common():
-        spellings.setdefault(_level_key(level), level)
-    return pd.Categorical([None if cell in gaps else spellings[_level_key(cell)] for cell in cells])
+    bare = {cell: LOWER_BOUND.sub("", cell) for cell in set(cells)}
+    style = _column_style([bare[cell] for cell in cells], separator, table_style)
+    numbers = {cell: None if _IDENTIFIER.fullmatch(text) else to_number(text, style) for cell, text in bare.items()}
+    if None in numbers.values():
+        return as_levels(cells)
+    values = np.array([numbers[cell] for cell in cells], dtype=float)
+    if any(cell != text for cell, text in bare.items()):
+        # Times such as >72 stay text, in the one spelling of numbers that is read later.
+        return as_levels([cell.replace(bare[cell], f"{x:.15g}", 1) for cell, x in zip(cells, values, strict=True)])
+    if not np.isfinite(values).any() and any(cell.lower() not in MISSING for cell in bare):
+        return as_levels(cells)
+    whole = np.isfinite(values).all() and (values == values.round()).all()
+    return values.astype(np.int64) if whole and (abs(values) < 2**53).all() else values
 
 
 def column_names(names: Iterable[str]) -> list[str]:
@@ -118,7 +138,10 @@ def column_names(names: Iterable[str]) -> list[str]:
 
 def typed_frame(text: pd.DataFrame, separator: str = "\t") -> pd.DataFrame:
     names = column_names(map(str, text.columns))
-    columns = {name: typed_column(text.iloc[:, i].tolist(), separator) for i, name in enumerate(names)}
+    cells = [text.iloc[:, i].tolist() for i in range(len(names))]
+    marks = {_decimal_mark(column) for column in cells} - {"ambiguous"}
+    style: NumberStyle = marks.pop() if len(marks) == 1 else "ambiguous"
+    columns = {name: typed_column(column, separator, style) for name, column in zip(names, cells, strict=True)}
     return pd.DataFrame(columns, index=text.index)
 
 

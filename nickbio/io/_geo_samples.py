@@ -35,8 +35,11 @@ def _characteristics(samples: list[Entity]) -> pd.DataFrame:
     for sample in samples:
         row: dict[str, list[str]] = {}
         pairs = list(sample.labels)
+        titles = tuple(f"{title}:" for title in sample.attributes.get("title", ()) if title)
         for channel, suffix in (("characteristics_ch1", ""), ("characteristics_ch2", "_ch2")):
             for cell in sample.attributes.get(channel, ()):
+                if cell.startswith(titles) and ":" in (rest := cell.partition(titles[0])[2]):
+                    cell = rest
                 pairs += [(key + suffix if key else channel, value) for key, value in _pairs(cell)]
         for name, value in pairs:
             row.setdefault(spellings.setdefault(name.lower(), name), []).append(value)

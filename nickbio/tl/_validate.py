@@ -18,7 +18,8 @@ from ..evaluation._validation import (
     external_performance,
     harmonized,
 )
-from ..get._levels import levels, negative_then_positive
+from ..get._direction import means_well, negative_then_positive
+from ..get._levels import levels
 from ..get._target import Target
 from ..models._signature import Signature
 from ..stats._outcome import Classes, Outcome
@@ -38,6 +39,8 @@ def _like_training(adata: AnnData, target: Target, signature: Signature) -> Targ
     trained = [name.casefold() for name in signature.classes]
     if target != Target(target.target) or len(trained) != 2 or trained[1] not in found:
         return target
+    if means_well(target.target, trained[1]) != means_well(trained_as["target"], trained[1]):
+        return target
     if trained[0] not in found:
         return replace(target, positive=signature.classes[1]) if trained[0] == f"not {trained[1]}" else target
     return replace(target, negative=signature.classes[0], positive=signature.classes[1])
@@ -49,7 +52,9 @@ def _check_direction(outcome: Outcome, signature: Signature, target: Target) -> 
         return
     pairs = [list(outcome.classes), *([signature.classes] if signature.classes else [])]
     unclear = any(negative_then_positive(pd.Series(pair)) != (pair, True) for pair in pairs)
-    if unclear and pairs[0] != signature.classes:
+    trained_well = bool(signature.classes) and means_well(signature.provenance["target"], signature.classes[-1])
+    opposed = means_well(target.target, outcome.classes[1]) != trained_well
+    if opposed or (unclear and pairs[0] != signature.classes):
         meaning = repr(signature.classes[1]) if signature.classes else "a high risk or value"
         raise ValueError(
             f"A high score stands for {meaning}, and it is not clear which of {pairs[0]} means that here. "
