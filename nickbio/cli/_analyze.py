@@ -16,6 +16,7 @@ def analyze(
     run: o.Run,
     *,
     out: o.Folder,
+    force: o.Force = False,
     covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
     controls: Annotated[
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
@@ -30,11 +31,11 @@ def analyze(
     from ._cluster import running
     from ._inputs import prepare, require_network
     from ._networks import one_network
-    from ._outputs import ANALYSIS_FILES, check_folder, write_analysis
+    from ._outputs import analysis_output, write_analysis
     from ._sources import load_expression
 
     inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
-    check_folder(out, ANALYSIS_FILES, inputs)
+    output = analysis_output(out, inputs, force, short_signature=signature_size is not None)
     adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
     adata = prepare(adata, one_network(networks), **preparation.keywords())
     require_network(adata)
@@ -51,4 +52,4 @@ def analyze(
             **folds.keywords(),
             **keywords,
         )
-    write_analysis(adata, out, inputs)
+    write_analysis(adata, output)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from .._memory import TooLargeError
 from ._analyze import analyze
 from ._cohorts import cohorts
 from ._command import Command, spread
@@ -21,6 +22,13 @@ from ._reproduce import reproduce
 from ._validate import validate
 
 
+def _explained(error: Exception) -> str:
+    if isinstance(error, MemoryError) and not isinstance(error, TooLargeError):
+        detail = f" ({error})" if str(error) else ""
+        return f"The memory ran out{detail}. Use fewer genes, samples or jobs, or give the run more memory."
+    return str(error)
+
+
 class _Commands(TyperGroup):
     """Turns the library's errors into one message and an exit status."""
 
@@ -28,8 +36,10 @@ class _Commands(TyperGroup):
         try:
             with plain_messages():
                 return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # from --help; typer ends quietly
         except (ValueError, OSError, ImportError, MemoryError) as error:
-            say(with_flags(f"Error: {error}"), err=True)
+            say(with_flags(f"Error: {_explained(error)}"), err=True)
             raise typer.Exit(1) from error
         except KeyboardInterrupt:
             say("Stopped. Nothing was written.", err=True)

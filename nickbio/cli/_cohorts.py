@@ -37,6 +37,7 @@ def cohorts(
     run: o.Run,
     *,
     out: o.Folder,
+    force: o.Force = False,
     target: Annotated[list[str], Option(help=f"The column to predict. {_EACH}")],
     time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
     samples: Annotated[list[Path] | None, Option(help=f"A sample table, or - for none. {_EACH}")] = None,
@@ -51,12 +52,11 @@ def cohorts(
     from ._cluster import running
     from ._inputs import prepare
     from ._networks import required_network
-    from ._outputs import TableOutput, check_folder
+    from ._outputs import Output, write_result
     from ._sources import load_expression
 
     labels, inputs = _labels(source), [*source, *(samples or []), *(probes or []), *networks.files]
-    files = TableOutput("cohorts.html", "cohorts.json", "cohorts.csv")
-    check_folder(out, files, inputs)
+    output = Output("cohorts", out, ["cohorts.html", "cohorts.json", "cohorts.csv"], inputs, force)
     options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = required_network(networks)
@@ -77,4 +77,4 @@ def cohorts(
     with running(run) as keywords:
         keywords |= outcome.keywords() | folds.keywords()
         tl.leave_one_cohort_out(adata, target[0], "cohort", time=time[0] if time else None, **keywords)
-    files.write(adata, "leave_one_cohort_out", "table", folder=out, inputs=inputs)
+    write_result(adata, "leave_one_cohort_out", "table", output)

@@ -22,6 +22,7 @@ def compare(
     run: o.Run,
     *,
     out: o.Folder,
+    force: o.Force = False,
     models: Annotated[list[str] | None, Option(help=_MODELS)] = None,
     select: Annotated[int | None, Option(min=1, help="How many genes each model keeps, by t-test in the fold.")] = None,
     scheme: Annotated[Literal["kfold", "random", "holdout", "loo"], Option(help="How samples are split.")] = "kfold",
@@ -32,12 +33,11 @@ def compare(
     from ._cluster import running
     from ._inputs import prepare
     from ._networks import one_network
-    from ._outputs import TableOutput, check_folder
+    from ._outputs import Output, write_result
     from ._sources import load_expression
 
     inputs = data.files + preparation.files + networks.files
-    files = TableOutput("comparison.html", "comparison.json", "comparison.csv")
-    check_folder(out, files, inputs)
+    output = Output("compare", out, ["comparison.html", "comparison.json", "comparison.csv"], inputs, force)
     adata = load_expression(**data.keywords(), obs_columns=outcome.columns + folds.columns)
     adata = prepare(adata, one_network(networks), **preparation.keywords())
     with running(run) as keywords:
@@ -45,4 +45,4 @@ def compare(
         if models:
             keywords["models"] = o.comma_separated(models)
         tl.compare(adata, select=select, scheme=scheme, n_folds=n_folds, **keywords)
-    files.write(adata, "compare", "table", folder=out, inputs=inputs)
+    write_result(adata, "compare", "table", output)

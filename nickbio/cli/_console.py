@@ -1,6 +1,7 @@
 """What the commands show: sentences, warnings and progress bars."""
 
 import logging
+import os
 import re
 import shlex
 import shutil
@@ -46,7 +47,11 @@ def say(text: str = "", *, err: bool = False) -> None:
             width = min(shutil.get_terminal_size().columns, 110)
             indent = "    " if line.startswith("  - ") else ""
             line = textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-        typer.echo(line, err=err)
+        try:
+            typer.echo(line, err=err)
+        except BrokenPipeError:
+            # The reader, such as `head`, has seen enough. The work goes on.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def conclude(notes: Iterable[str], answer: str, written: str) -> None:

@@ -1,5 +1,6 @@
 """`nickbio convert`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,23 +16,23 @@ def convert(
     networks: o.Networks,
     *,
     out: Annotated[Path, Option(help="The .h5ad file to write.")],
+    force: o.Force = False,
     genes: Annotated[bool, Option("--genes", help="Take logs and collapse probes to genes.")] = False,
 ) -> None:
     """Write a source as .h5ad: as stored or, with --genes, --probes or --network, ready to analyse."""
-    from .. import get, io
+    from .. import get
+    from ..io._write_h5ad import write_h5ad
     from ._inputs import prepare
     from ._networks import one_network
+    from ._outputs import file_output
     from ._sources import load_expression
 
-    if out.suffix.lower() != ".h5ad":
-        raise ValueError(f"--out is {out}. Name a file that ends in .h5ad.")
-    io.check_output(out, inputs=data.files + preparation.files + networks.files)
+    output = file_output("convert", out, ".h5ad", data.files + preparation.files + networks.files, force)
     graph = one_network(networks)
     adata = load_expression(**data.keywords(), features=None if graph is None else graph.genes)
     if genes or graph is not None or preparation.keywords():
         adata = prepare(adata, graph, **preparation.keywords())
-    with io.atomic_path(out) as temporary:
-        adata.write_h5ad(temporary, compression="gzip")
+    output.write({out.name: partial(write_h5ad, adata, compression="gzip")})
     for detail in get.steps(adata)["detail"]:
         say(detail)
     say(f"Wrote {adata.n_obs:,} samples x {adata.n_vars:,} features to {out}")

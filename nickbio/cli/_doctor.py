@@ -1,6 +1,6 @@
 """`nickbio doctor`."""
 
-import typer
+from ._console import say
 
 
 def doctor() -> None:
@@ -18,8 +18,8 @@ def doctor() -> None:
     ]
     width = max(len(finding.part) for finding in findings)
     for part, state, remedy in findings:
-        typer.echo(f"{'FIX' if remedy else 'ok':<4} {part:<{width}}  {state}")
+        say(f"{'FIX' if remedy else 'ok':<4} {part:<{width}}  {state}")
         if remedy:
-            typer.echo(f"     {remedy}")
+            say(f"     {remedy}")
     if any(finding.remedy for finding in findings):
-        typer.echo("\nR is optional: only limma, .rds files and the R package need it.")
+        say("\nR is optional: only limma, .rds files and the R package need it.")

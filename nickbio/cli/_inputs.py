@@ -1,8 +1,5 @@
 """From the sources that a command names to an AnnData of prepared genes with its network."""
 
-import hashlib
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from anndata import AnnData
@@ -29,13 +26,3 @@ def load_for(signature: Signature, source: str, *, probes: str | None, **options
 def require_network(adata: AnnData) -> None:
     if "network" not in adata.varp:
         raise ValueError("There is no network. Give --network a file, or one of string, biogrid and intact.")
-
-
-def checksums(sources: Iterable[str | Path | None]) -> dict[str, str]:
-    """The SHA-256 of each source that is a file, by its name without the folders, which may be private."""
-    sums: dict[str, str] = {}
-    for path in (Path(source) for source in sources if source and Path(source).is_file()):
-        with path.open("rb") as file:
-            name = f"{path.name} ({len(sums) + 1})" if path.name in sums else path.name
-            sums[name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return sums

@@ -142,4 +142,5 @@ class Run(_Group):
 Permutations = Annotated[
     int | None, Option("--permutations", min=1, help="The most random networks to draw; 199, or the paper's 50.")
 ]
+Force = Annotated[bool, Option("--force", help="Also replace files that are not nickbio's, or that you changed.")]
 Folder = Annotated[Path, Option(help="The folder to write to.")]

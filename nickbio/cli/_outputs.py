@@ -1,24 +1,27 @@
-"""Writing a command's files: all of them, or none."""
+"""Writing a command's files: all of them or none, and over nothing but its own earlier output."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from anndata import AnnData
 
 from .. import get, io, report
 from ..evaluation import Analysis
+from ..io._atomic import atomic_paths, is_read_only
+from ..io._write_h5ad import write_h5ad
 from ..network import Network
-from ._console import conclude
-from ._inputs import checksums
+from ._console import conclude, say
+from ._recognise import is_untouched_output
+from ._record import add_to_record, checksum, recorded
 
 Writer = Callable[[Path], Any]
 Sources = Sequence[str | Path | None]
 
+_SHORT_SIGNATURE = "short_signature.json"
 ANALYSIS_FILES = (
     "report.html",
     "results.json",
@@ -27,26 +30,91 @@ ANALYSIS_FILES = (
     "genes.csv",
     "modules.graphml",
     "data.h5ad",
-    "short_signature.json",
 )
 
 
-def check_folder(folder: Path, names: Iterable[str], inputs: Sources) -> None:
-    """Refuse now what could not be written after the work."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not existing.is_dir() or not os.access(existing, os.W_OK):
-        raise ValueError(f"Cannot write into {folder}: {existing} is a file, or read-only. Choose another --out.")
-    for name in names:
-        io.check_output(folder / name, inputs=inputs)
+@dataclass(frozen=True)
+class Output:
+    """The files that a command will write. Making one refuses at once what could not be written after the work."""
+
+    command: str
+    folder: Path
+    names: Sequence[str]
+    inputs: Sources
+    force: bool
+
+    def __post_init__(self) -> None:
+        existing = next(path for path in (self.folder, *self.folder.absolute().parents) if path.exists())
+        if not existing.is_dir() or is_read_only(existing):
+            raise ValueError(
+                f"Cannot write into {self.folder}: {existing} is a file, or read-only. Choose another --out."
+            )
+        self._check(self.names)
+
+    def _objection(self, path: Path) -> str | None:
+        """Why an existing file is not this command's to replace."""
+        if not (versions := recorded(path)):
+            return None if is_untouched_output(path, self.command) else "is not nickbio's, or was changed"
+        if (writer := versions.get(checksum(path))) is None:
+            return "was changed after nickbio wrote it"
+        return None if writer == self.command else f"was written by nickbio {writer}"
+
+    def _check(self, names: Iterable[str]) -> None:
+        paths = [self.folder / name for name in names]
+        for path in paths:
+            io.check_output(path, inputs=self.inputs)
+        existing = [] if self.force else [path for path in paths if path.exists()]
+        if faults := [f"{path} {objection}" for path in existing if (objection := self._objection(path))]:
+            them = "it" if len(faults) == 1 else "them"
+            raise FileExistsError(f"{'; '.join(faults)}. Choose another --out, or overwrite {them} with --force.")
+
+    def _is_removable(self, path: Path) -> bool:
+        is_input = any(Path(source).resolve() == path.resolve() for source in self.inputs if source)
+        if path.is_file() and not (is_input or is_read_only(path) or self._objection(path)):
+            return True
+        say(f"Warning: {path} is not from this run, and was left as it is.", err=True)
+        return False
+
+    def write(self, writers: Mapping[str, Writer], *, outdated: Iterable[str] = ()) -> str:
+        """Write the files and remove the `outdated` ones of an earlier run. Returns a sentence that says so."""
+        stale = [path for name in outdated if os.path.lexists(path := self.folder / name) and self._is_removable(path)]
+        try:
+            with atomic_paths([self.folder / name for name in writers], remove=stale) as drafts:
+                for write, draft in zip(writers.values(), drafts, strict=True):
+                    write(draft)
+                written = dict(zip(writers, map(checksum, drafts), strict=True))
+                self._check(writers)  # the folder may have changed during the work
+        except OSError as error:
+            if error.errno is None:
+                raise
+            raise OSError(
+                f"Could not write into {self.folder}: {error.strerror}. Its files are as they were. "
+                "Check the space and the permissions there, or choose another --out."
+            ) from error
+        add_to_record(self.folder, self.command, written)
+        first, *others = writers
+        if not others:
+            return f"Wrote {self.folder / first}"
+        return f"Open {self.folder / first}. Beside it: {', '.join(others)}."
 
 
-def write_folder(folder: Path, writers: Mapping[str, Writer]) -> str:
-    """Each file takes its name only once all are complete. Returns a sentence that says what was written."""
-    with ExitStack() as stack:
-        for name, write in writers.items():
-            write(stack.enter_context(io.atomic_path(folder / name)))
-    first, *others = writers
-    return f"Open {folder / first}. Beside it: {', '.join(others)}."
+def file_output(command: str, path: Path, suffix: str, inputs: Sources, force: bool) -> Output:
+    io.check_output(path, inputs=inputs)
+    if path.suffix.lower() != suffix:
+        raise ValueError(f"--out is {path}. Name a file that ends in {suffix}.")
+    return Output(command, path.parent, [path.name], inputs, force)
+
+
+def analysis_output(folder: Path, inputs: Sources, force: bool, *, short_signature: bool = False) -> Output:
+    return Output("analyze", folder, [*ANALYSIS_FILES, *[_SHORT_SIGNATURE] * short_signature], inputs, force)
+
+
+def _checksums(sources: Sources) -> dict[str, str]:
+    """The SHA-256 of each source that is a file, by its name without the folders, which may be private."""
+    sums: dict[str, str] = {}
+    for path in (Path(source) for source in sources if source and Path(source).is_file()):
+        sums[f"{path.name} ({len(sums) + 1})" if path.name in sums else path.name] = checksum(path)
+    return sums
 
 
 def _text(content: str) -> Writer:
@@ -56,7 +124,7 @@ def _text(content: str) -> Writer:
 def _with_checksums(adata: AnnData, key: str, inputs: Sources) -> Any:
     """The result under `key`, stored again with the inputs' checksums."""
     result = get.result(adata, key)
-    result = replace(result, params=result.params | {"checksums": checksums(inputs)})
+    result = replace(result, params=result.params | {"checksums": _checksums(inputs)})
     get.store(adata, key, result)
     return result
 
@@ -65,25 +133,15 @@ def _report_of(adata: AnnData, key: str) -> Writer:
     return partial(report.write, adata, keys=[key])
 
 
-class TableOutput(NamedTuple):
-    """The three files of a command whose result is a summary and one table."""
-
-    page: str
-    json: str
-    csv: str
-
-    def write(self, adata: AnnData, key: str, table: str, *, folder: Path, inputs: Sources) -> None:
-        result = _with_checksums(adata, key, inputs)
-        writers: dict[str, Writer] = {
-            self.page: _report_of(adata, key),
-            self.json: _text(result.to_json()),
-            self.csv: partial(io.write_table, getattr(result, table)),
-        }
-        conclude(result.notes["note"], result.summary(), write_folder(folder, writers))
+def write_result(adata: AnnData, key: str, table: str, output: Output) -> None:
+    """Write the page, the JSON and the one table of a result, in the order of the output's names."""
+    result = _with_checksums(adata, key, output.inputs)
+    writers = [_report_of(adata, key), _text(result.to_json()), partial(io.write_table, getattr(result, table))]
+    conclude(result.notes["note"], result.summary(), output.write(dict(zip(output.names, writers, strict=True))))
 
 
-def write_analysis(adata: AnnData, folder: Path, inputs: Sources) -> None:
-    result: Analysis = _with_checksums(adata, "analyze", inputs)
+def write_analysis(adata: AnnData, output: Output) -> None:
+    result: Analysis = _with_checksums(adata, "analyze", output.inputs)
     top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
     modules = Network.from_edges(result.edges, weight="weight")
     writers: dict[str, Writer] = {
@@ -93,12 +151,10 @@ def write_analysis(adata: AnnData, folder: Path, inputs: Sources) -> None:
         "predictions.csv": partial(io.write_table, result.cross_validation.predictions),
         "genes.csv": partial(io.write_table, result.genes),
         "modules.graphml": partial(io.write_network, modules, attributes=top),
-        "data.h5ad": adata.write_h5ad,
+        "data.h5ad": partial(write_h5ad, adata),
     }
     if result.short_signature is not None:
-        writers["short_signature.json"] = _text(result.short_signature.signature.to_json())
-    written = write_folder(folder, writers)
-    if result.short_signature is None:
-        # One from an earlier run would pass for this run's.
-        (folder / "short_signature.json").unlink(missing_ok=True)
+        writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())
+    # One from an earlier run would pass for this run's.
+    written = output.write(writers, outdated={_SHORT_SIGNATURE} - set(writers))
     conclude(result.cross_validation.notes["note"], f"{result.summary()}\nVerdict: {result.verdict}", written)

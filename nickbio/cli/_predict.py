@@ -1,5 +1,6 @@
 """`nickbio predict`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ def predict(
     preparation: Annotated[o.Preparation, Without({"collapse"})],
     *,
     out: Annotated[Path, Option(help="The CSV file to write.")],
+    force: o.Force = False,
     allow_missing: Annotated[bool, Option("--allow-missing", help="Score although some genes are absent.")] = False,
     explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
 ) -> None:
@@ -22,33 +24,31 @@ def predict(
     from .. import get, io, tl
     from ..models import Signature
     from ..stats._outcome import samples
-    from ._console import say
+    from ._console import say, with_flags
     from ._inputs import load_for
-    from ._outputs import ANALYSIS_FILES
+    from ._outputs import file_output
 
-    folder = signature if signature.is_dir() else signature.parent
-    analysis = [folder / name for name in ANALYSIS_FILES] if (folder / "results.json").exists() else []
-    io.check_output(out, inputs=[signature, *analysis, *data.files, *preparation.files])
-    if out.suffix.lower() != ".csv":
-        raise ValueError(f"--out is {out}. Name a file that ends in .csv.")
+    inputs = [signature, signature / "signature.json", *data.files, *preparation.files]
+    output = file_output("predict", out, ".csv", inputs, force)
     model = Signature.load(signature)
     adata, mapping = load_for(model, probes=preparation.probes, **data.keywords())
     keywords = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
         tl.contributions(adata, model, explain, **keywords)
         parts = get.result(adata, "contributions")
-        io.write_table(parts.table, out)
+        output.write({out.name: partial(io.write_table, parts.table)})
         say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
         return
     tl.predict(adata, model, **keywords)
     result = get.result(adata, "predict")
-    io.write_table(result.table, out)
+    output.write({out.name: partial(io.write_table, result.table)})
     for note in result.notes["note"]:
-        say(note)
+        say(with_flags(note))
     say(f"Scored {samples(len(result.table))} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
-        say("The prediction is the sign of the score. With unequal classes it can differ from probability > 0.5.")
+        if model.threshold is not None:
+            say(f"The prediction is {model.classes[1]!r} where it is above {model.threshold:.3g}.")
     say(f"Wrote {out}")

@@ -102,6 +102,7 @@ def reproduce(
     networks: o.Networks,
     run: o.Run,
     out: o.Folder,
+    force: o.Force = False,
     probes: Annotated[str | None, Option(help="A table from probe to gene, for cohorts without one.")] = None,
     cohorts: Annotated[list[str] | None, Option(help="Run just these, as A,B; download them if need be.")] = None,
     only: Annotated[list[str] | None, Option(help=f"Run just some of {','.join(_TITLES)}.")] = None,
@@ -119,13 +120,15 @@ def reproduce(
     from ..tl._reproduce import Experiments
     from ._cluster import running
     from ._networks import required_network
-    from ._outputs import Writer, check_folder, write_folder
+    from ._outputs import Output, Writer
 
     known = datasets.manifests("cohort")
     parts = _chosen("--only", only, list(_TITLES)) or list(_TITLES)
     named = _chosen("--cohorts", cohorts, list(known.index))
     folders = _at_hand(folder, list(known.index), named)
-    check_folder(out, [f"{part}.csv" for part in (*parts, "cohorts")], [*networks.files, probes])
+    names = [f"{part}.csv" for part in (*parts, "cohorts")]
+    names += [path.name for cohort in folders for path in out.glob(f"{cohort}_figure[2-7]*.png")]
+    output = Output("reproduce", out, names, [*networks.files, probes], force)
     graph = required_network(networks)
 
     absent = "not asked for" if named else "not at hand"
@@ -161,7 +164,7 @@ def reproduce(
         for part, table in tables.items():
             _show(part, table)
         writers = {f"{part}.csv": partial(io.write_table, table) for part, table in tables.items()}
-        write_folder(out, {**writers, **figures})
+        output.write({**writers, **figures})
         say(f"\nThe full tables and the figures are in {out}.")
     if errors := [f"{name}: {row['error']}" for name, row in rows.items() if "error" in row]:
         raise ValueError("\n".join(errors))

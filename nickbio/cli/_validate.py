@@ -16,6 +16,7 @@ def validate(
     preparation: Annotated[o.Preparation, Without({"collapse"})],
     *,
     out: o.Folder,
+    force: o.Force = False,
     harmonize: Annotated[
         Literal["zscore", "center", "none"] | None,
         Option(help="Move each gene to its training mean and spread (usual), its mean only, or not."),
@@ -26,7 +27,7 @@ def validate(
     """Score the frozen model of an analysis on another cohort."""
     from .. import get, io, tl
     from ._inputs import load_for
-    from ._outputs import TableOutput, check_folder
+    from ._outputs import Output, write_result
 
     stored = analysis / "data.h5ad"
     if not stored.is_file():
@@ -34,11 +35,10 @@ def validate(
     if (out / "signature.json").exists():
         raise ValueError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
     inputs = [stored, *data.files, *preparation.files]
-    files = TableOutput("report.html", "results.json", "predictions.csv")
-    check_folder(out, files, inputs)
+    output = Output("validate", out, ["report.html", "results.json", "predictions.csv"], inputs, force)
     training = io.read_expression(stored)
     signature = get.result(training, "analyze").signature
     adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=outcome.columns, **data.keywords())
     keywords = preparation.keywords() | outcome.keywords("target") | {"probes": mapping}
     tl.validate(adata, outcome.target, training, harmonize=harmonize, keep_overlap=keep_overlap, rng=rng, **keywords)
-    files.write(adata, "validate", "predictions", folder=out, inputs=inputs)
+    write_result(adata, "validate", "predictions", output)

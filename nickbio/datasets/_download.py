@@ -4,9 +4,11 @@ import datetime
 import hashlib
 import json
 import logging
+import math
 import os
 import time
 from collections.abc import Callable
+from email.utils import mktime_tz, parsedate_tz
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +17,7 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from .. import io
+from ..io._bytes import WebPageError
 
 _ADDRESSES = {
     "GEO": "https://ftp.ncbi.nlm.nih.gov/geo",
@@ -55,6 +58,14 @@ class _StatusError(Exception):
         self.status, self.wait = response.status_code, response.headers.get("Retry-After", "")
 
 
+def _seconds_asked(retry_after: str) -> float | None:
+    """The pause that a server asks for, as a number of seconds or as a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    date = parsedate_tz(retry_after)
+    return None if date is None else math.ceil(mktime_tz(date) - time.time())
+
+
 def _transfer(url: str, target: Path, label: str) -> None:
     timeout = float(os.environ.get("NICKBIO_TIMEOUT") or 60)
     with requests.get(url, stream=True, timeout=timeout, headers={"User-Agent": "nickbio"}) as response:
@@ -78,12 +89,17 @@ def transfer(url: str, target: Path, label: str) -> None:
         try:
             return _transfer(url, target, label)
         except _StatusError as error:
-            status, wait = error.status, error.wait
+            status = error.status
             fault = f"HTTP {status}"
-            # NCBI sometimes answers 403 or 404 for a file that is there, so these get one more try.
-            if status < 500 and status not in {408, 429} and attempt > 1:
-                raise NotServedError(f"{url} was not found on the server ({fault}).") from error
-            pause = min(int(wait), _LONGEST_PAUSE_SECONDS) if wait.isdecimal() else pause
+            # NCBI throttles with 403, and sometimes answers 404 for a file that is there.
+            if status == 403 and attempt == ATTEMPTS:
+                raise NotServedError(
+                    f"The server refused {url} {ATTEMPTS} times ({fault}). It may be limiting requests: try later."
+                ) from error
+            if status < 500 and status not in {403, 408, 429} and attempt > 1:
+                answer = "was not found on" if status in {404, 410} else "was refused by"
+                raise NotServedError(f"{url} {answer} the server ({fault}).") from error
+            pause = min(max(_seconds_asked(error.wait) or 0, pause), _LONGEST_PAUSE_SECONDS)
         except requests.exceptions.ChunkedEncodingError:
             fault = "the transfer was cut short"
         except (requests.ConnectionError, requests.Timeout) as error:
@@ -111,7 +127,7 @@ def fetch(url: str, name: str, *, check: Callable[[Path], object] = io.verify) -
             check(temporary)
         except ValueError as error:
             fault = str(error).replace(str(temporary), url)
-            raise (NotServedError if "HTML page" in fault else OSError)(fault) from error
+            raise (NotServedError if isinstance(error, WebPageError) else OSError)(fault) from error
         with temporary.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
     record = {"url": url, "sha256": checksum, "downloaded": datetime.date.today().isoformat()}

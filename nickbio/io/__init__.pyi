@@ -1,3 +1,5 @@
+from ._atomic import atomic_path as atomic_path
+from ._atomic import check_output as check_output
 from ._bytes import verify as verify
 from ._expression import read_expression as read_expression
 from ._gene_sets import gene_set_network as gene_set_network
@@ -14,7 +16,5 @@ from ._samples import join_samples as join_samples
 from ._samples import read_samples as read_samples
 from ._string import is_string_names as is_string_names
 from ._string import read_string_names as read_string_names
-from ._write import atomic_path as atomic_path
-from ._write import check_output as check_output
 from ._write import write_network as write_network
 from ._write import write_table as write_table

@@ -95,6 +95,10 @@ def _open(path: StrPath, member: str | None) -> Iterator[IO[bytes]]:
         raise ValueError(f"{path} {fault}. Download or copy it again.") from error
 
 
+class WebPageError(ValueError):
+    """A page where data should be."""
+
+
 def read_start(path: StrPath, *, member: str | None = None) -> bytes:
     """Read enough of a file to tell its format, and refuse what is no data at all."""
     with _open(path, member) as stream:
@@ -102,7 +106,7 @@ def read_start(path: StrPath, *, member: str | None = None) -> bytes:
     if not start.strip():
         raise ValueError(f"{path} is an empty file. Download or export it again.")
     if is_html(start):
-        raise ValueError(
+        raise WebPageError(
             f"{path} is an HTML page instead of data: a server's error or sign-in page was saved in its "
             "place. Download the file again, with a browser if need be."
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
+from .._jit import njit
 from ._laplacian import Penalty
 
 EXACT = 1e-21

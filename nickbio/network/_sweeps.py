@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from .._jit import njit
 from ._lanes import WIDTH, convert, put, row
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]

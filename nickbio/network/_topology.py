@@ -3,9 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from .._jit import njit
 from ._laplacian import Penalty
 
 _MAX_CACHED_PENALTIES = 4

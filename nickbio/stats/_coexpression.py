@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import sparse, stats
 
+from .._jit import njit
 from ..network import Network
 
 _FAR = 7

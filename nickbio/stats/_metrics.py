@@ -1,7 +1,8 @@
 """How well scores rank an outcome."""
 
 import numpy as np
-from numba import njit
+
+from .._jit import njit
 
 
 def class_pairs(positive: np.ndarray, scores: np.ndarray) -> tuple[float, float]:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import special
+
+from .._jit import njit
 
 _MAX_INPUTS = 10
 # Counting steps, of which one core makes roughly a billion a second.

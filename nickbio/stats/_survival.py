@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
+
+from .._jit import njit
 
 
 class Expansion(NamedTuple):

@@ -158,17 +158,6 @@ def test_no_input_is_overwritten(analysis, folder):
         assert "would overwrite the input" in run(command).output
 
 
-def test_a_failure_while_writing_leaves_an_earlier_analysis_whole(folder, monkeypatch):
-    def full_disk(*_):
-        raise OSError("No space left on device")
-
-    (folder / "out").mkdir()
-    (folder / "out/results.json").write_text("earlier")
-    monkeypatch.setattr(anndata.AnnData, "write_h5ad", full_disk)
-    assert "No space left" in run(f"analyze {INPUTS} --target status --out out {QUICK}").output
-    assert {path.name: path.read_text() for path in (folder / "out").iterdir()} == {"results.json": "earlier"}
-
-
 def test_ctrl_c_stops_the_run_and_leaves_nothing(folder):
     command = f"-m nickbio analyze {INPUTS} --target status --out out --permutations 1000000 --no-early-stop"
     settings = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}

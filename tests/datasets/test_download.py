@@ -4,6 +4,7 @@ import io
 import time
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -65,8 +66,26 @@ def test_passing_faults_are_waited_out(server, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("retry_after", "pause"),
+    [("Thu, 01 Jan 1970 00:00:30 GMT", 20), ("Thu Jan  1 00:00:05 1970", 0.001), ("9999", 60), ("soon", 0.001)],
+)
+def test_throttling_is_waited_out_for_as_long_as_the_server_asks(server, monkeypatch, retry_after, pause):
+    def throttled(handler):
+        handler.send_response(403)
+        handler.send_header("Retry-After", retry_after)
+        handler.end_headers()
+
+    pauses = []
+    monkeypatch.setattr(_download, "time", SimpleNamespace(sleep=pauses.append, time=lambda: 10))
+    server.files[FAMILY] = [throttled, 403, 403, GOOD]
+    assert nb.datasets.geo("GSE1").shape == (2, 2)
+    assert pauses == [pause, 0.002, 0.004]
+
+
+@pytest.mark.parametrize(
     ("answer", "message"),
     [
+        (403, "refused .* 4 times .HTTP 403.*limiting requests"),
         (404, "GEO did not give GSE1.*HTTP 404.*Check the accession"),
         (503, "in 4 tries: HTTP 503"),
         (cut_short, "cut short"),

@@ -1,0 +1,30 @@
+"""Which files in a folder nickbio wrote: a hidden record with a line of checksums for each run."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+RECORD = ".nickbio-checksums"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def add_to_record(folder: Path, command: str, checksums: dict[str, str]) -> None:
+    # Appending lets several commands write to one folder at once. Without its line a file is only better protected.
+    with suppress(OSError), (folder / RECORD).open("a", encoding="utf-8") as record:
+        record.write("\n" + json.dumps([command, checksums]))
+
+
+def recorded(path: Path) -> dict[str, str]:
+    """The checksums that nickbio has written under this name, each with its command."""
+    versions = {}
+    with suppress(OSError):
+        for line in (path.parent / RECORD).read_bytes().splitlines():
+            with suppress(ValueError, KeyError, TypeError):
+                command, checksums = json.loads(line)
+                versions[checksums[path.name]] = command
+    return versions

@@ -1,0 +1,47 @@
+"""Writing .h5ad on a disk that may fill up."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import h5py
+from anndata import AnnData
+from anndata.io import write_elem
+
+from ._atomic import atomic_path
+
+
+class _PatientFile(io.FileIO):
+    """Keeps a failure until HDF5 has finished: told of one, it crashes the process when it closes the file."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data).cast("B")
+        size = len(rest)
+        try:
+            while rest and self.failure is None:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.failure = error.with_traceback(None)
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.failure = self.failure or error
+            return size or 0
+
+
+def write_h5ad(adata: AnnData, path: Path, *, compression: str | None = None) -> None:
+    adata.strings_to_categoricals()
+    with atomic_path(path) as temporary, _PatientFile(temporary, "w+") as file:
+        try:
+            with h5py.File(file, "w") as store:
+                write_elem(store, "/", adata, dataset_kwargs={"compression": compression})
+                if adata.raw is None:
+                    store.pop("raw", None)  # older readers know no null
+        finally:
+            if file.failure is not None:
+                raise file.failure
