@@ -29,11 +29,16 @@ def _describe_column(values: "pd.Series") -> tuple[str, str]:
 
 
 def _overview(adata: "AnnData") -> dict[str, str]:
-    from .. import io, stats
+    from .. import get, io
+    from ..pp._prepared import raw_values
     from ..stats._scale import SCALE_WORDS
 
     geo = adata.uns.get("geo", {})
+    history = get.steps(adata).groupby("step")["detail"].last()
     facts = {
+        "Layout": history.get("read_expression"),
+        "Joined": history.get("join_samples"),
+        "Summed": history.get("pseudobulk"),
         "Study": " ".join(filter(None, [geo.get("accession"), geo.get("title")])),
         "Organism": geo.get("organism"),
         "Platform": geo.get("platform"),
@@ -49,13 +54,13 @@ def _overview(adata: "AnnData") -> dict[str, str]:
             facts["Genes"] = f"{single.nunique():,} symbols, from {len(single):,} features"
         elif geo and io.probe_genes(adata.var, "entrez") is None:
             facts["Genes"] = f"not named; give the platform's table with --probes {geo['platform']} or a file"
-        scale = stats.detect_scale(adata.X)
+        scale = raw_values(adata, None, None).preparation.scale
         facts["Scale"] = SCALE_WORDS[scale] + ("" if scale == "log" else "; analyze will take logs")
     return {name: fact for name, fact in facts.items() if fact}
 
 
 def inspect(data: o.Source) -> None:
-    """List the samples, platform, scale and candidate outcome columns of a source."""
+    """List the layout, samples, scale and candidate outcome columns of a source."""
     from ._sources import load_source
 
     adata = load_source(**data.keywords(), complete=False)

@@ -25,16 +25,18 @@ _ORIENTATIONS: dict[str, Rows] = {
 }
 
 
-def _join(adata: AnnData, samples: SampleTable, named: Iterable[str]) -> None:
+def join_to_any(adata: AnnData, samples: SampleTable, named: Iterable[str]) -> None:
     """Join by sample id or, if the table lists donors and the data their cells, by the column that names them."""
     obs, wanted = adata.obs, {name.strip().lower() for name in named}
     keys = [name for name in obs if name.lower() in wanted or {*SAMPLE_WORDS, "case"} & set(words(name))]
     levels = {name: obs[name].dropna().astype(str).unique().tolist() for name in keys}
-    matches = {name: samples.best_column(ids)[1] for name, ids in levels.items() if ids}
-    if not any(matches.values()) or samples.best_column(adata.obs_names.tolist())[1]:
+    shares = {name: samples.best_column(ids)[1] / len(ids) for name, ids in levels.items() if ids}
+    # Numbered cells match a few numbered donors by accident.
+    n_named = samples.best_column(adata.obs_names.tolist())[1] if any(shares.values()) else adata.n_obs
+    if n_named > adata.n_obs / 5 or (n_named and not adata.obs_names.str.isdecimal().all()):
         samples.join(adata)
         return
-    key = max(matches, key=matches.__getitem__)
+    key = max(shares, key=shares.__getitem__)
     donors = AnnData(obs=pd.DataFrame(index=levels[key]))
     samples.join(donors)
     # A patient's outcome is that of the tumour, and not of the normal tissue beside it.
@@ -108,5 +110,5 @@ def read_expression(
             adata.obs[name] = values
         get.record_step(adata, "join_samples", "The CLS file describes the samples by their position.")
     elif hints.samples is not None and not reading.has_sample_table:
-        _join(adata, hints.samples, hints.obs_columns)
+        join_to_any(adata, hints.samples, hints.obs_columns)
     return adata

@@ -4,4 +4,5 @@ from ._network import add_network as add_network
 from ._network import combine_networks as combine_networks
 from ._prepare import log_transform as log_transform
 from ._prepare import prepare as prepare
+from ._pseudobulk import pseudobulk as pseudobulk
 from ._translate import translate_genes as translate_genes

@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 
 import nickbio as nb
 from nickbio.cli._app import app
-from nickbio.cli._sources import load_expression, load_network, to_genes
+from nickbio.cli._sources import load_expression, load_network, probe_table
+from nickbio.pp._to_genes import to_genes
 
 CASES = Path(__file__).parents[1] / "io" / "cases"
 
@@ -53,13 +54,13 @@ def test_a_source_that_cannot_serve_is_explained(load, message):
 @pytest.mark.parametrize("genes", [["GENEA", "GENEB"], ["11", "12"], ["p1", "p2"]])
 def test_features_take_the_ids_that_the_network_uses(genes):
     adata = load_expression(CASES / "GDS_full.soft")
-    assert to_genes(adata, network=network_of(*genes)).var_names.tolist() == genes
+    assert to_genes(adata, None, wanted=genes).var_names.tolist() == genes
 
 
 def test_symbols_beside_entrez_ids_are_left_alone():
     adata = anndata.AnnData(pd.DataFrame({"TP53": [1.0], "MYC": [2.0]}, index=["s"]))
     adata.var["entrez"] = ["7157", "4609"]
-    assert to_genes(adata) is adata
+    assert to_genes(adata, None) is adata
 
 
 @pytest.mark.parametrize(
@@ -73,11 +74,7 @@ def test_symbols_beside_entrez_ids_are_left_alone():
 )
 def test_probes_may_be_any_table_of_ids(table, tmp_path):
     (tmp_path / "ids.txt").write_text(table)
-    adata = to_genes(
-        load_expression(CASES / "ncbi_counts_subset.tsv"),
-        probes=tmp_path / "ids.txt",
-        network=network_of("A", "B"),
-    )
+    adata = to_genes(load_expression(CASES / "ncbi_counts_subset.tsv"), probe_table(tmp_path / "ids.txt"), wanted="AB")
     assert adata.to_df().loc["GSM1"].to_dict() == {"A": 5, "B": 9}
 
 
