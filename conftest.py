@@ -11,7 +11,7 @@ import pytest
 import nickbio as nb
 from nickbio.r._diagnosis import missing_requirement
 
-_NEED_R = ("nickbio.r._convert", "nickbio.tl._limma")
+_NEED_R = ("nickbio.r._convert", "nickbio.tl._limma", "nickbio.tl._gene_sets", "nickbio.evaluation._differential.Gene")
 
 matplotlib.use("agg")
 

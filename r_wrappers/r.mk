@@ -1,7 +1,8 @@
 # The R package's targets. The including Makefile sets PYTHON, the absolute path of the project's Python.
 
 R_DEBIAN_PACKAGES = r-base-dev libtirpc-dev pandoc \
-	r-bioc-all r-bioc-biobase r-bioc-limma r-bioc-singlecellexperiment r-bioc-summarizedexperiment \
+	r-bioc-all r-bioc-biobase r-bioc-bladderbatch r-bioc-edger r-bioc-limma \
+	r-bioc-singlecellexperiment r-bioc-summarizedexperiment \
 	r-cran-igraph r-cran-jsonlite r-cran-knitr r-cran-lintr r-cran-matrix r-cran-pkgload \
 	r-cran-reticulate r-cran-rmarkdown r-cran-roxygen2 r-cran-statmod r-cran-survival r-cran-testthat r-cran-withr
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,sudo)

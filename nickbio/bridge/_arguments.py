@@ -9,32 +9,21 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-# In Python these name a column of `.obs`. In R they may also hold its values.
-_COLUMN_ARGUMENTS = (
-    "target",
-    "time",
-    "groups",
-    "batch",
-    "cohort",
-    "block",
-    "library_size",
-    "series",
-    "color",
-)
 _TRANSPOSED = "The matrix looks transposed: it must be genes x samples, so use t(x)."
 
 
 def attach_columns(adata: AnnData, arguments: dict[str, Any]) -> None:
-    """Move each argument that has a value for each sample into `.obs`, and leave its column's name."""
-    for name in _COLUMN_ARGUMENTS:
-        if not isinstance(arguments.get(name), str | bool | None):
-            arguments[name] = _attach(adata, name, arguments[name])
-    if isinstance(covariates := arguments.get("covariates"), pd.DataFrame | dict):
+    """Move the arguments that R has matched to the samples into `.obs`, and leave the names of their columns."""
+    for name, values in dict(arguments.pop(".columns", {})).items():
+        arguments[name] = _attach(adata, name, values)
+    if isinstance(covariates := arguments.get("covariates"), pd.DataFrame):
         arguments["covariates"] = [_attach(adata, name, values) for name, values in covariates.items()]
     if isinstance(design := arguments.get("design"), dict):
-        for name, values in dict(design["columns"]).items():
-            adata.obs[name] = _aligned(adata, name, values)
-        arguments["design"] = design["formula"]
+        arguments["design"] = design["matrix"]
+        arguments["design"].attrs = {"formula": design["formula"], "codings": dict(design["codings"])}
+    if isinstance(weights := arguments.get("weights"), dict):
+        adata.layers["weights"] = weights["values"].T
+        arguments["weights"] = "weights"
 
 
 def refuse_transposed(adata: AnnData, genes: Any) -> None:
@@ -73,28 +62,9 @@ def _typed(value: Any, annotation: str) -> Any:
 
 
 def _attach(adata: AnnData, name: str, values: Any) -> str:
-    aligned = _aligned(adata, name, values)
+    column = pd.Series(values).set_axis(adata.obs_names)
     # Another argument may name a column that the data already has.
-    while name in adata.obs and not adata.obs[name].equals(aligned):
+    while name in adata.obs and not adata.obs[name].equals(column):
         name += "_"
-    adata.obs[name] = aligned
+    adata.obs[name] = column
     return name
-
-
-def _aligned(adata: AnnData, name: str, values: Any) -> pd.Series:
-    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
-        values = values.iloc[:, 0]
-    if np.ndim(values) > 1:
-        raise ValueError(f"`{name}` must be a vector or the name of a column, not a table.")
-    values = pd.Series(values)
-    if not isinstance(values.index, pd.RangeIndex) and values.index.isin(adata.obs_names).any():
-        if len(absent := adata.obs_names.difference(values.index)) or not values.index.is_unique:
-            raise ValueError(
-                f"`{name}` is named by sample, so it must name each sample once. It lacks {list(absent[:5])} "
-                f"and repeats {list(values.index[values.index.duplicated()][:5])}."
-            )
-        return values.loc[adata.obs_names]
-    if len(values) != adata.n_obs:
-        hint = _TRANSPOSED if len(values) == adata.n_vars else "Give one for each."
-        raise ValueError(f"`{name}` has {len(values)} values for {adata.n_obs} samples (columns). {hint}")
-    return values.set_axis(adata.obs_names)

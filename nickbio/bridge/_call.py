@@ -6,13 +6,16 @@ signature.
 
 import inspect
 import json
+import logging
 import multiprocessing
 import os
 import pkgutil
+import sys
 import sysconfig
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from logging.handlers import BufferingHandler
 from typing import Any
 
 import numpy as np
@@ -28,19 +31,33 @@ from ..r._parts import assemble_data, assemble_network, data_parts, network_part
 from ..r._session import hosted_by
 from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
+from ._faults import kind_of
 from ._figures import draw
 
 
 def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node:
     """Run a verb such as `"tl.analyze"`. Errors and warnings are returned, for R to raise as its own."""
-    with warnings.catch_warnings(record=True) as caught, hosted_by(serve), _usable_workers():
+    with warnings.catch_warnings(record=True) as caught, _logged() as notes, hosted_by(serve), _usable_workers():
+        reply: Node
         try:
             reply = {"value": encode(_flatten(_run(verb, dict(_revive(decode(arguments))))))}
         except Exception as error:
-            expected = isinstance(error, ValueError | OSError | ImportError | MemoryError)
-            reply = {"error": encode(str(error) if expected else f"{type(error).__name__}: {error}")}
+            kind = kind_of(error)
+            reply = {"error": encode(f"{type(error).__name__}: {error}" if kind == "internal" else str(error))}
+            reply["kind"] = kind
     shown = {str(each.message): 0 for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)}
-    return reply | {"warnings": encode(list(shown))}
+    return reply | {"warnings": encode(list(shown)), "notes": encode([note.getMessage() for note in notes])}
+
+
+@contextmanager
+def _logged() -> Iterator[list[logging.LogRecord]]:
+    logger, handler = logging.getLogger("nickbio"), BufferingHandler(sys.maxsize)
+    handler.setLevel(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield handler.buffer
+    finally:
+        logger.removeHandler(handler)
 
 
 def _resolve(name: str) -> Any:
@@ -58,10 +75,7 @@ def _run(verb: str, arguments: dict[str, Any]) -> Any:
     if adata is not None:
         attach_columns(adata, arguments)
         if "network" in arguments:
-            refuse_transposed(adata, arguments["network"].genes)
-            if "network" not in parameters:
-                key = arguments.get("network_key", "network")
-                _resolve("pp.add_network")(adata, arguments.pop("network"), key_added=key)
+            _place_networks(adata, arguments, as_argument="network" in parameters)
         if "signature" in arguments:
             refuse_transposed(adata, arguments["signature"].genes)
         if "analysis_key" in parameters and ("analysis" in arguments or "training" in arguments):
@@ -84,6 +98,18 @@ def _run(verb: str, arguments: dict[str, Any]) -> Any:
         key = parameters["key_added"].default
         return get.result(adata, key) if key in adata.uns else adata
     return adata
+
+
+def _place_networks(adata: AnnData, arguments: dict[str, Any], *, as_argument: bool) -> None:
+    given = arguments["network"]
+    networks = given if isinstance(given, dict) else {arguments.get("network_key", "network"): given}
+    for network in networks.values():
+        refuse_transposed(adata, network.genes)
+    if not as_argument:
+        del arguments["network"]
+        for key, network in networks.items():
+            _resolve("pp.add_network")(adata, network, key_added=key)
+        arguments["network_key"] = list(networks) if len(networks) > 1 else next(iter(networks))
 
 
 def _revive(value: Any) -> Any:

@@ -24,7 +24,7 @@ def draw(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, A
     if "result" not in arguments:
         raise ValueError("The argument 'result' is missing.")
     arguments["source"] = result = arguments.pop("result")
-    if "color" in arguments and hasattr(result, "scores"):
+    if ".columns" in arguments:
         samples = AnnData(obs=pd.DataFrame(index=result.scores["sample"].to_numpy()))
         attach_columns(samples, arguments)
         get.store(samples, "result", result)

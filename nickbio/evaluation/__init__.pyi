@@ -4,6 +4,7 @@ from ._comparison import Sweep as Sweep
 from ._controls import Controls as Controls
 from ._cross_validation import CrossValidation as CrossValidation
 from ._differential import DifferentialExpression as DifferentialExpression
+from ._differential import GeneSetTest as GeneSetTest
 from ._exploration import BooleanRules as BooleanRules
 from ._exploration import Clustering as Clustering
 from ._exploration import Coexpression as Coexpression

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ..evaluation import Analysis, Contributions, DifferentialExpression, Enrichment
+from ..evaluation import Analysis, Contributions, DifferentialExpression, Enrichment, GeneSetTest
 from ..evaluation._study import checked_count
 from ._source import Source, find
 from ._style import (
@@ -162,7 +162,9 @@ def volcano(
 
 
 def enrichment(source: Source, key: str | None = None, *, n_sets: int = 15, ax: Axes | None = None) -> Axes:
-    """The `n_sets` gene sets of `tl.enrich` with the smallest p-values, and how many of their genes overlap.
+    """The `n_sets` gene sets of `tl.enrich`, `tl.camera` or `tl.fry` with the smallest p-values.
+
+    Beside each stands how many of its genes overlap, or its size and direction.
 
     Examples
     --------
@@ -171,14 +173,18 @@ def enrichment(source: Source, key: str | None = None, *, n_sets: int = 15, ax: 
     >>> nb.pl.enrichment(adata).texts[0].get_text()
     '2 of 3'
     """
-    table = find(source, key, Enrichment).table
+    result = find(source, key, Enrichment, GeneSetTest)
+    table = result.table.rename(columns={"FDR": "fdr"})
     top = table.head(checked_count(n_sets, "gene sets", high=_MAX_ROWS))
     ax = canvas(ax, "Gene sets", n_rows=len(top))
     if top.empty:
         return say(ax, "No gene set was tested.")
-    grouped = table["group"].nunique() > 1
-    names = [f"{row.group}: {row.gene_set}" if grouped else row.gene_set for row in top.itertuples()]
-    notes = [f"{row.overlap} of {row.set_size}" for row in top.itertuples()]
+    if isinstance(result, GeneSetTest):
+        names, notes = list(top.index), [f"{row.NGenes} genes, {row.Direction.lower()}" for row in top.itertuples()]
+    else:
+        grouped = table["group"].nunique() > 1
+        names = [f"{row.group}: {row.gene_set}" if grouped else row.gene_set for row in top.itertuples()]
+        notes = [f"{row.overlap} of {row.set_size}" for row in top.itertuples()]
     rows = label_rows(ax, names, notes=notes, width=28)
     ax.barh(rows, _minus_log10(top["fdr"]), height=0.65, color=np.where(top["fdr"] <= 0.05, BLUE, PALE))
     ax.set_xlabel("−log₁₀ FDR")

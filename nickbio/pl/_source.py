@@ -22,6 +22,7 @@ _HOMES: dict[type, tuple[tuple[str, ...], str | None]] = {
     evaluation.DifferentialExpression: (("limma", "differential_expression"), None),
     evaluation.Duplicates: (("find_duplicates",), None),
     evaluation.Enrichment: (("enrich",), None),
+    evaluation.GeneSetTest: (("camera", "fry"), None),
     evaluation.Performance: (("analyze", "cross_validate", "validate"), "cross_validation"),
     evaluation.PermutationTest: (("permutation_test", "analyze"), "network_test"),
     evaluation.Predictions: (("predict",), None),

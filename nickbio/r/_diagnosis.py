@@ -3,6 +3,7 @@
 import importlib.metadata
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -53,13 +54,10 @@ def rpy2_remedy(error: str) -> str:
     """Give the remedy for an rpy2 that is installed and fails to import with this error."""
     if "R_ParentEnv" in error or "R_getVar" in error:
         return (
-            "This rpy2-rinterface needs a newer R than yours (releases from 3.6.6 cannot be imported on "
-            'R 4.2). Run `pip install "rpy2<3.6.7" "rpy2-rinterface<3.6.6"`.'
+            "This rpy2-rinterface needs a newer R than yours (releases from 3.6.6 need "
+            'R 4.5). Run `pip install "rpy2<3.6.7" "rpy2-rinterface<3.6.6"`.'
         )
-    return (
-        "Rebuild it for the R on PATH: "
-        '`pip install --force-reinstall --no-deps --no-cache-dir "rpy2-rinterface<3.6.6"`.'
-    )
+    return "Get the latest, built for the R on PATH: `pip install --upgrade --force-reinstall --no-cache-dir rpy2`."
 
 
 def diagnose() -> list[Finding]:
@@ -91,8 +89,12 @@ def try_in_child(code: str, argument: str) -> str:
 
 
 def _rscript() -> str | None:
-    # rpy2 prefers R_HOME to PATH.
+    """Look where rpy2 does: in R_HOME, on PATH and, since R's installer for Windows sets neither, in the registry."""
     home = os.environ.get("R_HOME")
+    if not (home or shutil.which("Rscript")) and platform.system() == "Windows" and importlib.util.find_spec("rpy2"):
+        from rpy2.situation import r_home_from_registry
+
+        home = r_home_from_registry()
     return shutil.which("Rscript", path=f"{home}{os.sep}bin" if home else None)
 
 

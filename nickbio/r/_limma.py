@@ -1,6 +1,6 @@
-"""limma on arrays. `fit-limma.R` makes the calls."""
+"""limma on arrays. `shared-limma.R` makes the calls."""
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,43 +8,24 @@ import pandas as pd
 from ._session import ask
 
 
-class LimmaFit(NamedTuple):
-    """topTable's table, the correlation within blocks, and limma's version."""
-
-    table: pd.DataFrame
-    correlation: float | None
-    version: str
-
-
-def fit_limma(
-    values: pd.DataFrame,
-    design: pd.DataFrame,
-    contrasts: pd.DataFrame,
-    *,
-    blocks: pd.Series | None,
-    library_sizes: pd.Series | None,
-    trend: bool,
-    robust: bool,
-    voom: bool,
-) -> LimmaFit:
-    """Fit samples x genes values, and test the columns of `contrasts` jointly."""
-    matrix = values.to_numpy()
-    if n_infinite := np.isinf(matrix).sum():
-        raise ValueError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
-    reply = ask(
-        "limma",
+def ask_limma(service: str, model: Any, **options: Any) -> dict[str, Any]:
+    """Run `limma`, `camera` or `fry` on a linear model of `tl`. The answer has a `table` and limma's `version`."""
+    design = model.design.to_numpy()
+    return ask(
+        service,
         {
-            "values": matrix.T,
-            "design": design.to_numpy(),
-            "contrasts": contrasts.to_numpy(),
-            "block": None if blocks is None else _block_codes(blocks, design.to_numpy()),
-            "library_size": _library_sizes(values, library_sizes) if voom else None,
-            "trend": trend,
-            "robust": robust,
-            "voom": voom,
-        },
+            "values": model.values.to_numpy().T,
+            "genes": model.values.columns,
+            "design": design,
+            "coefficients": model.design.columns,
+            "contrasts": model.contrasts.to_numpy(),
+            "tested": model.contrasts.columns,
+            "weights": None if model.weights is None else model.weights.T,
+            "library_size": model.library_sizes,
+            "block": None if model.blocks is None else _block_codes(model.blocks, design),
+        }
+        | options,
     )
-    return LimmaFit(reply["table"].set_axis(values.columns), reply["correlation"], reply["version"])
 
 
 def _block_codes(blocks: pd.Series, design: np.ndarray) -> np.ndarray:
@@ -57,12 +38,3 @@ def _block_codes(blocks: pd.Series, design: np.ndarray) -> np.ndarray:
             "Use that column as the block or as a term, not as both."
         )
     return codes
-
-
-def _library_sizes(counts: pd.DataFrame, given: pd.Series | None) -> np.ndarray:
-    if not (counts.to_numpy() >= 0).all():
-        raise ValueError("voom needs counts, but some values are negative or missing. Are they logarithms?")
-    sizes = counts.sum(axis=1) if given is None else pd.to_numeric(given, errors="coerce").astype(float)
-    if len(empty := sizes.index[~(sizes > 0)]):
-        raise ValueError(f"The samples {list(empty[:5])} have no positive library size. Leave them out.")
-    return sizes.to_numpy()

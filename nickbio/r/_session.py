@@ -22,6 +22,14 @@ _LOCK = threading.RLock()
 _hosts: list[Callable[[str, Node], Node]] = []
 
 
+class RError(ValueError):
+    """An error in R, with its kind if the R package raised it."""
+
+    def __init__(self, message: str, kind: str | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
 def ask(service: str, argument: Any) -> Any:
     """Run one of the services in `shared-serve.R` on plain values."""
     return _ask(service, encode(argument))
@@ -46,7 +54,8 @@ def _ask(service: str, argument: Node) -> Any:
     with _LOCK:
         reply = _hosts[-1](service, argument) if _hosts else _serve_by_rpy2(service, argument)
     if "error" in reply:
-        raise (ImportError if reply["missing"] else ValueError)(decode(reply["error"]))
+        message, kind = decode(reply["error"]), decode(reply["kind"])
+        raise ImportError(message) if kind == "setup" else RError(message, kind)
     for message in decode(reply["warnings"]):
         warnings.warn(f"R: {message}", stacklevel=4)
     return reply["object"] if "object" in reply else decode(reply["value"])

@@ -11,6 +11,7 @@ from ..evaluation import (
     DifferentialExpression,
     Duplicates,
     Enrichment,
+    GeneSetTest,
     Predictions,
     PrincipalComponents,
 )
@@ -25,18 +26,29 @@ def differential_expression(result: DifferentialExpression) -> list[Section]:
     top = tested.nsmallest(MAX_TABLE_ROWS, "P.Value")
     columns = {"Gene": top.index.tolist()}
     columns |= {name: numbers(values, ".3g") for name, values in top.select_dtypes("number").items()}
-    text = (
-        f"{(tested['adj.P.Val'] <= 0.05).sum():,} of {len(tested):,} genes differ at a false discovery rate "
-        f"of 5%, for {result.tested} in the design {result.design}, on {result.n_samples:,} samples."
-    )
     drawn = figure(pl.volcano, result, "One point a gene. Those with the smallest p-values are named.")
     table = Table(f"The {len(top):,} genes with the smallest p-values.", columns, ["Gene"])
-    return [Section("Differential expression", [text], figures=[drawn], tables=[table])]
+    return [Section("Differential expression", [result.summary()], figures=[drawn], tables=[table])]
 
 
 def _first_genes(joined: str) -> str:
     genes = joined.split(", ")
     return ", ".join(genes[:_MAX_LISTED_GENES]) + (", …" if len(genes) > _MAX_LISTED_GENES else "")
+
+
+def gene_set_test(result: GeneSetTest) -> list[Section]:
+    top = result.table.head(_MAX_GENE_SETS)
+    columns = {
+        "Gene set": top.index.tolist(),
+        "Size": numbers(top["NGenes"], ","),
+        "Direction": top["Direction"].tolist(),
+        "p": numbers(top["PValue"], ".2g"),
+        "FDR": numbers(top["FDR"], ".2g"),
+        "Genes": [_first_genes(genes) for genes in top["genes"]],
+    }
+    drawn = figure(pl.enrichment, result, "On the right, each set's size and direction.")
+    table = Table(f"The {len(top):,} smallest p-values.", columns, ["Gene set", "Direction", "Genes"])
+    return [Section("Changes in gene sets", [result.summary()], figures=[drawn], tables=[table])]
 
 
 def enrichment(result: Enrichment) -> list[Section]:

@@ -13,6 +13,10 @@ _REFERENCES = {
         "Lavi O, Dror G, Shamir R (2012). Network-induced classification kernels for gene expression "
         "profile analysis. J Comput Biol 19:694–709. doi:10.1089/cmb.2012.0065"
     ),
+    "Law et al. 2014": (
+        "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock linear model analysis tools "
+        "for RNA-seq read counts. Genome Biol 15:R29. doi:10.1186/gb-2014-15-2-r29"
+    ),
     "Nadeau and Bengio 2003": (
         "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239–281. "
         "doi:10.1023/A:1024068626366"
@@ -21,6 +25,10 @@ _REFERENCES = {
         "Ritchie ME, Phipson B, Wu D, Hu Y, Law CW, Shi W, Smyth GK (2015). limma powers differential "
         "expression analyses for RNA-sequencing and microarray studies. Nucleic Acids Res 43:e47. "
         "doi:10.1093/nar/gkv007"
+    ),
+    "Robinson and Oshlack 2010": (
+        "Robinson MD, Oshlack A (2010). A scaling normalization method for differential expression analysis "
+        "of RNA-seq data. Genome Biol 11:R25. doi:10.1186/gb-2010-11-3-r25"
     ),
     "Smyth 2004": (
         "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression "
@@ -221,10 +229,16 @@ def methods(result: results.Result) -> str:
             return f"A signature of {result.n_genes} genes was cross-validated, with selection in each fold."
         case results.DifferentialExpression():
             tool = f" in {result.method} (Ritchie et al. 2015)" if result.method.startswith("limma") else ""
+            size = f", against a log2 fold change of {lfc:.3g}" if (lfc := result.params.get("treat")) else ""
             return (
-                f"Differential expression ({result.tested}; design {result.design}) was tested by empirical "
-                f"Bayes moderated statistics (Smyth 2004){tool}."
-            )
+                f"{result.preparation or ''} Differential expression ({result.tested}; design {result.design}) was "
+                f"tested by empirical Bayes moderated statistics (Smyth 2004){tool}{size}."
+            ).strip()
+        case results.GeneSetTest():
+            return (
+                f"{result.preparation or ''} Changes in {result.source} ({result.tested}; design {result.design}) "
+                f"were tested with {result.method} (Ritchie et al. 2015)."
+            ).strip()
         case results.Enrichment():
             return (
                 f"Gene sets were tested by the hypergeometric test, with the {result.n_universe:,} measured "

@@ -29,6 +29,7 @@ _SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
     evaluation.ShortSignature: _sections.short_signature,
     evaluation.Enrichment: _exploration.enrichment,
     evaluation.DifferentialExpression: _exploration.differential_expression,
+    evaluation.GeneSetTest: _exploration.gene_set_test,
     evaluation.Coexpression: _exploration.coexpression,
     evaluation.PrincipalComponents: _exploration.components,
     evaluation.Clustering: _exploration.clustering,

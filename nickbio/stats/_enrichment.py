@@ -47,8 +47,8 @@ def enrichment(
     measured = pd.Index(list(universe)).unique()
     groups = as_lists(genes if isinstance(genes, Mapping) else {"genes": genes})
     sets = as_lists(gene_sets)
-    in_group = _membership(groups, measured, "genes to test")
-    in_set = _membership(sets, measured, "genes of the gene sets")
+    in_group = membership(groups, measured, "genes to test")
+    in_set = membership(sets, measured, "genes of the gene sets")
     if unknown := [gene for members in groups.values() for gene in members if gene not in measured]:
         warnings.warn(
             f"{len(unknown)} of the genes to test were not measured and are left out, such as {unknown[:3]}.",
@@ -101,7 +101,7 @@ def as_lists(named: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
     return {str(name): list(dict.fromkeys(members)) for name, members in named.items()}
 
 
-def _membership(lists: dict[str, list[str]], measured: pd.Index, what: str) -> sparse.csr_array:
+def membership(lists: dict[str, list[str]], measured: pd.Index, what: str) -> sparse.csr_array:
     """Mark the measured genes of each list, in a lists x genes matrix."""
     listed = [gene for members in lists.values() for gene in members]
     if not listed:

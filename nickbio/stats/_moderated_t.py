@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special, stats
 
 _RANK_TOLERANCE = 1e-7
+_MAX_BATCH_CELLS = 4_000_000
 # The priors of the log-odds B: the share of genes that change, and bounds on the spread of their changes.
 _CHANGED_SHARE = 0.01
 _CHANGE_SD_BOUNDS = np.array([0.1, 4.0])
@@ -43,6 +44,22 @@ def moderated_t(values: ArrayLike, design: ArrayLike, contrast: ArrayLike) -> pd
     >>> int(table["t"].idxmax())
     7
     """
+    return moderated_test(values, design, contrast).drop(columns=["SE", "df"])
+
+
+def moderated_test(
+    values: ArrayLike,
+    design: ArrayLike,
+    contrast: ArrayLike,
+    *,
+    precision: np.ndarray | None = None,
+    threshold: float | None = None,
+) -> pd.DataFrame:
+    """`moderated_t`'s table with the moderated standard error `SE` and its degrees of freedom `df`.
+
+    `precision` weights each value. With a `threshold` the test is TREAT (McCarthy and Smyth 2009), of whether
+    the change exceeds it, and there is no `B`.
+    """
     y, x, weights = (np.asarray(array, dtype=float) for array in (values, design, contrast))
     if y.ndim != 2 or x.ndim != 2 or len(y) != len(x):
         raise ValueError(
@@ -57,7 +74,7 @@ def moderated_t(values: ArrayLike, design: ArrayLike, contrast: ArrayLike) -> pd
         raise ValueError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
     check_design(pd.DataFrame(design))
 
-    effect, unscaled_variance, mean, variance, df = _fit_genes(y, x, weights)
+    effect, unscaled_variance, mean, variance, df = _fit_genes(y, x, weights, precision)
     if not df.any():
         raise ValueError("No gene has more observed values than the design has coefficients.")
     prior_df, prior_variance = _variance_prior(variance[df > 0], df[df > 0])
@@ -67,18 +84,21 @@ def moderated_t(values: ArrayLike, design: ArrayLike, contrast: ArrayLike) -> pd
         with np.errstate(invalid="ignore"):
             shrunk = (prior_df * prior_variance + df * variance) / (prior_df + df)
     total_df = np.minimum(df + prior_df, df.sum())
+    error, margin = np.sqrt(shrunk * unscaled_variance), threshold or 0
     with np.errstate(invalid="ignore", divide="ignore"):
-        t = effect / np.sqrt(shrunk * unscaled_variance)
-    p_value = 2 * stats.t.sf(np.abs(t), total_df)
+        near, far = (np.abs(effect) - margin) / error, (np.abs(effect) + margin) / error
+    t = np.sign(effect) * np.maximum(near, 0)
+    p_value = stats.t.sf(near, total_df) + stats.t.sf(far, total_df)
 
     adjusted, log_odds = np.full((2, len(t)), np.nan)
     if (tested := np.isfinite(t)).any():
-        adjusted[tested] = stats.false_discovery_control(p_value[tested])
+        adjusted[tested] = stats.false_discovery_control(np.minimum(p_value[tested], 1))
         log_odds[tested] = _log_odds(t[tested], total_df[tested], unscaled_variance[tested], (prior_df, prior_variance))
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {"logFC": effect, "AveExpr": mean, "t": t, "P.Value": p_value, "adj.P.Val": adjusted, "B": log_odds},
         index=values.columns if isinstance(values, pd.DataFrame) else None,
     )
+    return (table if threshold is None else table.drop(columns="B")).assign(SE=error, df=total_df)
 
 
 def check_design(design: pd.DataFrame) -> None:
@@ -109,11 +129,12 @@ def _decompose(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return u[:, kept], vt[kept].T / singular[kept] / lengths[:, None], determined
 
 
-def _fit_genes(y: np.ndarray, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _fit_genes(y: np.ndarray, x: np.ndarray, weights: np.ndarray, precision: np.ndarray | None) -> np.ndarray:
     """Give each gene's effect, unscaled variance of the effect, mean, residual variance and residual df."""
     root = _decompose(x)[1]
     correlation_root = root / np.linalg.norm(root, axis=1, keepdims=True)
-    observed = ~np.isnan(y)
+    present = ~np.isnan(y)
+    observed = present if precision is None else present & (precision > 0)
     genes_by_pattern: dict[bytes, list[int]] = {}
     for gene, pattern in enumerate(np.packbits(observed, axis=0).T):
         genes_by_pattern.setdefault(pattern.tobytes(), []).append(gene)
@@ -121,19 +142,27 @@ def _fit_genes(y: np.ndarray, x: np.ndarray, weights: np.ndarray) -> np.ndarray:
     fits = np.full((5, y.shape[1]), np.nan)
     effect, unscaled_variance, mean, variance, df = fits
     variance[:] = df[:] = 0
-    for genes in genes_by_pattern.values():
-        if not (rows := observed[:, genes[0]]).any():
+    np.divide(np.nansum(y, axis=0), present.sum(axis=0), out=mean, where=present.any(axis=0))
+    size = len(x) if precision is None else x.size
+    for alike in genes_by_pattern.values():
+        if not (rows := observed[:, alike[0]]).any():
             continue
-        block = y[np.ix_(rows, genes)]
         basis, root, determined = _decompose(x[rows])
-        projection = basis.T @ block
-        mean[genes] = block.mean(axis=0)
-        if residual_df := len(block) - basis.shape[1]:
-            df[genes] = residual_df
-            variance[genes] = ((block - basis @ projection) ** 2).sum(axis=0) / residual_df
-        if determined[weights != 0].all():
-            effect[genes] = weights @ root @ projection
-            unscaled_variance[genes] = np.sum((weights * np.linalg.norm(root, axis=1) @ correlation_root) ** 2)
+        for genes in np.array_split(alike, min(len(alike), 1 + len(alike) * size // _MAX_BATCH_CELLS)):
+            block = y[np.ix_(rows, genes)]
+            if precision is None:
+                scale, projection, spread = 1.0, basis.T @ block, np.linalg.norm(root, axis=1)
+            else:
+                scale = precision[np.ix_(rows, genes)]
+                inverse = np.linalg.inv((basis.T * scale.T[:, None]) @ basis)
+                projection = np.einsum("gij,jg->ig", inverse, basis.T @ (scale * block))
+                spread = np.sqrt((root @ inverse * root).sum(axis=2))
+            if residual_df := len(block) - basis.shape[1]:
+                df[genes] = residual_df
+                variance[genes] = (scale * (block - basis @ projection) ** 2).sum(axis=0) / residual_df
+            if determined[weights != 0].all():
+                effect[genes] = weights @ root @ projection
+                unscaled_variance[genes] = np.sum((weights * spread @ correlation_root) ** 2, axis=-1)
     return fits
 
 

@@ -11,6 +11,8 @@ from ._cross_validate import permutation_test as permutation_test
 from ._differential import differential_expression as differential_expression
 from ._duplicates import find_duplicates as find_duplicates
 from ._enrich import enrich as enrich
+from ._gene_sets import camera as camera
+from ._gene_sets import fry as fry
 from ._limma import limma as limma
 from ._nick import nick as nick
 from ._predict import contributions as contributions

@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ._design import Design
+from ._design import Design, is_indicator
 
 Coefficient = str | int
-Contrast = str | Mapping[str, float] | Sequence[float]
+Contrast = str | Mapping[str, float] | Sequence[float] | pd.DataFrame
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)"
 
@@ -29,6 +29,8 @@ def build_contrasts(
         chosen = [_default(design)] if coef is None else np.array(coef, dtype=object, ndmin=1)
         columns = [_coefficient(design, item) for item in chosen]
         weights = pd.DataFrame(np.eye(len(names)), index=names, columns=names)[columns]
+    elif isinstance(contrast, pd.DataFrame):
+        weights = pd.DataFrame({str(label): _column(design, column) for label, column in contrast.items()}, index=names)
     elif isinstance(contrast, Mapping):
         label = " ".join(f"{weight:+g} {name}" for name, weight in contrast.items())
         weights = pd.DataFrame({label: _weights(design, dict(contrast), label)}, index=names)
@@ -44,14 +46,22 @@ def build_contrasts(
     return weights
 
 
+def _column(design: Design, weights: pd.Series) -> pd.Series:
+    """A column of a contrast matrix, whose rows are named or in the order of the coefficients."""
+    if not isinstance(weights.index, pd.RangeIndex):
+        # limma's makeContrasts drops the brackets.
+        return _weights(design, weights.rename({"Intercept": "(Intercept)"}).to_dict(), str(weights.name))
+    return build_contrasts(design, None, weights.tolist()).iloc[:, 0]
+
+
 def _default(design: Design) -> str:
     last = design.matrix.columns[-1]
-    group_means = [name for levels in design.levels.values() if all(levels.values()) for name in levels.values()]
+    group_means = [name for coding in design.codings.values() if len(coding) == coding.shape[1] for name in coding]
     if last in ("(Intercept)", *group_means):
         warnings.warn(
             f"The last coefficient, {last!r}, is a mean and not a difference, so the test asks whether "
             "expression is zero. Give a contrast such as 'B - A'.",
-            stacklevel=5,
+            stacklevel=6,
         )
     return last
 
@@ -72,11 +82,13 @@ def _coefficient(design: Design, coef: Coefficient) -> str:
 
 
 def _vocabulary(design: Design) -> dict[str, str | tuple[str, str]]:
-    """Map each accepted word to its column or, for a reference level, to (factor, level)."""
+    """Map each accepted word to its column or, for a level without a column of its own, to (factor, level)."""
     words: dict[str, str | tuple[str, str]] = {}
-    all_levels = [level for levels in design.levels.values() for level in levels]
-    for factor, levels in design.levels.items():
-        for level, column in levels.items():
+    all_levels = [level for coding in design.codings.values() for level in coding.index]
+    for factor, coding in design.codings.items():
+        own = dict(zip(coding.idxmax(), coding.columns, strict=True)) if is_indicator(coding) else {}
+        for level in coding.index:
+            column = own.get(level)
             words[factor + level] = words[f"{factor}[{level}]"] = column or (factor, level)
             if level and all_levels.count(level) == 1 and not re.fullmatch(f"-?{_NUMBER}", level):
                 words[level] = column or (factor, level)
@@ -84,7 +96,7 @@ def _vocabulary(design: Design) -> dict[str, str | tuple[str, str]]:
 
 
 def _unknown(design: Design, label: str, fault: str) -> ValueError:
-    levels = "".join(f" The levels of {name} are {list(each)}." for name, each in design.levels.items())
+    levels = "".join(f" The levels of {name} are {list(each.index)}." for name, each in design.codings.items())
     return ValueError(
         f"Unknown contrast {label!r}: {fault}. The coefficients are {list(design.matrix.columns)}.{levels}"
     )
@@ -100,10 +112,13 @@ def _weights(design: Design, terms: Mapping[str, float], label: str) -> pd.Serie
         if isinstance(meaning := vocabulary[word], str):
             weights[meaning] += weight
         elif weight:
-            references[meaning[0]] = references.get(meaning[0], 0) + weight
-    # The other levels are coded as differences from the reference, which drops out only of a comparison.
+            factor, level = meaning
+            weights[design.codings[factor].columns] += weight * design.codings[factor].loc[level]
+            references[factor] = references.get(factor, 0) + weight
+    # Levels are coded as differences from a baseline, which drops out only of a comparison.
     for factor, weight in references.items():
-        if abs(weight + weights[list(filter(None, design.levels[factor].values()))].sum()) > 1e-9:
+        coding = design.codings[factor]
+        if abs(weight + (weights[coding.columns].sum() if is_indicator(coding) else 0)) > 1e-9:
             raise _unknown(design, label, f"the weights on the levels of {factor} must sum to zero")
     return weights
 

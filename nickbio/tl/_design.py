@@ -10,6 +10,7 @@ import pandas as pd
 from formulaic.errors import FormulaicError
 from formulaic.transforms import TRANSFORMS
 
+from ..get._levels import levels
 from ..stats._moderated_t import check_design
 
 logger = logging.getLogger("nickbio")
@@ -25,14 +26,14 @@ class Design:
         One row for each usable sample, indexed by its position in the sample table.
     synonyms
         formulaic's spelling of the column names, such as `group[T.B]` for `groupB`.
-    levels
-        For each factor with a main effect, the column of each level; None for the reference level.
+    codings
+        For each factor with a main effect, its levels x the columns of that effect.
     """
 
     matrix: pd.DataFrame
     description: str
     synonyms: dict[str, str] = field(default_factory=dict)
-    levels: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    codings: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
 def build_design(
@@ -61,7 +62,11 @@ def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> Design
         raise ValueError(f"The rows of the design must be the samples, but it has rows such as {strangers}.")
     if text := [name for name, column in matrix.items() if not pd.api.types.is_numeric_dtype(column)]:
         raise ValueError(f"The design matrix has columns that are not numbers: {text}. Give a formula instead.")
-    return Design(matrix.astype(float).reset_index(drop=True).loc[rows].dropna(), "a given matrix")
+    # The R package builds the matrix of a formula itself, and says here what it stands for.
+    origin = getattr(design, "attrs", {})
+    matrix = matrix.astype(float).reset_index(drop=True).loc[rows].dropna()
+    codings = {name: pd.DataFrame(coding) for name, coding in origin.get("codings", {}).items()}
+    return Design(matrix, origin.get("formula", "a given matrix"), codings=codings)
 
 
 def _from_formula(samples: pd.DataFrame, formula: Any, rows: np.ndarray) -> Design:
@@ -71,22 +76,27 @@ def _from_formula(samples: pd.DataFrame, formula: Any, rows: np.ndarray) -> Desi
     matrix = _evaluate(formula, table.loc[_evaluate(formula, table).index])
 
     names = {column: "(Intercept)" if column == "Intercept" else column for column in matrix.columns}
-    levels = {}
-    for factor, coding in matrix.model_spec.factor_contrasts.items():
+    spec, codings = matrix.model_spec, {}
+    effects = {term.factors[0].expr: list(at) for term, at in spec.term_indices.items() if len(term.factors) == 1}
+    for factor, coding in spec.factor_contrasts.items():
         if len(coding.levels) < 2:
             raise ValueError(
                 f"The term {factor.expr!r} has only the levels {list(coding.levels)} among the samples that "
                 "have every term of the design. There is nothing to compare."
             )
-        columns: dict[str, str | None] = dict.fromkeys(map(str, coding.levels))
-        for level in columns:
-            for spelling in (f"{factor.expr}[T.{level}]", f"{factor.expr}[{level}]"):
-                names = {old: new.replace(spelling, factor.expr + level) for old, new in names.items()}
-                if spelling in names:
-                    columns[level] = names[spelling]
-        if any(columns.values()):
-            levels[factor.expr] = columns
-    return Design(pd.DataFrame(matrix, dtype=float).rename(columns=names), formula, names, levels)
+        if is_indicator(reduced := pd.DataFrame(coding.get_coding_matrix(reduced_rank=True))):
+            for level in coding.levels:
+                for spelling in (f"{factor.expr}[T.{level}]", f"{factor.expr}[{level}]"):
+                    names = {old: new.replace(spelling, f"{factor.expr}{level}") for old, new in names.items()}
+        if columns := [names[matrix.columns[at]] for at in effects.get(factor.expr, [])]:
+            rows_of_levels = np.eye(len(columns)) if len(columns) == len(coding.levels) else reduced.to_numpy()
+            codings[factor.expr] = pd.DataFrame(rows_of_levels, list(map(str, coding.levels)), columns)
+    return Design(pd.DataFrame(matrix, dtype=float).rename(columns=names), formula, names, codings)
+
+
+def is_indicator(coding: pd.DataFrame) -> bool:
+    """Whether each column marks one level, as in treatment contrasts and unlike in sum or polynomial ones."""
+    return bool(coding.isin([0, 1]).all(axis=None) and (coding.sum() == 1).all())
 
 
 def _evaluate(formula: str, table: pd.DataFrame) -> formulaic.ModelMatrix:
@@ -106,10 +116,11 @@ def _evaluate(formula: str, table: pd.DataFrame) -> formulaic.ModelMatrix:
 
 def _typed(column: pd.Series) -> pd.Series:
     column = column.infer_objects()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_unused_categories()
     if not pd.api.types.is_numeric_dtype(column):
-        column = column.astype("category").cat.remove_unused_categories()
-        # "Yes" and "yes " are one level, under its first spelling in the order of the categories.
-        first: dict[str, Any] = {}
-        merged = {level: first.setdefault(str(level).strip().casefold(), level) for level in column.cat.categories}
-        return column.astype(object).map(merged).astype(pd.CategoricalDtype(list(first.values()), column.cat.ordered))
+        # As in R, letter case only breaks ties, so "control" comes before "Treated".
+        text = levels(column)
+        order = sorted(text.dropna().unique(), key=lambda level: (level.casefold(), level.swapcase()))
+        return text.astype(pd.CategoricalDtype(order))
     return column if column.dtype == np.int64 else column.astype(float)

@@ -83,10 +83,10 @@ def enrich(
         is_mark = pd.api.types.infer_dtype(column) == "boolean"
         tested = universe[column.astype(bool)] if is_mark else column.groupby(column, observed=True).groups
     else:
-        tested = _named_as(genes if isinstance(genes, Mapping) else {"genes": genes}, adata)
+        tested = named_as(genes if isinstance(genes, Mapping) else {"genes": genes}, adata)
         source = "a list of genes"
 
-    sets = _named_as(gene_sets if isinstance(gene_sets, Mapping) else io.read_gene_sets(gene_sets), adata)
+    sets = named_as(gene_sets if isinstance(gene_sets, Mapping) else io.read_gene_sets(gene_sets), adata)
     result = Enrichment(
         table=stats.enrichment(tested, sets, universe, min_size=min_size, max_size=max_size),
         n_universe=universe.nunique(),
@@ -96,7 +96,7 @@ def enrich(
     return stored(adata, key_added, result, copy=copy)
 
 
-def _named_as(lists: Mapping[str, Iterable[str]], adata: AnnData) -> dict[str, list[str]]:
+def named_as(lists: Mapping[str, Iterable[str]], adata: AnnData) -> dict[str, list[str]]:
     """Give the genes of each list the data's ids."""
     listed = as_lists(lists)
     ids = match_ids((gene for members in listed.values() for gene in members), adata.var_names, merge=True)

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .. import get
 from ..evaluation import DifferentialExpression
-from ..r._limma import fit_limma
-from ._contrast import Coefficient, Contrast, build_contrasts
-from ._design import build_design
-from ._differential import warn_unless_logged
+from ..r._limma import ask_limma
+from ._contrast import Coefficient, Contrast
+from ._linear_model import linear_model, threshold
+from ._store import stored
 
 
 def limma(
@@ -21,10 +20,12 @@ def limma(
     *,
     coef: Coefficient | Sequence[Coefficient] | None = None,
     contrast: Contrast | Sequence[str] | None = None,
+    treat: float | None = None,
     trend: bool = False,
     robust: bool = False,
     block: str | None = None,
-    voom: bool = False,
+    weights: Any = None,
+    voom: bool | None = None,
     library_size: str | None = None,
     layer: str | None = None,
     mask_var: Any = None,
@@ -33,8 +34,8 @@ def limma(
 ) -> AnnData | None:
     """Test each gene with Bioconductor's limma. It needs R, limma and the `r` extra.
 
-    With no options this is `lmFit` and `eBayes` on the values as stored. R receives only numbers, and calls
-    from several threads take turns.
+    On log values this is `lmFit` and `eBayes`. Counts first go through `filterByExpr`, TMM and `voom`, and the
+    table holds the genes that were kept. Calls from several threads take turns.
 
     Parameters
     ----------
@@ -46,17 +47,26 @@ def limma(
         Several give one joint F-test.
     contrast
         In place of `coef`: arithmetic on levels or coefficients such as `"(B + C)/2 - A"`, a mapping from
-        such names to weights, or one weight for each coefficient. A list of strings gives one joint F-test.
+        such names to weights, or one weight for each coefficient. A list of strings, or a coefficients x
+        contrasts table, gives one joint F-test.
+    treat
+        Test whether the log2 fold change exceeds this, as limma's `treat` does.
     trend
         Let the prior variance depend on mean expression.
     robust
         Estimate the prior so that genes with outlying variances do not sway it.
     block
         A column of `.obs`, such as the patient, whose samples are correlated (`duplicateCorrelation`).
+    weights
+        The precision of each sample or value: a column of `.obs`, a layer or an array. By default the layer
+        `weights`, if there is one. For counts they multiply voom's.
     voom
-        Take the values to be counts, and model their log2 CPM with precision weights.
+        Whether the values are counts; by default they are examined. `True` takes the layer `counts`, if there is one.
     library_size
-        For `voom`, a column of `.obs` with effective library sizes; by default each sample's total.
+        A column of `.obs` with effective library sizes, in place of the filter and TMM. By default those of a
+        normalised `DGEList`: `lib.size` times `norm.factors`.
+    mask_var
+        The genes to test. For counts, it takes the place of the filter.
 
     Returns
     -------
@@ -70,33 +80,20 @@ def limma(
     >>> list(nb.get.result(adata, "limma").table)
     ['logFC', 'AveExpr', 't', 'P.Value', 'adj.P.Val', 'B']
     """
-    if library_size is not None and not voom:
-        raise ValueError(f"library_size={library_size!r} applies only to counts. Add voom=True.")
-    adata = adata.copy() if copy else adata
-    blocks = None if block is None else get.column(adata, block)
-    model = build_design(adata.obs, design, usable=None if blocks is None else blocks.notna().to_numpy())
-    weights = build_contrasts(model, coef, contrast)
-    rows = model.matrix.index
-    values = get.expression(adata, layer=layer, mask_var=mask_var).iloc[rows]
-    if not voom:
-        warn_unless_logged(values)
-    options = {"trend": bool(trend), "robust": bool(robust), "voom": bool(voom)}
-    fit = fit_limma(
-        values,
-        model.matrix,
-        weights,
-        blocks=None if blocks is None else blocks.iloc[rows],
-        library_sizes=None if library_size is None else get.column(adata, library_size).iloc[rows],
-        **options,
-    )
+    model = linear_model(
+        adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
+        layer=layer, mask_var=mask_var, block=block,
+    )  # fmt: skip
+    options = {"trend": bool(trend), "robust": bool(robust), "treat": threshold(treat)}
+    if options["treat"] is not None and model.contrasts.shape[1] > 1:
+        raise ValueError(f"`treat` tests one contrast at a time. Give one of {list(model.contrasts)}.")
+    fit = ask_limma("limma", model, contrasted=contrast is not None, **options)
     result = DifferentialExpression(
-        method=f"limma {fit.version}",
-        design=model.description,
-        tested="; ".join(weights.columns),
-        n_samples=len(values),
-        table=fit.table,
-        correlation=fit.correlation,
-        params=options | {"block": block, "library_size": library_size, "layer": layer},
+        **model.record,
+        method=f"limma {fit['version']}",
+        table=fit["table"].set_axis(model.values.columns),
+        errors=fit["errors"],
+        correlation=fit["correlation"],
+        params=model.params | options | {"block": block},
     )
-    get.store(adata, key_added, result)
-    return adata if copy else None
+    return stored(adata, key_added, result, copy=copy)

@@ -1,13 +1,16 @@
 #' Expression data with its annotation
 #'
-#' Every function takes a genes x samples matrix, a `dgCMatrix`, an `ExpressionSet`, a `SummarizedExperiment` or a
-#' `SingleCellExperiment`. A `nick_data` is the same content as a plain list, for use without Bioconductor.
-#' The readers return one.
+#' Every function takes a genes x samples matrix, `dgCMatrix` or data frame, an `ExpressionSet`, a
+#' `SummarizedExperiment`, a `SingleCellExperiment`, a `DGEList` or an `EList`. A `nick_data` is the same content as a
+#' plain list, for use without Bioconductor. The readers return one.
+#'
+#' A data frame may hold its gene ids in its first column. Columns such as `entrez` or `Length` are gene annotation.
 #'
 #' Of several assays, `logcounts` is analysed if there is one, and otherwise the first. Choose another with `layer`.
 #'
 #' @inheritParams nick_arguments
-#' @param samples A data frame with a row for each sample. Row names, if it has any, are matched to the samples.
+#' @param samples A data frame with a row for each sample. It is matched to the samples by its row names or its
+#'   column of ids, and by position only if it has neither.
 #' @return A list of class `nick_data`: `expression` (genes x samples), `layers`, `samples`, `genes`, `networks`,
 #'   `embeddings` and `notes`. It has `dim`, `dimnames`, `as.matrix` and `[` methods.
 #' @examples
@@ -18,17 +21,8 @@
 nick_data <- function(x, samples = NULL) {
   data <- name_data(unpack_data(x))
   if (!is.null(samples)) {
-    samples <- as.data.frame(samples)
-    ids <- colnames(data$expression)
-    named <- is.character(attr(samples, "row.names"))
-    if (if (named) !all(ids %in% rownames(samples)) else nrow(samples) != length(ids)) {
-      fail(
-        "The ", nrow(samples), " rows of `samples` do not match the ", length(ids), " columns of the matrix (",
-        toString(ids, 40), ").",
-        if (nrow(samples) == nrow(data$expression)) " The matrix looks transposed: it must be genes x samples."
-      )
-    }
-    data$samples[names(samples)] <- if (named) samples[ids, , drop = FALSE] else samples
+    samples <- by_sample(if (isS4(samples)) samples else as.data.frame(samples), dimnames(data$expression), "samples")
+    data$samples[names(samples)] <- samples
   }
   structure(data, class = "nick_data")
 }
@@ -47,40 +41,14 @@ nick_data <- function(x, samples = NULL) {
 #' @export
 nick_convert <- function(x, to = c("SummarizedExperiment", "ExpressionSet", "SingleCellExperiment", "igraph")) {
   to <- match.arg(to)
+  if (identical(container_class(x), to)) {
+    return(x)
+  }
   if (to != "igraph") {
     return(pack_data(nick_data(x), to))
   }
   if (!inherits(x, "nick_network")) fail("Only a nick_network becomes an igraph, not a ", class(x)[1], ".")
   pack_igraph(x)
-}
-
-# Give changed data the class, and the description, of the container that it came from.
-like <- function(data, x) {
-  class <- container_class(x)
-  if (is.null(class)) {
-    return(data)
-  }
-  packed <- pack_data(data, class)
-  if (class == "ExpressionSet") {
-    description <- Biobase::experimentData(x)
-    description@other$nickbio <- Biobase::notes(packed)$nickbio
-    Biobase::experimentData(packed) <- description
-    if (identical(rownames(packed), rownames(x))) Biobase::annotation(packed) <- Biobase::annotation(x)
-  } else {
-    metadata <- S4Vectors::metadata(x)
-    metadata$nickbio <- S4Vectors::metadata(packed)$nickbio
-    S4Vectors::metadata(packed) <- metadata
-    if (methods::is(x, "RangedSummarizedExperiment") && identical(rownames(packed), rownames(x))) {
-      ranges <- SummarizedExperiment::rowRanges(x)
-      S4Vectors::mcols(ranges) <- SummarizedExperiment::rowData(packed)
-      SummarizedExperiment::rowRanges(packed) <- ranges
-    }
-    if (class == "SingleCellExperiment") {
-      SingleCellExperiment::altExps(packed) <- SingleCellExperiment::altExps(x)
-      SingleCellExperiment::colPairs(packed) <- SingleCellExperiment::colPairs(x)
-    }
-  }
-  packed
 }
 
 #' @export

@@ -12,18 +12,19 @@ forward <- function(verb, frame = parent.frame()) {
 }
 
 call_python <- function(verb, arguments) {
-  if (inherits(arguments[["target"]], "Surv")) {
-    if (attr(arguments$target, "type") != "right") fail("Only right-censored survival times can be the target.")
-    times <- unclass(arguments$target)
-    arguments[c("time", "target")] <- list(times[, "time"], times[, "status"])
+  arguments <- Map(to_python, arguments, names(arguments))
+  if (!is.null(arguments[["x"]])) arguments <- match_to_data(arguments, arguments$x)
+  if (!is.null(arguments[["color"]]) && !is.null(samples <- arguments$result$fields$scores$sample)) {
+    arguments <- match_columns(arguments, list(NULL, samples))
   }
-  request <- encode(Map(to_python, arguments, names(arguments)))
+  request <- encode(lapply(arguments, plain_value))
   python <- bridge()
   reply <- reticulate::py_to_r(python$call(verb, request, function(service, argument) {
     serve(reticulate::py_to_r(service), reticulate::py_to_r(argument))
   }))
-  for (message in decode(reply$warnings)) warning(in_r_terms(message), call. = FALSE)
-  if (!is.null(reply$error)) fail(in_r_terms(decode(reply$error)))
+  for (note in decode(reply$notes)) message(in_r_terms(note))
+  for (text in decode(reply$warnings)) warning(warningCondition(in_r_terms(text), class = "nick_warning"))
+  if (!is.null(reply$error)) fail(in_r_terms(decode(reply$error)), kind = reply$kind)
   from_python(decode(reply$value))
 }
 
@@ -32,23 +33,39 @@ to_python <- function(value, name) {
     x = ,
     training = ,
     reference = c(.kind = "data", unpack_data(value)),
-    network = c(.kind = "network", if (is_string(value)) list(path = path.expand(value)) else unpack_network(value)),
+    network = network_argument(value),
     signature = c(.kind = "signature", stored_form(as_signature(value))),
+    borrow = lapply(if (is.object(value)) list(value) else unname(as.list(value)), function(source) {
+      if (is_string(source) || is.data.frame(source)) plain_value(source) else to_python(source, "signature")
+    }),
     results = lapply(value, to_python, "result"),
     analysis = ,
     result = {
       if (!inherits(value, "nick_result")) fail("`", name, "` must be a result, not a ", class(value)[1], ".")
       list(.kind = "result", fields = stored_form(value))
     },
-    plain_value(value)
+    value
   )
+}
+
+network_argument <- function(network) {
+  if (is_string(network)) {
+    return(list(.kind = "network", path = path.expand(network)))
+  }
+  if (is.object(network) || !is.null(dim(network)) || !(is.list(network) || is.character(network))) {
+    return(c(.kind = "network", unpack_network(network)))
+  }
+  if (!length(network) || length(setdiff(names(network), "")) < length(network)) {
+    fail("Several networks need a name each, as in list(string = a, biogrid = b).", kind = "network")
+  }
+  lapply(as.list(network), network_argument)
 }
 
 plain_value <- function(value) {
   if (is.matrix(value)) {
     as.data.frame(unclass(value))
   } else if (methods::is(value, "DataFrame")) {
-    S4Vectors::as.data.frame(value, optional = TRUE)
+    plain_table(value)
   } else if (is_string(value) && isTRUE(startsWith(value, "~/"))) {
     path.expand(value)
   } else {
@@ -77,6 +94,7 @@ in_r_terms <- function(message) {
   message <- sub("(--samples)", "with nick_data()", message, fixed = TRUE)
   message <- gsub("(?<=[ (])--([a-z]+)-([a-z]+)", "`\\1_\\2`", message, perl = TRUE)
   message <- gsub("(?<=[ (])--([a-z]+)", "`\\1`", message, perl = TRUE)
+  message <- gsub("`True`", "`TRUE`", gsub("`False`", "`FALSE`", gsub("`None`", "`NULL`", message)))
   message <- gsub("`(?:nb\\.|nickbio\\.)?pl\\.(\\w+)`", "nick_plot_\\1()", message, perl = TRUE)
   gsub("`(?:nb\\.|nickbio\\.)?(?:pp|tl|io|datasets)\\.(\\w+)`", "nick_\\1()", message, perl = TRUE)
 }

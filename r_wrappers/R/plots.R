@@ -12,7 +12,7 @@
 #' | `sweep`, `controls`, `stability`, `short_signature` | those checks | their own function, or [nick_analyze()] |
 #' | `comparison`, `forest` | models; held-out cohorts | [nick_compare()], [nick_leave_one_cohort_out()] |
 #' | `duplicates`, `contributions` | matched samples; one score | [nick_find_duplicates()], [nick_contributions()] |
-#' | `volcano`, `enrichment` | genes; gene sets | [nick_limma()], [nick_enrich()] |
+#' | `volcano`, `enrichment` | genes; gene sets | [nick_limma()]; [nick_enrich()], [nick_camera()] |
 #' | `pca`, `clusters` | samples in two dimensions | [nick_pca()], [nick_cluster()] |
 #' | `coexpression`, `boolean_network` | correlation by distance; wiring | [nick_coexpression()], [nick_reveal()] |
 #'

@@ -1,24 +1,19 @@
 #' Take logarithms, or fill in missing values
 #'
-#' `nick_log_transform()` takes log2 of intensities and log2(CPM + 1) of counts, and leaves log values alone.
+#' `nick_log_transform()` takes log2 of intensities and of normalised counts, and leaves log values alone.
 #' `nick_impute()` drops the genes with many missing values, and fills in the rest with each gene's mean. The analyses
 #' do both by themselves; call these to overrule them, or to average probes on the log scale.
 #'
 #' @inheritParams nick_arguments
 #' @param scale The present scale: `"auto"`, `"log"`, `"linear"`, `"abundance"` or `"counts"`.
 #' @param max_missing The largest share of samples in which a kept gene may be missing.
-#' @return A container of the same Bioconductor class as `x`, or else a [nick_data]. A main assay named `counts`
-#'   becomes `logcounts`.
+#' @return The container `x`, changed only where the verb changes it, or else a [nick_data]. An assay `counts` stays,
+#'   and `logcounts` is added. A `DGEList` becomes an `EList`.
 #' @examplesIf nick_available()
 #' values <- rbind(TP53 = c(s1 = 256, s2 = 1024, s3 = NA), MYC = c(0.5, 4, 512))
 #' as.matrix(nick_impute(nick_log_transform(values), max_missing = 0.5))
 #' @export
-nick_log_transform <- function(x, scale = NULL, layer = NULL) {
-  data <- forward("pp.log_transform")
-  logged_counts <- identical(data$notes$X_name, "counts") && all(layer == "counts") && !identical(scale, "log")
-  if (logged_counts && is.null(data$layers[["logcounts"]])) data$notes$X_name <- "logcounts"
-  like(data, x)
-}
+nick_log_transform <- function(x, scale = NULL, layer = NULL) like(forward("pp.log_transform"), x, logged = TRUE)
 
 #' @rdname nick_log_transform
 #' @export
@@ -30,11 +25,11 @@ nick_impute <- function(x, max_missing = NULL, layer = NULL) like(forward("pp.im
 #'
 #' @inheritParams nick_arguments
 #' @param mapping A named vector from the present id to the gene, a data frame, or a file such as a GEO platform
-#'   table. For probes it is by default the annotation in the gene data.
+#'   table. By default the annotation in the gene data for probes, and nickbio's own table for human and mouse ids.
 #' @param method `"mean"`, `"median"`, or the probe with the `"max_mean"` or `"max_variance"`.
 #' @param ids,to The gene ids wanted: `"symbol"`, `"entrez"` or `"ensembl"`.
 #' @param multi_gene Whether a probe with several genes is left out (`"drop"`), or counts for the `"first"` or `"all"`.
-#' @return A container of the same Bioconductor class as `x`, or else a [nick_data].
+#' @return The container `x` with new rows, or else a [nick_data].
 #' @examplesIf nick_available()
 #' probes <- cbind(s1 = c(p1 = 1, p2 = 3, p3 = 5))
 #' genes <- nick_collapse_probes(probes, c(p1 = "TP53", p2 = "TP53", p3 = "MYC"))
@@ -47,7 +42,9 @@ nick_collapse_probes <- function(x, mapping = NULL, method = NULL, ids = NULL, m
 
 #' @rdname nick_collapse_probes
 #' @export
-nick_translate_genes <- function(x, mapping, to = NULL, method = NULL) like(forward("pp.translate_genes"), x)
+nick_translate_genes <- function(x, mapping = NULL, to = NULL, method = NULL) {
+  like(forward("pp.translate_genes"), x)
+}
 
 #' Keep networks with the data
 #'
@@ -57,7 +54,7 @@ nick_translate_genes <- function(x, mapping, to = NULL, method = NULL) like(forw
 #' @inheritParams nick_arguments
 #' @param key_added The name under which the network is kept; by default `"network"`, which the analyses use.
 #' @param betas A weight for each network, named by its `key_added`.
-#' @return A container of the same Bioconductor class as `x`, or else a [nick_data].
+#' @return The container `x` with the network added, or else a [nick_data].
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 100)
 #' chain <- data.frame(from = rownames(cohort)[-1], to = rownames(cohort)[-100])

@@ -35,13 +35,16 @@ stored_form <- function(x) {
   if (inherits(x, "nick_signature")) {
     list(type = "Signature", json = signature_json(x))
   } else if (inherits(x, "nick_result")) {
-    lapply(x, stored_form)
+    lapply(result_fields(x), stored_form)
   } else {
     x
   }
 }
 
-contents <- function(x) unclass(x)[setdiff(names(x), c("format_version", "type", "params"))]
+# The result of nick_limma() also holds the parts of limma's fit.
+result_fields <- function(x) unclass(x)[setdiff(names(x), attr(x, "limma_parts"))]
+
+contents <- function(x) unclass(x)[setdiff(names(result_fields(x)), c("format_version", "type", "params"))]
 
 single_values <- function(x) Filter(function(field) is.atomic(field) && length(field) %in% 1:2, contents(x))
 
@@ -84,7 +87,7 @@ print.nick_result <- function(x, ...) {
 #' @export
 summary.nick_result <- function(object, n = 6, ...) {
   table <- if (!is.na(main_table(object))) as.data.frame(object)
-  p_value <- intersect(c("P.Value", "p_value"), names(table))
+  p_value <- intersect(c("P.Value", "PValue", "p_value"), names(table))
   if (length(p_value)) table <- table[order(table[[p_value[1]]]), , drop = FALSE]
   structure(
     list(title = class(object)[1], values = single_values(object), table = utils::head(table, n)),
@@ -133,6 +136,7 @@ usual_figure <- function(x) {
     Clustering = "clusters",
     CohortValidation = "forest",
     DifferentialExpression = "volcano",
+    GeneSetTest = "enrichment",
     PrincipalComponents = "pca",
     sub("^nick_", "", class(x)[1])
   )

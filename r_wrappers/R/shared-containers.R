@@ -5,6 +5,10 @@
 # Gene ids may repeat and the row names of a data frame may not, so the ids cross to Python as `gene_ids`.
 
 container_classes <- c("SingleCellExperiment", "SummarizedExperiment", "ExpressionSet")
+# limma's and edgeR's containers are lists. Each has its values and its sample table under these names.
+list_containers <- list(
+  DGEList = c("counts", "samples"), EList = c("E", "targets"), EListRaw = c("E", "targets"), MAList = c("M", "targets")
+)
 
 # The kinds of fault are listed in ?nick_conditions.
 fail <- function(..., kind = "argument") {
@@ -13,12 +17,12 @@ fail <- function(..., kind = "argument") {
 
 need_package <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
-    bioconductor <- package %in% c("limma", "Biobase", container_classes)
-    stop(errorCondition(class = c("nick_missing_package", "nick_error"), sprintf(
+    bioconductor <- package %in% c("limma", "edgeR", "Biobase", container_classes)
+    fail(kind = "setup", sprintf(
       "%s needs the R package %s. In R, run %s(\"%s\"); on Debian or Ubuntu, apt-get install r-%s-%s.",
       purpose, package, if (bioconductor) "BiocManager::install" else "install.packages", package,
       if (bioconductor) "bioc" else "cran", tolower(package)
-    )))
+    ))
   }
 }
 
@@ -26,7 +30,8 @@ read_rds_file <- function(path) {
   refuse <- function(condition) {
     fail(
       path, " is not a complete .rds file (", conditionMessage(condition), "). ",
-      "Write it with saveRDS(), not save()."
+      "Write it with saveRDS(), not save().",
+      kind = "file"
     )
   }
   tryCatch(readRDS(path), error = refuse)
@@ -35,7 +40,7 @@ read_rds_file <- function(path) {
 container_class <- function(x) {
   package <- attr(class(x), "package")
   if (isS4(x) && !identical(package, ".GlobalEnv")) need_package(package, paste("An object of class", class(x)))
-  Find(function(class) methods::is(x, class), container_classes)
+  Find(function(class) methods::is(x, class), c(container_classes, names(list_containers)))
 }
 
 unpack_data <- function(x) {
@@ -44,14 +49,17 @@ unpack_data <- function(x) {
     unclass(x)
   } else if (identical(class, "ExpressionSet")) {
     unpack_expression_set(x)
-  } else if (!is.null(class)) {
+  } else if (isTRUE(class %in% container_classes)) {
     unpack_experiment(x)
+  } else if (!is.null(class)) {
+    unpack_list(x, class)
   } else if (length(dim(x)) == 2) {
-    list(expression = x)
+    unpack_table(x)
   } else {
     fail(
-      "Expression data must be a genes x samples matrix, an ExpressionSet, a SummarizedExperiment or a ",
-      "SingleCellExperiment, not an object of class ", class(x)[1], "."
+      "Expression data must be a genes x samples matrix, an ExpressionSet, a SummarizedExperiment, a ",
+      "SingleCellExperiment, a DGEList or an EList, not an object of class ", class(x)[1], ".",
+      kind = "data"
     )
   }
   expression <- numeric_matrix(data$expression)
@@ -60,7 +68,7 @@ unpack_data <- function(x) {
   refuse_repeats(samples, "sample", "Samples are matched by name.")
   list(
     expression = expression,
-    layers = lapply(data$layers, numeric_matrix),
+    layers = numeric_layers(data$layers, dim(expression)),
     samples = annotation_table(data$samples, samples),
     genes = annotation_table(data$genes, make.unique(genes)),
     gene_ids = I(genes),
@@ -82,10 +90,8 @@ unpack_expression_set <- function(x) {
 }
 
 unpack_experiment <- function(x) {
-  assays <- as.list(SummarizedExperiment::assays(x))
-  if (!length(assays)) fail("The ", class(x), " holds no assay.")
-  if (is.null(names(assays))) names(assays) <- character(length(assays))
-  names(assays) <- ifelse(nzchar(names(assays)), names(assays), paste0("assay", seq_along(assays)))
+  assays <- stats::setNames(as.list(SummarizedExperiment::assays(x)), assay_names(x))
+  if (!length(assays)) fail("The ", class(x), " holds no assay.", kind = "data")
   extras <- S4Vectors::metadata(x)$nickbio
   main <- match(intersect(c(extras$main_assay, "logcounts", names(assays)), names(assays))[1], names(assays))
   data <- c(
@@ -99,34 +105,93 @@ unpack_experiment <- function(x) {
   if (methods::is(x, "SingleCellExperiment")) {
     data$embeddings <- lapply(SingleCellExperiment::reducedDims(x), as.matrix)
     data$networks <- lapply(SingleCellExperiment::rowPairs(x), function(pairs) {
-      weights <- if (length(S4Vectors::mcols(pairs))) S4Vectors::mcols(pairs)[[1]] else 1
+      weights <- c(Filter(is.numeric, as.list(S4Vectors::mcols(pairs))), 1)[[1]]
       Matrix::sparseMatrix(S4Vectors::from(pairs), S4Vectors::to(pairs), x = weights, dims = rep(nrow(x), 2))
     })
   }
   data
 }
 
+assay_names <- function(x) {
+  names <- SummarizedExperiment::assayNames(x)
+  numbered <- paste0("assay", seq_along(SummarizedExperiment::assays(x, withDimnames = FALSE)), recycle0 = TRUE)
+  if (is.null(names)) numbered else ifelse(nzchar(names), names, numbered)
+}
+
+unpack_list <- function(x, class) {
+  parts <- list_containers[[class]]
+  values <- x[[parts[1]]]
+  weights <- if (!is.null(x[["weights"]])) limma::asMatrixWeights(x[["weights"]], dim(values))
+  data <- c(
+    list(
+      expression = values, samples = x[[parts[2]]], genes = x[["genes"]],
+      layers = c(list(weights = weights), x[["other"]])
+    ),
+    x[["nickbio"]]
+  )
+  if (class == "DGEList") data$notes$X_name <- "counts"
+  data
+}
+
+annotation_names <- paste0(
+  "^((gene|probe|probeset|feature|transcript|entrez|entrezgene|ensembl|ensemblgene|ncbi|ncbigene|eg)?(id|ids|idref)",
+  "|genes?|probes?|probeset|features?|entrez|entrezgene|ensembl|(gene|hgnc|hugo)?(symbol|name)|description|rownames",
+  "|chr|chromosome|start|end|strand|(gene)?length)$"
+)
+
+# A table that was read from a file has its gene ids, and perhaps more annotation, among its columns.
+unpack_table <- function(table) {
+  if (methods::is(table, "DataFrame")) table <- plain_table(table)
+  annotation <- grepl(annotation_names, gsub("[^a-z0-9]", "", tolower(colnames(table))))
+  if (is.data.frame(table) && ncol(table) > 1) annotation[1] <- annotation[1] || starts_with_ids(table)
+  if (!any(annotation) || all(annotation) || isS4(table)) {
+    return(list(expression = table))
+  }
+  named <- if (is.matrix(table)) !is.null(rownames(table)) else is.character(attr(table, "row.names"))
+  genes <- as.data.frame(table)[annotation]
+  values <- numeric_matrix(table[, !annotation, drop = FALSE])
+  if (!named && annotation[1]) rownames(values) <- id_text(genes[[1]])
+  list(expression = values, genes = genes)
+}
+
+# Numbers are ids if they are whole and distinct, and no other column comes near that.
+starts_with_ids <- function(table) {
+  first <- table[[1]]
+  if (!is.numeric(first)) {
+    return(!is.character(attr(table, "row.names")) && all(is.na(suppressWarnings(as.numeric(as.character(first))))))
+  }
+  id_likeness <- function(values) mean(is.finite(values) & values > 0 & values == round(values) & !duplicated(values))
+  others <- vapply(Filter(is.numeric, table[-1]), id_likeness, 0)
+  nrow(table) >= 10 && id_likeness(first) >= 0.98 && all(others < 0.8)
+}
+
 numeric_matrix <- function(values) {
   if (methods::is(values, "sparseMatrix")) {
     return(values)
   }
+  refuse <- function(...) fail("The expression ", ..., kind = "data")
   if (is.data.frame(values) && !all(numeric <- vapply(values, is.numeric, TRUE))) {
-    fail(
-      "The expression table has columns that are not numbers: ", toString(names(values)[!numeric], 80),
-      ". Make the gene ids its row names."
-    )
+    refuse("table has columns that are not numbers: ", toString(names(values)[!numeric], 80), ". Mend or remove them.")
   }
   values <- as.matrix(values)
-  if (!length(values)) fail("The expression matrix is empty: ", nrow(values), " x ", ncol(values), ".")
-  if (!is.numeric(values)) fail("The expression matrix holds ", typeof(values), " values, not numbers.")
+  if (!length(values)) refuse("matrix is empty: ", nrow(values), " x ", ncol(values), ".")
+  if (!is.numeric(values)) refuse("matrix holds ", typeof(values), " values, not numbers.")
   values
+}
+
+# Other assays, such as detection calls or an empty se.exprs, are of no use here and stay in the container.
+numeric_layers <- function(layers, shape) {
+  layers <- Filter(function(layer) identical(unname(dim(layer)), unname(shape)), layers)
+  layers <- lapply(layers, function(layer) if (methods::is(layer, "sparseMatrix")) layer else as.matrix(layer))
+  Filter(function(layer) isS4(layer) || is.numeric(layer), layers)
 }
 
 checked_names <- function(names, side, what) {
   if (is.null(names) || anyNA(names) || !all(nzchar(names))) {
     fail(
       "The expression matrix lacks ", side, " names. Genes and samples are matched by name: give every ", side,
-      " of the genes x samples matrix its ", what, " id."
+      " of the genes x samples matrix its ", what, " id.",
+      kind = what
     )
   }
   unname(names)
@@ -136,14 +201,34 @@ refuse_repeats <- function(names, what, reason) {
   if (anyDuplicated(names)) {
     fail(
       "The ", what, " names repeat: ", toString(unique(names[duplicated(names)]), 80), ". ", reason,
-      " Merge them, or make them unique."
+      " Merge them, or make them unique.",
+      kind = what
     )
   }
 }
 
 annotation_table <- function(table, names) {
-  if (isS4(table)) table <- S4Vectors::as.data.frame(table, optional = TRUE)
+  if (isS4(table)) table <- plain_table(table)
   structure(as.list(table), names = as.character(names(table)), row.names = names, class = "data.frame")
+}
+
+# S4Vectors' own conversion fails on a Surv column.
+plain_table <- function(table) {
+  columns <- lapply(table, function(column) {
+    if (!isS4(column)) column else if (length(dim(column)) == 2) plain_table(column) else plain_column(column)
+  })
+  rows <- if (is.null(rownames(table))) .set_row_names(nrow(table)) else rownames(table)
+  structure(columns, names = names(table), row.names = rows, class = "data.frame")
+}
+
+plain_column <- function(column) {
+  if (methods::is(column, "Rle")) {
+    S4Vectors::decode(column)
+  } else if (methods::is(column, "AtomicList") || methods::is(column, "SimpleList")) {
+    as.list(column)
+  } else {
+    tryCatch(as.character(column), error = function(condition) rep(NA, length(column)))
+  }
 }
 
 # Subsetting a container leaves its metadata as it was, so what is kept there is matched by name.
@@ -183,7 +268,9 @@ pack_data <- function(data, class) {
   data$notes$X_name <- NULL
   extras <- data[c("networks", "embeddings", "notes")]
   if (class == "ExpressionSet") {
-    if ("exprs" %in% names(data$layers)) fail("An ExpressionSet keeps the name exprs for itself. Rename that layer.")
+    if ("exprs" %in% names(data$layers)) {
+      fail("An ExpressionSet keeps the name exprs for itself. Rename that layer.", kind = "data")
+    }
     refuse_repeats(rownames(data$expression), "gene", "An ExpressionSet does not allow that.")
     assays <- lapply(c(list(exprs = data$expression), data$layers), as.matrix)
     return(Biobase::ExpressionSet(
@@ -217,7 +304,7 @@ unpack_network <- function(network) {
   } else if (inherits(network, "igraph")) {
     need_package("igraph", "An igraph network")
     genes <- igraph::vertex_attr(network, "name")
-    if (is.null(genes)) fail("The igraph network has no vertex names. Set V(network)$name to the gene ids.")
+    if (is.null(genes)) fail("The igraph has no vertex names. Set V(network)$name to the gene ids.", kind = "network")
     edges <- as.data.frame(igraph::as_edgelist(network))
     edges$weight <- igraph::edge_attr(network, "weight")
     list(edges = edge_table(edges), genes = I(id_text(genes)))
@@ -228,7 +315,8 @@ unpack_network <- function(network) {
   } else {
     fail(
       "A network must be an igraph, a data frame of edges, an adjacency matrix or a file, not an object of class ",
-      class(network)[1], "."
+      class(network)[1], ".",
+      kind = "network"
     )
   }
 }
@@ -238,14 +326,15 @@ unpack_adjacency <- function(adjacency) {
   if (is.null(genes) || !setequal(genes, colnames(adjacency)) || nrow(adjacency) != ncol(adjacency)) {
     fail(
       "An adjacency matrix must be square, with the same gene ids as row and column names; this one is ",
-      nrow(adjacency), " x ", ncol(adjacency), if (is.null(genes)) " without row names", "."
+      nrow(adjacency), " x ", ncol(adjacency), if (is.null(genes)) " without row names", ".",
+      kind = "network"
     )
   }
   list(adjacency = Matrix::Matrix(adjacency[, genes, drop = FALSE], sparse = TRUE), genes = I(genes))
 }
 
 edge_table <- function(table) {
-  if (ncol(table) < 2) fail("A table of edges needs two columns of gene ids; this one has ", ncol(table), ".")
+  if (ncol(table) < 2) fail("A table of edges needs two columns of gene ids, not ", ncol(table), ".", kind = "network")
   edges <- data.frame(gene_a = id_text(table[[1]]), gene_b = id_text(table[[2]]))
   weight <- match("weight", tolower(names(table)))
   if (!is.na(weight)) edges$weight <- table[[weight]]

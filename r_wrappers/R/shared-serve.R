@@ -4,6 +4,8 @@
 services <- function() {
   list(
     limma = fit_limma,
+    camera = test_camera,
+    fry = test_fry,
     read_data = function(path) unpack_data(read_rds_file(path)),
     read_network = function(path) unpack_network(read_rds_file(path)),
     unpack_data = unpack_data,
@@ -29,7 +31,7 @@ serve <- function(service, argument) {
   reply <- tryCatch(
     withCallingHandlers(suppressMessages(answer()), warning = keep_warning),
     error = function(condition) {
-      list(error = encode(conditionMessage(condition)), missing = inherits(condition, "nick_missing_package"))
+      list(error = encode(conditionMessage(condition)), kind = encode(condition[["kind"]]))
     }
   )
   c(reply, list(warnings = encode_vector(warnings)))

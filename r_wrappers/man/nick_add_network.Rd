@@ -10,19 +10,19 @@ nick_add_network(x, network, key_added = NULL)
 nick_combine_networks(x, betas, key_added = NULL)
 }
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
 
 \item{key_added}{The name under which the network is kept; by default \code{"network"}, which the analyses use.}
 
 \item{betas}{A weight for each network, named by its \code{key_added}.}
 }
 \value{
-A container of the same Bioconductor class as \code{x}, or else a \link{nick_data}.
+The container \code{x} with the network added, or else a \link{nick_data}.
 }
 \description{
 \code{nick_add_network()} matches a network to the genes by name. \code{nick_combine_networks()} sums several that were

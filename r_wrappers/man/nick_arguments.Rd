@@ -4,16 +4,16 @@
 \alias{nick_arguments}
 \title{Arguments that many functions share}
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
 \item{target}{What to predict: the name of a column of the sample data, a vector with a value for each sample, or
-a right-censored \code{survival::Surv()}. A vector that is named by sample is matched by name. Samples with \code{NA} are
-left out.}
+a right-censored \code{survival::Surv()}. A vector with names is matched to the samples by them, or refused. Samples
+with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
 
 \item{positive, negative}{The two levels to compare. One alone is compared with all others. The result names the
 positive level.}
@@ -46,5 +46,5 @@ event by then.}
 \description{
 Each \verb{nick_*} function calls the Python function of that name. An argument that is left out, or left at \code{NULL},
 takes its default from there. The Python function's other arguments are passed by name through \code{...}; a wrong
-name gives an error that lists the right ones. Errors have the class \code{nick_error}.
+name gives an error that lists the right ones. Each kind of error has \link[=nick_conditions]{a class}.
 }

@@ -13,14 +13,14 @@ nick_collapse_probes(
   multi_gene = NULL
 )
 
-nick_translate_genes(x, mapping, to = NULL, method = NULL)
+nick_translate_genes(x, mapping = NULL, to = NULL, method = NULL)
 }
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
 \item{mapping}{A named vector from the present id to the gene, a data frame, or a file such as a GEO platform
-table. For probes it is by default the annotation in the gene data.}
+table. By default the annotation in the gene data for probes, and nickbio's own table for human and mouse ids.}
 
 \item{method}{\code{"mean"}, \code{"median"}, or the probe with the \code{"max_mean"} or \code{"max_variance"}.}
 
@@ -29,7 +29,7 @@ table. For probes it is by default the annotation in the gene data.}
 \item{multi_gene}{Whether a probe with several genes is left out (\code{"drop"}), or counts for the \code{"first"} or \code{"all"}.}
 }
 \value{
-A container of the same Bioconductor class as \code{x}, or else a \link{nick_data}.
+The container \code{x} with new rows, or else a \link{nick_data}.
 }
 \description{
 Take logarithms first. Missing values are skipped.

@@ -7,21 +7,24 @@
 nick_data(x, samples = NULL)
 }
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
-\item{samples}{A data frame with a row for each sample. Row names, if it has any, are matched to the samples.}
+\item{samples}{A data frame with a row for each sample. It is matched to the samples by its row names or its
+column of ids, and by position only if it has neither.}
 }
 \value{
 A list of class \code{nick_data}: \code{expression} (genes x samples), \code{layers}, \code{samples}, \code{genes}, \code{networks},
 \code{embeddings} and \code{notes}. It has \code{dim}, \code{dimnames}, \code{as.matrix} and \code{[} methods.
 }
 \description{
-Every function takes a genes x samples matrix, a \code{dgCMatrix}, an \code{ExpressionSet}, a \code{SummarizedExperiment} or a
-\code{SingleCellExperiment}. A \code{nick_data} is the same content as a plain list, for use without Bioconductor.
-The readers return one.
+Every function takes a genes x samples matrix, \code{dgCMatrix} or data frame, an \code{ExpressionSet}, a
+\code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList} or an \code{EList}. A \code{nick_data} is the same content as a
+plain list, for use without Bioconductor. The readers return one.
 }
 \details{
+A data frame may hold its gene ids in its first column. Columns such as \code{entrez} or \code{Length} are gene annotation.
+
 Of several assays, \code{logcounts} is analysed if there is one, and otherwise the first. Choose another with \code{layer}.
 }
 \examples{

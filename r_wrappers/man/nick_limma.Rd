@@ -14,46 +14,70 @@ nick_limma(
   robust = NULL,
   block = NULL,
   voom = NULL,
+  weights = NULL,
+  treat = NULL,
   ...
 )
 
-nick_differential_expression(x, design, coef = NULL, contrast = NULL, ...)
+nick_differential_expression(
+  x,
+  design,
+  coef = NULL,
+  contrast = NULL,
+  voom = NULL,
+  weights = NULL,
+  treat = NULL,
+  ...
+)
 }
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
-\item{design}{A one-sided formula over the sample data and the variables where it was written, or a design matrix.}
+\item{design}{A one-sided formula over the sample data and the variables where it was written, or a design matrix.
+By default the design that \code{x} holds, as the value of \code{voom()} does.}
 
 \item{coef}{The name or number of the coefficient to test; by default the last. In \code{nick_limma()}, several give
 one joint F-test.}
 
 \item{contrast}{In place of \code{coef}: arithmetic on levels or coefficients such as \code{"(B + C)/2 - A"}, a named
-vector of weights, or one weight for each coefficient.}
+vector of weights, one weight for each coefficient, or the value of \code{limma::makeContrasts()}.}
 
 \item{trend, robust}{As in \code{limma::eBayes()}.}
 
 \item{block}{Samples of one block, such as a patient, are correlated (\code{limma::duplicateCorrelation()}): a column
 of the sample data, or a vector.}
 
-\item{voom}{Take the values to be counts, and use \code{limma::voom()}.}
+\item{voom}{Whether the values are counts; by default they are examined. \code{TRUE} takes the assay \code{counts}, if there
+is one.}
 
-\item{...}{\code{layer}, \code{mask_var} (see \link{nick_arguments}) and, for \code{voom}, \code{library_size}.}
+\item{weights}{A weight for each sample, as from \code{limma::arrayWeights()}, or a genes x samples matrix. For counts
+they multiply voom's.}
+
+\item{treat}{Test whether the log2 fold change exceeds this, as \code{limma::treat(lfc = )} does.}
+
+\item{...}{\code{layer}, \code{mask_var} (see \link{nick_arguments}; for counts it takes the place of the filter) and
+\code{library_size} (in place of the filter and TMM).}
 }
 \value{
-A \link{nick_result} whose \code{table} has the columns of \code{limma::topTable()}, in the order of the genes.
+A \link{nick_result} whose \code{table} has the columns of \code{limma::topTable()}, in the order of the genes. That of
+\code{nick_limma()} is also limma's fit, for \code{topTable()}, \code{decideTests()} and \code{volcanoplot()}. It has every
+coefficient of the design or, with \code{contrast}, the contrasts.
 }
 \description{
-\code{nick_limma()} runs limma in this R session: by default \code{lmFit()} and \code{eBayes()} on the values as they are.
-\code{nick_differential_expression()} computes the same plain moderated t without limma.
+\code{nick_limma()} runs limma in this R session: \code{lmFit()} and \code{eBayes()} on log values, with the weights of an \code{EList}.
+Counts first go through \code{filterByExpr()}, TMM and \code{voom()}; a \code{DGEList} that you have normalised keeps its genes and
+its factors. \code{nick_differential_expression()} computes the same without limma.
 }
 \details{
-Samples with a missing term or block are left out, and every factor gets treatment contrasts.
+Samples with a missing term or block are left out, and so are unused levels.
 }
 \examples{
 \dontshow{if (nick_available() && requireNamespace("limma", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 cohort <- nick_simulate(n_samples = 40, n_genes = 200, effect = 1)
-summary(nick_limma(cohort, ~outcome, trend = TRUE))
-head(as.data.frame(nick_differential_expression(cohort, ~outcome)))
+fit <- nick_limma(cohort, ~outcome, trend = TRUE)
+limma::topTable(fit, "outcome", number = 3)
+summary(limma::decideTests(fit))
+head(confint(nick_differential_expression(cohort, ~outcome)))
 \dontshow{\}) # examplesIf}
 }

@@ -10,8 +10,8 @@ nick_log_transform(x, scale = NULL, layer = NULL)
 nick_impute(x, max_missing = NULL, layer = NULL)
 }
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
 \item{scale}{The present scale: \code{"auto"}, \code{"log"}, \code{"linear"}, \code{"abundance"} or \code{"counts"}.}
 
@@ -20,11 +20,11 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_dat
 \item{max_missing}{The largest share of samples in which a kept gene may be missing.}
 }
 \value{
-A container of the same Bioconductor class as \code{x}, or else a \link{nick_data}. A main assay named \code{counts}
-becomes \code{logcounts}.
+The container \code{x}, changed only where the verb changes it, or else a \link{nick_data}. An assay \code{counts} stays,
+and \code{logcounts} is added. A \code{DGEList} becomes an \code{EList}.
 }
 \description{
-\code{nick_log_transform()} takes log2 of intensities and log2(CPM + 1) of counts, and leaves log values alone.
+\code{nick_log_transform()} takes log2 of intensities and of normalised counts, and leaves log values alone.
 \code{nick_impute()} drops the genes with many missing values, and fills in the rest with each gene's mean. The analyses
 do both by themselves; call these to overrule them, or to average probes on the log scale.
 }

@@ -17,16 +17,16 @@ nick_permutation_test(
 )
 }
 \arguments{
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
 \item{target}{What to predict: the name of a column of the sample data, a vector with a value for each sample, or
-a right-censored \code{survival::Surv()}. A vector that is named by sample is matched by name. Samples with \code{NA} are
-left out.}
+a right-censored \code{survival::Surv()}. A vector with names is matched to the samples by them, or refused. Samples
+with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
 
 \item{n_permutations}{The most random networks, or other permutations, to draw.}
 

@@ -102,7 +102,7 @@ the usual one, and \code{plot(result, "roc")} any other.
    \code{sweep}, \code{controls}, \code{stability}, \code{short_signature} \tab those checks \tab their own function, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{comparison}, \code{forest} \tab models; held-out cohorts \tab \code{\link[=nick_compare]{nick_compare()}}, \code{\link[=nick_leave_one_cohort_out]{nick_leave_one_cohort_out()}} \cr
    \code{duplicates}, \code{contributions} \tab matched samples; one score \tab \code{\link[=nick_find_duplicates]{nick_find_duplicates()}}, \code{\link[=nick_contributions]{nick_contributions()}} \cr
-   \code{volcano}, \code{enrichment} \tab genes; gene sets \tab \code{\link[=nick_limma]{nick_limma()}}, \code{\link[=nick_enrich]{nick_enrich()}} \cr
+   \code{volcano}, \code{enrichment} \tab genes; gene sets \tab \code{\link[=nick_limma]{nick_limma()}}; \code{\link[=nick_enrich]{nick_enrich()}}, \code{\link[=nick_camera]{nick_camera()}} \cr
    \code{pca}, \code{clusters} \tab samples in two dimensions \tab \code{\link[=nick_pca]{nick_pca()}}, \code{\link[=nick_cluster]{nick_cluster()}} \cr
    \code{coexpression}, \code{boolean_network} \tab correlation by distance; wiring \tab \code{\link[=nick_coexpression]{nick_coexpression()}}, \code{\link[=nick_reveal]{nick_reveal()}} \cr
 }

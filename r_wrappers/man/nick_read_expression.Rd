@@ -21,8 +21,8 @@ nick_join_samples(x, samples)
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
 
-\item{x}{Expression data: a genes x samples matrix or \code{dgCMatrix} with row and column names, an \code{ExpressionSet},
-a \code{SummarizedExperiment}, a \code{SingleCellExperiment} or a \link{nick_data}.}
+\item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
+a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 }
 \value{
 \code{nick_read_expression()}: a \link{nick_data}. \code{nick_read_samples()}: a data frame. \code{nick_join_samples()}: a

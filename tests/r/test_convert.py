@@ -131,7 +131,7 @@ def test_each_kind_of_network_is_read(r, network, tmp_path):
         ("read_rds", "saveRDS(matrix(1:4, 2), path)", "lacks row names"),
         ("read_rds", "saveRDS(rbind(a = 1:2, b = 1:2), path)", "lacks column names"),
         ("read_rds", "saveRDS(cbind(a = c(x = 1), a = 2), path)", "sample names repeat: a"),
-        ("read_rds", "saveRDS(data.frame(gene = 'a', x = 1), path)", "not numbers: gene"),
+        ("read_rds", "saveRDS(data.frame(gene = 'a', x = 1, y = '2,5'), path)", "not numbers: y"),
         ("read_rds", "saveRDS(sum, path)", "not an object of class function"),
         ("read_rds", "save(path, file = path)", r"saveRDS\(\), not save\(\)"),
         (

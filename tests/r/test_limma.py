@@ -11,6 +11,12 @@ from scipy import sparse
 import nickbio as nb
 
 TOP = 'topTable({}, number = Inf, sort.by = "none")'
+EDGER = """edger <- function(counts) {
+  y <- edgeR::DGEList(counts)
+  edgeR::calcNormFactors(y[edgeR::filterByExpr(y, design), , keep.lib.sizes = FALSE])
+}
+"""
+VERBS = ["limma", "differential_expression"]
 
 
 @pytest.fixture
@@ -34,14 +40,15 @@ def in_r(r, adata):
 
     def run(code, formula="~ age + group"):
         setup = f"library(limma); design <- model.matrix({formula}, samples); x <- t(x); counts <- t(counts); "
+        setup += EDGER
         counts = adata.layers["counts"].toarray()
         return r(setup + code, x=adata.X, counts=counts, samples=adata.obs)
 
     return run
 
 
-def table(adata, *design, **options):
-    return nb.get.result(nb.tl.limma(adata, *design, **options, copy=True), "limma").table
+def table(adata, *design, verb="limma", **options):
+    return nb.get.result(getattr(nb.tl, verb)(adata, *design, **options, copy=True), verb).table
 
 
 def assert_same(actual, expected, tolerance=1e-10):
@@ -65,7 +72,7 @@ def test_limma_and_the_native_t_equal_limma_in_r_on_the_all_data(r, tmp_path):
     assert list(actual.index) == list(expected.index)
     assert_same(actual, expected)
     nb.tl.differential_expression(leukaemia, "~ mol.biol")
-    assert_same(nb.get.result(leukaemia, "differential_expression").table, expected, 1e-8)
+    assert_same(nb.get.result(leukaemia, "differential_expression").table, expected)
     assert table(leukaemia, "~ mol.biol", contrast="BCR/ABL - NEG")["t"].idxmax() == "1636_g_at"
 
 
@@ -78,7 +85,8 @@ def test_limma_and_the_native_t_equal_limma_in_r_on_the_all_data(r, tmp_path):
         ({"trend": True}, "eBayes(lmFit(x, design), trend = TRUE), 4"),
         ({"robust": True}, "eBayes(lmFit(x, design), robust = TRUE), 4"),
         ({"contrast": "C - B"}, "eBayes(contrasts.fit(lmFit(x, design), c(0, 0, -1, 1)))"),
-        ({"voom": True, "layer": "counts"}, "eBayes(lmFit(voom(counts, design), design)), 4"),
+        ({"treat": 0.5, "trend": True}, "treat(lmFit(x, design), lfc = 0.5, trend = TRUE), 4"),
+        ({"voom": True}, "eBayes(lmFit(voom(edger(counts), design), design)), 4"),
         (
             {"voom": True, "layer": "counts", "library_size": "age"},
             "eBayes(lmFit(voom(counts, design, lib.size = samples$age), design)), 4",
@@ -87,6 +95,98 @@ def test_limma_and_the_native_t_equal_limma_in_r_on_the_all_data(r, tmp_path):
 )
 def test_options_equal_the_calls_in_r(adata, in_r, options, fit):
     assert_same(table(adata, "~ age + group", **options), in_r(TOP.format(fit)))
+
+
+@pytest.mark.parametrize("verb", VERBS)
+@pytest.mark.parametrize(
+    ("options", "fit"),
+    [
+        ({"treat": 0.5}, "treat(lmFit(x, design), lfc = 0.5), 4"),
+        ({"treat": True}, "treat(lmFit(x, design)), 4"),
+        ({"weights": "age"}, "eBayes(lmFit(x, design, weights = samples$age)), 4"),
+        (
+            {"weights": "counts", "contrast": "C - B"},
+            "eBayes(contrasts.fit(lmFit(x, design, weights = counts), c(0, 0, -1, 1)))",
+        ),
+        ({"layer": "counts"}, "eBayes(lmFit(voom(edger(counts), design), design)), 4"),
+        (
+            {"layer": "counts", "weights": "age"},
+            "{v <- voom(edger(counts), design, weights = samples$age); "
+            "eBayes(lmFit(v$E, design, weights = t(t(v$weights) * samples$age)))}, 4",
+        ),
+    ],
+)
+def test_weights_treat_and_counts_equal_limma_with_and_without_r(adata, in_r, verb, options, fit):
+    adata.X[0, :5] = np.nan
+    assert_same(table(adata, "~ age + group", verb=verb, **options), in_r(TOP.format(fit)))
+
+
+def test_real_counts_and_their_edger_objects_give_the_table_of_limmas_workflow(r, shared, tmp_path):
+    folder = shared / "data/cohorts/tb_hiv_counts"
+    expected = r(
+        f"""library(limma); {EDGER}
+        counts <- as.matrix(read.delim(file.path(folder, "expression.tsv.gz"), row.names = 1))
+        samples <- read.delim(file.path(folder, "samples.tsv"), row.names = 1)[colnames(counts), , drop = FALSE]
+        design <- model.matrix(~Disease, samples)
+        y <- edger(counts); y$samples$Disease <- samples$Disease; v <- voom(y, design)
+        objects <- list(raw = edgeR::DGEList(counts, samples = samples), normalised = y, voomed = v)
+        for (name in names(objects)) saveRDS(objects[[name]], file.path(out, name), compress = "gzip")
+        {TOP.format("eBayes(lmFit(v, design)), 2")}""",
+        folder=str(folder),
+        out=str(tmp_path),
+    )
+    assert (expected["adj.P.Val"] < 0.05).sum() == 6185
+    for name in ["raw", "normalised", "voomed"]:
+        adata = nb.r.read_rds(tmp_path / name)
+        for verb in VERBS if name == "raw" else VERBS[1:]:
+            found = table(adata, "~ Disease", verb=verb)
+            assert list(found.index) == list(expected.index)
+            assert_same(found, expected)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_filter_tmm_and_voom_equal_edger_on_shallow_and_uneven_counts(r, seed):
+    rng = np.random.default_rng(seed)
+    n = [5, 9, 24, 31][seed % 4]
+    means = rng.lognormal([2, 0][seed // 4], 2, 400) * rng.lognormal(0, 0.7, (n, 1))
+    counts = rng.negative_binomial(3, 3 / (3 + means)).astype(float)
+    obs = pd.DataFrame({"group": np.resize(list("aab"), n), "age": rng.normal(size=n)}).rename(index=str)
+    formula = ["~ group", "~ age + group", "~ 0 + age"][seed % 3]
+    fit = TOP.format("eBayes(lmFit(voom(edger(t(counts)), design), design)), ncol(design)")
+    expected = r(f"library(limma); design <- model.matrix({formula}, obs); {EDGER} {fit}", counts=counts, obs=obs)
+    assert_same(table(AnnData(counts, obs=obs), formula, verb="differential_expression"), expected)
+
+
+@pytest.mark.parametrize(
+    ("verb", "options", "call"),
+    [
+        ("camera", {}, "camera(x, sets, design)"),
+        ("camera", {"inter_gene_correlation": None}, "camera(x, sets, design, inter.gene.cor = NA)"),
+        ("camera", {"layer": "counts", "coef": 2}, "camera(voom(edger(counts), design), sets, design, 2)"),
+        ("fry", {"contrast": "C - B", "trend": True}, "fry(x, sets, design, c(0, 0, -1, 1), trend = TRUE)"),
+        (
+            "fry",
+            {"block": "patient"},
+            "fry(x, sets, design, block = samples$patient, "
+            "correlation = duplicateCorrelation(x, design, block = samples$patient)$consensus)",
+        ),
+    ],
+)
+def test_gene_set_tests_equal_limma(adata, in_r, verb, options, call):
+    sets = {"up": [*adata.var_names[:8], "unmeasured"], "flat": adata.var_names[30:50], "one": ["g9"]}
+    expected = in_r(f"sets <- list(up = 1:8, flat = 31:50); {call}")
+    found = table(adata, "~ age + group", sets, verb=verb, **options)
+    pd.testing.assert_frame_equal(found.drop(columns="genes"), expected, check_dtype=False, rtol=1e-10, atol=0)
+
+
+def test_the_planted_modules_of_the_network_come_first_and_reach_the_report(tmp_path):
+    adata = nb.datasets.simulate(n_samples=40, n_genes=400, n_modules=2, effect=1.5)
+    nb.tl.fry(adata, "~ outcome")
+    first = ", ".join(nb.get.result(adata, "fry").table["genes"][:2]).split(", ")
+    assert adata.var.loc[first, "planted"].mean() > 0.9
+    adata.write_h5ad(tmp_path / "data.h5ad")
+    nb.report.write(read_h5ad(tmp_path / "data.h5ad"), tmp_path / "report.html")
+    assert "were tested with fry" in (tmp_path / "report.html").read_text()
 
 
 def test_blocks_use_the_consensus_correlation(adata, in_r):
@@ -101,7 +201,7 @@ def test_blocks_use_the_consensus_correlation(adata, in_r):
 
 def test_voom_with_blocks_estimates_the_correlation_twice(adata, in_r):
     expected = in_r(
-        """b <- samples$patient
+        """b <- samples$patient; counts <- edger(counts)
         rho <- duplicateCorrelation(voom(counts, design), design, block = b)$consensus
         v <- voom(counts, design, block = b, correlation = rho)
         rho <- duplicateCorrelation(v, design, block = b)$consensus
@@ -154,12 +254,18 @@ def test_samples_without_a_block_are_left_out(adata):
         ("~ group", {"block": "donor"}, "no column 'donor'"),
         ("~ group", {"library_size": "age"}, "only to counts"),
         ("~ group", {"voom": True, "layer": "centred"}, "negative or missing"),
+        ("~ group", {"voom": True, "layer": "logs"}, "look like logarithms"),
+        ("~ group", {"weights": "centred"}, "`weights` is missing, infinite or negative"),
+        ("~ group", {"weights": [1, 2]}, "each of the 18 samples"),
+        ("~ group", {"treat": -1}, "0 or more"),
+        ("~ group", {"treat": 1, "coef": [2, 3]}, "one contrast at a time"),
         ("~ group", {"voom": True, "layer": "counts", "library_size": "patient"}, r"\['s0', 's1'\]"),
         ("~ group", {"voom": True, "layer": "counts", "mask_var": np.arange(80) == 0}, "two genes"),
     ],
 )
 def test_bad_options_name_the_cause(adata, design, options, message):
     adata.layers["centred"] = adata.X - adata.X.mean()
+    adata.layers["logs"] = abs(adata.X)
     with pytest.raises(ValueError, match=message):
         nb.tl.limma(adata, design, **options)
 

@@ -71,7 +71,25 @@ def test_tests_that_would_mislead_warn(adata):
         run(adata, "~ 0 + group")
     adata.X = np.round(np.exp(adata.X + 5))
     with pytest.warns(UserWarning, match="voom"):
-        run(adata)
+        run(adata, voom=False)
+
+
+@pytest.mark.parametrize("term", ["C(group, contr.sum)", "C(group, contr.poly)", "C(group, contr.helmert)"])
+def test_other_codings_keep_their_own_labels_and_compare_levels_alike(adata, term):
+    assert not run(adata, f"~ {term}").tested.endswith(("T.cell", "HER2-"))
+    assert_allclose(run(adata, f"~ {term}", contrast="T.cell - ER+").table, run(adata).table)
+    with pytest.raises(ValueError, match="sum to zero"):
+        run(adata, f"~ {term}", contrast="T.cell")
+
+
+def test_text_is_ordered_as_in_r_and_a_factor_keeps_its_levels(adata):
+    adata.obs["arm"] = np.tile(["Treated", "control"], 6)
+    means = adata.to_df().groupby(adata.obs["arm"]).mean()
+    assert_allclose(run(adata, "~ arm").table["logFC"], means.loc["Treated"] - means.loc["control"])
+    expected = run(adata).table
+    adata.obs["genotype"] = pd.Categorical(adata.obs["group"]).rename_categories(["AA", "Aa", "aa"])
+    assert run(adata, "~ genotype").tested == "genotypeaa"
+    assert_allclose(run(adata, "~ genotype", contrast="aa - AA").table, expected)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,6 @@ test_that("faults in a design are named, and warnings arrive as R warnings", {
   expect_error(nick_limma(cohort(), ~outcome, contrast = "yes - no"), "Unknown contrast 'yes - no'")
   expect_error(nick_limma(cohort(), ~age), "'age' not found.*outcome")
   expect_error(nick_limma(t(as.matrix(cohort())), ~twin), "looks transposed")
-  expect_error(nick_limma(abs(as.matrix(cohort())[1, , drop = FALSE]), ~twin, voom = TRUE), "two genes")
-  expect_warning(nick_limma(round(2^as.matrix(cohort())), ~twin), "voom")
+  expect_error(nick_limma(abs(as.matrix(cohort())[1, , drop = FALSE]), ~twin, voom = TRUE), class = "nick_scale_error")
+  expect_warning(nick_limma(round(2^as.matrix(cohort())), ~twin, voom = FALSE), "voom", class = "nick_warning")
 })

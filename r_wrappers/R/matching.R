@@ -1,0 +1,131 @@
+# Whatever has a value for each sample or gene is matched to the data by name. Only what has no names goes by position.
+
+# In Python these name a column of the sample data. In R they may also hold its values.
+column_arguments <- c(
+  "target", "time", "groups", "batch", "cohort", "block", "library_size", "series", "color", "weights"
+)
+sample_id_names <- "^(x|rownames|(sample|array|geo|gsm|run|barcode|cell|library|file)s?(id|name|accession)?|id|name)$"
+
+match_to_data <- function(arguments, data) {
+  names <- dimnames(data$expression)
+  target <- arguments[["target"]]
+  if (is_string(target) && inherits(data$samples[[target]], "Surv")) target <- data$samples[[target]]
+  if (inherits(target, "Surv")) arguments[c("time", "target")] <- survival_columns(target, names)
+  if (is.matrix(arguments[["weights"]]) && ncol(arguments$weights) > 1) {
+    arguments$weights <- list(values = by_gene(t(by_sample(t(arguments$weights), names, "weights")), names, "weights"))
+  }
+  if (is.logical(arguments[["mask_var"]])) arguments$mask_var <- by_gene(arguments$mask_var, names, "mask_var")
+  if (is.matrix(arguments[["design"]]) || is.data.frame(arguments[["design"]])) {
+    arguments$design <- by_sample(arguments$design, names, "design")
+  }
+  covariates <- arguments[["covariates"]]
+  if (is.list(covariates) && !is.object(covariates) && !is.null(names(covariates))) {
+    arguments$covariates <- list2DF(Map(by_sample, covariates, list(names), names(covariates)))
+  } else if (length(dim(covariates)) == 2) {
+    covariates <- as.data.frame(by_sample(covariates, names, "covariates"))
+    arguments$covariates <- Filter(function(column) !identical(id_text(column), names[[2]]), covariates)
+  }
+  match_columns(arguments, names)
+}
+
+match_columns <- function(arguments, names) {
+  for (name in intersect(column_arguments, names(arguments))) {
+    value <- arguments[[name]]
+    if (is_string(value) || isFALSE(value) || isTRUE(value) || (is.list(value) && !is.object(value))) next
+    if (is.function(value)) fail("An object of class function cannot be passed as `", name, "`.")
+    value <- by_sample(value, names, name)
+    if (length(dim(value)) == 2) {
+      value <- Filter(function(column) !identical(id_text(column), names[[2]]), as.data.frame(value))
+      if (length(value) != 1) fail("`", name, "` must be a vector or the name of a column, not a table.")
+      value <- value[[1]]
+    }
+    arguments[[name]] <- NULL
+    arguments$.columns[[name]] <- I(value)
+  }
+  arguments
+}
+
+# As in coxph(), a sample that lacks either its time or its status is left out.
+survival_columns <- function(target, names) {
+  if (attr(target, "type") != "right") fail("Only right-censored survival times can be the target.", kind = "target")
+  times <- by_sample(unclass(target), names, "target")
+  times[!stats::complete.cases(times), ] <- NA
+  list(times[, "time"], times[, "status"])
+}
+
+# Put a vector, or the rows of a table, in the order of the samples. `names` are the dimnames of the expression.
+by_sample <- function(value, names, what) {
+  if (methods::is(value, "DataFrame")) value <- plain_table(value)
+  ids <- names[[2]]
+  given <- sample_ids(value, ids)
+  refuse <- function(...) fail("`", what, "` ", ..., kind = "sample")
+  transposed <- "The matrix looks transposed: it must be genes x samples, so use t(x)."
+  if (is.null(given)) {
+    if (NROW(value) != length(ids)) {
+      hint <- if (NROW(value) == length(names[[1]])) transposed else "Give one for each."
+      refuse("has ", NROW(value), " values for ", length(ids), " samples (columns). ", hint)
+    }
+    return(take_rows(value, seq_along(ids)))
+  }
+  rows <- match_names(ids, given)
+  if (anyNA(rows)) {
+    refuse(
+      "does not name each sample once. It lacks or repeats ", toString(ids[is.na(rows)], 60), ", and has ",
+      toString(given, 60), ". ",
+      if (all(given %in% names[[1]])) transposed else "Give it the samples' ids or, if it is in their order, no ids."
+    )
+  }
+  take_rows(value, rows)
+}
+
+by_gene <- function(value, names, what) {
+  given <- if (is.matrix(value)) rownames(value) else names(value)
+  rows <- if (is.null(given) || identical(given, names[[1]])) seq_len(NROW(value)) else match_names(names[[1]], given)
+  if (anyNA(rows) || length(rows) != length(names[[1]])) {
+    fail(
+      "`", what, "` must have a value for each of the ", length(names[[1]]), " genes, by name or in order.",
+      kind = "gene"
+    )
+  }
+  take_rows(value, rows)
+}
+
+take_rows <- function(value, rows) {
+  if (length(dim(value)) == 2) `rownames<-`(value[rows, , drop = FALSE], NULL) else unname(c(value[rows]))
+}
+
+# read.csv() rewrites the ids in a header, and drops the leading zeros of those in a column.
+match_names <- function(ids, given) {
+  for (spelling in list(identity, function(names) sub("^X?0*(?=[0-9])", "", make.names(trimws(names)), perl = TRUE))) {
+    wanted <- spelling(ids)
+    offered <- spelling(given)
+    rows <- match(wanted, offered)
+    rows[wanted %in% c(offered[duplicated(offered)], wanted[duplicated(wanted)])] <- NA
+    if (!anyNA(rows)) break
+  }
+  rows
+}
+
+# The ids that a vector or table carries, or NULL if it has none.
+sample_ids <- function(value, ids) {
+  labels <- if (length(dim(value)) == 2) rownames(value) else names(value)
+  fits <- function(given) !is.null(given) && !anyNA(match_names(ids, given))
+  # Rows that R numbered keep their numbers when some are left out.
+  numbered <- all(grepl("^[1-9][0-9]*$", labels)) && !is.unsorted(as.numeric(labels), strictly = TRUE)
+  automatic <- is.data.frame(value) && .row_names_info(value) < 0
+  columns <- if (is.data.frame(value)) id_columns(value, ids)
+  candidates <- c(if (!automatic && !numbered) list(labels), columns, if (!automatic) list(labels))
+  found <- Find(fits, candidates)
+  if (!is.null(found)) found else if (length(columns)) columns[[1]] else if (!numbered) labels
+}
+
+id_columns <- function(table, ids) {
+  table <- Filter(function(column) is.atomic(column) && is.null(dim(column)), table)
+  called_ids <- grepl(sample_id_names, gsub("[^a-z]", "", tolower(names(table))))
+  texts <- lapply(table, id_text)
+  numeric <- vapply(table, is.numeric, TRUE)
+  overlap <- vapply(texts, function(text) !all(is.na(match_names(ids, unique(text)))), TRUE)
+  distinct <- !vapply(texts, anyDuplicated, 0)
+  # Numbers may be a measurement, and text without a match anything, unless the column's name says otherwise.
+  unname(c(texts[called_ids & (overlap | (distinct & !numeric))], texts[!called_ids & overlap & !numeric]))
+}
