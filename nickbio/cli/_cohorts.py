@@ -1,5 +1,6 @@
 """`nickbio cohorts`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,10 +46,10 @@ def cohorts(
 ) -> None:
     """Train on all cohorts but one and score that one, for each in turn."""
     import anndata
-    import pandas as pd
 
     from .. import get, pp, tl
-    from ..get._levels import numbers
+    from ..get._shared_outcome import share_outcome
+    from ..get._target import Target
     from ._cluster import running
     from ._inputs import prepare
     from ._networks import required_network
@@ -60,21 +61,19 @@ def cohorts(
     options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = required_network(networks)
-    parts, notes = {}, []
+    parts, targets, notes = {}, [], []
     for label, path, column, follow_up, table, mapping in zip(labels, source, *settings, strict=True):
-        part = load_expression(path, samples=table, obs_columns=[column, follow_up], **data.keywords())
+        part = load_expression(path, samples=table, obs_columns=[column, *o.time_names(follow_up)], **data.keywords())
         part = prepare(part, graph, probes=mapping, **preparation.keywords())
-        renamed = {target[0]: column} | ({time[0]: follow_up} if time else {})
-        part.obs = pd.DataFrame({new: get.column(part, old).astype(object) for new, old in renamed.items()})
         parts[label] = part
-        if time:
-            notes.append(f"{label}: follow-up runs to {numbers(part.obs[time[0]]).max():g}; all must share one unit.")
+        targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up}))
         notes += [f"{label}: {detail}" for detail in get.steps(part)["detail"] if "network" not in detail]
+    shared, decided = share_outcome(parts, targets)
     adata = anndata.concat(parts, label="cohort", index_unique="-")
-    for note in notes:
+    for note in [*notes, *decided]:
         get.record_step(adata, "cohort", note)
     pp.add_network(adata, graph)
     with running(run) as keywords:
-        keywords |= outcome.keywords() | folds.keywords()
-        tl.leave_one_cohort_out(adata, target[0], "cohort", time=time[0] if time else None, **keywords)
+        keywords |= asdict(shared) | folds.keywords()
+        tl.leave_one_cohort_out(adata, cohort="cohort", **keywords)
     write_result(adata, "leave_one_cohort_out", "table", output)

@@ -88,6 +88,11 @@ class Networks(_Group):
         return [*(self.network or ()), self.names]
 
 
+def time_names(time: str | None) -> list[str]:
+    """What `--time` may name: one column with a comma in its name, or several."""
+    return [time, *time.split(",")] if time else []
+
+
 @dataclass(frozen=True, kw_only=True)
 class Outcome(_Group):
     """Keywords of every verb that has a target."""
@@ -96,13 +101,13 @@ class Outcome(_Group):
     target: Annotated[str, Option(help="The column to predict; with --time, the event.")]
     positive: Annotated[str | None, Option(help="The positive level. Alone, it is compared with all others.")] = None
     negative: Annotated[str | None, Option(help="The negative level. With --positive, others are left out.")] = None
-    time: Annotated[str | None, Option(help="The column of follow-up times, for survival.")] = None
+    time: Annotated[str | None, Option(help="The column of follow-up times, or two: DEATH,LAST_SEEN.")] = None
     horizon: Annotated[float | None, Option(help="With --time: predict an event by this time.")] = None
     continuous: Annotated[bool, Option("--continuous", help="The target is a number to predict.")] = False
 
     @property
     def columns(self) -> list[str | None]:
-        return [self.target, self.time]
+        return [self.target, *time_names(self.time)]
 
 
 @dataclass(frozen=True, kw_only=True)

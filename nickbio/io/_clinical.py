@@ -5,9 +5,9 @@ import pandas as pd
 from .._barcodes import barcode
 from ._cells import some
 
-GDC_IDS = ("case_submitter_id", "cases.submitter_id")
+GDC_IDS = (["case", "submitter", "id"], ["cases", "submitter", "id"])
 _TYPES = {
-    *("", "#q2:types", "string", "str", "text", "character", "chr", "factor", "fct", "categorical", "discrete"),
+    *("", "string", "str", "text", "character", "chr", "factor", "fct", "categorical", "discrete"),
     *("number", "numeric", "num", "integer", "int", "float", "double", "dbl", "continuous"),
     *("boolean", "bool", "logical", "lgl", "date"),
 }
@@ -27,7 +27,8 @@ def count_header_rows(text: pd.DataFrame) -> int:
         if any(cell.startswith("CDE_ID:") for cell in cells):
             return position + 1
     kinds = [cell.lower().strip("<>") for cell in top[0]] if top else []
-    return int(set(kinds) <= _TYPES and sum(map(bool, kinds)) > 1)
+    # The first cell may name the row instead.
+    return int(set(kinds[1:]) <= _TYPES and sum(kind in _TYPES for kind in kinds if kind) > 1)
 
 
 def one_row_each(frame: pd.DataFrame, where: str, *, from_registry: bool) -> tuple[pd.DataFrame, str]:

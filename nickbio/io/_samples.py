@@ -1,6 +1,7 @@
 """Sample tables, and joining them to expression by sample id."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ _ID_WORDS = {"sample", "samples", "id", "sampleid", "accession", "gsm", "array",
 
 def _loose(sample: str) -> str:
     """Undo what R (`X01.A` for `01-A`) and spreadsheets (`1005` for `01005`) do to ids."""
-    sample = re.sub(r"^x(?=\d)", "", sample.strip().lower())
+    sample = re.sub(r"^x(?=\d)", "", unicodedata.normalize("NFC", sample).strip().lower())
     return re.sub(r"\W", ".", sample).lstrip("0")
 
 
@@ -57,7 +58,7 @@ class SampleTable:
         named = [i for i, name in enumerate(self.text.columns) if _ID_WORDS & set(words(name))]
         distinct = self.text.iloc[:, first:].set_axis(range(first, self.text.shape[1]), axis=1).drop_duplicates()
         self._unique = [i for i in distinct if distinct[i].is_unique]
-        self._cases = [i for i, name in enumerate(self.text.columns) if name in GDC_IDS]
+        self._cases = [i for i, name in enumerate(self.text.columns) if words(name) in GDC_IDS]
         preferred = [*self._cases, *(i for i in named if i in self._unique)]
         barcodes = [i for i in distinct if barcode(distinct[i].iloc[0])]
         self._id_columns = list(dict.fromkeys([*preferred, first, *named, *self._unique, *barcodes, 0]))

@@ -1,0 +1,41 @@
+"""Cohorts that spell their outcome differently."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import nickbio as nb
+from nickbio.cli import app
+
+
+@pytest.fixture
+def cohorts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    adata = nb.datasets.simulate(n_samples=80, n_genes=100, n_modules=2, effect=0.8)
+    dead, time = adata.obs["event"] == 1, adata.obs["time"]
+    adata.obs.assign(
+        vital_status=np.where(dead, "Dead", "Alive"),
+        survived=(~dead).astype(int),
+        death=time.where(dead),
+        seen=time.where(~dead, time / 2),
+    ).to_csv("samples.csv")
+    for name, part in {"a": adata[:40], "b": adata[40:]}.items():
+        part.to_df().T.rename_axis("gene").to_csv(f"{name}.csv")
+    nb.get.network(adata).edges().to_csv("network.csv", index=False)
+    return lambda options: CliRunner().invoke(
+        app, f"cohorts a.csv b.csv --samples samples.csv --network network.csv --jobs 1 {options}".split()
+    )
+
+
+def test_each_cohort_has_its_own_event_and_time_columns(cohorts):
+    cohorts("--target event --time time --out same")
+    cohorts("--target vital_status --target event --time death,seen --time time --out own")
+    pd.testing.assert_frame_equal(pd.read_csv("own/cohorts.csv"), pd.read_csv("same/cohorts.csv"))
+
+
+@pytest.mark.parametrize(("time", "message"), [("--time time", "not clear which"), ("", "the opposite")])
+def test_survivors_of_one_cohort_are_not_the_events_of_another(cohorts, time, message):
+    result = cohorts(f"--target event --target survived {time} --out out")
+    assert result.exit_code == 1
+    assert message in " ".join(result.output.split())
