@@ -10,7 +10,7 @@ from scipy import sparse
 from .._memory import require_memory
 from ..stats._depth import library_sizes, reference_levels, thinned_logs
 from ..stats._missing import filled
-from ..stats._scale import SCALE_WORDS, appearance, detect_scale, to_log
+from ..stats._scale import SCALE_WORDS, all_whole, appearance, detect_scale, to_log
 
 Normalization = Literal["none", "median_ratio", "library", "ranks"]
 
@@ -123,6 +123,8 @@ class Preparation:
         trained = {self.scale, self.looks_like}
         for values in views:
             if (found := appearance(values)) in trained or detect_scale(values) in trained:
+                return
+            if self.scale == "counts" and all_whole(values):
                 return
             # A few zeros, or none, do not tell intensities from abundances.
             few_zeros = (values != 0).sum() > 0.95 * np.prod(values.shape, dtype=float) or (values < 0).sum()

@@ -10,7 +10,7 @@ from scipy import sparse
 from ..get._matrices import matrix
 from ..get._steps import declared_scale, merge_history, pseudobulk_columns, recorded_logs
 from ..models._preparation import NORMALIZATION_WORDS, Preparation
-from ..stats._scale import SCALE_WORDS, appearance, detect_scale, inspected, without_impossible
+from ..stats._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, without_impossible
 
 _TRANSFORMS = {"linear": "log2", "abundance": "log2(x + 1)"}
 
@@ -66,11 +66,12 @@ def kept_counts(adata: AnnData, layer: str | None, record: dict[str, Any]) -> An
 def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared:
     """Values that have not been logged, with their scale and without the impossible ones."""
     values = matrix(adata, layer)
-    looks_like = appearance(values)
+    looks_like: str | None = appearance(values)
+    if looks_like == "log" and all_whole(values):
+        looks_like = None  # low counts, perhaps, which must not let logarithms pass for counts later
     # What a reader knew holds, unless logs were taken by other means since.
-    if scale is None and (looks_like != "log" or np.array_equal(rows := inspected(values), rows.round(), True)):
-        scale = declared_scale(adata, layer)
-    preparation = Preparation(scale=scale or detect_scale(values), looks_like=looks_like)
+    declared = None if looks_like == "log" else declared_scale(adata, layer)
+    preparation = Preparation(scale=scale or declared or detect_scale(values), looks_like=looks_like)
     values, notes = possible(adata, values, found := preparation.scale)
     detail = f"The values were taken to be {SCALE_WORDS[found]}"
     if found == "log":

@@ -38,6 +38,12 @@ def _whole_share(sample: np.ndarray) -> float:
     return np.count_nonzero((sample == np.round(sample)) & (sample != 0)) / (np.count_nonzero(sample) or 1)
 
 
+def all_whole(values: Any) -> bool:
+    """Whether the values could be counts, however low."""
+    rows = np.nan_to_num(inspected(values))
+    return np.array_equal(rows, np.abs(rows.round()))
+
+
 def appearance(values: Any) -> Scale:
     """The scale that the numbers suggest by themselves, without comparing samples."""
     sample = inspected(values)
@@ -86,11 +92,15 @@ def detect_scale(values: Any) -> Scale:
     'counts'
     """
     found = appearance(values)
+    if found == "log" and all_whole(values) and {0, 1, 2, 3} <= set(np.unique(inspected(values))):
+        return "counts"
     if found in ("linear", "abundance") and (rows := inspected(values)).shape[1] >= 50:
         if found == "linear" and np.mean(rows < 0) > 0.001:
             return found
         partly_whole = found == "abundance" and _whole_share(rows[rows > 0]) >= 0.2
-        if partly_whole or _differ_in_depth(rows, 1.5 if found == "abundance" else 1.9):
+        # TPM sum to a million at most, and go far below one.
+        unlike_tpm = np.nansum(rows, axis=1).max() > 1.1e6 or not ((rows > 0) & (rows < 0.4)).any()
+        if partly_whole or _differ_in_depth(rows, 1.4 if found == "abundance" and unlike_tpm else 1.9):
             return "counts"
     return found
 

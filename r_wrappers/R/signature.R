@@ -1,7 +1,7 @@
 #' Read and write a signature
 #'
 #' A signature is a fitted model that predicts without the network: scores are `(x - center) %*% weights + intercept`
-#' on log-scale expression of its genes. The file is the `signature.json` of the Python package and the command line.
+#' on prepared expression of its genes. The file is the `signature.json` of the Python package and the command line.
 #' Neither function needs Python.
 #'
 #' @param path A `signature.json`, or for reading the folder that holds one.
@@ -15,7 +15,7 @@
 #' @export
 nick_read_signature <- function(path) {
   if (dir.exists(path)) path <- file.path(path, "signature.json")
-  if (!file.exists(path)) fail("There is no file ", path, ".")
+  if (!file.exists(path)) fail("There is no file ", path, ".", kind = "file")
   parse_signature(paste(readLines(path, warn = FALSE, encoding = "UTF-8"), collapse = "\n"), path)
 }
 
@@ -26,7 +26,7 @@ nick_write_signature <- function(signature, path) {
   draft <- tempfile(tmpdir = dirname(path))
   on.exit(unlink(draft))
   writeLines(text, draft, useBytes = TRUE)
-  if (!file.rename(draft, path)) fail("The signature could not be written to ", path, ".")
+  if (!file.rename(draft, path)) fail("The signature could not be written to ", path, ".", kind = "file")
   invisible(path)
 }
 
@@ -36,7 +36,8 @@ as_signature <- function(signature) {
   if (!inherits(found, "nick_signature")) {
     fail(
       "A ", class(signature)[1], " holds no signature. Give the result of nick_analyze() or nick_short_signature(), ",
-      "or the path of a signature.json."
+      "or the path of a signature.json.",
+      kind = "signature"
     )
   }
   found
@@ -45,11 +46,16 @@ as_signature <- function(signature) {
 signature_vectors <- c("genes", "intercept", "center", "spread", "classes", "probes")
 
 parse_signature <- function(text, name = "The signature") {
-  refuse <- function(fault) fail(name, " ", fault, ". Give the signature.json that an analysis wrote.")
+  refuse <- function(fault) {
+    fail(name, " ", fault, ". Give the signature.json that an analysis wrote.", kind = "signature")
+  }
   fields <- tryCatch(jsonlite::parse_json(text), error = function(condition) refuse("is not complete JSON"))
   if (!is.list(fields) || !identical(fields[["type"]], "Signature")) refuse("does not hold a signature")
   if (!isTRUE(fields$format_version %in% 1:2)) {
-    fail(name, " has format version ", fields$format_version, ", and this nickbio reads versions up to 2. Upgrade nickbio.")
+    fail(
+      name, " has format version ", fields$format_version, ", and this nickbio reads up to 2. Upgrade nickbio.",
+      kind = "signature"
+    )
   }
   fields[signature_vectors] <- lapply(fields[signature_vectors], unlist)
   fields$classes <- as.character(fields$classes)
@@ -76,11 +82,8 @@ signature_json <- function(signature) {
     if (is.numeric(values)) verbatim(array(exact(values))) else if (!is.null(values)) I(values)
   })
   fields$weights <- verbatim(array(apply(fields$weights, 1, function(row) array(exact(row)))))
-  if (!is.null(fields$calibration)) {
-    fields$calibration <- list(
-      slope = verbatim(exact(fields$calibration$slope)), offsets = verbatim(array(exact(fields$calibration$offsets)))
-    )
-  }
+  if (!is.null(fields$calibration)) fields$calibration$offsets <- as.list(fields$calibration$offsets)
+  fields <- rapply(fields, function(number) verbatim(exact(number)), "numeric", how = "replace")
   as.character(jsonlite::toJSON(fields, auto_unbox = TRUE, digits = NA, null = "null", json_verbatim = TRUE))
 }
 

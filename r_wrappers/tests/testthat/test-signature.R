@@ -32,6 +32,30 @@ test_that("R prepares counts and probes as Python does", {
   }
 })
 
+test_that("R scores Python's stored vectors, of format 1 too, alone or in a batch", {
+  for (folder in list.dirs(test_path("vectors"), recursive = FALSE)) {
+    values <- as.matrix(utils::read.csv(file.path(folder, "values.csv"), row.names = 1))
+    expected <- utils::read.csv(file.path(folder, "expected.csv"), colClasses = c(prediction = "character"))
+    signature <- nick_read_signature(folder)
+    expect_equal(predict(signature, values), expected, tolerance = 1e-10, label = basename(folder))
+    expect_equal(predict(signature, values[, 2, drop = FALSE])$score, expected$score[2], tolerance = 1e-10)
+    path <- nick_write_signature(signature, withr::local_tempfile(fileext = ".json"))
+    expect_identical(predict(nick_read_signature(path), values), predict(signature, values))
+  }
+})
+
+test_that("an impossible value is named, and ranks take any increasing transform and absent genes", {
+  values <- as.matrix(cohort())[, 1:3]
+  expect_warning(typed <- predict(analysis(), replace(values, 102, 8712)), "8712 for 'G2' in sample 'sample2'")
+  expect_equal(typed, predict(analysis(), replace(values, 102, NA)))
+  expect_error(predict(analysis(), values * 1.6), class = "nick_scale_error")
+
+  signature <- nick_read_signature(test_path("vectors", "ranks"))
+  values <- as.matrix(utils::read.csv(test_path("vectors", "ranks", "values.csv"), row.names = 1))[-(1:20), ]
+  expect_identical(predict(signature, -exp(-values)), predict(signature, values))
+  expect_same_scores(signature, values)
+})
+
 test_that("a signature file is read back exactly, by R and by Python", {
   path <- nick_write_signature(analysis(), withr::local_tempfile(fileext = ".json"))
   expect_equal(nick_read_signature(path), analysis()$signature, tolerance = 0)
@@ -41,7 +65,7 @@ test_that("a signature file is read back exactly, by R and by Python", {
 
   writeLines(substr(written_by_python, 1, 500), path)
   expect_error(nick_read_signature(path), "not complete JSON")
-  writeLines(sub('"format_version": 1', '"format_version": 2', written_by_python), path)
+  writeLines(sub('"format_version": 2', '"format_version": 99', written_by_python), path)
   expect_error(nick_read_signature(path), "Upgrade")
   writeLines(sub('"center": \\[[^,]*,', '"center": [', written_by_python), path)
   expect_error(nick_read_signature(path), "damaged")

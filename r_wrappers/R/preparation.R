@@ -1,0 +1,255 @@
+# A signature's preparation in plain R, on genes x samples. It follows nickbio/models/_preparation.py and
+# nickbio/tl/_new_data.py, and the tests hold the two equal.
+
+largest_log_value <- 30
+rounding_error <- 0.1
+
+normalization_of <- function(signature) if (is.null(signature$normalization)) "none" else signature$normalization
+
+needs_counts <- function(signature) normalization_of(signature) %in% c("median_ratio", "library")
+
+prepared_values <- function(signature, data, scale, layer) {
+  check_summed(signature, data)
+  start <- starting_values(signature, data, scale, layer)
+  values <- start$values
+  pairs <- training_probes(signature, rownames(values))
+  scale <- usable_scale(signature, start$scale, has_probes = !is.null(pairs))
+  logs <- function(values, ...) {
+    if (is.null(scale)) check_scale(signature, list(values, ...))
+    found <- if (is.null(scale)) signature$scale else scale
+    values <- without_impossible(values, found)
+    if (found == "counts" && needs_counts(signature)) values else to_log(values, found)
+  }
+  if (signature$log_before_collapse) {
+    check_order(signature, data, scale)
+    genes <- to_genes(logs(values), pairs, signature$collapse)
+  } else {
+    # Counts per million of merged genes need the whole library, of which the signature may name only a part.
+    if (!is.null(pairs) && signature$n_counted > length(signature$genes)) {
+      rest <- setdiff(seq_len(nrow(values)), pairs$row)
+      pairs <- rbind(pairs, data.frame(gene = rownames(values)[rest], row = rest))
+    }
+    genes <- logs(to_genes(values, pairs, signature$collapse), values)
+  }
+  structure(normalized(signature, genes), library_share = library_share(signature, values, genes, scale))
+}
+
+check_summed <- function(signature, data) {
+  by <- unlist(signature$pseudobulk)
+  summed <- "pseudobulk" %in% data$notes$nickbio_steps$step
+  if (length(by) && !summed && all(by %in% names(data$samples)) && anyDuplicated(data$samples[by])) {
+    fail("The model was trained on cells summed by ", toString(by), ". Use nick_pseudobulk() first.", kind = "data")
+  }
+}
+
+check_order <- function(signature, data, scale) {
+  collapsed <- length(signature$probes) && "probes" %in% names(data$genes)
+  if (collapsed && c(scale, signature$scale)[1] != "log" && normalization_of(signature) == "none") {
+    fail(
+      "These probes were collapsed before logs were taken, and the model's after. Pass the probes as they are.",
+      kind = "scale"
+    )
+  }
+}
+
+library_share <- function(signature, values, genes, scale) {
+  if (needs_counts(signature)) {
+    return(mean(names(signature$reference) %in% rownames(genes)))
+  }
+  if (c(scale, signature$scale)[1] == "counts") nrow(values) / signature$n_counted else 1
+}
+
+layer_values <- function(data, layer) {
+  if (!is.null(layer) && !layer %in% names(data$layers)) {
+    fail("There is no layer '", layer, "'. The layers are: ", toString(names(data$layers)), ".")
+  }
+  `dimnames<-`(as.matrix(if (is.null(layer)) data$expression else data$layers[[layer]]), dimnames(data$expression))
+}
+
+# The values to prepare and their scale, if known: the raw counts again, if logs were taken another way.
+starting_values <- function(signature, data, scale, layer) {
+  if (identical(layer, data$notes$X_name)) layer <- NULL
+  values <- layer_values(data, layer)
+  wanted <- c(signature$genes, unlist(strsplit(as.character(signature$probes), "///", fixed = TRUE)))
+  if (sum(colnames(values) %in% wanted) > sum(rownames(values) %in% wanted)) {
+    fail(
+      "The signature's genes are column names. The matrix looks transposed: it must be genes x samples.",
+      kind = "data"
+    )
+  }
+  record <- earlier_logs(values, data$notes$nickbio_steps, layer, scale)
+  if (is.null(record)) {
+    return(list(values = values, scale = scale))
+  }
+  again <- needs_counts(signature) || signature$scale == "ranks" ||
+    (signature$scale == "counts" && "normalize" %in% data$notes$nickbio_steps$step)
+  counts <- if (again) kept_counts(values, data, record$counts)
+  if (is.null(counts)) list(values = values, scale = "log") else list(values = counts, scale = "counts")
+}
+
+earlier_logs <- function(values, steps, layer, scale) {
+  records <- lapply(steps$params[steps$step == "log_transform"], jsonlite::parse_json)
+  record <- Find(function(one) identical(one$layer, layer), records, right = TRUE)
+  if (is.null(record) || (record$scale == "log" && !all(scale %in% c("log", "ranks")))) {
+    return(NULL)
+  }
+  if ((record$stated && record$scale %in% c("log", "ranks")) || appearance(values) == "log") record
+}
+
+kept_counts <- function(logs, data, layer) {
+  if (!isTRUE(layer %in% names(data$layers))) {
+    return(NULL)
+  }
+  counts <- layer_values(data, layer)
+  unmerged <- if ("probes" %in% names(data$genes)) !grepl("///", data$genes$probes, fixed = TRUE) else TRUE
+  in_order <- function(j) all(diff(logs[unmerged, j][order(counts[unmerged, j])]) > -1e-4, na.rm = TRUE)
+  if (all(vapply(seq_len(ncol(counts)), in_order, TRUE))) counts
+}
+
+usable_scale <- function(signature, scale, has_probes) {
+  if (normalization_of(signature) == "ranks") {
+    # Only an average of the training platform's probes depends on more than the order of the values.
+    return(if (has_probes && signature$scale != "ranks") c(scale, signature$scale)[1] else "ranks")
+  }
+  if (identical(scale, "ranks")) fail("scale is \"ranks\", but the model was not trained on ranks.", kind = "scale")
+  if (needs_counts(signature) && !all(scale == "counts")) {
+    fail("The data is on another scale, and the model needs the raw counts. Give those as `layer`.", kind = "scale")
+  }
+  scale
+}
+
+check_scale <- function(signature, views) {
+  trained <- c(signature$scale, signature$looks_like)
+  for (values in views) {
+    found <- appearance(values)
+    linear <- c("linear", "abundance")
+    few_zeros <- sum(values == 0, na.rm = TRUE) < 0.05 * length(values) || any(values < 0, na.rm = TRUE)
+    whole <- whole_share(values[which(values != 0)])
+    counted <- whole == 1 || (found == "abundance" && whole >= 0.2)
+    if (any(c(found, if (few_zeros && found %in% linear) linear, if (counted) "counts") %in% trained)) {
+      return(invisible())
+    }
+  }
+  fail(
+    "The data is on another scale: its values look like \"", found, "\", and the model was trained on \"",
+    signature$scale, "\". Give such values, or state theirs with `scale`.",
+    kind = "scale"
+  )
+}
+
+whole_share <- function(values) sum(values == round(values) & values != 0) / max(sum(values != 0), 1)
+
+# The few values that cannot be logarithms and lie further from all the others than those spread.
+far_out <- function(values) {
+  large <- !is.na(values) & abs(values) > largest_log_value
+  usual <- values[which(abs(values) <= largest_log_value)]
+  if (length(usual) < max(8, sum(large)) || length(unique(values[large])) > max(3, length(values) / 1000)) {
+    return(logical(length(values)))
+  }
+  large & (values > 2 * max(usual) - min(usual) | values < 2 * min(usual) - max(usual))
+}
+
+appearance <- function(values) {
+  values <- values[is.finite(values)]
+  values <- sort(values[!far_out(values)])
+  negative <- rle(values[values < -rounding_error])$lengths
+  n_codes <- if (length(values) > 50) max(negative, 0) else 0
+  if (4 * (sum(negative) - n_codes) <= sum(values == 0)) values <- values[values >= 0]
+  q <- as.list(stats::setNames(stats::quantile(values, c(0, 0.25, 0.5, 0.99)), c("low", "quartile", "median", "upper")))
+  high <- values[length(values) - if (length(values) > 1000) 4 else 0]
+  whole <- whole_share(values)
+  fits <- c(
+    counts = isTRUE(q$low >= 0 & ((whole >= 0.5 & high > 30) | (whole >= 0.95 & q$median == 0 & high > 2))),
+    abundance = isTRUE(q$low == 0 & high > 50),
+    linear = isTRUE(q$upper > 100 | (high - q$low > 50 & q$quartile > 0)),
+    log = TRUE
+  )
+  names(which(fits))[1]
+}
+
+without_impossible <- function(values, scale) {
+  if (scale != "ranks" && any(is.infinite(values))) {
+    fail("Some values are infinite. Replace them with numbers or NA.", kind = "data")
+  }
+  impossible <- array(FALSE, dim(values))
+  if (scale == "log") impossible[] <- apply(values, 2, far_out)
+  if (scale %in% c("abundance", "counts")) {
+    if (length(unique(values[which(values < 0)])) > max(3, length(values) / 10)) {
+      fail("Many values are negative, so their scale is not \"", scale, "\". State the right `scale`.", kind = "scale")
+    }
+    values[which(values < 0 & values >= -rounding_error)] <- 0
+    impossible <- values < 0
+  }
+  cells <- which(impossible, arr.ind = TRUE)
+  if (nrow(cells)) {
+    named <- sprintf(
+      "%g for '%s' in sample '%s'", values[cells], rownames(values)[cells[, 1]], colnames(values)[cells[, 2]]
+    )
+    warning("Treated as missing, being impossible: ", toString(named, 300), ".", call. = FALSE)
+  }
+  replace(values, cells, NA)
+}
+
+by_sample <- function(values, transform) `[<-`(values, TRUE, apply(values, 2, transform))
+
+to_log <- function(values, scale) {
+  depth <- colSums(values, na.rm = TRUE)
+  switch(scale,
+    log = values,
+    linear = log2(replace(values, which(values <= 0), NA)),
+    abundance = log2(values + 1),
+    counts = log2(sweep(values, 2, 1e6 / ifelse(depth > 0, depth, NA), "*") + 1),
+    ranks = by_sample(values, function(sample) rank(sample, na.last = "keep")),
+    fail("scale is \"", scale, "\". Use \"log\", \"linear\", \"abundance\" or \"counts\".")
+  )
+}
+
+# The gene of each row, if the rows are the probes that the model was trained on.
+training_probes <- function(signature, features) {
+  if (!length(signature$probes)) {
+    return(NULL)
+  }
+  genes <- c(signature$genes, names(signature$reference_probes))
+  probes <- strsplit(c(signature$probes, unlist(signature$reference_probes, use.names = FALSE)), "///", fixed = TRUE)
+  known <- unique(data.frame(gene = rep(genes, lengths(probes)), probe = unlist(probes)))
+  pairs <- merge(data.frame(probe = features, row = seq_along(features)), known)[c("gene", "row")]
+  # Ids that are mere numbers may match by chance.
+  fewest <- max(sum(genes %in% features), length(genes) / 2 * all(grepl("^[0-9]+$", features)))
+  if (length(unique(pairs$gene)) > fewest) pairs
+}
+
+to_genes <- function(values, pairs, method) {
+  if (is.null(pairs)) pairs <- data.frame(gene = rownames(values), row = seq_len(nrow(values)))
+  values <- values[pairs$row, , drop = FALSE]
+  if (method == "median") {
+    medians <- function(rows) apply(values[rows, , drop = FALSE], 2, stats::median, na.rm = TRUE)
+    return(do.call(rbind, lapply(split(seq_along(pairs$gene), pairs$gene), medians)))
+  }
+  sizes <- rowsum(1 - is.na(values), pairs$gene)
+  rowsum(values + 0, pairs$gene, na.rm = TRUE) / if (method == "sum") sign(sizes) else sizes
+}
+
+normalized <- function(signature, values) {
+  normalization <- normalization_of(signature)
+  if (normalization == "none") {
+    return(values)
+  }
+  levels <- unname(unlist(signature$reference)[rownames(values)])
+  by_sample(values, function(sample) {
+    seen <- which(!is.na(levels) & !is.na(sample))
+    if (normalization == "ranks") {
+      places <- stats::approx(0:(length(seen) + 1), c(0, sort(levels[seen]), 1), rank(sample[seen]))$y
+      return(replace(sample * NA, seen, places))
+    }
+    size <- if (normalization == "median_ratio") stats::median(sample[seen] / levels[seen]) else 0
+    if (!isTRUE(size > 0)) size <- sum(sample[seen]) / sum(levels[seen])
+    if (isTRUE(size > 0)) thinned_logs(sample, signature$depth / size) else sample * NA
+  })
+}
+
+thinned_logs <- function(counts, share) {
+  n <- floor(min(max(30 / share, 100), 1e5))
+  table <- cumsum((1 - max(1 - share, 0)^seq_len(n)) / seq_len(n))
+  scaled <- counts * max(share, 1)
+  (stats::approx(0:n, c(0, table), scaled, rule = 2)$y + log((pmax(scaled, n) + 0.5) / (n + 0.5))) / log(2)
+}
