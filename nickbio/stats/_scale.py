@@ -94,7 +94,7 @@ def detect_scale(values: Any) -> Scale:
     found = appearance(values)
     if found == "log" and all_whole(values) and {0, 1, 2, 3} <= set(np.unique(inspected(values))):
         return "counts"
-    if found in ("linear", "abundance") and (rows := inspected(values)).shape[1] >= 50:
+    if found in ("linear", "abundance") and (rows := inspected(values)).shape[1] >= 150:
         if found == "linear" and np.mean(rows < 0) > 0.001:
             return found
         partly_whole = found == "abundance" and _whole_share(rows[rows > 0]) >= 0.2
