@@ -26,23 +26,32 @@ def analyze(
     null: Annotated[Literal["shuffle", "degree", "rewire"], Option(help="The kind of random network.")] = "shuffle",
     early_stop: Annotated[bool, Option(help="Stop once 20 random networks have done as well as the real one.")] = True,
 ) -> None:
-    """Fit and validate a model, and test whether the network helps."""
-    from .. import tl
+    """Fit and validate a model, and test whether the network helps.
+
+    Repeat --network to test several; the verdicts are corrected for their number.
+    """
+    from .. import pp, tl
     from ._cluster import running
-    from ._inputs import prepare, require_network
-    from ._networks import one_network
+    from ._inputs import prepare
+    from ._networks import NO_NETWORK, load_networks
     from ._outputs import analysis_output, write_analysis
     from ._sources import load_expression
 
     inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
     output = analysis_output(out, inputs, force, short_signature=signature_size is not None)
     adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
-    adata = prepare(adata, one_network(networks), **preparation.keywords())
-    require_network(adata)
+    graphs = load_networks(networks)
+    first, *others = list(graphs) or ["network"]
+    adata = prepare(adata, graphs.get(first), key_added=first, **preparation.keywords())
+    if first not in adata.varp:
+        raise ValueError(NO_NETWORK)
+    for key in others:
+        pp.add_network(adata, graphs[key], key_added=key)
     with running(run) as keywords:
         tl.analyze(
             adata,
             n_permutations=n_permutations,
+            network_key=[first, *others] if others else first,
             null=null,
             early_stop=early_stop,
             covariates=covariates,

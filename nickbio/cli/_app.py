@@ -15,6 +15,7 @@ from ._compare import compare
 from ._console import plain_messages, say, with_flags
 from ._convert import convert
 from ._demo import demo
+from ._differential import differential
 from ._doctor import doctor
 from ._inspect import inspect
 from ._predict import predict
@@ -53,7 +54,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _command in (demo, inspect, analyze, predict, validate, compare, cohorts, convert, reproduce, doctor):
+for _command in (demo, inspect, analyze, predict, validate, compare, cohorts, differential, convert, reproduce, doctor):
     app.command(cls=Command)(spread(_command))
 
 

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import inspect
+import shlex
 from collections.abc import Callable, Container
 from typing import Annotated, Any, get_args, get_origin
 
@@ -60,6 +61,19 @@ def spread(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def _differential_command(ctx: Any) -> str | None:
+    """The command line that tests the same two classes for differential expression."""
+    given = ctx.params
+    if not isinstance(given.get("source"), str) or given.get("time") or given.get("continuous"):
+        return None
+    words = ["nickbio", "differential", given["source"]]
+    for option in ctx.parent.command.commands["differential"].params:
+        if option.name not in ("source", "out", "force") and (value := given.get(option.name)):
+            for item in value if isinstance(value, list | tuple) else [value]:
+                words += [option.opts[0]] if item is True else [option.opts[0], str(item)]
+    return shlex.join([*words, "--out", "differential.csv"])
+
+
 class Command(TyperCommand):
     def _options(self) -> list[Any]:
         return [parameter for parameter in self.params if parameter.param_type_name == "option"]
@@ -81,7 +95,14 @@ class Command(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         # Not undone afterwards: an error is shown once the command has ended.
         flags_shown.set({option.name: option.opts[0] for option in self._options()})
-        return super().invoke(ctx)
+        try:
+            return super().invoke(ctx)
+        except ValueError as error:
+            from ..stats._folds import TooFewSamples
+
+            if isinstance(error, TooFewSamples) and (command := _differential_command(ctx)):
+                raise ValueError(f"{error}\nA small study can still be tested gene by gene:\n  {command}") from error
+            raise
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}

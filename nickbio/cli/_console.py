@@ -43,7 +43,8 @@ def with_flags(message: str) -> str:
 def say(text: str = "", *, err: bool = False) -> None:
     """Print text as text. It is wrapped only for a terminal, so that logs stay easy to search."""
     for line in _CONTROL_CHARACTERS.sub("?", text).split("\n"):
-        if (sys.stderr if err else sys.stdout).isatty():
+        # A command to copy stays on one line.
+        if (sys.stderr if err else sys.stdout).isatty() and not line.startswith("  nickbio "):
             width = min(shutil.get_terminal_size().columns, 110)
             indent = "    " if line.startswith("  - ") else ""
             line = textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)

@@ -21,8 +21,3 @@ def load_for(signature: Signature, source: str, *, probes: str | None, **options
     table = None if probes is None else probe_table(probes)
     features = [*signature.genes, *"///".join((signature.preparation.probes or {}).values()).split("///")]
     return load_expression(source, features=features + ([] if table is None else list(table.index)), **options), table
-
-
-def require_network(adata: AnnData) -> None:
-    if "network" not in adata.varp:
-        raise ValueError("There is no network. Give --network a file, or one of string, biogrid and intact.")

@@ -1,23 +1,88 @@
 """The networks that a command names."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .._progress import logger
+from ..io._network import InapplicableOption
 from ..network import Network
 from ._options import Networks
 from ._sources import load_network
 
+_ENDINGS = re.compile(r"(\.(gz|bz2|xz|zst|zip|txt|tsv|csv|tab|xlsx|sif|graphml|gmt|rds|mitab))+$", re.I)
+NO_NETWORK = "There is no network. Give --network a file, or one of string, biogrid and intact."
+
+
+def network_keys(sources: Sequence[str]) -> list[str]:
+    """Distinct keys of `.varp`, from the file names; where those repeat, with the folder or else a number."""
+    if len(sources) == 1:
+        return ["network"]
+    paths = [Path(source) for source in sources]
+    stems = [_ENDINGS.sub("", path.name) for path in paths]
+    keys: list[str] = []
+    for stem, path in zip(stems, paths, strict=True):
+        folders = {other.parent for other_stem, other in zip(stems, paths, strict=True) if other_stem == stem}
+        name = f"{path.parent.name} {stem}" if len(folders) > 1 else stem
+        key = name = re.sub(r"[^\w.-]+", "_", name).strip("_.") or "network"
+        for number in range(2, len(sources) + 1):
+            key = f"{name}_{number}" if key in keys else key
+        keys.append(key)
+    return keys
+
+
+def _scored_sources(options: Networks) -> list[tuple[str, float | None]]:
+    sources = options.network or []
+    scores: list[float | None] = [*options.min_score] if options.min_score else [None]
+    if len(set(scores)) == 1:
+        scores = scores[:1] * len(sources)
+    if sources and len(scores) != len(sources):
+        raise ValueError(
+            f"--min-score is given {len(scores)} times and --network {len(sources)}. Give it once for all networks, "
+            "or once for each in their order, with 0 for one without scores."
+        )
+    return list(dict.fromkeys(zip(sources, scores, strict=False)))
+
+
+def _load(source: str, settings: dict[str, Any], *, alone: bool) -> tuple[Network, list[str]]:
+    """The network, and the options that do not apply to it."""
+    try:
+        return load_network(source, **settings), []
+    except InapplicableOption as error:
+        if alone or error.option not in settings:
+            raise
+        network, unused = _load(source, {k: v for k, v in settings.items() if k != error.option}, alone=False)
+        return network, [error.option, *unused]
+
+
+def load_networks(options: Networks) -> dict[str, Network]:
+    """Each network under its key. An option goes to the networks that it applies to, and must apply to one."""
+    sources = _scored_sources(options)
+    given = {name: value for name, value in options.keywords("network").items() if value}
+    if given and not sources:
+        raise ValueError(f"`{next(iter(given))}` describes a network. Give one with --network.")
+    networks, n_unused = {}, Counter[str]()
+    for key, (source, score) in zip(network_keys([source for source, _ in sources]), sources, strict=True):
+        networks[key], unused = _load(source, given | {"min_score": score}, alone=len(sources) == 1)
+        n_unused.update(unused)
+        for option in unused:
+            logger.info("`%s` does not apply to %s, which is read without it.", option, source)
+    for option, count in n_unused.items():
+        if count == len(sources):
+            raise ValueError(f"`{option}` applies to none of the networks. Leave it out.")
+    return networks
+
 
 def one_network(options: Networks) -> Network | None:
-    sources, settings = list(dict.fromkeys(options.network or ())), options.keywords("network")
-    if len(sources) > 1:
-        raise ValueError(f"--network is given as {' and '.join(sources)}, but this command takes one. Keep one.")
-    if sources:
-        return load_network(sources[0], **settings)
-    for name, value in settings.items():
-        if value is not False:
-            raise ValueError(f"`{name}` describes a network. Give one with --network.")
-    return None
+    if len(sources := _scored_sources(options)) > 1:
+        listed = " and ".join(source for source, _ in sources)
+        raise ValueError(f"--network is given as {listed}, but only `nickbio analyze` takes several. Keep one.")
+    return load_networks(options).get("network")
 
 
 def required_network(options: Networks) -> Network:
     if (network := one_network(options)) is None:
-        raise ValueError("There is no network. Give --network a file, or one of string, biogrid and intact.")
+        raise ValueError(NO_NETWORK)
     return network

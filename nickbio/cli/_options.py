@@ -33,12 +33,19 @@ class Source(_Group):
         str,
         Argument(
             metavar="EXPRESSION",
-            help="A table (CSV, TSV, xlsx), an .h5ad, .rds or GEO file, or a GEO accession such as GSE2034.",
+            help="A table, an .h5ad, .rds, 10x or GEO file, a folder of samples, or an accession such as GSE2034.",
         ),
     ]
     samples: Annotated[Path | None, Option(help="A table of the samples and their outcomes.")] = None
     platform: Annotated[str | None, Option(help="Which platform of a GEO series: its accession or its file.")] = None
     counts: Annotated[Path | None, Option(help="The counts table of a GEO sequencing series.")] = None
+    orientation: Annotated[
+        Literal["genes", "samples"] | None, Option(help="What the table's rows are, if `inspect` shows them wrong.")
+    ] = None
+    pseudobulk: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Sum single cells by: donor, or donor,cell_type, or donor,cell_type=B."),
+    ] = None
 
     @property
     def files(self) -> list[str | Path | None]:
@@ -75,9 +82,11 @@ class Networks(_Group):
     heading = "The network"
     network: Annotated[
         list[str] | None,
-        Option(help="A network file, or string, biogrid or intact. An .h5ad file may bring its own."),
+        Option(help="A network or gene-set file, or string, biogrid or intact. An .h5ad file may bring its own."),
     ] = None
-    min_score: Annotated[float | None, Option(help="The lowest edge score kept; 700 for STRING.")] = None
+    min_score: Annotated[
+        list[float] | None, Option(help="The lowest edge score kept; 700 for STRING. Once, or once for each network.")
+    ] = None
     weighted: Annotated[bool, Option("--weighted", help="Use the edge scores as weights.")] = False
     organism: Annotated[str | None, Option(help="The network's organism: a name or taxon id.")] = None
     evidence: Annotated[str | None, Option(help="The kind of interactions kept: physical, genetic or all.")] = None

@@ -11,6 +11,7 @@ from anndata import AnnData
 from .. import datasets, get, io, pp, r
 from ..get._levels import levels
 from ..io._expression import join_to_any
+from ..io._network import InapplicableOption
 from ..io._samples import SampleTable
 from ..network import Network
 
@@ -20,7 +21,7 @@ _ACCESSION = re.compile(r"(GSE|GDS)[0-9]+", re.I)
 def _refuse_options(source: str, **options: object) -> None:
     for name, value in options.items():
         if value is not None and value is not False:
-            raise ValueError(f"--{name.replace('_', '-')} does not apply to {source}. Leave it out.")
+            raise InapplicableOption(f"`{name}` does not apply to {source}. Leave it out.", name)
 
 
 def _load_named(source: str, platform: str | None, counts: str | Path | None, complete: bool) -> AnnData:

@@ -24,6 +24,14 @@ _STRING_START = re.compile(r'"?protein1\W+protein2\W.*combined_score"?\s*\n.*[ \
 _GENE_SET = re.compile(r"[^\t]+\t(https?://[^\t]*)?\t[^\t]+\t[^\t]")
 
 
+class InapplicableOption(ValueError):
+    """An option that means nothing for this source."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
 def _format(path: StrPath, start: str) -> str:
     first = start.lstrip().partition("\n")[0]
     suffixes = [suffix.lower() for suffix in Path(path).suffixes]
@@ -66,7 +74,8 @@ def _to_network(
             raise ValueError(f"{path}: the edge {a}-{b} has no weight. Add it, or set `min_score` to drop it.")
         edges = edges[edges["score"] != 0]
     elif weighted or min_score is not None:
-        raise ValueError(f"{path} has no edge scores, so `min_score` and `weighted` do not apply. Leave them out.")
+        option = "weighted" if weighted else "min_score"
+        raise InapplicableOption(f"{path} has no edge scores, so `{option}` does not apply. Leave it out.", option)
     if edges.empty and not lone:
         raise ValueError(f"{path} holds no edges. Check the file and the filters.")
     return Network.from_edges(edges, weight="score" if weighted else None, genes=lone or None)
@@ -133,7 +142,8 @@ def read_network(
     if kind == "GMT":
         unused |= {"min_score": min_score}  # type: ignore[dict-item]
     if given := [name for name, value in unused.items() if value is not None]:
-        raise ValueError(f"{path} is in the {kind} format, to which `{given[0]}` does not apply. Leave it out.")
+        message = f"{path} is in the {kind} format, to which `{given[0]}` does not apply. Leave it out."
+        raise InapplicableOption(message, given[0])
 
     if kind == "GMT":
         return membership_network(read_gene_sets(path), path)

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
 
 import nickbio as nb
 from nickbio.cli import app
+from nickbio.cli._networks import network_keys
 
 COMMANDS = get_command(app).commands
 
@@ -17,8 +20,8 @@ def received(monkeypatch, tmp_path):
     """The keywords that reach a verb, which then fails with `received["message"]`."""
     keywords = {"message": "Enough."}
 
-    def verb(*_, **given):
-        keywords.update(given)
+    def verb(adata, **given):
+        keywords.update(given, adata=adata)
         raise ValueError(keywords["message"])
 
     monkeypatch.chdir(tmp_path)
@@ -56,3 +59,24 @@ def test_messages_show_the_flags_that_the_command_has(received):
     expected = "Try --positive, {}, --seed 1, --scale log, --groups none or `mask_var`."
     assert expected.format("--permutations") in run("analyze data.h5ad --target outcome --out out").output
     assert expected.format("`n_permutations`") in run("compare data.h5ad --target outcome --out out").output
+
+
+def test_each_network_gets_a_key_and_the_options_that_apply_to_it(received):
+    Path("b").mkdir()
+    Path("edges.tsv").write_text("a\tb\tscore\nG1\tG2\t0.9\nG2\tG3\t0.8\nG3\tG4\t0.2\n")
+    Path("b/edges.csv").write_text("a,b\nG1,G2\nG5,G6\nG6,G7\nG7,G8\n")
+    Path("ER+sets.gmt").write_text("set\t\tG1\tG2\tG3\n")
+    command = "analyze data.h5ad --target outcome --out out --network edges.tsv --network b/edges.csv"
+    assert "--min-score does not apply to b/edges.csv" in run(f"{command} --network ER+sets.gmt --min-score 0.5").output
+    edges = {key: nb.get.network(received["adata"], key=key).n_edges for key in received["network_key"]}
+    assert edges == {"edges": 2, "b_edges": 4, "ER_sets": 3}
+    run(f"{command} --min-score 0.85 --min-score 0")
+    assert nb.get.network(received["adata"], key="edges").n_edges == 1
+    assert "--evidence applies to none" in run(f"{command} --evidence genetic").output
+    assert "only `nickbio analyze` takes several" in run(command.replace("analyze", "compare")).output
+    assert "--min-score is given 3 times" in run(f"{command} --min-score 1 --min-score 2 --min-score 3").output
+
+
+def test_network_keys_differ():
+    assert network_keys(["a/x.tsv"]) == ["network"]
+    assert network_keys(["x.tsv", "x.sif", "x_2.tsv.gz", "..tsv"]) == ["x", "x_2", "x_2_2", "network"]

@@ -38,12 +38,12 @@ def test_a_sample_table_joins_a_geo_file(tmp_path):
         ),
         (
             lambda: load_expression(CASES / "ncbi_counts_subset.tsv", platform="GPL1"),
-            "--platform does not apply",
+            "`platform` does not apply",
         ),
         (lambda: load_expression(CASES / "GPL_quotes.txt"), "describes no samples"),
         (lambda: load_expression("missing.csv"), "no file missing.csv.*wang"),
         (lambda: load_network("strong"), "no file strong.*string"),
-        (lambda: load_network("example", min_score=700), "--min-score does not apply"),
+        (lambda: load_network("example", min_score=700), "`min_score` does not apply"),
     ],
 )
 def test_a_source_that_cannot_serve_is_explained(load, message):
@@ -93,7 +93,7 @@ def test_convert_writes_genes_and_network_but_never_over_its_input(tmp_path):
     assert (adata.var_names.tolist(), adata.varp["network"][0, 1]) == (["GENEA", "GENEB"], 1)
     assert run("convert", out, "--out", out).exit_code != 0
     assert run("convert", CASES / "GSE_no_end_series_matrix.txt", "--out", out).exit_code != 0
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+    assert [path.read_bytes() for path in tmp_path.glob("*.h5ad")] == [before]
 
 
 @pytest.mark.parametrize(
