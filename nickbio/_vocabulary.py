@@ -67,7 +67,7 @@ def usual_spellings(counts: Mapping[str, int], *, declared: bool = False) -> dic
     alike = defaultdict(list)
     for level in sorted(counts.keys() - gaps, key=lambda level: (-counts[level], level)):
         alike[" ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())].append(level)
-    usual = {}
+    usual: dict[str, str] = {}
     for key, spellings in alike.items():
         own_word = declared and key not in {"yes", "no", "true", "false"}
         apart = own_word or _are_genotypes(key, spellings, alone=len(alike) == 1)

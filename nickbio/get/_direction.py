@@ -21,13 +21,14 @@ _ANSWERS = {
 # The weights add up, so that a control lies below a low grade, and alive with disease below dead.
 _WEIGHTS = [
     (-4, rf"\b(?:{_CONTROL})\b"),
-    (-3, rf"\b(?:{_ALIVE}|ned|lost|ltfu)\b"),
+    (-3, rf"\b(?:{_ALIVE}|survival|ned|lost|ltfu)\b"),
     (-2, r"\b(?:benign|wild ?type|wild|wt|uninfected|dmso|baseline|neg|negative|absent|false)\b|-$"),
-    (-1, r"\b(?:good|favou?rable|low|long)\b|^(?:n|con|cont|cn|nc|nl|nt|hc|hv|hs|hd|nd)$"),
+    (-1, r"\b(?:good|favou?rable|low|long)\b|^(?:n|con|cont|cn|nc|nl|nt|hcs?|hv|hs|hd|nd|ndc|td)$"),
     (1, rf"\b(?:{_ILL}|poor|bad|unfavou?rable|high|short|yes|true|pos|positive|present)\b|\+$|^y$"),
     (4, rf"\b(?:{_DEAD})\b"),
 ]
 _RECOVERY = re.compile(r"\b(?:respon\w+|remission|recover\w+|discharged?|cured?|healed|ccr|cr)\b")
+_NO_HARM = re.compile(rf"{_RECOVERY.pattern}|\b(?:good|favou?rable|success|healthy|lives|lost|ltfu)\b")
 _WELL_IN_NAME = re.compile(rf"\b(?:{_ALIVE}|{_NEGATION}|ned|live|ccr|cnsr)\b|cens(?!us)|alive|surviv(?:ed|or)|free")
 _WORDS = re.compile(r"[A-Z]{2,}(?=[a-z]{3})|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[+-]$")
 
@@ -45,7 +46,7 @@ def leaning(level: str) -> int:
     if level in ("0", "1"):
         return _ANSWERS[level]
     words = _words(level)
-    if re.search(rf"\b{_NEGATION} (?:a )?(?:{_ALIVE}|{_CONTROL})\b", words):
+    if re.search(rf"\b{_NEGATION} (?:a )?(?:{_ALIVE}|survival|{_CONTROL})\b", words):
         return 3
     # What is denied does not count: "no relapse", "tumour free".
     words, denials = re.subn(rf"\b{_NEGATION}\b.*|(?:\w+ ?)?free\b(?: of .*)?|^none$", "", words)
@@ -69,6 +70,9 @@ def negative_then_positive(labels: pd.Series) -> tuple[list[str], bool]:
     if pd.to_numeric(pd.Series(list(meanings.values())), errors="coerce").notna().all():
         return pair, True
     leanings = {level: leaning(meaning) for level, meaning in meanings.items()}
+    for denied, other in (pair, pair[::-1]):
+        if denied.casefold() == f"no{other.casefold()}":  # NODM and DM
+            return [denied, other], True
     return sorted(pair, key=leanings.__getitem__), len(set(leanings.values())) == 2
 
 
@@ -97,8 +101,8 @@ def event_level(labels: pd.Series) -> str:
         leanings = {level: answer or 0 for level, answer in answers.items()}
         # "Survival status: yes" is alive to some and dead to others, while its 1 is the event by custom.
         worded = "survival" in _words(name) and "event" not in _words(name) and not set(found) <= {"0", "1"}
-        if yes_is_well(name) or worded:
-            leanings, reason = {}, "The name suggests that it marks censoring or survival, not the event."
+        if yes_is_well(name) or worded or _NO_HARM.search(_words(name)):
+            leanings, reason = {}, "The name suggests that it marks censoring or a good outcome, not the event."
     elif pd.to_numeric(pd.Series(list(meanings.values())), errors="coerce").notna().all():
         leanings, reason = {}, f"Only 0 and 1 have a customary meaning. {reason}"
     else:

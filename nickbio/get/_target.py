@@ -52,6 +52,7 @@ class Target:
             notes.append(f"Left out {samples(n)} without expression values.")
         labels = labels[labels.notna() & ~np.asarray(unmeasured)]
         labels = self._without_normal_tissue(labels, notes)
+        outcome: Outcome
         if self.continuous:
             if labels.nunique() < 2:
                 raise ValueError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")

@@ -184,9 +184,9 @@ def test_one_sample_on_another_scale_is_refused_in_a_batch_too(split):
 
 def test_validation_does_not_guess_which_class_is_which(split):
     training, new = split[0].copy(), split[1]
-    training.obs["class"] = training.obs["outcome"].map({1: "DM", 0: "NODM"})
+    training.obs["class"] = training.obs["outcome"].map({1: "basal", 0: "luminal"})
     analysed(training, "class")
-    with pytest.raises(ValueError, match=r"stands for 'NODM'.*`positive`"):
+    with pytest.raises(ValueError, match=r"stands for 'luminal'.*`positive`"):
         validated(new, training)
     assert validated(new, training, positive=0).auc > 0.8
 
