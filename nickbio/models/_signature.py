@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +53,8 @@ class Signature:
     """How raw values become x."""
     amplitude: list[float] | None = None
     """The lowest and highest of the training samples' `amplitudes`."""
+    farthest: float = 0.0
+    """The highest of the training samples' `distances`."""
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -76,6 +78,17 @@ class Signature:
         gaps = values != values  # NaN differs from itself, in sparse data too
         squares = values.power(2) if sparse.issparse(values) else np.nan_to_num(values) ** 2
         return np.sqrt(squares.sum(axis=1) / np.maximum(expected.sum() - gaps @ expected, 1e-300))
+
+    def distances(self, values: np.ndarray) -> np.ndarray:
+        """How many standard deviations each sample's typical gene lies from its training mean."""
+        varies = self.spread > 1e-9
+        return pd.DataFrame(np.abs(values - self.center)[:, varies] / self.spread[varies]).median(axis=1).to_numpy()
+
+    def with_training_range(self, values: Any) -> "Signature":
+        """A copy that knows how far its training `values` (samples x `genes`) go, so that none of them is refused."""
+        sizes = self.amplitudes(values)
+        farthest = 0 if sparse.issparse(values) else np.nan_to_num(self.distances(values)).max()
+        return replace(self, amplitude=[float(sizes.min()), float(sizes.max())], farthest=float(farthest))
 
     def deviations(self, X: pd.DataFrame) -> np.ndarray:
         """x - center for the signature's genes, with 0 for a missing value."""

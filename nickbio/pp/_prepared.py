@@ -10,7 +10,15 @@ from scipy import sparse
 from ..get._matrices import matrix
 from ..get._steps import declared_scale, merge_history, pseudobulk_columns, recorded_logs
 from ..models._preparation import NORMALIZATION_WORDS, Preparation
-from ..stats._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, without_impossible
+from ..stats._scale import (
+    LARGEST_LOG_VALUE,
+    SCALE_WORDS,
+    all_whole,
+    appearance,
+    detect_scale,
+    inspected,
+    without_impossible,
+)
 
 _TRANSFORMS = {"linear": "log2", "abundance": "log2(x + 1)"}
 
@@ -63,6 +71,17 @@ def kept_counts(adata: AnnData, layer: str | None, record: dict[str, Any]) -> An
     return counts
 
 
+def _refuse_mixed_scales(adata: AnnData, values: Any) -> None:
+    """A few samples that were never logged must not have the logarithm taken twice of all the others."""
+    large = (values > LARGEST_LOG_VALUE).sum(axis=1) / adata.n_vars
+    if np.median(large) == 0 and large.max() > 0.1:
+        raise ValueError(
+            f"The samples are on different scales: most look like logarithms, but {adata.obs_names[large.argmax()]!r} "
+            f"has {large.max():.0%} of its values above {LARGEST_LOG_VALUE}. Take logs of such samples or leave them "
+            "out, or state the `scale` of all."
+        )
+
+
 def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared:
     """Values that have not been logged, with their scale and without the impossible ones."""
     values = matrix(adata, layer)
@@ -72,6 +91,8 @@ def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared
     # What a reader knew holds, unless logs were taken by other means since.
     declared = None if looks_like == "log" else declared_scale(adata, layer)
     preparation = Preparation(scale=scale or declared or detect_scale(values), looks_like=looks_like)
+    if not (scale or declared) and looks_like in ("linear", "abundance"):
+        _refuse_mixed_scales(adata, values)
     values, notes = possible(adata, values, found := preparation.scale)
     detail = f"The values were taken to be {SCALE_WORDS[found]}"
     if found == "log":

@@ -14,8 +14,7 @@ SCALE_WORDS: dict[str, str] = {
     "counts": "counts",
     "ranks": "ranks within each sample",
 }
-_LARGEST_LOG_VALUE = 30
-_ROUNDING_ERROR = 0.1
+LARGEST_LOG_VALUE = 30
 _MAX_VALUES_INSPECTED = 2_000_000
 
 
@@ -28,7 +27,7 @@ def inspected(values: Any) -> np.ndarray:
 
 def _far_out(values: np.ndarray) -> np.ndarray:
     """The few values that cannot be logarithms and lie further from all the others than those spread."""
-    large, usual = np.abs(values) > _LARGEST_LOG_VALUE, values[np.abs(values) <= _LARGEST_LOG_VALUE]
+    large, usual = np.abs(values) > LARGEST_LOG_VALUE, values[np.abs(values) <= LARGEST_LOG_VALUE]
     if len(usual) < max(8, large.sum()) or len(np.unique(values[large])) > max(3, len(values) / 1000):
         return np.zeros_like(large)
     return large & ((values > usual.max() + np.ptp(usual)) | (values < usual.min() - np.ptp(usual)))
@@ -49,8 +48,8 @@ def appearance(values: Any) -> Scale:
     sample = inspected(values)
     sample = sample[np.isfinite(sample)]
     sample = sample[~_far_out(sample)]
-    # Beside a floor of zeros, a negative value is a rounding error or a code.
-    negative = np.unique(sample[sample < -_ROUNDING_ERROR], return_counts=True)[1]
+    # Beside a floor of zeros, a negative value is what a correction left of a zero, or a code.
+    negative = np.unique(sample[sample <= -1], return_counts=True)[1]
     n_codes = negative.max(initial=0) if sample.size > 50 else 0
     if 4 * (negative.sum() - n_codes) <= np.count_nonzero(sample == 0):
         sample = sample[sample >= 0]
@@ -59,7 +58,7 @@ def appearance(values: Any) -> Scale:
     low, quartile, median, percentile_99 = np.quantile(sample, [0, 0.25, 0.5, 0.99])
     high = np.partition(sample, -5)[-5] if sample.size > 1000 else sample.max()
     whole = _whole_share(sample)
-    if low >= 0 and ((whole >= 0.5 and high > _LARGEST_LOG_VALUE) or (whole >= 0.95 and median == 0 and high > 2)):
+    if low >= 0 and ((whole >= 0.5 and high > LARGEST_LOG_VALUE) or (whole >= 0.95 and median == 0 and high > 2)):
         return "counts"
     if low == 0 and high > 50:
         return "abundance"
@@ -109,7 +108,7 @@ def without_impossible(values: Any, scale: str) -> tuple[Any, np.ndarray]:
     """The values with the impossible ones missing, and the row and column of each. A sample is judged alone."""
     stored = values.data if sparse.issparse(values) else values
     if scale == "log":
-        suspect = (stored > _LARGEST_LOG_VALUE) | (stored < -_LARGEST_LOG_VALUE)
+        suspect = (stored > LARGEST_LOG_VALUE) | (stored < -LARGEST_LOG_VALUE)
     else:
         suspect = (stored < 0) & (scale in ("abundance", "counts"))
     if not suspect.any():
@@ -127,7 +126,7 @@ def without_impossible(values: Any, scale: str) -> tuple[Any, np.ndarray]:
                 f"The values go down to {np.nanmin(stored):g}, so they are not {SCALE_WORDS[scale]}. "
                 "Give the right `scale`: 'log' leaves values as they are."
             )
-        stored[suspect & (stored >= -_ROUNDING_ERROR)] = 0
+        stored[suspect & (stored > -1)] = 0
         suspect = stored < 0
     stored[suspect] = np.nan
     return values, np.column_stack(values.tocoo().coords)[suspect] if sparse.issparse(values) else np.argwhere(suspect)

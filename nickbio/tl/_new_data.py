@@ -180,11 +180,10 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
     """Refuse values so far from the training data that their scores would mean nothing."""
     if signature.preparation.normalization == "ranks":
         return
-    varies = signature.spread > 1e-9
-    deviations = (expression[signature.genes] - signature.center).loc[:, varies]
-    distance = (deviations.abs() / signature.spread[varies]).median(axis=1)
+    values = expression[signature.genes].to_numpy()
+    distance = pd.Series(signature.distances(values), index=expression.index)
     # A typical gene lies 0.7 spreads from its mean. The median of few genes is noisier.
-    too_far = distance > 3 + 6 / np.sqrt(varies.sum() or 1)
+    too_far = distance > max(3 + 6 / np.sqrt((signature.spread > 1e-9).sum() or 1), 1.1 * signature.farthest)
     if too_far.any():
         raise ValueError(
             f"The data is on another scale or platform in {samples(too_far.sum())} of {len(distance):,}: in "
@@ -192,7 +191,7 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
             f"training mean. {remedy}"
         )
     # Log ratios lie around 0 in any base, so a wrong base shows only in their size.
-    sizes = pd.Series(signature.amplitudes(expression[signature.genes].to_numpy()), index=expression.index)
+    sizes = pd.Series(signature.amplitudes(values), index=expression.index)
     margin = 1.2 + 2 / np.sqrt(len(signature.genes))
     low, high = signature.amplitude or (0, np.inf)
     odd = sizes[(sizes < low / margin) | (sizes > high * margin)]

@@ -97,7 +97,7 @@ check_levels <- function(signature, values) {
   varies <- signature$spread > 1e-9
   distances <- (abs(values - signature$center) / signature$spread)[varies, , drop = FALSE]
   distance <- apply(distances, 2, stats::median, na.rm = TRUE)
-  if (any(distance > 3 + 6 / sqrt(max(sum(varies), 1)), na.rm = TRUE)) {
+  if (any(distance > max(3 + 6 / sqrt(max(sum(varies), 1)), 1.1 * signature$farthest), na.rm = TRUE)) {
     fail(
       "Sample '", names(which.max(distance)), "' is on another scale or platform: its typical gene lies ",
       round(max(distance, na.rm = TRUE), 1), " standard deviations from the training mean.", remedy,

@@ -2,7 +2,6 @@
 # nickbio/tl/_new_data.py, and the tests hold the two equal.
 
 largest_log_value <- 30
-rounding_error <- 0.1
 
 normalization_of <- function(signature) if (is.null(signature$normalization)) "none" else signature$normalization
 
@@ -152,7 +151,7 @@ far_out <- function(values) {
 appearance <- function(values) {
   values <- values[is.finite(values)]
   values <- sort(values[!far_out(values)])
-  negative <- rle(values[values < -rounding_error])$lengths
+  negative <- rle(values[values <= -1])$lengths
   n_codes <- if (length(values) > 50) max(negative, 0) else 0
   if (4 * (sum(negative) - n_codes) <= sum(values == 0)) values <- values[values >= 0]
   q <- as.list(stats::setNames(stats::quantile(values, c(0, 0.25, 0.5, 0.99)), c("low", "quartile", "median", "upper")))
@@ -177,7 +176,7 @@ without_impossible <- function(values, scale) {
     if (length(unique(values[which(values < 0)])) > max(3, length(values) / 10)) {
       fail("Many values are negative, so their scale is not \"", scale, "\". State the right `scale`.", kind = "scale")
     }
-    values[which(values < 0 & values >= -rounding_error)] <- 0
+    values[which(values < 0 & values > -1)] <- 0
     impossible <- values < 0
   }
   cells <- which(impossible, arr.ind = TRUE)

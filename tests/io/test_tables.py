@@ -15,7 +15,7 @@ CASES = [
     *("featurecounts", "folder_star", "folder_gdc", "folder_salmon", "folder_htseq", "one_file_star", "one_file_gdc"),
     *("one_file_salmon", "par_y", "symbol_bar_entrez", "hugo_and_entrez", "h5ad_feature_name", "gct_with_cls"),
     *("gct_1_3", "xena_corner", "long_table", "maxquant", "tenx_folder", "tenx_h5", "dates_in_xlsx", "geo_line_feed"),
-    "fractional_counts",
+    *("fractional_counts", "zeros_and_negatives"),
 ]
 
 

@@ -1,5 +1,6 @@
 """One preparation, from the raw file to a prediction."""
 
+import json
 from pathlib import Path
 
 import anndata
@@ -191,3 +192,29 @@ def test_a_refusal_leaves_the_data_as_it_was(adata):
         nb.pp.prepare(raw, probes={"p1": "TP53"})
     assert_allclose(raw.X, 2**adata.X)
     assert nb.get.steps(raw).empty
+
+
+def test_a_sample_that_was_never_logged_is_named(adata):
+    adata.X[6] = 2 ** adata.X[6]
+    with pytest.raises(ValueError, match=r"different scales.*'sample7'"):
+        nb.pp.prepare(adata)
+
+
+def test_an_outlying_training_sample_is_still_scored(adata):
+    adata.X[6] -= 12
+    signature = trained(adata)
+    assert_allclose(scores(adata[[6]], signature), signature.predict(adata.to_df())["score"][6])
+
+
+def test_format_1_takes_counts_per_million_over_the_whole_library():
+    folder = VECTORS / "format-1-counts"
+    stored = json.loads((folder / "signature.json").read_text())
+    genes = [f"id{k}" for k in range(20)]
+    stored |= {"probes": genes, "log_before_collapse": False, "n_counted": 75}
+    signature = nb.models.Signature.from_json(json.dumps(stored))
+    counts = np.random.default_rng(0).poisson(2 ** np.resize(signature.center, 75) / 50, (6, 75))
+    per_million = np.log2(1 + 1e6 * counts / counts.sum(axis=1, keepdims=True))
+    raw = anndata.AnnData(pd.DataFrame(counts, list("abcdef"), [f"id{k}" for k in range(75)]))
+    assert_allclose(
+        scores(raw, signature), signature.scores(pd.DataFrame(per_million[:, :20], columns=signature.genes))[:, 0]
+    )
