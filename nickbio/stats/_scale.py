@@ -93,15 +93,17 @@ def detect_scale(values: Any) -> Scale:
     found = appearance(values)
     if found == "log" and all_whole(values) and {0, 1, 2, 3} <= set(np.unique(inspected(values))):
         return "counts"
-    if found in ("linear", "abundance") and (rows := inspected(values)).shape[1] >= 150:
-        if found == "linear" and np.mean(rows < 0) > 0.001:
-            return found
-        partly_whole = found == "abundance" and _whole_share(rows[rows > 0]) >= 0.2
-        # TPM sum to a million at most, and go far below one.
-        unlike_tpm = np.nansum(rows, axis=1).max() > 1.1e6 or not ((rows > 0) & (rows < 0.4)).any()
-        if partly_whole or _differ_in_depth(rows, 1.4 if found == "abundance" and unlike_tpm else 1.9):
-            return "counts"
-    return found
+    if found not in ("linear", "abundance"):
+        return found
+    rows = inspected(values)
+    # TPM sum to a million at most, and go far below one. The totals of few genes vary by chance.
+    millions = np.nansum(rows, axis=1).max() > 1.1e6
+    if (rows.shape[1] < 50 and not millions) or (found == "linear" and np.mean(rows < 0) > 0.001):
+        return found
+    unlike_tpm = millions or (rows.shape[1] >= 150 and not ((rows > 0) & (rows < 0.4)).any())
+    partly_whole = found == "abundance" and _whole_share(rows[rows > 0]) >= 0.2
+    fold = 1.4 if found == "abundance" and unlike_tpm else 1.9
+    return "counts" if partly_whole or _differ_in_depth(rows, fold) else found
 
 
 def without_impossible(values: Any, scale: str) -> tuple[Any, np.ndarray]:

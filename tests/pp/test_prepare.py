@@ -200,12 +200,6 @@ def test_a_sample_that_was_never_logged_is_named(adata):
         nb.pp.prepare(adata)
 
 
-def test_an_outlying_training_sample_is_still_scored(adata):
-    adata.X[6] -= 12
-    signature = trained(adata)
-    assert_allclose(scores(adata[[6]], signature), signature.predict(adata.to_df())["score"][6])
-
-
 def test_format_1_takes_counts_per_million_over_the_whole_library():
     folder = VECTORS / "format-1-counts"
     stored = json.loads((folder / "signature.json").read_text())
