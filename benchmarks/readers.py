@@ -1,9 +1,10 @@
 """The GEO and STRING readers beside GEOquery and GEOparse, on generated files of GSE2034's and STRING's size.
 
-    python benchmarks/readers.py [--runs 3] [--folder DIR]
+    python benchmarks/readers.py [--runs 3] [--folder DIR] [--per-sample]
 
 Each reader runs in a process of its own. Seconds leave out imports; peak memory includes them.
 Needs Linux, R with GEOquery (Debian's r-bioc-geoquery) and the `geoparse` extra.
+With --per-sample it reads folders of 50 and 500 files of 60,000 genes instead, by CPU time, and needs neither.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import numpy as np
 from xopen import xopen
 
 N_SAMPLES, N_PROBES = 286, 22_283
+N_GENES = 60_000
 N_PROTEINS, N_PARTNERS = 19_699, 330
 MATRIX, FAMILY = "GSE1_series_matrix.txt.gz", "GSE1_family.soft.gz"
 LINKS, INFO = "9606.protein.links.v12.0.txt.gz", "9606.protein.info.v12.0.txt.gz"
@@ -23,9 +25,9 @@ LINKS, INFO = "9606.protein.links.v12.0.txt.gz", "9606.protein.info.v12.0.txt.gz
 PYTHON = """
 import re, sys, time
 {imports}
-path, start = sys.argv[1], time.perf_counter()
+path, start = sys.argv[1], time.{clock}()
 check = {work}
-print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], check)
+print(time.{clock}() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], check)
 """
 GEOQUERY = """
 suppressMessages(library(GEOquery))
@@ -35,8 +37,8 @@ cat(seconds, peak, format(sum(exprs(series)), digits = 15))
 """
 
 
-def python(imports: str, work: str) -> list[str]:
-    return [sys.executable, "-c", PYTHON.format(imports=imports, work=work)]
+def python(imports: str, work: str, clock: str = "perf_counter") -> list[str]:
+    return [sys.executable, "-c", PYTHON.format(imports=imports, work=work, clock=clock)]
 
 
 READ_GEO = python("from nickbio.io import read_geo", "read_geo(path).X.sum()")
@@ -50,6 +52,18 @@ CONTESTS = {
         python("from nickbio.io import read_network", "read_network(path).n_edges"),
         "pandas.read_csv alone",
         python("import pandas", WHOLE_FILE),
+    ),
+}
+
+
+# The name of a sample's file, its header, and a gene's row from its number and count.
+PER_SAMPLE = {
+    "STAR": ("S{}_ReadsPerGene.out.tab", "N_noFeature\t9\t9\t9\n", "ENSG{0:011}\t{1}\t0\t{1}\n"),
+    "GDC": (
+        "S{}.rna_seq.augmented_star_gene_counts.tsv",
+        "# gene-model: GENCODE v36\ngene_id\tgene_name\tgene_type\tunstranded\tstranded_first\tstranded_second\t"
+        "tpm_unstranded\tfpkm_unstranded\tfpkm_uq_unstranded\nN_noFeature\t\t\t9\t9\t9\t\t\t\n",
+        "ENSG{0:011}.12\tG{0}\tprotein_coding\t{1}\t{1}\t{1}\t{2:.4f}\t{2:.4f}\t{2:.4f}\n",
     ),
 }
 
@@ -109,6 +123,24 @@ def measure(command: list[str], path: Path) -> list[float]:
     return [float(word) for word in run.stdout.split()[-3:]]
 
 
+def per_sample(folder: Path, runs: int) -> None:
+    command = python("from nickbio.io import read_expression", "read_expression(path).X.sum()", "process_time")
+    counts = np.random.default_rng(0).negative_binomial(0.3, 0.001, (10, N_GENES))
+    print("| Files | CPU seconds | Peak MB |\n|---|---|---|")
+    for tool, (name, header, row) in PER_SAMPLE.items():
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            paths = [Path(scratch, name.format(i)) for i in range(500)]
+            for path, sample in zip(paths, counts.tolist(), strict=False):
+                path.write_text(header + "".join(row.format(j, n, n / 17) for j, n in enumerate(sample)))
+            for first, n_files in ((10, 50), (50, 500)):
+                for i in range(first, n_files):
+                    paths[i].hardlink_to(paths[i % 10])
+                seconds, peak, total = np.median([measure(command, Path(scratch)) for _ in range(runs)], axis=0)
+                if total != counts.sum() * n_files / 10:
+                    raise SystemExit(f"{tool}: nickbio read a total of {total}, which is wrong.")
+                print(f"| {n_files} of {tool} | {seconds:.1f} | {peak / 1024:.0f} |", flush=True)
+
+
 def main(folder: Path, runs: int) -> None:
     if not (folder / LINKS).exists():
         write_series(folder, np.random.default_rng(0))
@@ -130,8 +162,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=3, help="the table gives medians")
     parser.add_argument("--folder", type=Path, help="where to keep the generated files between runs")
+    parser.add_argument("--per-sample", action="store_true", help="read folders with a file for each sample")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        main(folder, arguments.runs)
+        (per_sample if arguments.per_sample else main)(folder, arguments.runs)

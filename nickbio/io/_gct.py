@@ -29,7 +29,7 @@ def read_gct(path: StrPath, text: str, hints: Hints) -> Reading:
     n_genes, n_samples, n_columns, n_rows = [*map(int, re.findall(r"\d+", opening[1])), 1, 0][:4]
     grid = Grid(Table(path, "\n" * text.count("\n", 0, start) + text[start:]))
     found = (len(grid.row_ids) + len(grid.summaries) - n_rows, len(grid.column_ids) - n_columns)
-    if found != (n_genes, n_samples):
+    if found[1] != n_samples or not found[0] - len(grid.summaries) <= n_genes <= found[0]:
         raise ValueError(
             f"{path} announces {n_genes:,} genes and {n_samples:,} samples on its second line, but holds "
             f"{found[0]:,} and {found[1]:,}. If it was not cut short, correct that line."

@@ -15,6 +15,7 @@ from ._table import Table, is_row_numbering
 
 # Sums added in a spreadsheet, and the tallies that HTSeq and STAR put among the genes.
 SUMMARY = re.compile(r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+GROUPED_WHOLE = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _AS_NAN = dict.fromkeys(["", "NA", "null"], "nan")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
 
@@ -85,7 +86,7 @@ def _find_ids(table: Table) -> tuple[int, bool]:
 class Grid:
     """A table's cells as numbers, with a mark on those that are text. The ids are set apart."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, style: NumberStyle | None = None) -> None:
         header = table.header
         if len(header) < 2:
             raise ValueError(f"{table.path} has one column ({header[0][:40]!r}). It needs ids, then columns of values.")
@@ -93,7 +94,7 @@ class Grid:
             raise ValueError(
                 f"{table.path} starts with values ({some(header)}). Add a header row that names the columns."
             )
-        self.table, self.style = table, table.number_style()
+        self.table, self.style = table, style or table.number_style()
         self._id_column, self._numbered = _find_ids(table)
         self._has_total = len(header) > 3 and header[-1].lower() in {"total", "sum", "mean", "average"}
         self.corner, self.column_ids = header[self._id_column], self._without_ids(header)

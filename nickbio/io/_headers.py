@@ -12,6 +12,7 @@ OUTCOME_WORDS = {
     *("event", "status", "time", "survival", "relapse", "recurrence", "metastasis", "metastases", "death"),
     *("followup", "months", "years", "days", "age", "sex", "gender", "stage", "grade", "batch", "disease"),
 }
+_ID_WORDS = {"id", "ids", "name", "entrez", "ensembl", "unnamed"}
 _OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi", "pid"}
 _GENE_ANNOTATION = re.compile(
     r"(entrez|ncbi|locuslink|hgnc|gene|probe)[ _.]?(gene)?[ _.]?(id)?|(gene|transcript)?[ _.]?length"
@@ -35,6 +36,8 @@ def names_gene_annotation(name: str) -> bool:
 def is_headless(first_row: Sequence[str]) -> bool:
     """Tell a first row that holds a gene and its values from one that names the columns."""
     said = set(words(first_row[0]))
-    if not said or said & (SAMPLE_WORDS | GENE_WORDS | {"id", "ids", "name", "entrez", "ensembl", "unnamed"}):
-        return any(word.isdecimal() for word in said - {"0"}) and to_number(first_row[-1], "point") is not None
+    # ID1 is a gene, and N_noFeature is a tally.
+    is_id = any(word.isdecimal() for word in said - {"0"}) or first_row[0].startswith(("N_", "__"))
+    if not is_id and (not first_row[0] or said & (SAMPLE_WORDS | GENE_WORDS | _ID_WORDS)):
+        return False
     return bool(first_row[-1]) and any(to_number(first_row[-1], style) is not None for style in ("point", "comma"))

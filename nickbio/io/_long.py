@@ -121,6 +121,8 @@ def read_long_table(table: Table, columns: LongColumns) -> Reading:
         numbers.append(pd.Series(read_column(piece[columns.value], table.path, style), index=piece.index))
         texts.append(piece.drop(columns=columns.value).astype("category"))
     values = pd.concat(numbers)
+    if values.empty:
+        raise ValueError(f"{table.path} names no gene in the column {gene!r}. Check the file.")
     frame = pd.DataFrame({name: union_categoricals([piece[name] for piece in texts]) for name in texts[0]})
 
     others = [name for name in frame if name not in {gene, sample}]

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 
-from ._cells import some
 from ._grid import read_column
 from ._reading import Hints, Reading, new_anndata
 from ._sample_names import best_spelling
@@ -49,7 +48,7 @@ def read_maxquant(table: Table, hints: Hints) -> Reading:
     is_real = ~flagged & ~proteins.str.match("REV_|CON_") & (proteins != "")
     frame, style = frame[is_real], table.number_style()
     if frame.empty:
-        raise ValueError(f"{table.path} holds only decoys and contaminants ({some(proteins)}). Check the search.")
+        raise ValueError(f"{table.path} holds no proteins but decoys and contaminants. Check the search.")
     values = np.array([read_column(frame.iloc[:, j], table.path, style) for j in samples.values()])
     n_zeros = np.count_nonzero(values == 0)
     values[values == 0] = np.nan

@@ -11,43 +11,58 @@ import pandas as pd
 
 from ._bytes import read_chunks
 from ._cells import some, to_number, words
-from ._grid import SUMMARY, read_column
+from ._grid import GROUPED_WHOLE, SUMMARY, read_column
 from ._headers import SAMPLE_WORDS, is_headless
 from ._table import Table
 
 # A stranded library puts over 90% of its reads on one strand, and an unstranded one half.
 _STRANDED = 0.8
+# GENCODE's transcripts carry their gene: ENST...|ENSG...|OTTHUMG...|OTTHUMT...|TP53-201|TP53|2512|protein_coding|
+_GENCODE = r"^ENS\w*T\d[^|]*\|(ENS\w*G\d[^|]*)\|(?:[^|]*\|){3}([^|]*)"
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     marks: tuple[str, ...]
-    """The columns that only this tool writes together, in lower case. The first holds the ids."""
+    """The columns that only this tool writes together, as `_key` spells them. The first holds the ids."""
     values: tuple[str, ...]
     scale: str | None = "counts"
     described: tuple[str, ...] = ()
     gene: str | None = None
     """The column of genes, if the rows are their transcripts."""
+    is_whole: bool = False
 
 
-STAR = Tool("STAR", ("gene", "unstranded", "forward", "reverse"), ("unstranded", "forward", "reverse"))
-PAIRS = Tool("a list of genes and values", ("gene", "value"), ("value",), None)
-HTSEQ = replace(PAIRS, name="HTSeq", scale="counts")
-_RSEM = ("effective_length", "expected_count", "tpm")
+_STRANDS = ("unstranded", "forward", "reverse")
+STAR = Tool("STAR", ("gene", *_STRANDS), _STRANDS, is_whole=True)
+PAIRS = Tool("ids and values", ("gene", "value"), ("value",), None)
+FEATURECOUNTS = Tool("featureCounts", ("geneid", "chr", "start", "end", "strand", "length"), ("value",), is_whole=True)
+_RSEM = ("effectivelength", "expectedcount", "tpm")
 # Where a folder holds several for each sample, the earliest is read.
 TOOLS = (
-    Tool("GDC", ("gene_id", "unstranded", "tpm_unstranded"), ("unstranded",), described=("gene_name", "gene_type")),
-    Tool("RSEM", ("gene_id", "transcript_id(s)", *_RSEM), ("expected_count",)),
-    Tool("RSEM", ("transcript_id", "gene_id", *_RSEM), ("expected_count",), gene="gene_id"),
-    Tool("RSEM", ("gene_id", "raw_count", "scaled_estimate"), ("raw_count",)),
+    Tool(
+        "GDC",
+        ("geneid", "unstranded", "tpmunstranded"),
+        ("unstranded",),
+        described=("genename", "genetype"),
+        is_whole=True,
+    ),
+    Tool("RSEM", ("geneid", "transcriptids", *_RSEM), ("expectedcount",)),
+    Tool("RSEM", ("transcriptid", "geneid", *_RSEM), ("expectedcount",), gene="geneid"),
+    Tool("RSEM", ("geneid", *_RSEM), ("expectedcount",)),
+    Tool("RSEM", ("geneid", "rawcount", "scaledestimate"), ("rawcount",)),
     STAR,
     Tool("Salmon", ("name", "effectivelength", "tpm", "numreads"), ("numreads",)),
-    Tool("kallisto", ("target_id", "eff_length", "est_counts", "tpm"), ("est_counts",)),
-    Tool("StringTie", ("gene id", "coverage", "fpkm", "tpm"), ("tpm",), "abundance", ("gene name",)),
-    Tool("Cufflinks", ("tracking_id", "fpkm", "fpkm_conf_lo"), ("fpkm",), "abundance", ("gene_short_name",)),
+    Tool("kallisto", ("targetid", "efflength", "estcounts", "tpm"), ("estcounts",)),
+    Tool("StringTie", ("geneid", "coverage", "fpkm", "tpm"), ("tpm",), "abundance", ("genename",)),
+    Tool("Cufflinks", ("trackingid", "fpkm", "fpkmconflo"), ("fpkm",), "abundance", ("geneshortname",)),
 )
-FEATURECOUNTS = Tool("featureCounts", ("geneid", "chr", "start", "end", "strand", "length"), ("value",))
+_DESCRIBED = {"genename": "gene_name", "geneshortname": "gene_name", "genetype": "gene_type"}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 @dataclass(frozen=True)
@@ -58,6 +73,8 @@ class SampleFile:
     tool: Tool
     columns: tuple[str, ...]
     first_line: int
+    labels: tuple[str, ...]
+    """The columns of values, as the file calls them."""
 
     def _text(self, table: Table) -> pd.DataFrame:
         frame = table.frame()
@@ -69,19 +86,32 @@ class SampleFile:
         """Give the cells as text, and the columns of values as numbers."""
         table = table or Table(self.path)
         frame, style = self._text(table), table.number_style()
-        return frame, np.array([read_column(frame[name], self.path, style) for name in self.tool.values])
+        columns = [frame[name].rename(label) for name, label in zip(self.tool.values, self.labels, strict=True)]
+        if self.tool.is_whole or is_htseq(frame, self.tool):  # so a mark before three digits separates thousands
+            columns = list(map(_ungrouped, columns))
+        return frame, np.array([read_column(cells, self.path, style) for cells in columns])
 
-    def read_quickly(self, id_width: int) -> tuple[np.ndarray, np.ndarray] | None:
+    def read_quickly(self, id_width: int, *, is_whole: bool) -> tuple[np.ndarray, np.ndarray] | None:
         """Give the ids as bytes, and the values, of a file just as its tool wrote it; `None` of any other."""
         data = b"".join(read_chunks(self.path, megabytes=16))
         used = [self.columns.index(name) for name in (self.tool.marks[0], *self.tool.values)]
-        kinds = [("id", f"S{id_width + 1}"), ("values", float, (len(used) - 1,))]
+        kinds = [("id", f"S{id_width + 1}"), ("values", int if is_whole else float, (len(used) - 1,))]
         body = data.split(b"\n", self.first_line - 1)[-1]
         with suppress(ValueError):
             rows = np.loadtxt(io.BytesIO(body), kinds, None, "\t", usecols=used, ndmin=1, encoding="latin_1")
             if body.count(b"\t") == len(rows) * (len(self.columns) - 1) and np.isfinite(rows["values"]).all():
                 return rows["id"], rows["values"].T
         return None
+
+
+def _ungrouped(cells: pd.Series) -> pd.Series:
+    if "".join(cells).isdecimal():
+        return cells
+    return cells.map(lambda cell: re.sub("[.,]", "", cell) if GROUPED_WHOLE.fullmatch(cell) else cell)
+
+
+def is_htseq(frame: pd.DataFrame, tool: Tool) -> bool:
+    return tool.marks == PAIRS.marks and bool(frame["gene"].isin(["__no_feature", "no_feature"]).any())
 
 
 def _is_number(cell: str) -> bool:
@@ -99,53 +129,58 @@ def _is_star(table: Table, top: list[list[str]]) -> bool:
 
 def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
     """Tell a file of one sample. Alone, one that names its sample in a header is an ordinary table."""
-    names, top = tuple(name.lower() for name in table.header), table.top(20)
+    names, top = tuple(map(_key, table.header)), table.top(20)
     if not top:
         return None
 
     def found(tool: Tool, columns: tuple[str, ...], *, headless: bool = False) -> SampleFile:
-        return SampleFile(Path(table.path), tool, columns, table.header_line + (not headless))
+        labels = tuple(table.header[names.index(name)] if name in names else name for name in tool.values)
+        return SampleFile(Path(table.path), tool, columns, table.header_line + (not headless), labels)
 
     headless = is_headless(table.header)
     if _is_star(table, top):
         return found(STAR, STAR.marks, headless=headless)
-    for tool in TOOLS:
-        if tool != STAR and set(tool.marks) <= set(names):
-            if len(set(names)) < len(names) or SAMPLE_WORDS & {re.sub("[ _.]?(id|name)$", "", name) for name in names}:
-                return None  # the files of several samples, pasted together
+    named = list(filter(None, names))
+    # The files of several samples, pasted together, are a wide or a long table.
+    if len(set(named)) == len(named) and not SAMPLE_WORDS & {re.sub("(id|name)$", "", name) for name in named}:
+        if tool := next((tool for tool in TOOLS if set(tool.marks) <= set(names)), None):
             return found(tool, names)
+        if tool := next((tool for tool in TOOLS if set(tool.marks[1:]) <= set(names)), None):
+            if names[0] in {*tool.marks, "length"}:
+                raise ValueError(f"{table.path} is one sample from {tool.name}, without its ids. Use the whole file.")
+            return found(tool, (tool.marks[0], *names[1:]))
     if in_folder and names[:6] == FEATURECOUNTS.marks and len(names) == 7:
         return found(FEATURECOUNTS, (*names[:6], "value"))
     if not all(len(row) >= len(names) and _is_number(row[len(names) - 1]) and " " not in row[0] for row in top):
         return None
     # HTSeq can put a name between the id and the count.
     if len(names) == 3 and headless and not any(_is_number(row[1]) for row in [table.header, *top] if row[1]):
-        return found(replace(PAIRS, described=("gene_name",)), ("gene", "gene_name", "value"), headless=True)
+        return found(replace(PAIRS, described=("genename",)), ("gene", "genename", "value"), headless=True)
     # Beside the samples lie featureCounts' summaries and Salmon's diagnostics, which have two columns too.
-    lists_genes = names[0] not in {"status", "uniquecount"} and not SAMPLE_WORDS & set(words(names[0]))
+    lists_genes = names[0] not in {"status", "uniquecount"} and not SAMPLE_WORDS & set(words(table.header[0]))
     if len(names) == 2 and (headless or (in_folder and lists_genes)):
         return found(PAIRS, PAIRS.marks, headless=headless)
     return None
 
 
-def genes_of(frame: pd.DataFrame, tool: Tool) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
+def genes_of(frame: pd.DataFrame, file: SampleFile) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
     """Give each row's place among the features (-1 for a tally), the features, and notes on them."""
+    tool = file.tool
     ids, notes = frame[tool.marks[0]], []
-    described = frame[[name for name in tool.described if name in frame]]
-    described = described.rename(columns={"gene name": "gene_name", "gene_short_name": "gene_name"})
+    described = frame[[name for name in tool.described if name in frame]].rename(columns=_DESCRIBED)
     is_tally = ids.map(lambda name: not name or SUMMARY.fullmatch(name) is not None).to_numpy(dtype=bool)
     if is_tally.all():
-        raise ValueError(f"The file holds tallies ({some(ids)}), but no genes. Check it.")
+        raise ValueError(f"{file.path} names no genes. Check the file.")
     if is_tally.any():
         notes.append(f"Left out the totals {some(ids[is_tally])}.")
     genes = ids if tool.gene is None else frame[tool.gene]
-    # GENCODE's transcripts carry their gene: ENST...|ENSG...|OTTHUMG...|OTTHUMT...|TP53-201|TP53|2512|protein_coding|
-    fields = ids.str.extract(r"^ENS\w*T\d[^|]*\|(ENS\w*G\d[^|]*)\|(?:[^|]*\|){3}([^|]*)")
-    if from_gencode := tool.gene is None and fields[0].notna().mean() > 0.5:
+    top = ids[~is_tally].head(200)
+    if from_gencode := tool.gene is None and top.str.match(_GENCODE).mean() > 0.5:
+        fields = ids.str.extract(_GENCODE)
         genes, described = fields[0].fillna(ids), described.assign(gene_name=fields[1].fillna(""))
     if from_gencode or tool.gene is not None:
         notes.append(f"The counts of {len(ids):,} transcripts were summed for each gene.")
-    elif ids.str.match(r"ENS[A-Z]*T\d|[NX][MR]_\d").mean() > 0.5:
+    elif top.str.match(r"ENS[A-Z]*T\d|[NX][MR]_\d").mean() > 0.5:
         notes.append("The features are transcripts; `probes` takes a table of their genes.")
     places, names = pd.factorize(genes.where(~is_tally))
     first = (places >= 0) & ~pd.Index(places).duplicated()

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from .._memory import require_memory
 from ._bytes import decode, read_start
 from ._cells import some
-from ._quantifiers import FEATURECOUNTS, HTSEQ, PAIRS, STAR, TOOLS, SampleFile, genes_of, recognise, strand_of
+from ._quantifiers import FEATURECOUNTS, PAIRS, STAR, TOOLS, SampleFile, genes_of, is_htseq, recognise, strand_of
 from ._reading import Hints, Reading, new_anndata
 from ._sample_names import name_files, require_one_each
 from ._table import Table
@@ -101,7 +102,7 @@ class _Features:
         return aligned
 
     def values(self, file: SampleFile) -> np.ndarray:
-        quick = file.read_quickly(self._ids.itemsize)
+        quick = file.read_quickly(self._ids.itemsize, is_whole=self._file.tool.is_whole)
         if quick is not None and (aligned := self._aligned(*quick)) is not None:
             return aligned
         frame, values = file.read()
@@ -119,10 +120,10 @@ def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None
     """Read files of one kind. `table` is the first of them, if it is open already."""
     first, tool = files[0], files[0].tool
     frame, values = first.read(table)
-    places, var, notes = genes_of(frame, tool)
-    if tool.marks == PAIRS.marks and frame["gene"].isin(["__no_feature", "no_feature"]).any():
-        tool = HTSEQ
-    features, is_gene = _Features(first, frame), places >= 0
+    places, var, notes = genes_of(frame, first)
+    if is_htseq(frame, tool):
+        tool = replace(tool, name="HTSeq", scale="counts", is_whole=True)
+    features, is_gene = _Features(replace(first, tool=tool), frame), places >= 0
     require_memory(8 * len(files) * len(var), f"Reading {len(files):,} samples", "Read fewer at a time.")
     matrix, strands = np.empty((len(files), len(var))), []
     for row, file in zip(matrix, files, strict=True):
@@ -132,7 +133,7 @@ def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None
         row[:] = np.bincount(places[is_gene], counts[strands[-1]], len(var))
 
     obs = pd.DataFrame(index=name_files([str(file.path.absolute()) for file in files], hints.samples))
-    columns = Counter(tool.values[strand] for strand in strands)
+    columns = Counter(first.labels[strand] for strand in strands)
     if len(columns) > 1:
         obs["strand"] = pd.Categorical([tool.values[strand] for strand in strands])
         warnings.warn(
@@ -140,8 +141,7 @@ def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None
             "read on its own; the column 'strand' says which, and may be a batch.",
             stacklevel=4,
         )
-    source = f"{len(files):,} files" if len(files) > 1 else "one file"
-    layout = f"{source} of {tool.name}" if tool.marks != PAIRS.marks or tool == HTSEQ else f"{source} of ids and values"
+    layout = f"{len(files):,} files of {tool.name}" if len(files) > 1 else f"one file of {tool.name}"
     if tool.values != ("value",):
         layout += f" (the column {' or '.join(columns)})"
     return Reading(new_anndata(matrix, obs, var), layout, scale=tool.scale, notes=notes)

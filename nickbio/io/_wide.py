@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ._cells import column_names, some, typed_frame
-from ._grid import Grid
+from ._grid import GROUPED_WHOLE, Grid
 from ._layout import Layout, find_layout
 from ._reading import Hints, Reading, new_anndata
 from ._sample_names import name_alignments
@@ -33,7 +33,9 @@ def split_grid(grid: Grid, layout: Layout, hints: Hints, kind: str) -> Reading:
     for frame, subject in ((obs, "samples"), (var, "features")):
         if frame.shape[1]:
             notes.append(f"Taken as describing the {subject}, not as expression: {some(frame.columns, 12)}.")
-    if not (has_id := var.index != "").all():
+    if not (has_id := var.index != "").any():
+        raise ValueError(f"The features of {path} have no ids. Name each by its gene or probe.")
+    if not has_id.all():
         notes.append(f"Left out {(~has_id).sum()} features that have no id.")
         values, var = values[:, has_id], var[has_id]
     # Beside a column of other ids, the symbols must be a column too, or those ids would pass for the genes' names.
@@ -44,9 +46,12 @@ def split_grid(grid: Grid, layout: Layout, hints: Hints, kind: str) -> Reading:
 
 
 def read_wide_table(table: Table, hints: Hints) -> Reading:
-    grid = Grid(table)
     if [name.lower() for name in table.header[:6]] != _FEATURECOUNTS:
+        grid = Grid(table)
         return split_grid(grid, find_layout(grid, hints), hints, "a table")
+    # Lengths are whole, so a mark in them separates thousands.
+    lengths = "".join(row[5] for row in table.top(200) if len(row) > 5 and GROUPED_WHOLE.fullmatch(row[5]))
+    grid = Grid(table, "comma" if "." in lengths else "point" if lengths else None)
     reading = split_grid(grid, find_layout(grid, hints), hints, "a featureCounts table")
     # The same columns are often kept beside normalised values.
     reading.scale = "counts" if (reading.adata.X % 1 == 0).all() else None

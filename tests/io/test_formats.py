@@ -74,6 +74,14 @@ def test_a_lone_star_file_is_read_on_its_strand(row, expected, tmp_path):
     assert nb.io.read_expression(save(tmp_path, f"{TALLIES}A\t{row}\nB\t{row}\n")).X.tolist() == [[expected] * 2]
 
 
+def test_whole_counts_with_thousands_separators(tmp_path):
+    save(tmp_path, f"{TALLIES}A\t1.200\t1\t1.199\n", "a.tab")
+    save(tmp_path, f"{TALLIES}A\t3.400\t1\t3.399\n", "b.tab")
+    assert nb.io.read_expression(tmp_path).X.tolist() == [[1199], [3399]]
+    table = save(tmp_path, "Geneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\nA\t1\t1\t9\t+\t2.000\t1.200\n")
+    assert nb.io.read_expression(table).to_df().to_dict() == {"A": {"a": 1200}}
+
+
 def test_mixed_strands_are_each_read_right_and_named(tmp_path):
     save(tmp_path, f"{TALLIES}A\t11\t1\t10\n", "a.tab")
     save(tmp_path, f"{TALLIES}A\t20\t10\t11\n", "b.tab")
