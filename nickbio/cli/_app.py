@@ -1,5 +1,7 @@
 """The `nickbio` program."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -81,4 +83,7 @@ def main() -> None:
     os.environ["MPLBACKEND"] = "agg"
     # A pipe in a narrow encoding must not fail on "β" after the work is done.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Imports and tables make a million lasting objects, and searching them for cycles takes a tenth of a short run.
+    gc.set_threshold(20_000, 20, 20)
+    atexit.register(gc.freeze)
     app(prog_name="nickbio")

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -99,6 +100,33 @@ class Grid:
         self._has_total = len(header) > 3 and header[-1].lower() in {"total", "sum", "mean", "average"}
         self.corner, self.column_ids = header[self._id_column], self._without_ids(header)
         self.summaries = {header[-1]: None} if self._has_total else {}
+        if not self._read_at_once():
+            self._read_by_rows()
+
+    def _read_at_once(self) -> bool:
+        """Read the commonest table, ids and then nothing but numbers, several times faster."""
+        separator, columns = self.table.separator, self._without_ids(list(range(len(self.table.header))))
+        if self.style != "point" or self._id_column or not columns or not (lines := self.table.plain_lines()):
+            return False
+        self.row_ids = [line.partition(separator)[0].strip() for line in lines]
+        if any(map(SUMMARY.fullmatch, self.row_ids)):
+            return False
+
+        def with_nan(line: str) -> str:
+            if separator * 2 not in line and "NA" not in line and not line.endswith(separator):
+                return line
+            cells = line.split(separator)
+            return separator.join(map(_AS_NAN.get, cells, cells))
+
+        try:
+            self.values = np.loadtxt(map(with_nan, lines), delimiter=separator, usecols=columns, comments=None, ndmin=2)
+        except ValueError:
+            return False
+        self.is_text = np.zeros(self.values.shape, dtype=bool)
+        return True
+
+    def _read_by_rows(self) -> None:
+        table, header = self.table, self.table.header
         self.row_ids, rows = [], []
         suspects: list[int] = []
         for _, name, cells in self._rows():
@@ -111,7 +139,7 @@ class Grid:
             raise ValueError(f"{table.path} holds ids or totals, but no values. Check the file.")
         self.values, self.is_text = (np.array(part) for part in zip(*rows, strict=True))
 
-    def _without_ids(self, cells: list[str]) -> list[str]:
+    def _without_ids(self, cells: list[Any]) -> list[Any]:
         stop = len(cells) - self._has_total
         return cells[self._numbered : self._id_column] + cells[self._id_column + 1 : stop]
 

@@ -45,6 +45,8 @@ def clean_genes(cells: pd.Series) -> pd.Series:
     """Write each cell as its distinct genes joined by `///`, or as empty text."""
 
     def clean(cell: str) -> str:
+        if cell.isalnum() or not cell:
+            return "" if cell in NO_GENE else cell
         if _FORMATTED_NUMBER.fullmatch(cell):
             return str(round(float(cell.replace(",", ""))))
         genes = (gene.strip() for gene in _SEVERAL.split(cell))

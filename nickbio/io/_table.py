@@ -6,7 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter, methodcaller
 
+import numpy as np
 import pandas as pd
 
 from ._bytes import StrPath, is_workbook, read_text
@@ -142,6 +144,16 @@ class Table:
                 cells = cells[:width] + [""] * (width - len(cells))
             yield line, cells
 
+    def plain_lines(self) -> list[str] | None:
+        """The lines below the header, if each is a row that splitting at the separator reads as `rows` would."""
+        data, separator = self._data, self.separator
+        if self._margin or separator == " " or b'"' in data or data.count(b"\r") != data.count(b"\r\n"):
+            return None
+        lines = data.decode().replace("\r", "").rstrip("\n").split("\n")[self.header_line :]
+        is_even = set(map(methodcaller("count", separator), lines)) == {len(self.header) - 1}
+        starts = set(map(itemgetter(slice(1)), lines))
+        return lines if is_even and all(start.strip().strip(separator) for start in starts) else None
+
     def top(self, count: int) -> list[list[str]]:
         """Give the first rows below the header, trimmed, whatever their widths."""
         rows = (cells for line, cells in self._parse(self.separator, strict=False) if line > self.header_line)
@@ -149,6 +161,10 @@ class Table:
 
     def frame(self, *, pad: bool = False) -> pd.DataFrame:
         """Give every cell as trimmed text, indexed by line number."""
+        if lines := self.plain_lines():
+            flat = np.array(list(map(str.strip, self.separator.join(lines).split(self.separator))), dtype=object)
+            numbers = self.header_line + 1 + np.arange(len(lines))
+            return pd.DataFrame(flat.reshape(len(lines), -1), index=numbers, columns=self.header, dtype=object)
         rows = {line: [cell.strip() for cell in cells] for line, cells in self.rows(pad=pad)}
         return pd.DataFrame(list(rows.values()), index=list(rows), columns=self.header, dtype=object)
 
