@@ -57,6 +57,10 @@ def free_memory() -> int:
     return max(0, min(psutil.virtual_memory().available, *_left_in_cgroups(), *_left_to_process(), 2**63))
 
 
+def is_memory_short() -> bool:
+    return free_memory() < _ALWAYS_FITS
+
+
 def require_memory(n_bytes: float, work: str, remedy: str) -> None:
     """Raise `MemoryError`, before anything is allocated, if `work` needs more than is free."""
     if n_bytes >= _ALWAYS_FITS and n_bytes > (free := free_memory()):

@@ -4,12 +4,13 @@ import atexit
 import gc
 import os
 import sys
+from concurrent.futures import BrokenExecutor
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from .._memory import TooLargeError
+from .._memory import TooLargeError, is_memory_short
 from ._analyze import analyze
 from ._cohorts import cohorts
 from ._command import Command, spread
@@ -25,11 +26,17 @@ from ._reproduce import reproduce
 from ._validate import validate
 
 
-def _explained(error: Exception) -> str:
-    if isinstance(error, MemoryError) and not isinstance(error, TooLargeError):
-        detail = f" ({error})" if str(error) else ""
-        return f"The memory ran out{detail}. Use fewer genes, samples or jobs, or give the run more memory."
-    return str(error)
+def _explained(error: Exception) -> str | None:
+    """What to tell the user; nothing for a fault of the program's own."""
+    if isinstance(error, ValueError | TooLargeError):
+        return str(error)
+    remedy = "Use fewer genes, samples or --jobs, or give the run more memory."
+    if isinstance(error, BrokenExecutor):
+        return f"A worker was killed, most likely because the memory ran out. {remedy}"
+    # At the limit, whatever comes next fails in its own way: starting a thread, or loading a library.
+    if isinstance(error, MemoryError) or (not isinstance(error, OSError) and is_memory_short()):
+        return f"The memory ran out{f' ({error})' if str(error) else ''}. {remedy}"
+    return str(error) if isinstance(error, OSError | ImportError) else None
 
 
 class _Commands(TyperGroup):
@@ -39,10 +46,12 @@ class _Commands(TyperGroup):
         try:
             with plain_messages():
                 return super().invoke(ctx)
-        except BrokenPipeError:
+        except (BrokenPipeError, typer.Exit):
             raise  # from --help; typer ends quietly
-        except (ValueError, OSError, ImportError, MemoryError) as error:
-            say(with_flags(f"Error: {_explained(error)}"), err=True)
+        except Exception as error:
+            if (message := _explained(error)) is None:
+                raise
+            say(with_flags(f"Error: {message}"), err=True)
             raise typer.Exit(1) from error
         except KeyboardInterrupt:
             say("Stopped. Nothing was written.", err=True)

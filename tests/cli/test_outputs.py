@@ -181,6 +181,16 @@ def test_running_out_of_memory_is_explained(monkeypatch):
     fails_harmlessly(ANALYZE.replace("out out", "out new/folder"), "The memory ran out")
 
 
+def test_another_failure_at_the_memory_limit_is_put_down_to_it(monkeypatch):
+    def no_thread(*_, **__):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(nb.tl, "analyze", no_thread)
+    assert isinstance(run(ANALYZE).exception, RuntimeError)
+    monkeypatch.setattr("nickbio._memory.free_memory", lambda: 10**6)
+    fails_harmlessly(ANALYZE, "The memory ran out (can't start new thread)")
+
+
 def test_a_full_disk_while_writing_h5ad():
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
