@@ -1,24 +1,26 @@
 """The main job: a validated model and a verdict on the network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._parallel import single_threaded_blas
+from ..models._contract import Trainer
+from ..models._registry import MODELS
 from ..models._signature import Signature
-from ..network import Null
+from ..stats._outcome import METRICS
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
 from ._cross_validation import CrossValidation, summarise_folds
 from ._interpretation import Stability, gene_tables, signature_stability
-from ._loop import protocol_trainer, run_folds
-from ._network_test import PermutationTest, network_test
+from ._loop import make_trainer, model_name, recorded, run_folds
+from ._network_test import NullDraws, PermutationTest, network_test
 from ._performance import score_words
 from ._plan import Plan
 from ._result import Result
-from ._saved_model import ShortSignature, shorten, tuned
+from ._saved_model import ShortSignature, shorten
 from ._signature import as_signature
 from ._study import Study
 
@@ -51,7 +53,7 @@ class Analysis(Result):
     """The nested cross-validated estimate for the saved model."""
     auc_ci: np.ndarray | None = None
     auc_nick: float | None = None
-    """With β = 1 and C = 1, as tested."""
+    """Of the model that the verdict tests, whose settings are fixed."""
     auc_no_network: float | None = None
     c_index: float | None = None
     c_index_ci: np.ndarray | None = None
@@ -66,22 +68,25 @@ class Analysis(Result):
     n_edges: int
     positive: str | None = None
     """Of two classes, the one that a high score stands for."""
-    beta: float
-    """With `C`, the saved model's setting."""
-    C: float
+    beta: float | None = None
+    """With `C`, the saved model's setting; 0 if it left the network out."""
+    C: float | None = None
+    network_share: float | None = None
+    """The network's say in the default model, from 0 to 1."""
     cross_validation: CrossValidation
     """Of the saved model; its `notes` say what was done to the data."""
     network_test: PermutationTest
     sweep: Sweep
-    genes: pd.DataFrame
+    genes: pd.DataFrame | None = None
     """The genes with a weight, by falling |effect|: `gene`, `class`, `weight`, its 95% range over bootstrap
     resamples `weight_low` and `weight_high`, `same_sign` (the share of resamples that agree), `effect` (the
     weight times the gene's standard deviation), `degree`, and `module` (0 for none)."""
-    edges: pd.DataFrame
+    edges: pd.DataFrame | None = None
     """The edges among the top 100 linked genes, whose connected sets are the modules: `gene_a`, `gene_b`, `weight`."""
     universe: pd.DataFrame
     """Every `gene` that the model could have used: the background for `tl.enrich`."""
-    signature: Signature
+    signature: Signature | None = None
+    """`None`, like `genes` and `edges`, for a model that has no weights on the genes."""
     short_signature: ShortSignature | None = None
     controls: Controls | None = None
     stability: Stability | None = None
@@ -89,43 +94,80 @@ class Analysis(Result):
     def summary(self) -> str:
         """The answer in plain words, a line a finding."""
         found = self.cross_validation
-        doubt = "" if found.ci[0] > (0 if self.metric == "r2" else 0.5) else " That is not clearly better than chance."
-        which = "" if self.positive is None else f" ({self.positive!r} against {self.signature.classes[0]!r})"
-        lines = [
+        doubt = "" if found.ci[0] > METRICS[self.metric].chance else " That is not clearly better than chance."
+        which = ""
+        if self.positive is not None and found.confusion is not None:
+            which = f" ({self.positive!r} against {found.confusion['observed'][0]!r})"
+        batches = " and ".join(map(repr, self.params.get("batch_columns", [])))
+        within = f", comparing only samples with the same {batches}" if batches else ""
+        score = (
             f"The model predicts {self.params['target']!r}{which} with a cross-validated "
             f"{score_words(self.metric, found.score, found.ci)}, from {self.n_samples:,} samples and "
-            f"{self.n_genes:,} genes.{doubt}",
-            f"The saved model has β = {self.beta:g} and C = {self.C:g}. The network test fixes both at 1.",
-        ]
-        parts = (self.network_test, self.controls, self.short_signature, self.stability)
+            f"{self.n_genes:,} genes{within}.{doubt}"
+        )
+        parts = (self.controls, self.short_signature, self.stability)
+        lines = [score, self.network_test.summary(), self.saved_model_words()]
         return "\n".join(lines + [part.summary() for part in parts if part is not None])
+
+    def saved_model_words(self) -> str:
+        """What is saved, and what the network has to do with it."""
+        if self.signature is None:
+            return f"The model {self.params['model']!r} has no weights on the genes, so no signature is saved."
+        if self.network_share is None:
+            setting = "" if self.beta is None else f", with β = {self.beta:g} and C = {self.C:g}"
+            return f"The saved model is linear in {len(self.signature.genes):,} genes{setting}."
+        if not self.network_share:
+            return "The network has no say in the saved model."
+        which = f" {self.params['saved_network']!r}" if "saved_network" in self.params else ""
+        return f"The network{which} has {self.network_share:.0%} of its full say in the saved model."
+
+
+def _tested_model(model: Any, saved: Trainer, study: Study) -> Any:
+    """A model with a network is tested itself, unless the registry names a fixed one to stand in for it."""
+    if not saved.abilities.network or model_name(model) == "default":
+        return study.protocol.tested
+    return (MODELS[model_name(model)].tested if isinstance(model, str) else None) or model
+
+
+def _linear_parts(saved: Trainer, study: Study, test: PermutationTest, *, n_jobs: int) -> dict[str, Any]:
+    """The model on all samples, and what it says of the genes."""
+    with single_threaded_blas():
+        fit = saved.fit(np.arange(len(study.samples)))
+    names, parts = list(study.networks), {"beta": fit.beta, "C": fit.C} if np.isfinite(fit.beta) else {}
+    shown = names[0] if test.networks is None else test.networks["network"][0]
+    if fit.network_shares is not None:
+        parts["network_share"] = float(fit.network_shares.sum())
+        if len(names) > 1 and parts["network_share"]:
+            study.params["saved_network"] = shown = names[fit.network_shares.argmax()]
+    genes, edges = gene_tables(saved, study, fit, study.networks[shown], n_jobs=n_jobs)
+    return parts | {"genes": genes, "edges": edges, "signature": as_signature(fit, study)}
 
 
 def run_analysis(
     study: Study,
     plan: Plan,
+    model: Any,
     *,
-    n_permutations: int | None,
-    null: Null,
-    early_stop: bool,
+    draws: NullDraws,
     covariates: np.ndarray | None,
     batch: np.ndarray | None,
     controls: bool,
     signature_size: int | None,
     n_jobs: int,
 ) -> Analysis:
-    """Every part shares one set of folds and kernels."""
-    network, outcome = study.required_network(), study.outcome
-    nick = protocol_trainer(study)
-    test = network_test(
-        nick, study, plan, n_permutations=n_permutations, null=null, early_stop=early_stop, n_jobs=n_jobs
+    """Every part shares one set of folds."""
+    study.required_network()
+    outcome, saved = study.outcome, make_trainer(model, study)
+    tested_model = _tested_model(model, saved, study)
+    nick: Any = make_trainer(study.protocol.tested, study)
+    tested = nick if tested_model == study.protocol.tested else make_trainer(tested_model, study)
+    of_tested, study = (
+        replace(study, params=study.params | recorded(*pair)) for pair in [(tested_model, tested), (model, saved)]
     )
-    saved = tuned(nick, study)
-    folds = run_folds(saved, plan, n_jobs=n_jobs, detailed=True, description="Nested cross-validation")
+    test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
+    calibrate = saved.abilities.linear or covariates is not None
+    folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=calibrate, description="Nested cross-validation")
     performance = summarise_folds(study, plan, folds)
-    with single_threaded_blas():
-        fit = saved.fit(np.arange(len(outcome)))
-    genes, edges = gene_tables(saved, study, fit, n_jobs=n_jobs)
 
     parts: dict[str, Any] = {
         outcome.metric: performance.score,
@@ -133,6 +175,9 @@ def run_analysis(
         f"{outcome.metric}_nick": test.observed,
         f"{outcome.metric}_no_network": test.no_network,
     }
+    parts |= _linear_parts(saved, study, test, n_jobs=n_jobs) if saved.abilities.linear else {}
+    if test.networks is not None:
+        nick = nick.with_networks([study.networks[test.networks["network"][0]]])
     checks = {} if covariates is None else covariate_control(plan, covariates, folds)
     checks |= {} if batch is None else batch_control(plan, batch)
     if controls:
@@ -150,17 +195,12 @@ def run_analysis(
         metric=outcome.metric,
         n_samples=len(outcome),
         n_genes=len(study.genes),
-        n_edges=network.n_edges,
+        n_edges=test.n_edges,
         positive=outcome.classes[1] if len(outcome.classes) == 2 else None,
-        beta=fit.beta,
-        C=fit.C,
         cross_validation=performance,
         network_test=test,
-        sweep=sweep_beta(nick, study, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
-        genes=genes,
-        edges=edges,
+        sweep=sweep_beta(nick, of_tested, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
         universe=pd.DataFrame({"gene": study.genes}),
-        signature=as_signature(fit, study),
         params=study.params | {"n_repeats": int(plan.repeats[-1]) + 1},
         **parts,
     )

@@ -10,9 +10,10 @@ import pandas as pd
 from scipy.stats import false_discovery_control, rankdata
 
 from .._progress import track
-from ..models._trainer import Trainer
+from ..models._registry import entry_named
+from ..models._trainer import KernelTrainer
 from ..stats._inference import Estimate
-from ._loop import estimate, make_trainer, run_folds, score_interval
+from ._loop import estimate, make_trainer, model_name, run_folds
 from ._performance import difference_words, notes_table, score_words
 from ._plan import Plan
 from ._result import Result
@@ -74,13 +75,13 @@ class Sweep(Result):
     `difference`, `difference_low`, `difference_high`, `p_value` and `fdr`."""
 
 
-def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate], metric: str) -> pd.DataFrame:
+def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate]) -> pd.DataFrame:
     """Scores and their paired differences. An estimate that is its own baseline is not a test."""
     rows = []
     for one, baseline in zip(estimates, baselines, strict=True):
         gain = one - baseline
         p_value = np.nan if one is baseline else gain.p_value
-        rows.append([one.value, *score_interval(one, metric), gain.value, *gain.interval(), p_value, np.nan])
+        rows.append([one.value, *one.interval(), gain.value, *gain.interval(), p_value, np.nan])
     columns = [
         "score",
         "ci_low",
@@ -97,10 +98,15 @@ def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate], m
     return table
 
 
-def compare_models(models: Mapping[str, Any], study: Study, plan: Plan, *, n_jobs: int) -> Comparison:
+def compare_models(
+    models: Mapping[str, Any], study: Study, plan: Plan, *, select: int | None, n_jobs: int
+) -> Comparison:
+    for model in models.values():
+        if isinstance(model, str):
+            entry_named(model_name(model))
     estimates, seconds = [], []
     for name, model in models.items():
-        start, trainer = time.perf_counter(), make_trainer(model, study)
+        start, trainer = time.perf_counter(), make_trainer(model, study, select=select)
         trainer.prepare()
         shared = time.perf_counter() - start
         folds = run_folds(trainer, plan, n_jobs=n_jobs, description=name)
@@ -108,7 +114,7 @@ def compare_models(models: Mapping[str, Any], study: Study, plan: Plan, *, n_job
         # Timed inside the workers, so that no model pays for starting them.
         seconds.append(shared + sum(fold.seconds for fold in folds))
     metric = study.outcome.metric
-    table = paired_table(estimates, estimates[:1] * len(estimates), metric).rename(columns={"score": metric})
+    table = paired_table(estimates, estimates[:1] * len(estimates)).rename(columns={"score": metric})
     table.insert(0, "model", list(models))
     ranks = rankdata([-one.replicates.round(12) for one in estimates], axis=0).mean(axis=1)
     return Comparison(
@@ -124,25 +130,25 @@ def compare_models(models: Mapping[str, Any], study: Study, plan: Plan, *, n_job
 
 def _sweep(study: Study, parameter: str, values: Sequence[float], pairs: list[tuple[Estimate, Estimate]]) -> Sweep:
     estimates, baselines = zip(*pairs, strict=True)
-    table = paired_table(estimates, baselines, study.outcome.metric)
+    table = paired_table(estimates, baselines)
     table.insert(0, "value", np.array(values, dtype=float))
     table.insert(4, "no_network", [baseline.value for baseline in baselines])
     return Sweep(metric=study.outcome.metric, parameter=parameter, table=table, params=study.params)
 
 
-def sweep_beta(trainer: Trainer, study: Study, plan: Plan, *, betas: Sequence[float], n_jobs: int) -> Sweep:
+def sweep_beta(trainer: KernelTrainer, study: Study, plan: Plan, *, betas: Sequence[float], n_jobs: int) -> Sweep:
     distinct = list(dict.fromkeys([0.0, *betas]))
     at = {
-        beta: estimate(trainer.with_penalty(beta=beta, C=trainer.model.C), plan, n_jobs=n_jobs)
+        beta: estimate(trainer.with_params(beta=beta), plan, n_jobs=n_jobs)
         for beta in track(distinct, "Values of β", len(distinct))
     }
     return _sweep(study, "beta", betas, [(at[beta], at[0.0]) for beta in betas])
 
 
-def sweep_genes(trainer: Trainer, study: Study, plan: Plan, *, sizes: Sequence[int], n_jobs: int) -> Sweep:
+def sweep_genes(trainer: KernelTrainer, study: Study, plan: Plan, *, sizes: Sequence[int], n_jobs: int) -> Sweep:
     pairs = []
     for size in track(sizes, "Numbers of genes", len(sizes)):
-        selecting = trainer.with_selection(size)
-        plain = selecting.with_penalty(beta=0.0, C=trainer.model.C)
+        selecting = trainer.with_params(select=size)
+        plain = selecting.with_networks([])
         pairs.append((estimate(selecting, plan, n_jobs=n_jobs), estimate(plain, plan, n_jobs=n_jobs)))
     return _sweep(study, "n_genes", sizes, pairs)

@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import kruskal
 from sklearn.base import clone
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from .._parallel import parallel_map
 from .._progress import track
+from ..models._contract import Prediction, Trainer
+from ..models._estimator_trainer import predict_with
 from ..models._regression import NICKCox, NICKRidge
-from ..models._trainer import Prediction, Trainer
+from ..models._trainer import KernelTrainer
+from ..stats._batches import tracking_p_value
 from ..stats._inference import Estimate, at_least, permutation_p_value
 from ._comparison import paired_table
-from ._loop import estimate, mean_score, nick_trainer, predict_with, score_interval
+from ._loop import estimate, mean_score
 from ._network_test import ALPHA
 from ._performance import METRIC_NAMES, difference_words, score_words
-from ._plan import Plan, make_plan
+from ._plan import Plan, shuffled_outcome
 from ._result import Result
 from ._study import Study
 
@@ -69,7 +69,7 @@ class Controls(Result):
             lines.append(f"The covariates alone reach {name} {alone.score:.3f}; expression adds {added}.")
         if self.batch_score is not None and self.batch_ci is not None:
             finding = (
-                "Warning: the batch predicts the outcome, so the model may have learnt the batch"
+                "Warning: the batch predicts the outcome"
                 if self.batch_warning
                 else "The batch does not clearly predict the outcome"
             )
@@ -94,6 +94,9 @@ def _regression(plan: Plan, design: np.ndarray, folds: list[Prediction] | None =
     The training samples enter with their inner out-of-fold scores: their fitted ones would look far too
     good beside the covariates (Tibshirani and Efron 2002).
     """
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+
     final = {
         "classes": LogisticRegression(max_iter=1000),
         "survival": NICKCox(normalize=False),
@@ -111,50 +114,41 @@ def _regression(plan: Plan, design: np.ndarray, folds: list[Prediction] | None =
 def covariate_control(plan: Plan, design: np.ndarray, folds: list[Prediction]) -> dict[str, Any]:
     alone = _regression(plan, design)
     estimates = [alone, plan.estimate([fold.scores for fold in folds]), _regression(plan, design, folds)]
-    table = paired_table(estimates, [alone] * 3, plan.outcome.metric).drop(columns="fdr")
+    table = paired_table(estimates, [alone] * 3).drop(columns="fdr")
     table.insert(0, "model", ["covariates", "expression", "both"])
     return {"covariates": table}
 
 
 def batch_control(plan: Plan, batch: np.ndarray) -> dict[str, Any]:
-    """Kruskal-Wallis of the outcome across batches, which for two classes is the χ² test."""
-    design = plan.outcome.design
-    design = design[:, 1:] if design.shape[1] == 2 else design
-    members = batch[:, None] == np.unique(batch)
-    tests = [kruskal(*(column[member] for member in members.T)).pvalue for column in design.T]
-    p_value, alone = min(1.0, float(min(tests)) * len(tests)), _regression(plan, 1.0 * members)
+    codes = np.unique(batch, return_inverse=True)[1]
+    across = replace(plan, outcome=replace(plan.outcome, batches=None))
+    p_value, alone = (
+        tracking_p_value(across.outcome, codes, plan.groups),
+        _regression(across, np.eye(codes.max() + 1)[codes]),
+    )
     return {
         "batch_warning": p_value <= ALPHA,
         "batch_p": p_value,
         "batch_score": alone.value,
-        "batch_ci": score_interval(alone, plan.outcome.metric),
+        "batch_ci": alone.interval(),
     }
 
 
-def _shuffled_samples(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Swap whole groups of equal size, and samples within a group, so that dependence is kept."""
-    sizes = np.bincount(groups)[groups]
-    shuffled = np.empty(len(groups), dtype=int)
-    new_order = np.lexsort((rng.random(len(groups)), rng.permutation(groups.max() + 1)[groups], sizes))
-    shuffled[np.lexsort((groups, sizes))] = new_order
-    return shuffled
+def _shuffled_outcome_score(trainer: Trainer, study: Study, plan: Plan, index: int) -> float:
+    outcome, plan = shuffled_outcome(study, plan, study.rng("shuffled outcome", index))
+    return mean_score(trainer.with_samples(outcome=outcome), plan)
 
 
-def _shuffled_outcome_score(trainer: Trainer, study: Study, n_repeats: int, index: int) -> float:
-    outcome = study.outcome[_shuffled_samples(study.groups, study.rng("shuffled outcome", index))]
-    return mean_score(trainer.with_outcome(outcome), make_plan(replace(study, outcome=outcome), n_repeats=n_repeats))
-
-
-def _random_genes_score(trainer: Trainer, study: Study, plan: Plan, size: int, index: int) -> float:
+def _random_genes_score(trainer: KernelTrainer, study: Study, plan: Plan, size: int, index: int) -> float:
     by_name = study.genes.argsort()
     chosen = by_name[study.rng("random genes", index).choice(len(by_name), size, replace=False)]
-    root = study.required_network().smoother(1.0).root_of(chosen, len(by_name))
-    features = replace(study, values=study.values[:, chosen] @ root, genes=study.genes[chosen])
-    return mean_score(nick_trainer(clone(trainer.model).set_params(network=None, select=None), features), plan)
+    root = trainer.model.smoother(trainer.networks[0], 1.0).root_of(chosen, len(by_name))
+    plain = trainer.with_networks([]).with_params(select=None)
+    return mean_score(plain.with_samples(values=study.values[:, chosen] @ root, genes=study.genes[chosen]), plan)
 
 
 def chance_controls(
-    trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, n_permutations: int, n_jobs: int
+    trainer: KernelTrainer, study: Study, plan: Plan, *, n_genes: int, n_permutations: int, n_jobs: int
 ) -> dict[str, Any]:
     """The label-permutation test, and selected genes against random ones."""
     size = min(n_genes, len(study.genes))
@@ -162,11 +156,11 @@ def chance_controls(
         "label": (
             "Shuffled outcomes",
             trainer,
-            partial(_shuffled_outcome_score, trainer, study, int(plan.repeats[-1]) + 1),
+            partial(_shuffled_outcome_score, trainer, study, plan),
         ),
         "genes": (
             "Random gene sets",
-            trainer.with_selection(size),
+            trainer.with_params(select=size),
             partial(_random_genes_score, trainer, study, plan, size),
         ),
     }

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..models._contract import Prediction
 from ..models._signature import prediction_table
-from ..models._trainer import Prediction
-from ._loop import score_interval
 from ._performance import Performance, notes_table, performance_tables
 from ._plan import Plan
 from ._study import Study
@@ -39,7 +38,7 @@ def _sample_means(plan: Plan, by_split: list[np.ndarray]) -> np.ndarray:
 
 def _comparable_scores(study: Study, folds: list[Prediction]) -> list[np.ndarray]:
     """Fits with different C score on different scales: divide each by the spread of its inner scores."""
-    if study.outcome.kind == "continuous" or len({fold.C for fold in folds if fold.C > 0}) < 2:
+    if not study.outcome.judged_by_rank or len({fold.C for fold in folds if fold.C > 0}) < 2:
         return [fold.scores for fold in folds]
     return [fold.scores / (np.std(fold.inner_scores) or 1.0) for fold in folds]  # type: ignore[arg-type]
 
@@ -81,7 +80,7 @@ def summarise_folds(study: Study, plan: Plan, folds: list[Prediction]) -> CrossV
     return CrossValidation(
         metric=outcome.metric,
         score=estimate.value,
-        ci=score_interval(estimate, outcome.metric),
+        ci=estimate.interval(),
         n_samples=len(study.samples),
         n_genes=len(study.genes),
         threshold=threshold if chances else None,

@@ -9,17 +9,17 @@ from scipy.sparse.csgraph import connected_components
 
 from .._parallel import parallel_map
 from .._progress import track
-from ..models._trainer import Fit, Trainer
+from ..models._cohort import MAX_KERNEL_SAMPLES
+from ..models._contract import Fit, Trainer
 from ..network import Network
 from ..stats._association import column_moments, top_columns
 from ..stats._folds import Split, k_fold
 from ..stats._inference import permutation_p_value
-from ._network_test import without_edges
 from ._plan import resample
 from ._result import Result
 from ._study import Study
 
-_N_RESAMPLES = 50
+_N_RESAMPLES, _N_RESAMPLES_OF_THOUSANDS = 50, 20
 _N_TOP_GENES = 100
 _N_HALVINGS = 10
 
@@ -70,12 +70,16 @@ def _modules(network: Network, ranked: pd.Index) -> tuple[pd.Series, pd.DataFram
     return component.map(numbers), top.edges()
 
 
-def gene_tables(trainer: Trainer, study: Study, fit: Fit, *, n_jobs: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def gene_tables(
+    trainer: Trainer, study: Study, fit: Fit, network: Network, *, n_jobs: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `genes` and `edges` of an `Analysis`."""
-    task = partial(_resampled_weights, trainer.with_penalty(beta=fit.beta, C=fit.C), study, fit)
-    draws = np.array(list(track(parallel_map(task, range(_N_RESAMPLES), n_jobs=n_jobs), "Resampling", _N_RESAMPLES)))
+    task = partial(_resampled_weights, trainer.settled(fit), study, fit)
+    count = _N_RESAMPLES if len(study.samples) <= MAX_KERNEL_SAMPLES else _N_RESAMPLES_OF_THOUSANDS
+    refits = parallel_map(task, range(count), n_jobs=n_jobs, threads=trainer.releases_gil)
+    draws = np.array(list(track(refits, "Resampling", count)))
     low, high = np.quantile(draws, [0.025, 0.975], axis=0).astype(float)
-    network, n_scores = study.required_network(), len(fit.weights)
+    n_scores = len(fit.weights)
     table = pd.DataFrame(
         {
             "gene": np.tile(study.genes, n_scores),
@@ -95,10 +99,10 @@ def gene_tables(trainer: Trainer, study: Study, fit: Fit, *, n_jobs: int) -> tup
 
 def _overlap(trainer: Trainer, study: Study, halves: list[Split], size: int, index: int) -> float:
     """Index 0 is the real network, 1 is none, and the others are shuffled."""
-    network = study.required_network()
+    network = trainer.networks[0]
     if index:
-        other = without_edges(network) if index == 1 else network.shuffled(study.rng("null network", index))
-        trainer = trainer.with_network(other)
+        rng = study.rng("null network", index)
+        trainer = trainer.with_networks([] if index == 1 else [network.shuffled(rng, null=study.protocol.null)])
     spread = np.sqrt(column_moments(study.values)[1])
 
     def top(half: np.ndarray) -> np.ndarray:

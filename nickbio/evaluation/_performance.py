@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats._outcome import Outcome
+from ..stats._outcome import METRICS, Classes, Outcome, Survival
 from ..stats._survival import kaplan_meier
 from ._result import Result
 
-METRIC_NAMES = {"auc": "AUC", "c_index": "C-index", "r2": "R²"}
+METRIC_NAMES = {metric: kind.metric_name for metric, kind in METRICS.items()}
 _ROC_GRID = np.linspace(0, 1, 101)
 _SAMPLES_PER_BIN = 20
 
@@ -73,14 +73,24 @@ def _true_positive_rates(member: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.interp(_ROC_GRID, alarms, hits)
 
 
+def _mean_rates(sets: list[tuple[Any, np.ndarray]], k: int) -> np.ndarray:
+    """Averaged over folds at each false positive rate, and over batches as the AUC weighs them."""
+    by_fold = []
+    for outcome, scores in sets:
+        batches = np.zeros(len(outcome)) if outcome.batches is None else outcome.batches
+        parts = [(outcome.indicators[batches == code, k], scores[batches == code, k]) for code in np.unique(batches)]
+        if parts := [(member, scored) for member, scored in parts if member.any() and not member.all()]:
+            pairs = [member.sum() * (~member).sum() for member, _ in parts]
+            by_fold.append(np.average([_true_positive_rates(*part) for part in parts], axis=0, weights=pairs))
+    return np.mean(by_fold, axis=0) if by_fold else _ROC_GRID * np.nan
+
+
 def _roc(sets: list[tuple[Outcome, np.ndarray]]) -> pd.DataFrame:
-    """Averaged over folds at each false positive rate, since different fits' scores cannot be pooled."""
     classes = sets[0][0].classes
-    curves = []
-    for k, name in enumerate(classes if len(classes) > 2 else classes[1:]):
-        rates = [_true_positive_rates(outcome.indicators[:, k], scores[:, k]) for outcome, scores in sets]
-        curve = {"class": name, "fpr": np.append(0, _ROC_GRID), "tpr": np.append(0, np.mean(rates, axis=0))}
-        curves.append(pd.DataFrame(curve))
+    curves = [
+        pd.DataFrame({"class": name, "fpr": np.append(0, _ROC_GRID), "tpr": np.append(0, _mean_rates(sets, k))})
+        for k, name in enumerate(classes if len(classes) > 2 else classes[1:])
+    ]
     return pd.concat(curves, ignore_index=True)
 
 
@@ -99,7 +109,7 @@ def performance_tables(
 ) -> dict[str, Any]:
     """The tables of a `Performance`, from one score a sample and from the separately scored `sets`."""
     tables = {"predictions": predictions.assign(**outcome.observed)}
-    if outcome.kind == "survival":
+    if isinstance(outcome, Survival):
         high = scores[:, 0] > np.median(scores[:, 0])
         curves = {
             name: kaplan_meier(outcome.time[i], outcome.event[i])
@@ -107,7 +117,7 @@ def performance_tables(
             if i.any()
         }
         tables["survival"] = pd.concat(curves, names=["group"]).reset_index(0).reset_index(drop=True)
-    if outcome.kind == "classes":
+    if isinstance(outcome, Classes):
         k, codes = len(outcome.classes), pd.Index(outcome.classes).get_indexer(predictions["prediction"])
         pairs = pd.MultiIndex.from_product([outcome.classes] * 2, names=["observed", "prediction"])
         counts = np.bincount(outcome.values * k + codes, minlength=k * k)

@@ -1,12 +1,14 @@
 """Which samples train and which are tested, and how their scores become one estimate."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
-from ..stats._folds import Split, k_fold
-from ..stats._inference import Estimate, perfect_auc_limit
+from ..stats._folds import Split, TooFewSamples, k_fold
+from ..stats._inference import Estimate
 from ..stats._outcome import Outcome
 from ._study import Study, checked_count
 
@@ -38,10 +40,14 @@ class Plan:
     def tested(self) -> np.ndarray:
         return np.concatenate([test for _, test in self.splits])
 
+    @cached_property
+    def _held_out(self) -> list[Outcome]:
+        return [self.outcome[test] for _, test in self.splits]
+
     def scored_sets(self, scores: list[np.ndarray]) -> list[tuple[Outcome, np.ndarray]]:
         if self.pooled:
             return [(self.outcome[self.tested], np.concatenate(scores))]
-        return [(self.outcome[test], scored) for (_, test), scored in zip(self.splits, scores, strict=True)]
+        return list(zip(self._held_out, scores, strict=True))
 
     def fold_scores(self, scores: list[np.ndarray]) -> np.ndarray:
         return np.array([outcome.score(scored) for outcome, scored in self.scored_sets(scores)])
@@ -50,14 +56,33 @@ class Plan:
         if self.pooled:
             return bootstrap(*self.scored_sets(scores)[0], self.groups[self.tested], seed=self.seed)
         by_fold = self.fold_scores(scores)
+        by_fold = by_fold[np.isfinite(by_fold)]
+        if len(by_fold) < 2:
+            raise TooFewSamples(
+                "Fewer than two folds hold samples that differ in outcome and can be compared, within a batch if "
+                "there are batches. Add samples, or use more repeats."
+            )
         overlap = len(self.tested) / sum(len(train) for train, _ in self.splits)
-        return Estimate(float(by_fold.mean()), by_fold, 1 / len(by_fold) + overlap, _surest(self.outcome))
+        freedom = min(max(round(1 / overlap), 1), len(by_fold) - 1)
+        inflation = 1 / len(by_fold) + overlap
+        return Estimate(float(by_fold.mean()), by_fold, inflation, freedom, len(by_fold) - 1, **self._limits)
+
+    @cached_property
+    def _limits(self) -> dict[str, Any]:
+        return _limits(self.outcome, self.groups)
 
 
-def _surest(outcome: Outcome) -> float:
-    if len(outcome.classes) != 2:
-        return np.inf
-    return perfect_auc_limit(*np.bincount(outcome.values))
+def _stratum_sizes(outcome: Outcome, groups: np.ndarray) -> list[int]:
+    """The groups in each essential stratum, apart from batches that hold nothing to compare them with."""
+    strata, compared = outcome.strata, np.ones(len(outcome), dtype=bool)
+    if outcome.batches is not None and outcome.classes:
+        compared = pd.Series(strata).groupby(outcome.batches).transform("nunique").to_numpy() > 1
+    return [len(np.unique(groups[compared & (strata == code)])) for code in outcome.essential_strata]
+
+
+def _limits(outcome: Outcome, groups: np.ndarray) -> dict[str, Any]:
+    sizes = tuple(_stratum_sizes(outcome, groups)) if len(outcome.classes) == 2 else None
+    return {"lowest": outcome.lowest, "highest": 1.0, "class_sizes": sizes}
 
 
 def resample(outcome: Outcome, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -77,9 +102,30 @@ def bootstrap(outcome: Outcome, scores: np.ndarray, groups: np.ndarray, *, seed:
     """The score of one test set. The same seed gives the same resamples, so differences are paired."""
     rng = np.random.default_rng(seed)
     draws = (resample(outcome, groups, rng) for _ in range(_N_BOOTSTRAPS))
+    replicates = np.array([outcome[i].score(scores[i]) for i in draws])
+    # The rarest stratum carries most of the variance, and a bootstrap of m groups finds (m - 1) / m of it.
+    freedom = max(min(size for size in _stratum_sizes(outcome, groups) if size) - 1, 1)
     return Estimate(
-        outcome.score(scores), np.array([outcome[i].score(scores[i]) for i in draws]), 1.0, _surest(outcome)
+        outcome.score(scores),
+        replicates[np.isfinite(replicates)],
+        1 + 1 / freedom,
+        freedom,
+        freedom,
+        **_limits(outcome, groups),
     )
+
+
+def shuffled_outcome(study: Study, plan: Plan, rng: np.random.Generator) -> tuple[Outcome, Plan]:
+    """Give each group the outcomes of another of its batch, so that dependence is kept; and folds for that."""
+    outcome, group = study.outcome, np.unique(study.groups, return_inverse=True)[1]
+    members, sizes = np.lexsort((rng.random(len(group)), group)), np.bincount(group)
+    starts = np.cumsum(sizes) - sizes
+    batch = np.zeros(len(sizes)) if outcome.batches is None else outcome.batches[members[starts]]
+    lender = np.empty(len(sizes), dtype=int)
+    lender[np.argsort(batch, kind="stable")] = np.lexsort((rng.random(len(sizes)), batch))
+    rank = pd.Series(group).groupby(group).cumcount().to_numpy()
+    shuffled = replace(outcome, values=outcome.values[members[starts[lender[group]] + rank % sizes[lender[group]]]])
+    return shuffled, make_plan(replace(study, outcome=shuffled), n_repeats=int(plan.repeats[-1]) + 1)
 
 
 def _leave_one_out(study: Study) -> list[Split]:
@@ -89,10 +135,10 @@ def _leave_one_out(study: Study) -> list[Split]:
     downwards (Austin, Pe'er and Korem 2025).
     """
     outcome, groups = study.outcome, np.unique(study.groups, return_inverse=True)[1]
-    if outcome.kind != "classes" or groups.max() >= _MAX_LEAVE_ONE_OUT:
+    if not outcome.classes or groups.max() >= _MAX_LEAVE_ONE_OUT:
         raise ValueError(
             f"Leave-one-out needs classes and at most {_MAX_LEAVE_ONE_OUT:,} samples; this is a {outcome.kind} "
-            f"target with {len(outcome):,}. Use scheme='kfold'."
+            f"target with {len(outcome):,}. Use `scheme='kfold'`."
         )
     counts = np.zeros((groups.max() + 1, len(outcome.classes)), dtype=int)
     np.add.at(counts, (groups, outcome.values), 1)
@@ -112,7 +158,7 @@ def make_plan(study: Study, *, scheme: Scheme = "kfold", n_folds: int = 5, n_rep
     if scheme not in ("kfold", "holdout", "random", "loo"):
         raise ValueError(f"scheme is {scheme!r}. Use 'kfold', 'holdout', 'random' or 'loo'.")
     n_folds = checked_count(n_folds, "folds", low=2, high=_MAX_REPEATS)
-    usual = study.protocol.n_repeats * (n_folds if scheme == "random" else 1)
+    usual = study.protocol.repeats(len(study.samples)) * (n_folds if scheme == "random" else 1)
     n_repeats = checked_count(n_repeats, "repeats", default=usual, low=1 + (scheme == "random"), high=_MAX_REPEATS)
     if scheme == "loo":
         rounds = [_leave_one_out(study)]

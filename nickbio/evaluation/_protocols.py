@@ -1,46 +1,56 @@
 """The two protocols: everything that is fixed before the data are seen."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from ..models._base import NICKModel
-from ..models._classifier import NICKClassifier
-from ..models._regression import NICKCox, NICKRidge
-from ..network import Network
+from ..models._cohort import MAX_KERNEL_SAMPLES
+from ..network import Null
+from ..network._laplacian import MAX_DENSE_GENES
 
-MAX_MISSING = 0.2
+_GENES_OF_A_HUGE_COHORT = 4_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Protocol:
     name: str
-    n_variable_genes: int | None
-    select: int | None
-    normalize: bool
-    class_weight: str | None
-    betas: tuple[float, ...]
-    """With `Cs`, what inner cross-validation chooses from for the saved model."""
-    Cs: tuple[float, ...]
+    tested: str
+    """The model of the network test, whose settings are fixed so that neither side is tuned."""
+    null: Null
     n_repeats: int
     n_permutations: int
-    stop_after: int | None
+    stop_after: int | None = None
     """Stop drawing nulls once this many have scored as well as the real network."""
+    n_plantings: int = 0
+    """How often signal is planted, to say what `no evidence` is worth."""
+    select: int | None = None
+    most_variable: int | None = None
 
-    def model(self, kind: str, network: Network | None) -> NICKModel:
-        """NICK with β = 1 and C = 1, as the network test uses it."""
-        settings: dict[str, Any] = {"select": self.select, "normalize": self.normalize}
-        if kind == "classes":
-            return NICKClassifier(network, class_weight=self.class_weight, **settings)  # type: ignore[arg-type]
-        return (NICKCox if kind == "survival" else NICKRidge)(network, **settings)
+    def n_variable_genes(self, n_samples: int, n_genes: int) -> int | None:
+        """How many of the most variable genes are kept; `None` for all."""
+        too_large = min(n_samples, n_genes) > max(MAX_KERNEL_SAMPLES, MAX_DENSE_GENES)
+        return self.most_variable or (_GENES_OF_A_HUGE_COHORT if too_large else None)
+
+    def repeats(self, n_samples: int) -> int:
+        """With thousands of samples, another split changes nothing."""
+        return self.n_repeats if n_samples <= MAX_KERNEL_SAMPLES else 1
 
 
 _PROTOCOLS = {
-    "default": Protocol("default", None, None, True, "balanced", (0.0, 0.1, 1.0, 10.0), (0.1, 1.0, 10.0), 5, 199, 20),
-    "paper": Protocol("paper", 2000, 200, False, None, (1.0,), (1.0,), 1, 50, None),
+    "default": Protocol(
+        name="default",
+        tested="nick_ridge",
+        null="degree",
+        n_repeats=5,
+        n_permutations=199,
+        stop_after=20,
+        n_plantings=9,
+    ),
+    "paper": Protocol(
+        name="paper", tested="nick", null="shuffle", n_repeats=1, n_permutations=50, select=200, most_variable=2000
+    ),
 }
 
 
 def protocol_named(name: str) -> Protocol:
     if name not in _PROTOCOLS:
-        raise ValueError(f"protocol is {name!r}. Use 'default' or 'paper'.")
+        raise ValueError(f"`protocol` is {name!r}. Use 'default' or 'paper'.")
     return _PROTOCOLS[name]

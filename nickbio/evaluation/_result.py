@@ -11,6 +11,7 @@ import pandas as pd
 
 from .._formats import FORMAT_VERSION, check_format_version
 from ..models._signature import Signature
+from ._migration import params_of_format_1
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -58,7 +59,10 @@ class Result:
                 is_signature = value["type"] == "Signature"
                 value = Signature.from_json(value["json"]) if is_signature else Result.from_dict(value)
             values[name] = value.item() if isinstance(value, np.generic) else value
-        return kind(**values, params=json.loads(stored["params"]))
+        params = json.loads(stored["params"])
+        if stored["format_version"] == 1:
+            params = params_of_format_1(params, kind.__name__, values.get("metric"))
+        return kind(**values, params=params)
 
     def to_json(self) -> str:
         """Strict JSON, as in `results.json`.
@@ -103,6 +107,14 @@ def _storable(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(pd.Index(table.index.map(str), dtype=object))
 
 
+def _cells(column: np.ndarray) -> list[Any]:
+    if column.dtype.kind != "f":
+        return column.tolist()
+    cells = column.astype(object)
+    cells[np.isnan(column)], cells[column == np.inf], cells[column == -np.inf] = None, "inf", "-inf"
+    return cells.tolist()
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Result):
         head = {"format_version": FORMAT_VERSION, "type": type(value).__name__}
@@ -111,11 +123,7 @@ def _plain(value: Any) -> Any:
         return json.loads(value.to_json())
     if isinstance(value, pd.DataFrame):
         table = _storable(value)
-        columns = {
-            name: [str(cell) if cell in (np.inf, -np.inf) and numeric else _plain(cell) for cell in column]
-            for name, column in table.items()
-            for numeric in [column.dtype.kind == "f"]
-        }
+        columns = {name: _cells(column.to_numpy()) for name, column in table.items()}
         index = {} if isinstance(table.index, pd.RangeIndex) else {"index": table.index.tolist()}
         return {"type": "table", "columns": columns} | index
     if isinstance(value, Mapping):

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..models._contract import Trainer
 from ..models._signature import Signature
-from ..models._trainer import Trainer
+from ..models._trainer import KernelTrainer
 from ..stats._inference import Estimate
-from ._loop import estimate, score_interval
+from ._loop import estimate
 from ._performance import difference_words, score_words
 from ._plan import Plan
 from ._result import Result
@@ -46,20 +47,17 @@ class ShortSignature(Result):
         )
 
 
-def tuned(trainer: Trainer, study: Study) -> Trainer:
-    """The protocol's saved model, sharing `trainer`'s kernels."""
-    return trainer.with_penalty(beta=study.protocol.betas, C=study.protocol.Cs)
-
-
 def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int) -> ShortSignature:
-    short = trainer.with_selection(n_genes)
+    if not isinstance(trainer, KernelTrainer):
+        raise ValueError("This model cannot be cut down to a number of genes. Choose default, svm or a NICK model.")
+    short = trainer.with_params(select=n_genes)
     found = estimate(short, plan, n_jobs=n_jobs, description="Short signature")
     signature = as_signature(short.fit(np.arange(len(study.samples))), study)
     return ShortSignature(
         metric=study.outcome.metric,
         n_genes=len(signature.genes),
         score=found.value,
-        ci=score_interval(found, study.outcome.metric),
+        ci=found.interval(),
         full_score=full.value,
         difference=(found - full).value,
         difference_ci=(found - full).interval(),

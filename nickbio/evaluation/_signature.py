@@ -1,11 +1,9 @@
 """From a fit to the `Signature` that is saved."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from ..models._contract import Fit
 from ..models._signature import Signature
-from ..models._trainer import Fit
 from ..stats._association import column_moments
 from ._study import Study
 
@@ -13,7 +11,7 @@ from ._study import Study
 def as_signature(fit: Fit, study: Study) -> Signature:
     used = np.arange(len(study.genes)) if fit.selected is None else fit.selected
     values = study.values[:, used]
-    settings = {"beta": fit.beta, "C": fit.C, "n_samples": len(study.samples)}
+    settings = {"n_samples": len(study.samples)} | ({"beta": fit.beta, "C": fit.C} if np.isfinite(fit.C) else {})
     signature = Signature(
         kind=study.outcome.kind,
         genes=study.genes[used].tolist(),
@@ -27,5 +25,4 @@ def as_signature(fit: Fit, study: Study) -> Signature:
         provenance=study.params | settings,
         preparation=study.preparation,
     )
-    sizes = signature.amplitudes(values)
-    return replace(signature, amplitude=[float(sizes.min()), float(sizes.max())])
+    return signature.with_training_range(values)

@@ -24,7 +24,7 @@ class Study:
     genes: pd.Index
     outcome: Outcome
     groups: np.ndarray
-    network: Network | None
+    networks: dict[str, Network]
     protocol: Protocol
     seed: int
     notes: list[str] = field(default_factory=list)
@@ -37,14 +37,20 @@ class Study:
         """A stream of its own for each purpose and task, so that no result depends on what else is run."""
         return np.random.default_rng([self.seed, index, *purpose.encode()])
 
+    @property
+    def network(self) -> Network | None:
+        """The first network, for a model that takes one."""
+        return next(iter(self.networks.values()), None)
+
     def required_network(self) -> Network:
         if self.network is None:
-            raise ValueError("The data has no network. Give one with --network or `pp.add_network`; check network_key.")
-        if self.network.n_edges == 0:
-            raise ValueError(
-                f"The network has no edge among the {len(self.genes):,} genes used, so there is nothing to test. "
-                "Use a larger network, a lower score cut-off or more genes."
-            )
+            raise ValueError("The data has no network. Add one with `pp.add_network`, or check `network_key`.")
+        for name, network in self.networks.items():
+            if network.n_edges == 0:
+                raise ValueError(
+                    f"The network{f' {name!r}' * (len(self.networks) > 1)} has no edge among the {len(self.genes):,} "
+                    "genes used, so there is nothing to test. Use a larger network, or more genes."
+                )
         return self.network
 
 

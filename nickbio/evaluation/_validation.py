@@ -9,16 +9,15 @@ import pandas as pd
 
 from .._parallel import parallel_map
 from .._progress import track
+from ..models._contract import Trainer
 from ..models._signature import Signature, prediction_table
-from ..models._trainer import Trainer
 from ..stats._duplicates import matching_samples, merged_groups
 from ..stats._missing import standardised
 from ..stats._outcome import Outcome
-from ._loop import protocol_trainer, score_interval
+from ._loop import make_trainer, recorded
 from ._performance import Performance, difference_words, notes_table, performance_tables, score_words
 from ._plan import bootstrap
 from ._result import Result
-from ._saved_model import tuned
 from ._study import Study
 
 Harmonization = Literal["zscore", "center", "none"]
@@ -139,7 +138,7 @@ def external_performance(
         outcome.classes,
         signature.threshold,
     )
-    interval = score_interval(found, outcome.metric)
+    interval = found.interval()
     return performance_tables(table, outcome, scores, sets=[(outcome, scores)]) | {
         "metric": outcome.metric,
         "score": found.value,
@@ -157,10 +156,10 @@ def _held_out_cohort(trainer: Trainer, study: Study, cohorts: np.ndarray, name: 
     outcome, n_overlap = study.outcome[test], len(held_out) - len(test)
     _require_scorable(outcome, f"cohort {name!r}", n_overlap)
     _require_scorable(study.outcome[train], f"the cohorts other than {name!r}", 0)
-    fits = [one.predict(train, test) for one in (trainer, trainer.with_penalty(beta=0.0, C=trainer.model.C))]
+    fits = [one.predict(train, test) for one in (trainer, trainer.with_networks([]))]
     found, plain = (bootstrap(outcome, fit.scores, study.groups[test], seed=study.seed) for fit in fits)
     row = {"cohort": name, "n_samples": len(test), "n_overlap": n_overlap, "score": found.value}
-    row |= zip(("ci_low", "ci_high"), score_interval(found, outcome.metric), strict=True)
+    row |= zip(("ci_low", "ci_high"), found.interval(), strict=True)
     row |= {"beta": fits[0].beta, "no_network": plain.value, "difference": (found - plain).value}
     return row | dict(zip(("difference_low", "difference_high"), (found - plain).interval(), strict=True))
 
@@ -168,7 +167,8 @@ def _held_out_cohort(trainer: Trainer, study: Study, cohorts: np.ndarray, name: 
 def validate_across_cohorts(study: Study, cohorts: np.ndarray, *, n_jobs: int) -> CohortValidation:
     """Hold out each cohort in turn. The study's genes are already standardised within each."""
     names = list(dict.fromkeys(cohorts))
-    trainer = tuned(protocol_trainer(study), study)
+    trainer = make_trainer("default", study)
+    study.required_network()
     trainer.prepare()
     rows = parallel_map(partial(_held_out_cohort, trainer, study, cohorts), names, n_jobs=n_jobs)
     table = pd.DataFrame(track(rows, "Cohorts", len(names)))
@@ -178,5 +178,5 @@ def validate_across_cohorts(study: Study, cohorts: np.ndarray, *, n_jobs: int) -
         table=table,
         n_genes=len(study.genes),
         notes=notes_table(study.notes),
-        params=study.params,
+        params=study.params | recorded("default", trainer),
     )

@@ -1,3 +1,4 @@
+from ._base import NICKModel as NICKModel
 from ._classifier import NICKClassifier as NICKClassifier
 from ._classifier import SpectralClassifier as SpectralClassifier
 from ._cluster import ClusterClassifier as ClusterClassifier
@@ -10,6 +11,7 @@ from ._registry import MODEL_NAMES as MODEL_NAMES
 from ._registry import make_model as make_model
 from ._regression import NICKCox as NICKCox
 from ._regression import NICKRidge as NICKRidge
+from ._ridge_classifier import NICKRidgeClassifier as NICKRidgeClassifier
 from ._selection import TTestSelector as TTestSelector
 from ._signature import Signature as Signature
 from ._transformer import NICKTransformer as NICKTransformer

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from scipy import sparse
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -16,27 +17,39 @@ from ..network import Laplacian, Network, Smoother
 from ..network._checks import check_beta
 from ..network._smoother import EXACT
 from ..stats._outcome import Kind, Outcome
-from ._genes import induced_network
+from ._averaging import AveragingTrainer
+from ._contract import Abilities, Fit, Samples
+from ._genes import NetworkArgument, induced_network, own_network
 from ._spaces import Space
-from ._trainer import Fit, Trainer
+from ._trainer import KernelTrainer
 
 
 class NICKModel(BaseEstimator, ABC):
-    """A linear model with the penalty ½ wᵀ(I + βB)w. A subclass gives the loss, in `solve`."""
+    """A linear model with the penalty ½ wᵀ(I + βB)w. A subclass gives the loss, in `solve`.
+
+    Examples
+    --------
+    >>> nb.models.NICKCox().abilities
+    Abilities(kinds=('survival',), network=False, shared_kernel=True, linear=True)
+    """
 
     kind: ClassVar[Kind]
-    smoother_type: ClassVar[type[Smoother]] = Smoother
+    loss: ClassVar[str] = "a linear model"
+    """The model without its network, in the words of a methods section."""
+    squared_loss: ClassVar[bool] = False
+    """`solve` needs only `space.ridge`, which is much quicker on very many samples."""
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         beta: float | Sequence[float] = 1.0,
         C: float | Sequence[float] = 1.0,
         *,
         select: Any = None,
         restrict: Literal["genes", "pivots"] = "genes",
         normalize: bool = True,
-        laplacian: Laplacian = "combinatorial",
+        laplacian: Laplacian | None = None,
+        average: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -47,6 +60,7 @@ class NICKModel(BaseEstimator, ABC):
         self.restrict = restrict
         self.normalize = normalize
         self.laplacian = laplacian
+        self.average = average
         self.random_state = random_state
         self.n_jobs = n_jobs
 
@@ -73,6 +87,46 @@ class NICKModel(BaseEstimator, ABC):
         """:meta private:"""
         return sorted(np.ravel(self.C).tolist())
 
+    @property
+    def abilities(self) -> Abilities:
+        """:meta private:"""
+        # The shared kernel stands in for these methods, so a subclass that changes one must do without it.
+        methods = (getattr(type(self), name, NICKModel.fit) for name in ("fit", "predict", "decision_function"))
+        stock = all(method.__module__.startswith(__package__) for method in methods)
+        uses_network = own_network(self) is not None and any(self.betas)
+        return Abilities(kinds=(self.kind,), network=uses_network, shared_kernel=stock, linear=True)
+
+    @property
+    def _laplacian(self) -> Laplacian:
+        return self.laplacian or ("equalized" if self.normalize else "combinatorial")
+
+    def smoother(self, network: Network, beta: float) -> Smoother:
+        """:meta private:"""
+        return network.smoother(beta, laplacian=self._laplacian)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a result records of the model, for its methods text.
+
+        :meta private:
+        """
+        return {
+            "loss": self.loss,
+            "kernel": self._laplacian if self.abilities.network else None,
+            "normalize": self.normalize,
+            "balanced": getattr(self, "class_weight", None) == "balanced",
+            "average": self.average,
+            "betas": self.betas,
+            "Cs": self.Cs,
+            "select": getattr(self.select, "k", self.select if isinstance(self.select, Real) else None),
+        }
+
+    def trainer(
+        self, samples: Samples, networks: list[Network], tolerance: float = Smoother.tolerance
+    ) -> KernelTrainer:
+        """:meta private:"""
+        return (AveragingTrainer if self.average else KernelTrainer)(self, samples, networks, tolerance)
+
     def check_parameters(self) -> None:
         """:meta private:"""
         for beta in self.betas or [np.nan]:
@@ -93,19 +147,15 @@ class NICKModel(BaseEstimator, ABC):
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         values = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
+        values = sparse.csr_array(values) if sparse.issparse(values) else values
         check_consistent_length(values, y, groups)
         everyone = np.arange(values.shape[0])
-        trainer = Trainer(
-            self,
-            values,
-            getattr(self, "feature_names_in_", None),
-            network=induced_network(self),
-            outcome=self._outcome(y),
-            groups=everyone if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0],
-            tolerance=EXACT,
-        )
+        codes = everyone if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+        network = induced_network(self)
+        samples = Samples(values, getattr(self, "feature_names_in_", None), self._outcome(y), codes)
+        trainer = self.trainer(samples, [] if network is None else [network], EXACT)
         trainer.prepare(n_workers(self.n_jobs))
-        self._keep(trainer.fit(everyone))
+        self._keep(trainer.fit(everyone, calibrate=is_classifier(self) or self.average))
         return self
 
     def _keep(self, fit: Fit) -> None:
@@ -113,7 +163,7 @@ class NICKModel(BaseEstimator, ABC):
         self.beta_, self.C_ = fit.beta, fit.C
         self.coef_: np.ndarray = fit.weights
         self.intercept_: Any = fit.intercept - fit.weights @ fit.center
-        if self.kind != "classes":
+        if not is_classifier(self):
             self.coef_, self.intercept_ = self.coef_[0], float(self.intercept_[0])
         everything = np.arange(self.n_features_in_)
         self.support_ = np.isin(everything, everything if fit.selected is None else fit.selected)

@@ -9,13 +9,48 @@ from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from ..network import Laplacian, Network
-from ..network._smoother import HeatSmoother
+from ..network._smoother import HeatSmoother, Smoother
 from ..stats._outcome import Classes, Outcome, predicted_codes
 from ._base import NICKModel
+from ._genes import NetworkArgument
 from ._spaces import Space
 
 
-class NICKClassifier(ClassifierMixin, NICKModel):
+class ClassesModel(ClassifierMixin, NICKModel):
+    """A NICK model of classes. A subclass gives the loss."""
+
+    kind = "classes"
+
+    def _outcome(self, y: Any) -> Outcome:
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError(f"y holds one class only, {self.classes_[0]!r}. A classifier needs two.")
+        return Classes(codes, tuple(self.classes_.tolist()))
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """w·x + b: for two classes, positive where `classes_[1]` is predicted."""
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class on whose side of the boundary each sample lies."""
+        codes = predicted_codes(self._scores(X))
+        return self.classes_[codes]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Probabilities, calibrated on out-of-fold scores.
+
+        They reflect how common each class was in training, and `predict` need not:
+        it can name a rare class whose probability is below one half.
+        """
+        scores = self._scores(X)
+        return self._fit.calibration.probabilities(scores)  # type: ignore[union-attr]
+
+
+class NICKClassifier(ClassesModel):
     """A linear SVM whose weights are smooth on a gene network (Lavi, Dror and Shamir 2012).
 
     It minimises ½‖w‖² + ½β Σ_{j<k} A_jk (w_j - w_k)² + C Σ_i max(0, 1 - y_i (w·x_i + b)), which is the
@@ -25,7 +60,8 @@ class NICKClassifier(ClassifierMixin, NICKModel):
     Parameters
     ----------
     network
-        Matched to the columns of `X` by name. `None` gives a plain linear SVM.
+        Matched to the columns of `X` by name. `None` gives a plain linear SVM. `"auto"` is the AnnData's
+        network in the functions of `nickbio.tl`, and otherwise none.
     beta, C
         The strength of the network and the cost of a margin error. Given several values, inner
         cross-validation chooses among them.
@@ -40,7 +76,12 @@ class NICKClassifier(ClassifierMixin, NICKModel):
     class_weight
         `"balanced"`, `None`, or a factor on C for each class.
     laplacian
-        `"combinatorial"` (D - A) or `"normalized"` (I - D^-½ A D^-½).
+        `"combinatorial"` (the paper's B = D - A), `"normalized"` (I - D^-½ A D^-½), or `"equalized"`: the
+        paper's kernel, rescaled so that neither a gene's degree nor the unit of the edge weights sets its say.
+        `None` is `"equalized"` with `normalize`, and otherwise the paper's.
+    average
+        Average with a fit that favours the genes most correlated with the outcome, and use the network only
+        in so far as it raises the marginal likelihood.
     random_state
         Seeds the inner folds.
     n_jobs
@@ -64,11 +105,11 @@ class NICKClassifier(ClassifierMixin, NICKModel):
     ((1, 1000), (120, 2))
     """
 
-    kind = "classes"
+    loss = "a linear support vector machine"
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         beta: float | Sequence[float] = 1.0,
         C: float | Sequence[float] = 1.0,
         *,
@@ -76,7 +117,8 @@ class NICKClassifier(ClassifierMixin, NICKModel):
         restrict: Literal["genes", "pivots"] = "genes",
         normalize: bool = True,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = "balanced",
-        laplacian: Laplacian = "combinatorial",
+        laplacian: Laplacian | None = None,
+        average: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -88,21 +130,13 @@ class NICKClassifier(ClassifierMixin, NICKModel):
             restrict=restrict,
             normalize=normalize,
             laplacian=laplacian,
+            average=average,
             random_state=random_state,
             n_jobs=n_jobs,
         )
         self.class_weight = class_weight
 
-    def _outcome(self, y: Any) -> Outcome:
-        y = column_or_1d(y, warn=True)
-        assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError(f"y holds one class only, {self.classes_[0]!r}. A classifier needs two.")
-        return Classes(codes, tuple(self.classes_.tolist()))
-
-    def _sample_weights(self, outcome: Outcome, member: np.ndarray) -> np.ndarray:
+    def _sample_weights(self, outcome: Classes, member: np.ndarray) -> np.ndarray:
         if self.class_weight is None:
             return np.ones(len(member))
         if self.class_weight == "balanced":
@@ -118,9 +152,7 @@ class NICKClassifier(ClassifierMixin, NICKModel):
             )
         return np.array([given.get(name, 1.0) for name in names], dtype=float)[outcome.values]
 
-    def solve(
-        self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, space: Space, outcome: Any, C: float, start: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """:meta private:"""
         duals = np.zeros((outcome.n_scores, len(outcome))) if start is None else start.T.copy()
         intercepts = np.empty(len(duals))
@@ -129,25 +161,6 @@ class NICKClassifier(ClassifierMixin, NICKModel):
             limit = C * signs * self._sample_weights(outcome, member)
             intercepts[k] = space.svm(signs, np.minimum(limit, 0), np.maximum(limit, 0), duals[k])
         return duals.T, intercepts
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """w·x + b: for two classes, positive where `classes_[1]` is predicted."""
-        scores = self._scores(X)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The class on whose side of the boundary each sample lies."""
-        codes = predicted_codes(self._scores(X))
-        return self.classes_[codes]
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Probabilities, calibrated on out-of-fold scores.
-
-        They reflect how common each class was in training, and with balanced weights `predict` does not:
-        it can name a rare class whose probability is below one half.
-        """
-        scores = self._scores(X)
-        return self._fit.calibration.probabilities(scores)  # type: ignore[union-attr]
 
 
 class SpectralClassifier(NICKClassifier):
@@ -164,7 +177,18 @@ class SpectralClassifier(NICKClassifier):
     (1, 1000)
     """
 
-    smoother_type = HeatSmoother
+    @property
+    def _laplacian(self) -> Laplacian:
+        return self.laplacian or "combinatorial"
+
+    def smoother(self, network: Network, beta: float) -> Smoother:
+        """:meta private:"""
+        return HeatSmoother(**vars(super().smoother(network, beta)))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """:meta private:"""
+        return super().settings | {"kernel": "spectral" if self.abilities.network else None}
 
     def check_parameters(self) -> None:
         """:meta private:"""

@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import StandardScaler
 
-from ..network import Network
 from ._counts import check_count
+from ._genes import NetworkArgument
 from ._profiles import ClassWeight, ProfileClassifier
 
 _MOST_CLUSTERS = 10
@@ -50,7 +50,7 @@ class ClusterClassifier(ProfileClassifier):
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         *,
         beta: float = 1.0,
         n_clusters: int | None = None,

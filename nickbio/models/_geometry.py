@@ -1,76 +1,50 @@
-"""A cohort under one network and β: the work that needs no outcome, done once for all folds."""
+"""A cohort under one prior on the weights, such as a network's Q: the work that is done once for all folds."""
 
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from .._memory import require_memory
 from ..network import Smoother
 from ..network._laplacian import MAX_DENSE_GENES
-from ._spaces import GeneSpace, KernelSpace, Space
+from ._cohort import Cohort
+from ._spaces import GeneSpace, KernelSpace, ScatterSpace, Space
 
-MAX_KERNEL_SAMPLES = 4_000
-"""Beyond this, a cohort with more samples than genes is handled in gene space."""
-
-_CHUNK = 2048
-
-
-class Cohort:
-    """Expression as the solvers want it, centred on all samples so that no digits are lost later."""
-
-    def __init__(self, values: Any) -> None:
-        self.n_samples, self.n_genes = values.shape
-        self.in_gene_space = self.n_samples > max(MAX_KERNEL_SAMPLES, self.n_genes)
-        self.mean = np.asarray(values.mean(axis=0, dtype=np.float64)).ravel()
-        if self.in_gene_space:
-            self.values = sparse.csr_array(values, dtype=np.float64) if sparse.issparse(values) else values
-            return
-        self.require(n_copies=1)
-        self.values = values.toarray(order="F") if sparse.issparse(values) else np.array(values, order="F")
-        self.values = self.values.astype(np.float64, copy=False)
-        self.values -= self.mean
-
-    def require(self, *, n_copies: int, n_workers: int = 1) -> None:
-        """Refuse to hold `n_copies` geometries, with `n_workers` at work on them, if memory is short."""
-        n, p = float(self.n_samples), float(self.n_genes)
-        needed = n * p * (4 * n_copies + 2)
-        if not self.in_gene_space:
-            needed = 8 * n * p * (1 + 2 * n_workers) + 8 * n * n * (n_copies + 3 * n_workers)
-        require_memory(
-            needed,
-            f"Fitting {self.n_samples:,} samples x {self.n_genes:,} genes",
-            "Choose fewer genes (mask_var), fewer samples or fewer jobs.",
-        )
-
-    def product(self, columns: Any, basis: np.ndarray | None, smoother: Smoother | None = None) -> np.ndarray:
-        """Float32 features, a few rows at a time: X[:, columns] @ basis, or else X times the smoother's root."""
-        features = np.empty((self.n_samples, self.n_genes if basis is None else basis.shape[1]), np.float32)
-        for start in range(0, self.n_samples, _CHUNK):
-            rows = self.values[start : start + _CHUNK][:, columns]
-            rows = (rows.toarray() if sparse.issparse(rows) else rows) - self.mean[columns]
-            features[start : start + _CHUNK] = smoother.root(rows) if smoother else rows @ basis
-        return features
+NO_SMOOTHING = Smoother(None, np.empty(0, dtype=int))
 
 
 class Geometry:
-    """All genes: one kernel or feature matrix, sliced for every fold."""
+    """All genes: one matrix, used for every fold.
 
-    def __init__(self, cohort: Cohort, smoother: Smoother) -> None:
+    It is the kernel; or in gene space the features, or for a squared loss the prior itself.
+    """
+
+    def __init__(self, cohort: Cohort, smoother: Smoother, *, squared_loss: bool) -> None:
         self.cohort, self.smoother = cohort, smoother
+        self._by_scatter = cohort.in_gene_space and squared_loss and cohort.n_genes <= MAX_DENSE_GENES
+        self._share()
+
+    def _share(self) -> None:
+        cohort, smoother = self.cohort, self.smoother
         if not cohort.in_gene_space:
             self._matrix = smoother.kernel(cohort.values)
+        elif self._by_scatter:
+            self._matrix = smoother.kernel_of(np.arange(cohort.n_genes), np.eye(cohort.n_genes), cohort.n_genes)
         elif smoother.penalty is not None and cohort.n_genes <= MAX_DENSE_GENES:
             self._matrix = cohort.product(slice(None), smoother.root(np.eye(cohort.n_genes)))
         else:
             self._matrix = cohort.product(slice(None), None, smoother)
 
     def space(self, train: np.ndarray, test: np.ndarray, selected: Any, *, normalize: bool) -> Space:
+        if self._by_scatter:
+            return ScatterSpace(self.cohort, self._prior(selected), train, test, normalize=normalize)
         kind = GeneSpace if self.cohort.in_gene_space else KernelSpace
         return kind(self._restricted(selected), train, test, normalize=normalize)
 
     def _restricted(self, _selected: np.ndarray) -> np.ndarray:
         return self._matrix
+
+    def _prior(self, selected: Any) -> np.ndarray:
+        return self._matrix if selected is None else self.weights(np.eye(self.cohort.n_genes), selected)
 
     def weights(self, direction: np.ndarray, _selected: Any) -> np.ndarray:
         """Turn rows of Xᵀa into weights on the genes."""
@@ -80,8 +54,8 @@ class Geometry:
 class SelectedGenes(Geometry):
     """The kernel X_S Q_SS X_Sᵀ of the selected genes S, with Q from the whole graph."""
 
-    def __init__(self, cohort: Cohort, smoother: Smoother) -> None:
-        self.cohort, self.smoother = cohort, smoother
+    def _share(self) -> None:
+        """Each fold has its own genes."""
 
     def _restricted(self, selected: np.ndarray) -> np.ndarray:
         cohort = self.cohort
@@ -94,12 +68,28 @@ class SelectedGenes(Geometry):
         return self.smoother.smooth(direction * chosen) * chosen
 
 
+class ScaledGenes(SelectedGenes):
+    """The selected genes, each with its own prior standard deviation."""
+
+    def __init__(self, cohort: Cohort, scaling: np.ndarray, *, squared_loss: bool) -> None:
+        super().__init__(cohort, NO_SMOOTHING, squared_loss=squared_loss)
+        self._scaling = scaling / max(scaling.max(), 1e-300)
+
+    def _restricted(self, selected: np.ndarray) -> np.ndarray:
+        if self.cohort.in_gene_space:
+            return self.cohort.product(selected, np.diag(self._scaling[selected]))
+        features = self.cohort.values[:, selected] * self._scaling[selected]
+        return features @ features.T
+
+    def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
+        return super().weights(direction, selected) * self._scaling**2
+
+
 class SelectedPivots(Geometry):
     """The meta-features X L[:, S] whose pivots are the selected genes, L being the Cholesky factor of Q."""
 
-    def __init__(self, cohort: Cohort, smoother: Smoother) -> None:
-        self.cohort, self.smoother = cohort, smoother
-        self._linked, self._factor = smoother.cholesky(cohort.n_genes)
+    def _share(self) -> None:
+        self._linked, self._factor = self.smoother.cholesky(self.cohort.n_genes)
 
     def _basis(self, selected: np.ndarray) -> np.ndarray:
         basis = np.zeros((self.cohort.n_genes, len(selected)))

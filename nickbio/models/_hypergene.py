@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from ..network import Network
 from ._counts import check_count
+from ._genes import NetworkArgument
 from ._netprop import HypergraphClassifier, edge_sizes
 from ._profiles import ClassWeight
 from ._weight_step import WeightStep
@@ -56,7 +56,7 @@ class HyperGene(HypergraphClassifier):
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         *,
         rho: float = 1.0,
         alpha: float = 0.5,

@@ -1,8 +1,8 @@
 """The SVM's dual problem for many samples, from their features, with no samples x samples matrix."""
 
 import numpy as np
-from numba import njit
 
+from .._jit import njit
 from ._svm import optimise, warn_unfinished
 
 _WORKING_SET = 1024

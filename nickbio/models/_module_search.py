@@ -1,8 +1,9 @@
 """PinnacleZ's score and greedy search, compiled."""
 
 import numpy as np
-from numba import njit
 from scipy import sparse, special
+
+from .._jit import njit
 
 # Loops over a multiple of this many samples run in vector instructions alone.
 _RUN = 16

@@ -5,8 +5,8 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
-from ..network import Network
 from ._counts import check_count
+from ._genes import NetworkArgument
 from ._profiles import ClassWeight, ProfileClassifier
 
 
@@ -39,7 +39,7 @@ class CorrelationNeighbors(ProfileClassifier):
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         *,
         beta: float = 1.0,
         n_neighbors: int = 5,

@@ -5,7 +5,7 @@ from scipy import linalg
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from ..network import Network
+from ._genes import NetworkArgument
 from ._profiles import ClassWeight, ProfileClassifier
 
 
@@ -101,7 +101,7 @@ class NetProp(HypergraphClassifier):
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         *,
         beta: float = 1.0,
         alpha: float = 0.5,

@@ -14,9 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._parallel import parallel_map
-from ..network import Network
 from ._counts import check_count
-from ._genes import induced_network
+from ._genes import NetworkArgument, induced_network
 from ._module_search import ModuleScorer
 
 
@@ -66,7 +65,7 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         *,
         select: int | None = 200,
         max_genes: int | None = 2000,

@@ -10,9 +10,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..network import Network
 from ..stats._outcome import Classes, predicted_codes
-from ._genes import induced_network
+from ._genes import NetworkArgument, induced_network
 from ._selection import selected_columns
 
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
@@ -21,7 +20,7 @@ ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 class ProfileClassifier(ClassifierMixin, BaseEstimator):
     """A classifier on selected genes, which a subclass may first smooth over the network."""
 
-    network: Network | None
+    network: NetworkArgument
     select: int | BaseEstimator | None
     class_weight: ClassWeight
 

@@ -1,17 +1,16 @@
 """The models that can be asked for by name."""
 
-from typing import Self
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import AdaBoostClassifier
-from sklearn.linear_model import RidgeClassifierCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ..network import Network
@@ -21,26 +20,9 @@ from ._hypergene import HyperGene
 from ._neighbors import CorrelationNeighbors
 from ._netprop import NetProp
 from ._pinnaclez import PinnacleZ
-from ._profiles import ClassWeight
+from ._regression import NICKCox, NICKRidge
+from ._ridge_classifier import NICKRidgeClassifier
 from ._selection import TTestSelector
-
-MODEL_NAMES = (
-    "svm",
-    "nick",
-    "spectral",
-    "netprop",
-    "hypergene",
-    "pinnaclez",
-    "svm_poly",
-    "knn",
-    "cluster",
-    "adaboost",
-    "naive_bayes",
-    "ridge",
-)
-_NEED_NETWORK = ("nick", "spectral", "hypergene", "pinnaclez")
-_USE_ALL_GENES = ("svm", "nick", "spectral", "svm_poly", "ridge")
-_DEFAULT_SELECT = 200
 
 
 class NaiveBayes(GaussianNB):
@@ -61,74 +43,150 @@ class NaiveBayes(GaussianNB):
         return odds[1] if len(odds) == 2 else np.column_stack(odds)
 
 
+@dataclass(frozen=True)
+class Wishes:
+    """The arguments of `make_model`, from which an entry builds its estimator."""
+
+    network: Network | None
+    select: Any
+    paper: bool
+    kind: str
+    seed: int | None
+
+    @property
+    def class_weight(self) -> Any:
+        return None if self.paper else "balanced"
+
+    def nick(self, classifier: Any, **params: Any) -> BaseEstimator:
+        """`classifier`, or for another kind of outcome the NICK model with that kind's loss."""
+        model = {"survival": NICKCox, "continuous": NICKRidge}.get(self.kind, classifier)()
+        weights = {"class_weight": self.class_weight} if hasattr(model, "class_weight") else {}
+        shared = {"network": self.network, "select": self.select, "normalize": not self.paper}
+        return model.set_params(**shared | weights | params)
+
+    def profiles(self, classifier: Any, **params: Any) -> BaseEstimator:
+        return classifier(self.network, select=self.select, class_weight=self.class_weight, **params)
+
+    def pipeline(self, *steps: Any) -> BaseEstimator:
+        selector = self.select if isinstance(self.select, BaseEstimator | None) else TTestSelector(self.select)
+        return make_pipeline(*([] if selector is None else [selector]), *steps)
+
+
+class Entry(NamedTuple):
+    title: str
+    build: Callable[[Wishes], BaseEstimator]
+    network: str = "unused"
+    """`"needed"`, `"optional"` or `"unused"`."""
+    select: int | None = None
+    """How many genes it keeps unless told."""
+    tested: str | None = None
+    """The model with fixed settings that the network test of an analysis uses in its place."""
+
+
+def _default(w: Wishes) -> BaseEstimator:
+    return w.nick(NICKClassifier) if w.paper else w.nick(NICKRidgeClassifier, average=True)
+
+
+def _tuned(w: Wishes) -> BaseEstimator:
+    return w.nick(NICKClassifier, **({} if w.paper else {"beta": (0.0, 0.1, 1.0, 10.0), "C": (0.1, 1.0, 10.0)}))
+
+
+def _spectral(w: Wishes) -> BaseEstimator:
+    return SpectralClassifier(w.network, select=w.select, normalize=not w.paper, class_weight=w.class_weight)
+
+
+def _pinnaclez(w: Wishes) -> BaseEstimator:
+    # One thread, since folds and null networks already run side by side.
+    finder, bayes = PinnacleZ(w.network, select=None, random_state=w.seed, n_jobs=1), NaiveBayes(balanced=not w.paper)
+    if isinstance(w.select, BaseEstimator):
+        return make_pipeline(finder, w.select, bayes)
+    return make_pipeline(finder.set_params(select=w.select), bayes)
+
+
+# These import their part of scikit-learn on use, which spares every other run half a second.
+def _cubic_svm(w: Wishes) -> BaseEstimator:
+    from sklearn.svm import SVC
+
+    return w.pipeline(StandardScaler(), SVC(kernel="poly", degree=3, coef0=1, class_weight=w.class_weight))
+
+
+def _adaboost(w: Wishes) -> BaseEstimator:
+    from sklearn.ensemble import AdaBoostClassifier
+
+    return w.pipeline(AdaBoostClassifier(random_state=w.seed))
+
+
+def _ridge(w: Wishes) -> BaseEstimator:
+    from sklearn.linear_model import RidgeClassifierCV
+
+    return w.pipeline(StandardScaler(), RidgeClassifierCV(alphas=np.logspace(-1, 6, 15), class_weight=w.class_weight))
+
+
+MODELS = {
+    "default": Entry("nickbio's default: two ridges averaged", _default, "optional", tested="nick_ridge"),
+    "svm": Entry("Linear SVM, no network", lambda w: w.nick(NICKClassifier, beta=0)),
+    "nick": Entry("NICK: an SVM with the network's kernel", lambda w: w.nick(NICKClassifier), "needed"),
+    "nick_ridge": Entry("Ridge with the network's kernel", lambda w: w.nick(NICKRidgeClassifier), "needed"),
+    "nick_tuned": Entry("NICK with β and C tuned", _tuned, "needed", tested="nick"),
+    "spectral": Entry("SVM on spectrally filtered genes", _spectral, "needed"),
+    "netprop": Entry(
+        "NetProp label propagation", lambda w: w.profiles(NetProp, beta=0, transductive=w.paper), select=200
+    ),
+    "hypergene": Entry(
+        "HyperGene label propagation", lambda w: w.profiles(HyperGene, transductive=w.paper), "needed", 200
+    ),
+    "pinnaclez": Entry("PinnacleZ modules, then naive Bayes", _pinnaclez, "needed", 200),
+    "svm_poly": Entry("SVM with a cubic kernel", _cubic_svm),
+    "knn": Entry("Five nearest neighbours", lambda w: w.profiles(CorrelationNeighbors, beta=0), select=200),
+    "cluster": Entry("Nearest cluster", lambda w: w.profiles(ClusterClassifier, beta=0), select=200),
+    "adaboost": Entry("AdaBoost on stumps", _adaboost, select=200),
+    "naive_bayes": Entry("Gaussian naive Bayes", lambda w: w.pipeline(NaiveBayes(balanced=not w.paper)), select=200),
+    "ridge": Entry("Ridge on standardised genes", _ridge),
+}
+MODEL_NAMES = tuple(MODELS)
+
+
+def entry_named(name: str) -> Entry:
+    if name not in MODELS:
+        raise ValueError(f"There is no model named {name!r}. Choose from: {', '.join(MODELS)}.")
+    return MODELS[name]
+
+
 def make_model(
     name: str,
     *,
     network: Network | None = None,
     select: int | BaseEstimator | None = None,
     paper: bool = False,
+    kind: str = "classes",
     random_state: int | None = 0,
 ) -> BaseEstimator:
-    """Make an unfitted classifier from its name.
+    """Make an unfitted estimator from its name.
 
     Parameters
     ----------
     name
         One of `MODEL_NAMES`.
     network
-        Needed by ``nick``, ``spectral``, ``hypergene`` and ``pinnaclez``. The others do not use it.
+        Needed by the NICK models, ``spectral``, ``hypergene`` and ``pinnaclez``, and optional for ``default``.
     select
         The number of genes that the model keeps by t-test, or a scikit-learn selector. For ``pinnaclez`` it
-        is the number of modules. `None` means all genes for ``svm``, ``nick``, ``spectral``, ``svm_poly`` and
-        ``ridge``, and 200 for the others.
+        is the number of modules. `None` means all genes for the linear
+        models and ``svm_poly``, and 200 for the others.
     paper
         Use the settings of Lavi et al. (2012): raw kernels, unweighted classes, and transductive propagation.
+    kind
+        ``classes``, ``survival`` or ``continuous``. The NICK models and ``svm`` then take that kind's loss.
     random_state
         Seed for ``pinnaclez`` and ``adaboost``.
 
     Examples
     --------
     >>> nb.models.make_model("netprop", select=50)
-    NetProp(beta=0, select=50)
+    NetProp(beta=0, network=None, select=50)
     """
-    if name not in MODEL_NAMES:
-        raise ValueError(f"There is no model named {name!r}. Choose from: {', '.join(MODEL_NAMES)}.")
-    if network is None and name in _NEED_NETWORK:
+    entry = entry_named(name)
+    if network is None and entry.network == "needed":
         raise ValueError(f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'.")
-    if select is None and name not in _USE_ALL_GENES:
-        select = _DEFAULT_SELECT
-    class_weight: ClassWeight = None if paper else "balanced"
-    bayes = NaiveBayes(balanced=not paper)
-    selector = select if isinstance(select, BaseEstimator) or select is None else TTestSelector(select)
-    selection = [] if selector is None else [selector]
-
-    match name:
-        case "svm":
-            return NICKClassifier(None, beta=0, select=select, normalize=not paper, class_weight=class_weight)
-        case "nick" | "spectral":
-            kind = NICKClassifier if name == "nick" else SpectralClassifier
-            return kind(network, beta=1, select=select, normalize=not paper, class_weight=class_weight)
-        case "netprop":
-            return NetProp(beta=0, select=select, transductive=paper, class_weight=class_weight)
-        case "hypergene":
-            return HyperGene(network, select=select, transductive=paper, class_weight=class_weight)
-        case "pinnaclez":
-            # One thread, since folds and null networks already run side by side.
-            finder = PinnacleZ(network, select=None, random_state=random_state, n_jobs=1)
-            if selector is select:
-                return make_pipeline(finder, selector, bayes)
-            return make_pipeline(finder.set_params(select=select), bayes)
-        case "knn":
-            return CorrelationNeighbors(beta=0, select=select, class_weight=class_weight)
-        case "cluster":
-            return ClusterClassifier(beta=0, select=select, class_weight=class_weight)
-        case "svm_poly":
-            svm = SVC(kernel="poly", degree=3, coef0=1, class_weight=class_weight)
-            return make_pipeline(*selection, StandardScaler(), svm)
-        case "adaboost":
-            return make_pipeline(*selection, AdaBoostClassifier(random_state=random_state))
-        case "naive_bayes":
-            return make_pipeline(*selection, bayes)
-        case _:
-            ridge = RidgeClassifierCV(alphas=np.logspace(-1, 6, 15), class_weight=class_weight)
-            return make_pipeline(*selection, StandardScaler(), ridge)
+    network = None if entry.network == "unused" else network
+    return entry.build(Wishes(network, entry.select if select is None else select, paper, kind, random_state))

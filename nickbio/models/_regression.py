@@ -31,7 +31,7 @@ class NICKRidge(RegressorMixin, NICKModel):
     (1000,)
     """
 
-    kind = "continuous"
+    kind, loss, squared_loss = "continuous", "ridge regression", True
 
     def _outcome(self, y: Any) -> Outcome:
         values = column_or_1d(y, dtype=np.float64, warn=True)
@@ -39,15 +39,10 @@ class NICKRidge(RegressorMixin, NICKModel):
         return Continuous(values)
 
     def solve(
-        self,
-        space: Space,
-        outcome: Outcome,
-        C: float,
-        start: np.ndarray | None,  # noqa: ARG002  (one linear solve needs no start)
+        self, space: Space, outcome: Outcome, C: float, _start: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """:meta private:"""
-        mean = outcome.values.mean()
-        return space.least_squares(lambda matrix: matrix, outcome.values - mean, C)[:, None], np.array([mean])
+        return space.ridge(outcome.response, C), np.array([outcome.values.mean()])
 
     def predict(self, X: Any) -> np.ndarray:
         """w·x + b."""
@@ -70,14 +65,12 @@ class NICKCox(NICKModel):
     True
     """
 
-    kind = "survival"
+    kind, loss = "survival", "Cox regression (with Efron's treatment of ties)"
 
     def _outcome(self, y: Any) -> Outcome:
         return survival_outcome(y)
 
-    def solve(
-        self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, space: Space, outcome: Any, C: float, start: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """:meta private:"""
         likelihood = CoxLikelihood(outcome.time, outcome.event)
         dual = np.zeros(len(outcome)) if start is None else start[:, 0]

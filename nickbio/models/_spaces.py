@@ -1,17 +1,19 @@
-"""One training set under the network's inner product, centred and scaled: as a kernel, or as features.
+"""One training set under the network's inner product, centred and scaled: as a kernel, features or XᵀX.
 
 Every model here has weights Q Xᵀa / scale for one number a sample, its dual coefficient a.
-The two spaces find the same a.
+The spaces all find the same a.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from scipy import linalg
 
+from .._jit import njit
 from . import _linear_svm, _svm
+from ._cohort import Cohort
 
 Curvature = Callable[[np.ndarray], np.ndarray]
 _CHUNK = 256
@@ -40,7 +42,49 @@ def _centred_rows(kernel: np.ndarray, rows: np.ndarray, train: np.ndarray, norma
     return block, scale
 
 
-class KernelSpace:
+class Space(ABC):
+    scale: float
+
+    @abstractmethod
+    def fitted(self, dual: np.ndarray) -> np.ndarray:
+        """Ka for the training samples."""
+
+    @abstractmethod
+    def predicted(self, dual: np.ndarray) -> np.ndarray:
+        """Ka for the test samples."""
+
+    @abstractmethod
+    def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+        """(K + I / C)⁻¹ response, and log det(I + CK)."""
+
+    def ridge(self, response: np.ndarray, C: float) -> np.ndarray:
+        """The dual of ridge regression on the centred columns of `response`."""
+        return self._ridge(response, C)[0]
+
+    def evidence(self, response: np.ndarray) -> float:
+        """The log marginal likelihood of ridge regression with C = 1 and the best noise level, but for a constant."""
+        dual, log_determinant = self._ridge(response, 1.0)
+        misfit = np.maximum(np.sum(dual * response, axis=0), 1e-300)
+        return float(-(log_determinant + (len(dual) - 1) * np.log(misfit)).sum() / 2)
+
+    def svm(self, signs: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray) -> float:
+        """Optimise the feasible `dual` in place, and return the intercept."""
+        raise NotImplementedError
+
+    def least_squares(self, curvature: Curvature, response: np.ndarray, C: float) -> np.ndarray:
+        """The dual of the f = Ka that minimises ½ aᵀKa / C + ½ fᵀHf - responseᵀf."""
+        raise NotImplementedError
+
+
+def _regularised_solve(matrix: np.ndarray, right: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+    """(matrix + I / C)⁻¹ right and log det(I + C matrix), for a matrix with no negative eigenvalue."""
+    system = C * matrix
+    system.flat[:: len(system) + 1] += 1
+    factors, _, solution, _ = linalg.lapack.dgesv(system, right, overwrite_a=True)
+    return C * solution, float(np.log(np.abs(factors.diagonal())).sum())
+
+
+class KernelSpace(Space):
     """For up to a few thousand samples, or more genes than samples."""
 
     def __init__(self, kernel: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
@@ -55,18 +99,19 @@ class KernelSpace:
         return self._test @ dual
 
     def svm(self, signs: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray) -> float:
-        """Optimise the feasible `dual` in place, and return the intercept."""
         gradient = signs - self._train @ dual
         if not _svm.optimise(self._train, low, high, dual, gradient):
             _svm.warn_unfinished()
         return _svm.intercept(low, high, dual, gradient)
 
     def least_squares(self, curvature: Curvature, response: np.ndarray, C: float) -> np.ndarray:
-        """The dual of the f = Ka that minimises ½ aᵀKa / C + ½ fᵀHf - responseᵀf."""
         return np.linalg.solve(curvature(self._train) + np.eye(len(response)) / C, response)
 
+    def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+        return _regularised_solve(self._train, response, C)
 
-class GeneSpace:
+
+class GeneSpace(Space):
     """For more samples than a kernel can hold."""
 
     def __init__(self, features: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
@@ -107,5 +152,35 @@ class GeneSpace:
         weights = linalg.solve(hessian + np.eye(len(hessian)) / C, features.T @ response)
         return C * (response - curvature(features @ weights[:, None])[:, 0])
 
+    def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+        features = self._centred
+        weights, log_determinant = _regularised_solve(features.T @ features, features.T @ response, C)
+        return C * (response - features @ weights), log_determinant
 
-Space = KernelSpace | GeneSpace
+
+class ScatterSpace(Space):
+    """For a squared loss in gene space. The samples enter only through XᵀX, which all networks share."""
+
+    def __init__(
+        self, cohort: Cohort, prior: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool
+    ) -> None:
+        self._cohort, self._prior, self._train, self._test = cohort, prior, train, test
+        self._center, self._system = cohort.center(train), prior @ cohort.scatter(train)
+        self.scale = (float(np.trace(self._system)) / len(train) if normalize else 0.0) or 1.0
+        self._system /= self.scale
+
+    def _weights(self, dual: np.ndarray) -> np.ndarray:
+        return self._prior @ self._cohort.mixed(self._train, dual - dual.mean(axis=0)).T / self.scale
+
+    def _scores(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return (self._cohort.values @ weights)[rows] - self._center @ weights
+
+    def fitted(self, dual: np.ndarray) -> np.ndarray:
+        return self._scores(self._train, self._weights(dual))
+
+    def predicted(self, dual: np.ndarray) -> np.ndarray:
+        return self._scores(self._test, self._weights(dual))
+
+    def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+        weights, log_determinant = _regularised_solve(self._system, self._weights(response), C)
+        return C * (response - self._scores(self._train, weights)), log_determinant

@@ -7,8 +7,9 @@ Lin 2005) find which bounds hold, and Newton steps on the other samples finish t
 import warnings
 
 import numpy as np
-from numba import njit
 from sklearn.exceptions import ConvergenceWarning
+
+from .._jit import njit
 
 TOLERANCE = 1e-9
 _MAX_PAIRWISE_STEPS = 3_000_000

@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..network import Laplacian, Network, Root
+from ..network import Laplacian, Root
 from ..network._checks import check_beta
-from ._genes import induced_network
+from ._genes import NetworkArgument, induced_network
 
 
 class NICKTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -36,7 +36,7 @@ class NICKTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        network: Network | None = None,
+        network: NetworkArgument = "auto",
         beta: float = 1.0,
         *,
         root: Root = "symmetric",

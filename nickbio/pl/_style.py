@@ -12,6 +12,7 @@ from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
 from ..evaluation._performance import METRIC_NAMES
+from ..stats._outcome import METRICS
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, RED = "#0072b2", "#d55e00"
@@ -112,7 +113,7 @@ def intervals(ax: Axes, rows: ArrayLike, estimates: ArrayLike, *, color: str = B
 def score_axis(ax: Axes, metric: str) -> tuple[Artist, str]:
     """Name the x axis for a metric and mark chance on it. Gives the legend's entry."""
     ax.set_xlabel(f"{METRIC_NAMES[metric]}, with 95% interval")
-    return ax.axvline(0 if metric == "r2" else 0.5, color=GREY, linewidth=1, linestyle=":"), "Chance"
+    return ax.axvline(METRICS[metric].chance, color=GREY, linewidth=1, linestyle=":"), "Chance"
 
 
 def points(ax: Axes, x: ArrayLike, y: ArrayLike, *, color: str = BLUE, marker: str = "o") -> Artist:

@@ -12,8 +12,8 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get, io
-from ..evaluation._protocols import MAX_MISSING
 from ..get._matrices import matrix
+from ..stats._missing import MAX_MISSING
 
 _METHODS = {
     "mean": "the mean of its probes",

@@ -3,9 +3,8 @@
 from anndata import AnnData
 
 from .. import get
-from ..evaluation._protocols import MAX_MISSING
 from ..get._matrices import matrix, set_matrix
-from ..stats._missing import filled, missing_share
+from ..stats._missing import MAX_MISSING, filled, missing_share
 
 
 def impute(adata: AnnData, *, max_missing: float = MAX_MISSING, layer: str | None = None) -> AnnData:

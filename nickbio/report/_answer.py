@@ -1,6 +1,6 @@
 """The top of the page: the answer in plain words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..evaluation import (
     Validation,
 )
 from ..evaluation._performance import METRIC_NAMES, score_words
+from ..stats._outcome import METRICS
 
 _VERDICTS = {"helps": "Yes, it helps", "no evidence": "No evidence", "hurts": "No, it hurts"}
 _NO_EVIDENCE = (
@@ -52,10 +53,6 @@ def _gauge(value: float, ci: Any, *, line: tuple[float, float, float], labels: t
     return Gauge(at, low, high, marked, labels)
 
 
-def _chance(metric: str) -> float:
-    return 0.0 if metric == "r2" else 0.5
-
-
 def _meaning(result: Performance) -> str:
     share = f"{result.score:.0%}"
     if result.metric == "r2":
@@ -77,7 +74,7 @@ def _meaning(result: Performance) -> str:
 
 
 def _performance_card(result: Performance) -> Card:
-    chance, (low, high) = _chance(result.metric), result.ci
+    chance, (low, high) = METRICS[result.metric].chance, result.ci
     finding = "That is better than chance." if low > chance else "That is not clearly better than chance."
     external = isinstance(result, Validation)
     start = np.clip(min(low, chance - 0.2), -1, None)
@@ -95,26 +92,11 @@ def _performance_card(result: Performance) -> Card:
     )
 
 
-def _saved_model_card(result: Analysis) -> Card:
-    card = _performance_card(result.cross_validation)
-    if result.params["protocol"] == "paper":
-        return card
-    use = "left the network out" if result.beta == 0 else "kept the network"
-    tuning = (
-        f"This is the tuned model, which {use} (β = {result.beta:g}). The network test uses fixed settings, "
-        "so its scores can differ."
-    )
-    return replace(card, paragraphs=[*card.paragraphs, tuning])
-
-
 def _network_card(result: PermutationTest) -> Card:
     reach = max(0.05, 1.25 * np.abs(result.difference_ci).max())
-    # The summary opens with the verdict, which the card shows already.
-    paragraphs = [result.summary().partition(". ")[2]]
-    if result.verdict == "no evidence":
+    paragraphs = result.grounds()
+    if result.verdict == "no evidence" and result.planted_gains is None:
         paragraphs.append(_NO_EVIDENCE)
-    elif result.verdict == "helps" and result.difference_ci[0] <= 0:
-        paragraphs.append("How much it adds is uncertain: the interval of the gain includes zero.")
     return Card(
         "Does the network help?",
         _VERDICTS[result.verdict],
@@ -148,7 +130,7 @@ def _comparison_card(result: Comparison) -> Card:
 
 def _cohorts_card(result: CohortValidation) -> Card:
     table = result.table
-    n_clear = (table["ci_low"] > _chance(result.metric)).sum()
+    n_clear = (table["ci_low"] > METRICS[result.metric].chance).sum()
     n_gains, n_losses = (table["difference_low"] > 0).sum(), (table["difference_high"] < 0).sum()
     return Card(
         "Does it carry over between cohorts?",
@@ -164,7 +146,7 @@ def _cohorts_card(result: CohortValidation) -> Card:
 def cards(result: Result) -> list[Card]:
     match result:
         case Analysis():
-            return [_saved_model_card(result), _network_card(result.network_test)]
+            return [_performance_card(result.cross_validation), _network_card(result.network_test)]
         case Performance():
             return [_performance_card(result)]
         case PermutationTest():
@@ -177,6 +159,11 @@ def cards(result: Result) -> list[Card]:
 
 
 def batch_warning(result: Result) -> str | None:
+    if batches := " and ".join(f"“{name}”" for name in result.params.get("batch_columns", [])):
+        return (
+            f"The batch {batches} tracks the outcome, so the scores and the verdict on this page compare samples "
+            "within a batch only."
+        )
     controls = result.controls if isinstance(result, Analysis) else result
     if not (isinstance(controls, Controls) and controls.batch_warning):
         return None

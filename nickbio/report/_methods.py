@@ -5,7 +5,6 @@ from typing import Any
 
 from .. import evaluation as results
 from ..evaluation._performance import METRIC_NAMES
-from ..evaluation._protocols import MAX_MISSING, protocol_named
 
 _REFERENCES = {
     "Besag and Clifford 1991": ("Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304."),
@@ -39,10 +38,16 @@ _REFERENCES = {
         "Biol 1:Article 1. doi:10.2202/1544-6115.1000"
     ),
 }
-_MODELS = {
-    "auc": "a linear support vector machine",
-    "c_index": "Cox regression (with Efron's treatment of ties)",
-    "r2": "ridge regression",
+_NICK = "where X holds log-scale expression and B is the Laplacian of the gene network (NICK; Lavi et al. 2012)"
+_KERNELS = {
+    None: "on the genes, without a network",
+    "combinatorial": f"with the network-induced kernel X(I + βB)⁻¹Xᵀ, {_NICK}",
+    "normalized": f"with the network-induced kernel X(I + βB)⁻¹Xᵀ, {_NICK}, normalised by degree",
+    "equalized": (
+        f"with the network-induced kernel XD^½(I + βB)⁻¹D^½Xᵀ, {_NICK}. D, the diagonal of I + βB, gives every "
+        "gene the same say, and edge weights were scaled to a mean weighted degree of 10"
+    ),
+    "spectral": "on expression filtered by exp(−βB), B being the Laplacian of the gene network",
 }
 _MEASURES = {
     "auc": "the area under the ROC curve (AUC)",
@@ -74,36 +79,44 @@ def _outcome(params: dict[str, Any]) -> str:
     return f"the time to {target}" if params["time"] else target
 
 
-def _nick(metric: str, params: dict[str, Any]) -> str:
-    protocol = protocol_named(params["protocol"])
-    text = (
-        f"We predicted {_outcome(params)} by {_MODELS[metric]} with the network-induced kernel X(I + "
-        "βB)⁻¹Xᵀ, where X holds log-scale expression and B is the Laplacian of the gene network (NICK; "
-        f"Lavi et al. 2012). Genes with more than {MAX_MISSING:.0%} missing values were left out, and other "
-        "gaps took the gene's mean. "
-    )
-    if protocol.select:
-        return text + (
-            f"Of at most {protocol.n_variable_genes:,} most variable genes, up to {protocol.select} were "
-            "selected in each training set by their association with the outcome, with β = "
-            f"{protocol.betas[0]:g} and C = {protocol.Cs[0]:g}."
+def _settings(settings: dict[str, Any]) -> str:
+    betas, Cs = settings["betas"], settings["Cs"]
+    sentences = []
+    if settings["select"]:
+        sentences.append(
+            f"In each training set, up to {settings['select']} genes were selected by association with the outcome."
         )
-    balance = ", and classes were weighted equally" if metric == "auc" else ""
-    return text + (
-        f"The kernel was centred and scaled on each training set{balance}. β in {_listed(protocol.betas)} "
-        f"and C in {_listed(protocol.Cs)} were chosen by inner cross-validation within each training set, "
-        "taking the least β, and then the C nearest 1, within one standard error of the best setting."
-    )
+    if settings["normalize"]:
+        balance = ", and classes were weighted equally" if settings["balanced"] else ""
+        sentences.append(f"The kernel was centred and scaled on each training set{balance}.")
+    if len(betas) * len(Cs) > 1:
+        sentences.append(
+            f"β in {_listed(betas)} and C in {_listed(Cs)} were chosen by inner cross-validation within each training "
+            "set, taking the least β, and then the C nearest 1, within one standard error of the best setting."
+        )
+    else:
+        beta = f"β = {betas[0]:g} and " if settings["kernel"] else ""
+        sentences.append(f"We fixed {beta}C = {Cs[0]:g} in advance.")
+    if settings["average"]:
+        sentences.append(
+            "This fit was averaged with one in which each gene's prior variance was the fourth power of its "
+            "correlation with the outcome in the training set."
+        )
+    if settings["average"] and settings["kernel"]:
+        sentences.append("The network entered both only in so far as it raised the training set's marginal likelihood.")
+    return " ".join(sentences)
 
 
-def _model(result: results.CrossValidation | results.PermutationTest | results.Sweep) -> str:
-    params = result.params
-    # The parts of an analysis, stored on their own, name no model.
-    model = params.get("model", "NICK")
-    source = " (Lavi et al. 2012)" if model.casefold().startswith("nick") else ""
+def _model(result: results.Result) -> str:
+    params, settings = result.params, result.params.get("model_settings")
+    how = f"with the model “{params['model']}”."
+    if settings:
+        how = f"by {settings['loss']} {_KERNELS[settings['kernel']]}. {_settings(settings)}"
+    variable = params["n_variable_genes"]
     return (
-        f"We predicted {_outcome(params)} with the model “{model}”{source}, under nickbio's "
-        f"“{params['protocol']}” protocol."
+        f"We predicted {_outcome(params)} {how} Genes with more than {params['max_missing']:.0%} missing values were "
+        "left out, and other gaps took the gene's mean."
+        + (f" At most the {variable:,} most variable genes were used." if variable else "")
     )
 
 
@@ -118,9 +131,13 @@ def _cross_validation(result: results.CrossValidation) -> str:
     }[result.params["scheme"]]
     several = result.roc is not None and result.roc["class"].nunique() > 1
     average = ", averaged over each class against the rest," if several else ""
-    groups = result.params["groups"]
-    named = f", or with the same “{groups}”," if groups else ""
-    together = "" if groups is False else f" Samples with near-identical profiles{named} stayed in one fold."
+    donors, batches = ("” or “".join(result.params[key]) for key in ("group_columns", "batch_columns"))
+    named = f", or with the same “{donors}”," if donors else ""
+    together = (
+        "" if result.params["groups"] is False else f" Samples with near-identical profiles{named} stayed in one fold."
+    )
+    if batches:
+        together += f" Samples that differed in “{batches}”, which tracked the outcome, were not compared."
     return (
         f"Performance on {result.n_samples:,} samples and {result.n_genes:,} genes was measured by "
         f"{_MEASURES[result.metric]}{average} in {scheme}.{together}"
@@ -129,13 +146,21 @@ def _cross_validation(result: results.CrossValidation) -> str:
 
 def _network_test(result: results.PermutationTest, setting: str = "") -> str:
     stop = " with sequential stopping; Besag and Clifford 1991" if result.stopped_early else ""
-    return (
+    text = (
         f"To test the network ({result.n_edges:,} edges), the cross-validated "
         f"{METRIC_NAMES[result.metric]}{setting} was compared on the same {result.params['n_splits']} folds "
         f"with that of no network, and with those of {len(result.null):,} random networks made by "
         f"{_NULLS[result.params['null']]} (one-sided permutation test{stop}). The paired difference has a "
         "corrected 95% interval (Nadeau and Bengio 2003)."
     )
+    if result.networks is not None:
+        text += f" {len(result.networks)} networks were tested, with Bonferroni's correction of p-values and intervals."
+    if result.planted_gains is not None:
+        text += (
+            f" The detectable gain (80% power) was estimated by shifting each of {len(result.planted_gains)} network "
+            "modules with a permuted outcome."
+        )
+    return text
 
 
 def _controls(result: results.Controls) -> str:
@@ -158,11 +183,19 @@ def _controls(result: results.Controls) -> str:
 
 
 def _analysis(result: results.Analysis) -> str:
+    tested, settings = result.network_test.params["model"], result.network_test.params["model_settings"]
+    fixed = f" of the model “{tested}”"
+    if settings and len(settings["betas"]) * len(settings["Cs"]) == 1:
+        fixed = (
+            f" of {settings['loss']} at β = {settings['betas'][0]:g} and C = {settings['Cs'][0]:g}, fixed in advance,"
+        )
+    setting = "" if result.beta is None else f" (β = {result.beta:g}, C = {result.C:g})"
+    final = [f"The final model was fitted on all samples{setting}."] if result.signature else []
     sentences = [
-        _nick(result.metric, result.params),
+        _model(result),
         _cross_validation(result.cross_validation),
-        f"The final model was fitted on all samples (β = {result.beta:g}, C = {result.C:g}).",
-        _network_test(result.network_test, " at β = 1 and C = 1, fixed in advance,"),
+        *final,
+        _network_test(result.network_test, fixed),
     ]
     parts = (result.controls, result.stability, result.short_signature)
     return " ".join(sentences + [methods(part) for part in parts if part is not None])
@@ -174,7 +207,7 @@ def _validation(result: results.Validation) -> str:
     n_shared = result.overlap["sample"].nunique()
     shared = f" {n_shared:,} samples that matched training patients were {fate}." if n_shared else ""
     return (
-        f"A NICK model (Lavi et al. 2012; β = {training['beta']:g}, C = {training['C']:g}) trained on "
+        f"A linear model of “{training['target']}” trained on "
         f"{training['n_samples']:,} samples was applied unchanged to {result.n_samples:,} samples of "
         f"another cohort, {_HARMONIZED[result.params['harmonize']]}. Missing genes "
         f"({result.n_missing_genes:,}) took their training mean.{shared} Prediction of "
@@ -209,7 +242,7 @@ def methods(result: results.Result) -> str:
             return _controls(result)
         case results.CohortValidation():
             return (
-                f"{_nick(result.metric, result.params)} Each of {len(result.table)} cohorts was held out in "
+                f"{_model(result)} Each of {len(result.table)} cohorts was held out in "
                 "turn, after genes were standardised within each cohort, and scored by "
                 f"{_MEASURES[result.metric]} with {_BOOTSTRAP}."
             )

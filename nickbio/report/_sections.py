@@ -68,13 +68,13 @@ def validation(result: Validation) -> list[Section]:
 
 def network_test(result: PermutationTest) -> list[Section]:
     paragraphs = [
-        result.summary(),
-        "To help, the network must beat random networks (p ≤ 0.05) and no network, in a model that is itself "
-        "better than chance. It hurts when the whole interval of the difference lies below zero.",
+        *result.summary().splitlines(),
+        "To help, the network must beat random networks (p ≤ 0.05), and the whole interval of its gain over no "
+        "network must lie above zero. It hurts when that interval lies below zero.",
     ]
     caption = "A network that carries real information stands to the right of the random ones."
     if result.stopped_early:
-        caption += " Drawing stopped early, once the p-value was plainly large."
+        caption += " Drawing stopped early, once more draws could not change the verdict."
     return [Section("The network test", paragraphs, figures=[figure(pl.null, result, caption)])]
 
 
@@ -121,10 +121,10 @@ def cohorts(result: CohortValidation) -> list[Section]:
         "Left out": numbers(table["n_overlap"], ","),
         "β": numbers(table["beta"], "g"),
     } | _score_columns(table, result.metric)
-    text = "Each cohort was scored by a model that was trained and tuned on the others."
+    text = "Each cohort was scored by a model that was trained on the others."
     caption = (
-        "Differences are from no network, and are zero where tuning chose β = 0. Patients who are also in a "
-        "training cohort were left out."
+        "Differences are from no network, and are zero where the model gave the network no say. Patients who are "
+        "also in a training cohort were left out."
     )
     drawn = figure(pl.forest, result, "The mean gives every cohort the same weight.")
     return [Section("Across cohorts", [text], figures=[drawn], tables=[Table(caption, columns, ["Cohort"])])]
@@ -152,20 +152,6 @@ def short_signature(result: ShortSignature) -> list[Section]:
     drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
     table = Table("The short signature, fitted on all samples.", columns, ["Gene"])
     return [Section("Short signature", [result.summary()], figures=[drawn], tables=[table])]
-
-
-def _saved_model(result: Analysis) -> str:
-    setting = f"The saved model has β = {result.beta:g} and C = {result.C:g}"
-    if result.params["protocol"] == "paper":
-        return f"{setting}, as the paper's protocol prescribes."
-    folds = result.cross_validation.folds["beta"]
-    use = "so it does not use the network" if result.beta == 0 else "so linked genes are drawn to similar weights"
-    return (
-        f"{setting}, {use}. Tuning takes the least β that scores within one standard error of the best, and "
-        f"chose β = 0 in {(folds == 0).sum()} of {len(folds)} training folds. The score here is for this "
-        "whole procedure. The network test asks another question, always at β = 1 and C = 1, so its scores "
-        "can differ."
-    )
 
 
 def _fixed_point(values: pd.Series) -> str:
@@ -222,10 +208,10 @@ def analysis(result: Analysis) -> list[Section]:
         sweep(result.sweep),
     )
     return [
-        replace(scores, paragraphs=[*scores.paragraphs, _saved_model(result)]),
+        replace(scores, paragraphs=[*scores.paragraphs, result.saved_model_words()]),
         replace(test, figures=[*test.figures, *swept.figures], tables=swept.tables),
         *(controls(result.controls) if result.controls else []),
-        _genes(result),
+        *([_genes(result)] if result.signature else []),
         *(stability(result.stability) if result.stability else []),
         *(short_signature(result.short_signature) if result.short_signature else []),
     ]

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
+from .._jit import njit
 from ._outcome import Outcome, samples
 
 Split = tuple[np.ndarray, np.ndarray]
@@ -47,6 +47,12 @@ def assign_folds(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.ran
     np.add.at(counts, (group, strata), 1)
     # Large groups go first, while the small ones can still even the folds out.
     order = np.lexsort((rng.random(len(counts)), counts.argmax(axis=1), -counts.sum(axis=1)))
+    if outcome.batches is not None:
+        # Each fold should also have its share of each stratum of each batch.
+        cells = pd.factorize(outcome.batches * counts.shape[1] + strata)[0]
+        by_cell = np.zeros((len(counts), cells.max() + 1))
+        np.add.at(by_cell, (group, cells), 1)
+        counts = np.hstack([counts, by_cell])
     shares = counts / np.maximum(counts.sum(axis=0), 1) ** 2
     folds = np.empty(len(counts), dtype=int)
     folds[order] = _deal(counts[order], shares[order], n_folds)

@@ -14,35 +14,50 @@ class Estimate:
     replicates: np.ndarray
     inflation: float
     """The variance of `value` over that of the replicates: Nadeau and Bengio's (2003) factor for folds."""
-    surest: float = np.inf
-    """The highest lower limit that so few samples allow, however well the replicates agree."""
+    freedom: int
+    """The degrees of freedom of that variance. Repeats add no patients, and so none of these."""
+    paired_freedom: int
+    """The same for a paired difference, whose replicates differ mostly by the split and less by the patients."""
+    lowest: float = -np.inf
+    highest: float = np.inf
+    class_sizes: tuple[int, int] | None = None
+    """For an AUC, the independent samples of each class, which limit how sure it can be."""
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The paired difference from an estimate on the same splits."""
-        return Estimate(self.value - other.value, self.replicates - other.replicates, self.inflation)
+        freedom = self.paired_freedom
+        return Estimate(self.value - other.value, self.replicates - other.replicates, self.inflation, freedom, freedom)
 
     @property
     def standard_error(self) -> float:
         return float(np.sqrt(self.inflation * self.replicates.var(ddof=1)))
 
-    def interval(self, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
-        """The 95% interval, cut to the possible range."""
-        reach = special.stdtrit(len(self.replicates) - 1, 0.975) * self.standard_error
-        return np.clip([min(self.value - reach, self.surest), self.value + reach], low, high)
+    def reach(self, alpha: float = 0.05) -> float:
+        """Half the width of the t interval."""
+        return float(special.stdtrit(self.freedom, 1 - alpha / 2)) * self.standard_error
+
+    def interval(self, alpha: float = 0.05) -> np.ndarray:
+        """The 95% interval, cut to the possible range. Replicates of few cases can agree by luck, so that of an
+        AUC is never narrower than its score interval."""
+        limits = [self.value - self.reach(alpha), self.value + self.reach(alpha)]
+        if self.class_sizes is not None:
+            limits += auc_score_interval(self.value, *self.class_sizes)
+        return np.clip([min(limits), max(limits)], self.lowest, self.highest)
 
     @property
     def p_value(self) -> float:
         """Two-sided, against 0."""
         if self.standard_error < 1e-12:
             return float(abs(self.value) < 1e-12)
-        return float(2 * special.stdtr(len(self.replicates) - 1, -abs(self.value) / self.standard_error))
+        return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.standard_error))
 
 
-def perfect_auc_limit(n_cases: int, n_controls: int) -> float:
-    """The lower 95% limit for an observed AUC of 1, from Hanley and McNeil's variance in Newcombe's score form."""
-    area = np.linspace(0, 1, 10_001)
+def auc_score_interval(observed: float, n_cases: int, n_controls: int) -> list[float]:
+    """The 95% limits from Hanley and McNeil's variance, in Newcombe's (2006) score form."""
+    area = np.append(np.linspace(0, 1, 10_001), observed)
     shape = 1 + ((n_cases + n_controls) / 2 - 1) * ((1 - area) / (2 - area) + area / (1 + area))
-    return float(area[np.argmax(1 - area <= 1.96**2 * area * shape / (n_cases * n_controls))])
+    inside = area[(area - observed) ** 2 <= 1.96**2 * area * (1 - area) * shape / (n_cases * n_controls)]
+    return [float(inside.min()), float(inside.max())]
 
 
 def at_least(null: np.ndarray | float, observed: float) -> np.ndarray:

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+MAX_MISSING = 0.2
+"""A gene that lacks more than this share of its values is left out."""
+
 
 def missing_share(values: Any) -> np.ndarray:
     """The share of each column that is missing. A sparse matrix is in CSR form."""

@@ -6,12 +6,17 @@ from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+import pandas as pd
+from scipy import special
 
 from ._calibration import Calibration
 from ._metrics import class_pairs, event_pairs
 from ._survival import CoxLikelihood
 
 Kind = Literal["classes", "continuous", "survival"]
+
+# Scores without signal keep their order.
+_LEAST_SHRINKAGE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,10 @@ class Outcome(ABC):
     chance: ClassVar[float] = 0.5
     lowest: ClassVar[float] = 0.0
     """The least value of the metric."""
+    judged_by_rank: ClassVar[bool] = True
+    """The metric ignores the scale of the scores."""
+    contrast: ClassVar[str]
+    """What the metric must have in order to compare anything."""
     high_score: ClassVar[str] = ""
     """What a high score stands for, where no class says it."""
 
@@ -60,6 +69,26 @@ class Outcome(ABC):
     def design(self) -> np.ndarray:
         """The outcome as orthogonal columns, for measures of association."""
 
+    @cached_property
+    def response(self) -> np.ndarray:
+        """What a squared loss fits: a column for each score, centred within each batch so that none is learnt."""
+        columns = self._uncentred_response
+        if self.batches is None:
+            return columns - columns.mean(axis=0)
+        return columns - pd.DataFrame(columns).groupby(self.batches).transform("mean").to_numpy()
+
+    @property
+    def _uncentred_response(self) -> np.ndarray:
+        return self.design
+
+    @abstractmethod
+    def batch_p_value(self, batches: np.ndarray) -> float:
+        """A test of whether the outcome differs between batches, which are coded from 0."""
+
+    def shrinkage(self, scores: np.ndarray) -> float:  # noqa: ARG002
+        """The factor that puts these out-of-fold scores on the outcome's own scale, if it has one."""
+        return 1.0
+
     @property
     @abstractmethod
     def observed(self) -> dict[str, np.ndarray]:
@@ -95,6 +124,7 @@ class Classes(Outcome):
     """`values` are class codes from 0. Beyond two classes, the AUC is the mean of each against the rest."""
 
     kind, metric, metric_name = "classes", "auc", "AUC"
+    contrast = "more than one class"
 
     @property
     def strata(self) -> np.ndarray:
@@ -120,6 +150,13 @@ class Classes(Outcome):
     def _tally(self, scores: np.ndarray, rows: Any) -> Any:
         return [class_pairs(*pair) for pair in zip(self.indicators[rows].T, scores[rows].T, strict=True)]
 
+    @property
+    def _uncentred_response(self) -> np.ndarray:
+        return 2.0 * self.indicators
+
+    def batch_p_value(self, batches: np.ndarray) -> float:
+        return _between_batches(self.design[:, 1:], batches)
+
     def calibrate(self, scores: np.ndarray) -> Calibration:
         return Calibration.fit(scores, self.values)
 
@@ -134,6 +171,7 @@ class Continuous(Outcome):
 
     kind, metric, metric_name = "continuous", "r2", "R²"
     chance, lowest, high_score = 0.0, -np.inf, "a higher value"
+    judged_by_rank, contrast = False, "two different values"
 
     @property
     def strata(self) -> np.ndarray:
@@ -157,12 +195,19 @@ class Continuous(Outcome):
         errors = errors if self.batches is None else errors - errors.mean()
         return [(total - errors @ errors, total)]
 
+    def batch_p_value(self, batches: np.ndarray) -> float:
+        return _between_batches(pd.DataFrame(self.values).rank().to_numpy(), batches)
+
+    def shrinkage(self, scores: np.ndarray) -> float:
+        centred = replace(self, values=scores[:, 0]).response[:, 0]
+        return max(float(centred @ self.response[:, 0] / (centred @ centred or 1.0)), _LEAST_SHRINKAGE)
+
 
 class Survival(Outcome):
     """`values` are the columns time and event."""
 
     kind, metric, metric_name = "survival", "c_index", "C-index"
-    high_score = "higher risk"
+    high_score, contrast = "higher risk", "an event and a longer follow-up"
 
     @cached_property
     def time(self) -> np.ndarray:
@@ -191,6 +236,32 @@ class Survival(Outcome):
 
     def _tally(self, scores: np.ndarray, rows: Any) -> Any:
         return [event_pairs(self.time[rows], self.event[rows], np.ascontiguousarray(scores[rows, 0]))]
+
+    def batch_p_value(self, batches: np.ndarray) -> float:
+        """The log-rank test, which does not take a longer follow-up for a higher risk."""
+        members = np.eye(batches.max() + 1)[batches]
+        null = CoxLikelihood(self.time, self.event).at(np.zeros(len(self)))
+        surplus, variance = null.gradient @ members, members.T @ null.curvature(members)
+        freedom = np.linalg.matrix_rank(variance, tol=1e-9)
+        return float(special.chdtrc(freedom, surplus @ np.linalg.pinv(variance, 1e-9) @ surplus)) if freedom else 1.0
+
+    def shrinkage(self, scores: np.ndarray) -> float:
+        from scipy.optimize import minimize_scalar
+
+        likelihood = CoxLikelihood(self.time, self.event)
+        bounds, options = (_LEAST_SHRINKAGE, 20), {"xatol": 1e-9}
+        return float(
+            minimize_scalar(lambda slope: -likelihood.at(slope * scores[:, 0]).value, bounds=bounds, options=options).x
+        )
+
+
+def _between_batches(columns: np.ndarray, batches: np.ndarray) -> float:
+    """The χ² test of a contingency table, for class indicators; Kruskal and Wallis's, for ranks."""
+    centred = columns - columns.mean(axis=0)
+    sums = np.eye(batches.max() + 1)[batches].T @ centred
+    between = sums.T @ (sums / np.bincount(batches)[:, None])
+    statistic = (len(columns) - 1) * np.trace(np.linalg.pinv(centred.T @ centred) @ between)
+    return float(special.chdtrc(columns.shape[1] * batches.max(), statistic))
 
 
 KINDS: dict[str, type[Outcome]] = {kind.kind: kind for kind in (Classes, Continuous, Survival)}

@@ -3,50 +3,34 @@
 from collections.abc import Sequence
 from typing import Any
 
-from anndata import AnnData
-
+from .. import evaluation
 from ..evaluation._analysis import run_analysis
+from ..evaluation._network_test import NullDraws
 from ..evaluation._plan import make_plan
 from ..evaluation._study import checked_count
 from ..get._covariates import covariate_design, factor
-from ..get._design import Groups
-from ..get._target import Target
 from ..network import Null
-from ._store import stored
-from ._study import Source, make_study
+from ._study import Request, make_study
+from ._verb import verb
 
 
+@verb
 def analyze(
-    adata: AnnData,
-    target: str,
+    request: Request,
+    model: Any = None,
     *,
-    protocol: str = "default",
     n_permutations: int | None = None,
     n_repeats: int | None = None,
-    null: Null = "shuffle",
+    null: Null | None = None,
     early_stop: bool = True,
     covariates: Sequence[str] | None = None,
-    batch: str | None = None,
     controls: bool = False,
     signature_size: int | None = None,
-    positive: Any = None,
-    negative: Any = None,
-    time: str | None = None,
-    horizon: float | None = None,
-    continuous: bool = False,
-    groups: Groups = None,
-    layer: str | None = None,
-    mask_var: Any = None,
-    network_key: str = "network",
-    n_jobs: int = -1,
-    rng: Any = 0,
-    key_added: str = "analyze",
-    copy: bool = False,
-) -> AnnData | None:
+) -> evaluation.Analysis:
     """Fit a NICK model, estimate how well it predicts, and test whether the network helps.
 
-    The analysis works on its own copy of the values. It takes logs of linear intensities and log-CPM of
-    counts, leaves out unlabelled samples and genes with more than 20% missing, and fills in the rest with
+    The analysis works on its own copy of the values. It prepares them as `pp.prepare` does,
+    leaves out unlabelled samples and genes with more than 20% missing, and fills in the rest with
     the gene's mean. All that sees the outcome happens inside the training folds.
 
     Parameters
@@ -56,21 +40,25 @@ def analyze(
     target
         The column of `.obs` to predict: two or more classes, the event if `time` is given, or a number
         if `continuous`.
+    model
+        What is saved: one of `nickbio.models.MODEL_NAMES`, or a scikit-learn estimator. `None` is the protocol's.
+        A model with a network is also what the verdict tests. One without weights on the genes gives no signature.
     protocol
-        `"default"` uses all genes, and tunes β and C by nested cross-validation. `"paper"` follows Lavi
+        `"default"` averages two ridges on all genes, with the equalised kernel. `"paper"` follows Lavi
         et al. (2012): 2,000 variable genes, 200 of them by t-test, β = 1 and C = 1.
     n_permutations, n_repeats
         The most random networks to draw, and the repeats of five-fold cross-validation. `None` is the
         protocol's own number: 199 and 5, or the paper's 50 and 1.
     null
-        `"shuffle"` permutes gene names, `"degree"` does so among genes of similar degree, and `"rewire"`
-        swaps edges so that each gene keeps its degree.
+        `"degree"` (the default protocol's) permutes gene names among genes of similar degree, `"shuffle"` (the
+        paper's) among all linked genes, and `"rewire"` swaps edges so that each gene keeps its degree.
     early_stop
         Let the default protocol stop once 20 random networks have done as well as the real one.
     covariates
         Columns of `.obs` to cross-validate alone, and together with expression.
     batch
-        A column of `.obs` to check for confounding with the outcome.
+        A column of `.obs`, by default any that reads as a batch, plate, lane or scan date; `False` for none. If it
+        tracks the outcome, samples are compared within a batch only.
     controls
         Also run shuffled outcomes, random gene sets and stability; see `controls` and `stability`.
     signature_size
@@ -85,10 +73,14 @@ def analyze(
     continuous
         Predict a number, with ridge regression and R².
     groups
-        A column whose samples stay in one fold, such as the patient. Samples that look like repeats of
-        one another stay together too, unless this is `False`.
-    layer, mask_var, network_key
-        The values to use instead of `.X`; the genes, as booleans or a column of `.var`; the key in `.varp`.
+        A column whose samples stay in one fold, by default any that reads as a patient, donor, subject or
+        animal. Samples that look like repeats of one another stay together too. `False` turns off both.
+    scale
+        The scale of the values, if it should not be told from them, or `"ranks"`; see `pp.prepare`.
+    layer, mask_var
+        The values to use instead of `.X`; the genes, as booleans or a column of `.var`.
+    network_key
+        The key in `.varp`. Of several, each gets a verdict, corrected for their number.
     n_jobs, rng
         The number of workers, which changes no result, and the seed.
 
@@ -103,18 +95,15 @@ def analyze(
     >>> nb.get.result(adata, "analyze").verdict
     'helps'
     """
-    outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
-    result = run_analysis(
+    study, adata = make_study(request), request.adata
+    return run_analysis(
         study,
         make_plan(study, n_repeats=n_repeats),
-        n_permutations=n_permutations,
-        null=null,
-        early_stop=early_stop,
+        "default" if model is None else model,
+        draws=NullDraws(n_permutations, null, early_stop),
         covariates=covariate_design(adata, covariates, study) if covariates is not None and len(covariates) else None,
-        batch=None if batch is None else factor(adata, batch, study.samples),
+        batch=factor(adata, request.batch, study.samples) if request.batch else None,
         controls=controls,
         signature_size=None if signature_size is None else checked_count(signature_size, "signature genes"),
-        n_jobs=n_jobs,
+        n_jobs=request.n_jobs,
     )
-    return stored(adata, key_added, result, copy=copy)

@@ -1,17 +1,13 @@
 """Validation across several cohorts."""
 
-from typing import Any
-
 from anndata import AnnData
 
-from .. import get
+from .. import evaluation, get
 from ..evaluation._validation import validate_across_cohorts
 from ..get._covariates import factor
-from ..get._design import Groups
 from ..get._levels import in_order, levels
-from ..get._target import Target
-from ._store import stored
-from ._study import Source, make_study
+from ._study import Request, make_study
+from ._verb import verb
 
 
 def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
@@ -21,26 +17,11 @@ def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
         raise ValueError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
 
 
+@verb
 def leave_one_cohort_out(
-    adata: AnnData,
-    target: str,
+    request: Request,
     cohort: str,
-    *,
-    protocol: str = "default",
-    positive: Any = None,
-    negative: Any = None,
-    time: str | None = None,
-    horizon: float | None = None,
-    continuous: bool = False,
-    groups: Groups = None,
-    layer: str | None = None,
-    mask_var: Any = None,
-    network_key: str = "network",
-    n_jobs: int = -1,
-    rng: Any = 0,
-    key_added: str = "leave_one_cohort_out",
-    copy: bool = False,
-) -> AnnData | None:
+) -> evaluation.CohortValidation:
     """Train on all cohorts but one and score that one, for each in turn.
 
     Genes are standardised within each cohort, without the outcomes, and must be measured in all. A patient
@@ -66,16 +47,7 @@ def leave_one_cohort_out(
     >>> nb.get.result(adata, "leave_one_cohort_out").table["n_samples"].tolist()
     [60, 60]
     """
-    if not continuous:
-        _check_same_coding(adata, target, cohort)
-    outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(
-        adata,
-        outcome,
-        Source(groups, layer, mask_var, network_key),
-        protocol=protocol,
-        rng=rng,
-        cohort=cohort,
-    )
-    result = validate_across_cohorts(study, factor(adata, cohort, study.samples), n_jobs=n_jobs)
-    return stored(adata, key_added, result, copy=copy)
+    if not request.continuous:
+        _check_same_coding(request.adata, request.target, cohort)
+    study = make_study(request, cohort=cohort)
+    return validate_across_cohorts(study, factor(request.adata, cohort, study.samples), n_jobs=request.n_jobs)

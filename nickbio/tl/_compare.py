@@ -3,18 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from anndata import AnnData
-
+from .. import evaluation
 from ..evaluation._comparison import compare_models, sweep_beta, sweep_genes
-from ..evaluation._loop import nick_trainer
+from ..evaluation._loop import make_trainer, model_name, recorded
+from ..evaluation._network_test import require_network
 from ..evaluation._plan import Scheme, make_plan
 from ..evaluation._study import checked_count
-from ..get._design import Groups
-from ..get._target import Target
-from ..models._base import NICKModel
-from ._models import model_name, networked_model, resolve_model
-from ._store import stored
-from ._study import Source, make_study
+from ..models._trainer import KernelTrainer
+from ._study import Request, make_study
+from ._verb import verb
 
 _BETAS = (0, 0.05, 0.1, 0.5, 1, 2, 5, 10)
 _SIZES = (25, 50, 100, 250, 500)
@@ -30,30 +27,16 @@ def _named(models: Any) -> Mapping[str, Any]:
     return dict(zip(names, listed, strict=True))
 
 
+@verb
 def compare(
-    adata: AnnData,
-    target: str,
+    request: Request,
     models: Sequence[Any] | Mapping[str, Any] = ("svm", "nick"),
     *,
     select: int | None = None,
     scheme: Scheme = "kfold",
     n_folds: int = 5,
     n_repeats: int | None = None,
-    protocol: str = "default",
-    positive: Any = None,
-    negative: Any = None,
-    time: str | None = None,
-    horizon: float | None = None,
-    continuous: bool = False,
-    groups: Groups = None,
-    layer: str | None = None,
-    mask_var: Any = None,
-    network_key: str = "network",
-    n_jobs: int = -1,
-    rng: Any = 0,
-    key_added: str = "compare",
-    copy: bool = False,
-) -> AnnData | None:
+) -> evaluation.Comparison:
     """Cross-validate several models on identical folds, with paired differences from the first.
 
     The other parameters are those of `cross_validate` and `analyze`.
@@ -78,36 +61,20 @@ def compare(
     >>> nb.get.result(adata, "compare").table.sort_values("auc")["model"].iloc[-1]
     'nick'
     """
-    outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
-    estimators = {name: resolve_model(model, study, select=select) for name, model in _named(models).items()}
+    study = make_study(request)
     plan = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats)
-    return stored(adata, key_added, compare_models(estimators, study, plan, n_jobs=n_jobs), copy=copy)
+    return compare_models(_named(models), study, plan, select=select, n_jobs=request.n_jobs)
 
 
+@verb
 def sweep(
-    adata: AnnData,
-    target: str,
+    request: Request,
     parameter: Literal["beta", "n_genes"] = "beta",
     *,
     values: Sequence[float] | None = None,
     model: Any = None,
     n_repeats: int | None = None,
-    protocol: str = "default",
-    positive: Any = None,
-    negative: Any = None,
-    time: str | None = None,
-    horizon: float | None = None,
-    continuous: bool = False,
-    groups: Groups = None,
-    layer: str | None = None,
-    mask_var: Any = None,
-    network_key: str = "network",
-    n_jobs: int = -1,
-    rng: Any = 0,
-    key_added: str = "sweep",
-    copy: bool = False,
-) -> AnnData | None:
+) -> evaluation.Sweep:
     """Cross-validate along β or the number of selected genes, each setting paired with no network.
 
     The best score of a sweep is optimistic, since it was picked on these folds: report `analyze`'s.
@@ -119,7 +86,7 @@ def sweep(
     values
         By default eight values of β from 0 to 10, or the paper's 25 to 500 genes.
     model
-        `"nick"` (the default), `"spectral"`, or a NICK estimator. For others use `compare`.
+        `None` is the model of the network test. Or `"nick"`, `"spectral"` or a NICK estimator.
 
     Returns
     -------
@@ -136,16 +103,16 @@ def sweep(
         raise ValueError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
     values = list((_BETAS if parameter == "beta" else _SIZES) if values is None else values)
     checked_count(len(values), "values", high=1000)
-    outcome = Target(target, positive, negative, time, horizon, continuous)
-    study = make_study(adata, outcome, Source(groups, layer, mask_var, network_key), protocol=protocol, rng=rng)
-    study.params["model"] = model_name(model)
-    estimator = networked_model(model, study)
-    if not isinstance(estimator, NICKModel):
-        raise ValueError(f"model is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
-    trainer, plan = nick_trainer(estimator, study), make_plan(study, n_repeats=n_repeats)
+    study = make_study(request)
+    model = study.protocol.tested if model is None else model
+    trainer, plan = make_trainer(model, study), make_plan(study, n_repeats=n_repeats)
+    require_network(trainer, study)
+    if not isinstance(trainer, KernelTrainer):
+        raise ValueError(f"`model` is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
+    study.params.update(recorded(model, trainer))
     if parameter == "beta":
-        result = sweep_beta(trainer, study, plan, betas=values, n_jobs=n_jobs)
+        result = sweep_beta(trainer, study, plan, betas=values, n_jobs=request.n_jobs)
     else:
         sizes = [checked_count(size if size % 1 else int(size), "genes") for size in values]
-        result = sweep_genes(trainer, study, plan, sizes=sizes, n_jobs=n_jobs)
-    return stored(adata, key_added, result, copy=copy)
+        result = sweep_genes(trainer, study, plan, sizes=sizes, n_jobs=request.n_jobs)
+    return result

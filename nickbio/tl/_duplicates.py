@@ -5,11 +5,10 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
-from ..evaluation._protocols import MAX_MISSING
 from ..evaluation._samples import Duplicates
 from ..network._checks import examples, gene_index
 from ..stats._duplicates import matching_samples
-from ..stats._missing import filled, missing_share
+from ..stats._missing import MAX_MISSING, filled, missing_share
 from ._log_values import log_values
 from ._store import stored
 

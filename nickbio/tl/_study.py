@@ -1,6 +1,7 @@
 """Making a `Study` from an AnnData. No step here sees the outcome, so each runs once on the cohort."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -9,29 +10,43 @@ from anndata import AnnData
 from scipy import sparse
 
 from .._formats import software_versions
-from ..evaluation._protocols import MAX_MISSING, protocol_named
+from ..evaluation._protocols import protocol_named
 from ..evaluation._study import Study, as_seed
+from ..get._column import column
 from ..get._covariates import factor
-from ..get._design import Groups, sample_groups
+from ..get._design import Column, donor_groups, with_repeats, within_batches
 from ..get._matrices import dense, gene_mask, matrix, network
 from ..get._steps import steps
 from ..get._target import Target
+from ..network import Network
 from ..network._checks import gene_index
 from ..pp._prepared import prepared
 from ..stats._association import column_moments, top_columns
-from ..stats._missing import filled, missing_share, standardised, unmeasured
+from ..stats._missing import MAX_MISSING, filled, missing_share, standardised, unmeasured
 from ..stats._scale import SCALE_WORDS, detect_scale
 
 
 @dataclass(frozen=True)
-class Source:
-    """The arguments of a `tl` function that say where the data is."""
+class Request:
+    """What every verb on an outcome is told. `analyze` documents the fields."""
 
-    groups: Groups = None
+    adata: AnnData
+    target: str
+    _: KW_ONLY
+    protocol: str = "default"
+    positive: Any = None
+    negative: Any = None
+    time: str | None = None
+    horizon: float | None = None
+    continuous: bool = False
+    groups: Column = None
+    batch: Column = None
+    scale: str | None = None
     layer: str | None = None
     mask_var: Any = None
-    network_key: str = "network"
-    scale: str | None = None
+    network_key: str | Sequence[str] = "network"
+    n_jobs: int = -1
+    rng: Any = 0
 
 
 def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -50,12 +65,18 @@ def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -
     return values, missing
 
 
-def make_study(
-    adata: AnnData, target: Target, source: Source, *, protocol: str, rng: Any, cohort: str | None = None
-) -> Study:
+def _networks(request: Request, genes: pd.Index) -> dict[str, Network]:
+    keys, adata = request.network_key, request.adata
+    # A model may need no network, but each of several was asked for by name.
+    keys = [keys] * (keys in adata.varp) if isinstance(keys, str) else list(dict.fromkeys(keys))
+    return {key: network(adata, key=key).subgraph(genes) for key in keys}
+
+
+def make_study(request: Request, *, cohort: str | None = None) -> Study:
     """Prepare the values, keep the labelled samples and the protocol's genes, and fill in missing values."""
-    rules, seed = protocol_named(protocol), as_seed(rng)
-    values, preparation, details = prepared(adata, layer=source.layer, scale=source.scale)
+    adata, rules, seed = request.adata, protocol_named(request.protocol), as_seed(request.rng)
+    target = Target(**{item.name: getattr(request, item.name) for item in fields(Target)})
+    values, preparation, details = prepared(adata, layer=request.layer, scale=request.scale)
     empty = unmeasured(values)
     rows, outcome, outcome_notes = target.read(adata, unmeasured=empty)
     notes = [*dict.fromkeys([*steps(adata)["detail"], *details]), *outcome_notes]
@@ -63,11 +84,11 @@ def make_study(
         values = values if len(rows) == adata.n_obs else values[rows]
         missing = missing_share(values)
     else:
-        values, missing = _within_cohorts(adata, cohort, values, source.layer)
+        values, missing = _within_cohorts(adata, cohort, values, request.layer)
         values = values[rows]
         notes.append("Each gene was standardised within each cohort, without the outcomes.")
 
-    wanted = gene_mask(adata, source.mask_var)
+    wanted = gene_mask(adata, request.mask_var)
     kept = np.flatnonzero(wanted & (missing <= MAX_MISSING))
     if not len(kept):
         raise ValueError(
@@ -83,27 +104,37 @@ def make_study(
     # Repeats are sought among all genes: the few of a mask would hide them.
     measured = np.flatnonzero(missing <= MAX_MISSING)
     values = filled(values if len(measured) == adata.n_vars else values[:, measured])
-    groups = sample_groups(adata, source.groups, rows, values, notes)
+    ignored = [str(column(adata, name).name) for name in (request.target, cohort) if name]
+    cohorts = None if cohort is None else factor(adata, cohort, adata.obs_names)[rows]
+    groups, donors, donor_notes = donor_groups(adata, rows, request.groups, ignored=ignored, within=cohorts)
+    groups, repeat_notes = (
+        (groups, []) if request.groups is False else with_repeats(groups, values, adata.obs_names[rows])
+    )
+    outcome, batches, batch_notes = within_batches(adata, rows, request.batch, outcome, groups, ignored=ignored)
+    notes += donor_notes + repeat_notes + batch_notes
     values = values if len(kept) == len(measured) else values[:, wanted[measured]]
-    if rules.n_variable_genes is not None and len(kept) > rules.n_variable_genes:
-        variable = top_columns(column_moments(values)[1], rules.n_variable_genes, adata.var_names[kept])
+    n_variable = rules.n_variable_genes(*values.shape)
+    if n_variable is not None and len(kept) > n_variable:
+        variable = top_columns(column_moments(values)[1], n_variable, adata.var_names[kept])
         notes.append(f"The {len(variable):,} most variable of {len(kept):,} genes were kept.")
         values, kept = values[:, variable], kept[variable]
 
     genes = gene_index(adata.var_names[kept])
-    induced = network(adata, key=source.network_key).subgraph(genes) if source.network_key in adata.varp else None
-    if induced is not None:
-        genes = induced.genes
-        n_linked = int((induced.degrees > 0).sum())
-        notes.append(f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges.")
-    settings = {"groups": source.groups, "layer": source.layer, "protocol": protocol, "rng": seed}
+    networks = _networks(request, genes)
+    for key, induced in networks.items():
+        which, n_linked = f" of {key!r}" * (len(networks) > 1), int((induced.degrees > 0).sum())
+        notes.append(f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges{which}.")
+    settings = {"groups": request.groups, "layer": request.layer, "protocol": rules.name, "rng": seed}
+    settings |= {"group_columns": donors, "batch_columns": batches, "n_samples_read": adata.n_obs}
+    settings |= {"max_missing": MAX_MISSING, "n_variable_genes": n_variable}
     return Study(
         values=values if sparse.issparse(values) else np.asfortranarray(values),
         samples=adata.obs_names[rows],
-        genes=genes,
+        # The network's own index, which it recognises without comparing names.
+        genes=next((induced.genes for induced in networks.values()), genes),
         outcome=outcome,
         groups=groups,
-        network=induced,
+        networks=networks,
         protocol=rules,
         seed=seed,
         notes=notes,

@@ -8,8 +8,8 @@ from anndata import AnnData
 
 from .. import get
 from ..evaluation import Clustering, PrincipalComponents
-from ..evaluation._protocols import MAX_MISSING
 from ..stats._components import find_clusters, fit_components
+from ..stats._missing import MAX_MISSING
 from ._log_values import log_values
 
 

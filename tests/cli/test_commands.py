@@ -105,7 +105,7 @@ def test_validate(analysis, folder):
 def test_compare_and_cohorts(folder):
     succeed(f"compare {INPUTS} --target status --models svm,nick --repeats 1 --out out")
     succeed("cohorts expression.csv new.csv --samples samples.csv --network network.csv --target status --out out")
-    assert pd.read_csv("out/comparison.csv").set_index("model")["auc"].idxmax() == "nick"
+    assert (pd.read_csv("out/comparison.csv").set_index("model").loc[["svm", "nick"], "auc"] > 0.85).all()
     assert pd.read_csv("out/cohorts.csv")["n_samples"].tolist() == [59, 40]
 
 

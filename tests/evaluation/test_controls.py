@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import nickbio as nb
-from nickbio.models._trainer import Trainer
+from nickbio.models._contract import Samples
 from nickbio.stats._outcome import Classes
 
 
@@ -79,7 +79,7 @@ def test_a_bootstrap_refit_is_a_plain_fit_on_the_repeated_samples(adata):
     X, y, network = adata.to_df(), adata.obs["outcome"].to_numpy(), nb.get.network(adata)
     rows = np.sort(np.random.default_rng(0).integers(60, size=60))
     model = nb.models.NICKClassifier(network)
-    trainer = Trainer(model, adata.X, X.columns, network=network, outcome=Classes(y, (0, 1)), groups=np.arange(60))
+    trainer = model.trainer(Samples(adata.X, X.columns, Classes(y, (0, 1)), np.arange(60)), [network])
     np.testing.assert_allclose(
         trainer.fit(rows, calibrate=False).weights, model.fit(X.iloc[rows], y[rows]).coef_, atol=1e-7
     )

@@ -10,7 +10,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import roc_auc_score
 
 import nickbio as nb
-from nickbio.models import NICKClassifier, NICKCox, NICKRidge, SpectralClassifier
+from nickbio.models import NICKClassifier, NICKCox, NICKRidge, NICKRidgeClassifier, SpectralClassifier
 
 
 def cross_validated(adata, model=None, target="outcome", **options):
@@ -27,6 +27,11 @@ def cross_validated(adata, model=None, target="outcome", **options):
         NICKClassifier(beta=(0, 1, 10), C=(0.1, 10), select=80),
         SpectralClassifier(select=25),
         NICKRidge(),
+        NICKRidge(average=True),
+        NICKRidgeClassifier(),
+        NICKRidgeClassifier(average=True),
+        NICKRidgeClassifier(average=True, select=25),
+        NICKCox(average=True),
         NICKCox(select=25),
     ],
     ids=repr,
@@ -47,15 +52,15 @@ def test_the_shared_kernel_equals_plain_fits_on_each_fold(adata, model):
 
 
 def test_the_interval_is_nadeau_and_bengios(adata):
-    result = cross_validated(adata, "svm", n_repeats=3)
+    result = cross_validated(adata[:, 20:].copy(), "svm", n_repeats=3)
     folds = result.out_of_fold.groupby(["repeat", "fold"])
     areas = np.array([roc_auc_score(adata.obs["outcome"][f["sample"]], f["score"]) for _, f in folds])
-    reach = stats.t.ppf(0.975, 14) * np.sqrt((1 / 15 + 1 / 4) * areas.var(ddof=1))
+    reach = stats.t.ppf(0.975, 4) * np.sqrt((1 / 15 + 1 / 4) * areas.var(ddof=1))
     assert_allclose([result.score, *result.ci], np.minimum(areas.mean() + np.array([0, -reach, reach]), 1))
     assert np.trapezoid(result.roc["tpr"], result.roc["fpr"]) == pytest.approx(result.score, abs=0.01)
 
 
-@pytest.mark.parametrize(("model", "protocol"), [("nick_tuned", "default"), ("nick", "paper")])
+@pytest.mark.parametrize(("model", "protocol"), [("default", "default"), ("nick", "paper")])
 def test_noise_averages_one_half(model, protocol):
     cohorts = (nb.datasets.simulate(n_samples=50, n_genes=600, effect=0, rng=seed) for seed in range(20))
     assert np.mean([cross_validated(one, model, protocol=protocol).score for one in cohorts]) == pytest.approx(
@@ -117,7 +122,7 @@ def test_ten_cell_types():
 
 def test_compare_pairs_the_models_on_the_folds_of_cross_validate(adata):
     nb.tl.compare(adata, "outcome", ["svm", "nick", DummyClassifier()], n_repeats=2, n_jobs=1)
-    nb.tl.sweep(adata, "outcome", values=[1, 0], n_repeats=2)
+    nb.tl.sweep(adata, "outcome", values=[1, 0], model="nick", n_repeats=2)
     table, sweep = nb.get.result(adata, "compare").table, nb.get.result(adata, "sweep").table
     plain, nick = (cross_validated(adata, name, n_repeats=2).folds["score"] for name in ("svm", "nick"))
     t = (nick - plain).mean() / np.sqrt((1 / 10 + 1 / 4) * (nick - plain).var())
@@ -134,9 +139,9 @@ def test_compare_pairs_the_models_on_the_folds_of_cross_validate(adata):
         ({"model": NICKRidge()}, "does not fit"),
         ({"n_folds": 31}, "has 30 sample.*too few"),
         ({"n_repeats": 10**9}, "repeats"),
-        ({"protocol": "fast"}, "protocol is 'fast'"),
+        ({"protocol": "fast"}, "`protocol` is 'fast'"),
         ({"layer": "raw"}, "no layer 'raw'"),
-        ({"network_key": "other"}, "no network"),
+        ({"network_key": "other", "model": "nick"}, "no network"),
         ({"n_jobs": 0}, "jobs is 0"),
     ],
 )

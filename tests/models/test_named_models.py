@@ -37,7 +37,7 @@ def cross_validated(adata):
 
 def test_every_model_finds_planted_signal():
     auc = cross_validated(nb.datasets.simulate(n_samples=120, n_genes=200, n_modules=2, effect=0.7))
-    assert len(auc) == 12
+    assert len(auc) == len(nb.models.MODEL_NAMES)
     assert auc[auc < 0.75].empty
 
 
@@ -70,7 +70,7 @@ def test_every_model_takes_three_classes(cohort, name):
 
 
 def test_an_unknown_name_lists_the_names_and_a_missing_network_is_named():
-    with pytest.raises(ValueError, match=r"'forest'\. Choose from: svm, nick, spectral, .*, ridge"):
+    with pytest.raises(ValueError, match=r"'forest'\. Choose from: default, svm, nick, .*, ridge"):
         nb.models.make_model("forest")
     with pytest.raises(ValueError, match="'hypergene' needs a gene network"):
         nb.models.make_model("hypergene")

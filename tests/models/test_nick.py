@@ -91,7 +91,8 @@ def test_the_objective_is_never_above_libsvms(seed, n, p, C, weight, repeats):
 def test_the_default_scales_the_kernel_and_balances_the_classes(case):
     X, y, network = case
     X, y = X[10:], np.where(np.arange(50) < 15, 0, y[10:])
-    q = np.linalg.inv(np.eye(200) + laplacian(network))
+    penalty = np.eye(200) + laplacian(network) * 10 / network.degrees[network.degrees > 0].mean()
+    q = np.linalg.inv(penalty) * np.sqrt(np.outer(penalty.diagonal(), penalty.diagonal()))
     centred = (X - X.mean()).to_numpy()
     q /= np.mean(np.diag(centred @ q @ centred.T))
     assert_allclose(NICKClassifier(network).fit(X, y).coef_, libsvm_weights(X, y, q, 1, "balanced"), atol=1e-5)
@@ -160,19 +161,22 @@ def test_cox_with_a_network_minimises_its_objective(adata):
     assert np.abs(optimize.approx_fprime(model.coef_, objective, 1e-7)).max() < 1e-4
 
 
-@pytest.mark.parametrize("settings", [{}, {"select": 10}, {"select": 10, "restrict": "pivots"}, {"C": 100}])
-@pytest.mark.parametrize("kind", ["two classes", "three classes", "continuous", "survival"])
+@pytest.mark.parametrize(
+    "settings", [{}, {"select": 10}, {"select": 10, "restrict": "pivots"}, {"C": 100}, {"average": True}]
+)
+@pytest.mark.parametrize("kind", ["two classes", "three classes", "ridge", "continuous", "survival"])
 def test_gene_space_gives_the_kernels_model(kind, settings, monkeypatch):
     adata = nb.datasets.simulate(n_samples=250, n_genes=60)
     X, obs = adata.to_df(), adata.obs
     model, y = {
         "two classes": (NICKClassifier, obs["outcome"]),
         "three classes": (NICKClassifier, obs["outcome"] + obs["event"]),
+        "ridge": (nb.models.NICKRidgeClassifier, obs["outcome"] + obs["event"]),
         "continuous": (NICKRidge, obs["time"]),
         "survival": (NICKCox, obs[["time", "event"]]),
     }[kind]
     by_kernel = model(nb.get.network(adata), **settings).fit(X, y)
-    monkeypatch.setattr("nickbio.models._geometry.MAX_KERNEL_SAMPLES", 0)
+    monkeypatch.setattr("nickbio.models._cohort.MAX_KERNEL_SAMPLES", 0)
     monkeypatch.setattr("nickbio.models._geometry.KernelSpace", None)
     monkeypatch.setattr("nickbio.models._linear_svm._WORKING_SET", 20)
     by_genes = model(nb.get.network(adata), **settings).fit(X.astype(pd.SparseDtype(float, 0)), y)

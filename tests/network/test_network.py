@@ -149,11 +149,12 @@ def test_the_equalised_kernel_equals_a_dense_solve_in_any_unit_of_the_weights(un
     scaling = np.sqrt(1 + beta * strength)
     expected = scaling[:, None] * dense_q(adjacency, beta) * scaling
     network = nb.Network.from_adjacency(unit * adjacency, X.columns)
-    assert_allclose(network.kernel(X, laplacian="equalized"), X @ expected @ X.T, atol=1e-4)
+    kernel = X.to_numpy() @ expected @ X.to_numpy().T
+    assert_allclose(network.kernel(X, laplacian="equalized"), kernel, atol=1e-4)
     assert_allclose(network.smooth(X, laplacian="equalized"), X @ expected, atol=1e-8)
     for root in ("symmetric", "cholesky"):
         features = network.transform(X, laplacian="equalized", root=root)
-        assert_allclose(features @ features.T, X @ expected @ X.T, atol=1e-8)
+        assert_allclose(features @ features.T, kernel, atol=1e-8)
 
 
 def test_the_equalised_kernel_gives_hubs_leaves_and_unlinked_genes_of_string_the_same_say(real_cohort):

@@ -61,12 +61,12 @@ def holding(result):
 def test_the_warning_and_the_answer_come_first_and_the_methods_last(analysed, report):
     result, text = nb.get.result(analysed), Page(report).text
     parts = [
-        "Warning: the batch predicts the outcome",
+        "The batch “plate” tracks the outcome",
         f"AUC {result.auc:.2f}",
         "Does the network help?",
         *result.cross_validation.notes["note"],
-        f"The saved model has β = {result.beta:g} and C = {result.C:g}",
-        "a linear support vector machine",
+        result.saved_model_words(),
+        "ridge regression on the classes",
         "19 random networks made by shuffling",
         "Lavi O, Dror G, Shamir R",
         "seed 0",
@@ -104,17 +104,16 @@ def test_the_page_is_the_same_from_a_saved_file_whatever_matplotlib_s_settings(a
 @pytest.mark.parametrize(
     ("verdict", "said", "unsaid"),
     [
-        ("helps", "the interval of the gain includes zero", "does not prove"),
+        ("helps", "Yes, it helps", "does not prove"),
         ("no evidence", "does not prove that the network has no effect", "it helps"),
         ("hurts", "No, it hurts", "does not prove"),
     ],
 )
 def test_each_verdict_is_worded_with_its_doubt(analysed, page_of, verdict, said, unsaid):
-    test = replace(nb.get.result(analysed).network_test, verdict=verdict, difference_ci=np.array([-0.1, 0.1]))
+    test = replace(nb.get.result(analysed).network_test, verdict=verdict, planted_gains=None)
     text = page_of(holding(test)).text
     assert said in text
     assert unsaid not in text
-    assert "Warning" not in text
 
 
 @pytest.mark.parametrize(
@@ -139,7 +138,7 @@ def test_a_score_near_chance_is_not_praised(small, page_of):
     nb.tl.cross_validate(small, "coin", scheme="loo", protocol="paper", n_jobs=1)
     text = page_of(small).text
     assert "not clearly better than chance" in text
-    assert "the model “nick”" in text
+    assert "a linear support vector machine" in text
     assert "leave-one-out" in text
     assert "Nadeau" not in text
 

@@ -1,0 +1,113 @@
+"""What a model can do, and what the cross-validation loop may ask of it."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..network import Network
+from ..stats._calibration import Calibration
+from ..stats._folds import Split, inner_splits
+from ..stats._outcome import Outcome
+
+NO_SAMPLES = np.empty(0, dtype=int)
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """A model's own `abilities`; those of other scikit-learn estimators are read off their parts."""
+
+    kinds: tuple[str, ...]
+    """The kinds of outcome that it fits."""
+    network: bool
+    """It uses a network."""
+    shared_kernel: bool
+    """One kernel serves all its folds, and it can be refitted with another β or number of genes."""
+    linear: bool
+    """It has weights on the genes, and so can be saved as a signature."""
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The cohort of which a trainer fits subsets."""
+
+    values: Any
+    genes: pd.Index | None
+    outcome: Outcome
+    groups: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """What a model fitted on the training samples says of the test samples."""
+
+    scores: np.ndarray
+    probabilities: np.ndarray | None = None
+    beta: float = np.nan
+    C: float = np.nan
+    inner_scores: np.ndarray | None = None
+    """Out-of-fold scores of the training samples themselves."""
+    seconds: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A linear model: scores are (X - center) weightsᵀ + intercept."""
+
+    weights: np.ndarray
+    center: np.ndarray
+    intercept: np.ndarray
+    selected: np.ndarray | None
+    beta: float = np.nan
+    C: float = np.nan
+    calibration: Calibration | None = None
+    network_shares: np.ndarray | None = None
+    """For an averaged model, each network's say in it, from 0 to 1."""
+
+
+class Trainer(ABC):
+    """Fits one model on any subset of one cohort. It is all that the loop knows of a model."""
+
+    releases_gil = False
+
+    def __init__(self, model: Any, samples: Samples, networks: list[Network], abilities: Abilities, seed: int) -> None:
+        self.model, self.samples, self.networks, self.abilities, self._seed = model, samples, networks, abilities, seed
+
+    @abstractmethod
+    def with_networks(self, networks: list[Network]) -> Self:
+        """The same model on other networks, already matched to the genes. With none, it has no network."""
+
+    def with_samples(self, **changes: Any) -> Self:
+        """The same model on another outcome or other values."""
+        other = copy(self)
+        other.samples = replace(self.samples, **changes)
+        return other
+
+    def settled(self, fit: Fit) -> Self:  # noqa: ARG002
+        """The model with the settings that `fit` chose."""
+        return self
+
+    def prepare(self, n_workers: int = 1) -> None:  # noqa: B027
+        """Do now what the folds share, so that workers do not each do it."""
+
+    @abstractmethod
+    def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:
+        """Fit on `train` and score `test`. `calibrate` adds inner scores, and probabilities made from them."""
+
+    @abstractmethod
+    def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
+        """A linear model's weights on the original genes."""
+
+    def _inner_splits(self, train: np.ndarray) -> list[Split]:
+        splits = inner_splits(
+            self.samples.outcome[train], self.samples.groups[train], np.random.default_rng(self._seed)
+        )
+        # A class of one sample allows no folds, which leaves the training scores.
+        return splits or [(np.arange(len(train)),) * 2]
+
+    def _calibrated(self, prediction: Prediction, train: np.ndarray) -> Prediction:
+        calibration = self.samples.outcome[train].calibrate(prediction.inner_scores)  # type: ignore[arg-type]
+        return replace(prediction, probabilities=calibration.probabilities(prediction.scores) if calibration else None)
