@@ -181,7 +181,7 @@ def genes_of(frame: pd.DataFrame, file: SampleFile) -> tuple[np.ndarray, pd.Data
     if from_gencode or tool.gene is not None:
         notes.append(f"The counts of {len(ids):,} transcripts were summed for each gene.")
     elif top.str.match(r"ENS[A-Z]*T\d|[NX][MR]_\d").mean() > 0.5:
-        notes.append("The features are transcripts; `probes` takes a table of their genes.")
+        notes.append("The features are transcripts; a probe table of their genes would sum them.")
     places, names = pd.factorize(genes.where(~is_tally))
     first = (places >= 0) & ~pd.Index(places).duplicated()
     return places, described[first].set_axis(list(names)), notes

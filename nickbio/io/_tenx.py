@@ -99,21 +99,23 @@ def _read_mtx(path: Path) -> tuple[Any, list[str], pd.DataFrame]:
 
 
 def read_tenx(paths: list[Path], hints: Hints) -> Reading:
-    """Read the cells of one or more samples. With several, `.obs["sample"]` says whose each is."""
+    """Read the cells of one or more samples. `.obs["sample"]` says whose each is."""
     parts = [_read_mtx(path) if is_matrix(path) else _read_h5(path) for path in paths]
     features = parts[0][2]
     for path, (_, barcodes, theirs) in zip(paths, parts, strict=True):
         require_unique(barcodes, path)
         if not theirs["id"].equals(features["id"]):
             raise ValueError(f"{path} and {paths[0]} list different features. Count both with the same reference.")
-    counts, obs = parts[0][0], pd.DataFrame(index=parts[0][1])
-    if len(paths) > 1:
-        names = name_files(
-            [re.sub(r"[._-]?matrix\.mtx(\.gz)?$", "", str(path.absolute())) for path in paths], hints.samples
-        )
-        counts = sparse.vstack([part[0] for part in parts], format="csr")
-        cells = {f"{name}_{barcode}": name for name, part in zip(names, parts, strict=True) for barcode in part[1]}
-        obs = pd.Series(cells, dtype="category").to_frame("sample")
+    names = name_files(
+        [re.sub(r"[._-]?matrix\.mtx(\.gz)?$", "", str(path.absolute())) for path in paths], hints.samples
+    )
+    counts = sparse.vstack([part[0] for part in parts], format="csr") if len(parts) > 1 else parts[0][0]
+    cells = {
+        f"{name}_" * (len(parts) > 1) + barcode: name
+        for name, part in zip(names, parts, strict=True)
+        for barcode in part[1]
+    }
+    obs = pd.Series(cells, dtype="category").to_frame("sample")
     notes = []
     kinds = features.pop("kind") if "kind" in features else pd.Series(_EXPRESSION, index=features.index)
     if 0 < (is_gene := (kinds == _EXPRESSION).to_numpy()).sum() < len(kinds):

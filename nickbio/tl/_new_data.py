@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from scipy import sparse
 
 from ..genes import match_ids
 from ..get._matrices import dense, matrix
@@ -82,8 +83,15 @@ def _starting_values(adata: AnnData, trained: Preparation, layer: str | None, sc
     return matrix(adata, layer), "log"
 
 
-def _has_repeats(adata: AnnData, columns: list[str]) -> bool:
-    return set(columns) <= set(adata.obs) and bool(adata.obs.duplicated(columns).any())
+def _are_cells(adata: AnnData, columns: list[str]) -> bool:
+    """Whether rows share a donor or, if the donors' column has another name here, are as empty as cells are."""
+    if set(columns) <= set(adata.obs):
+        return bool(adata.obs.duplicated(columns).any())
+    return (
+        (sparse.issparse(adata.X)
+        and adata.X.nnz < adata.n_obs * adata.n_vars / 3)
+        or bool(adata.obs_names.str.contains("[ACGT]{14}").all())
+    )
 
 
 def gene_expression(
@@ -96,10 +104,10 @@ def gene_expression(
     """
     steps, trained = signature.preparation, _training_probes(adata.var_names, signature)
     ranks = steps.normalization == "ranks"
-    if (by := steps.pseudobulk) and not pseudobulk_columns(adata) and _has_repeats(adata, by):
+    if (by := steps.pseudobulk) and not pseudobulk_columns(adata) and _are_cells(adata, by):
         raise ValueError(
-            f"The model was trained on cells summed by {', '.join(by)}, and the data has several rows for one of "
-            "those. Sum them first, with `pseudobulk`."
+            f"The model was trained on cells summed by {', '.join(by)}, and the data holds single cells. "
+            "Sum them first, with `pseudobulk`."
         )
     if scale == "ranks" and not ranks:
         raise ValueError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")

@@ -11,7 +11,7 @@ from .. import get
 from ..evaluation import DifferentialExpression
 from ..get._design_columns import batch_columns, batch_labels, donor_columns, donor_labels
 from ..get._levels import levels, numbers
-from ..get._steps import recorded_logs
+from ..get._steps import pseudobulk_columns, recorded_logs
 from ..get._target import Target
 from ..pp._prepared import kept_counts
 from ._differential import differential_expression
@@ -24,7 +24,8 @@ def _covariate(column: pd.Series) -> pd.Series:
 
 
 def _donors(adata: AnnData, groups: Any) -> pd.Series | None:
-    names = donor_columns(adata.obs) if groups is None else [groups] if groups else []
+    summed_by = [name for name in pseudobulk_columns(adata)[:1] if name in adata.obs and not adata.obs[name].is_unique]
+    names = summed_by + donor_columns(adata.obs) if groups is None else [groups] if groups else []
     if not names:
         return None
     labels = donor_labels(get.column(adata, names[0]))
