@@ -38,7 +38,8 @@ def spread(command: Callable[..., None]) -> Callable[..., None]:
     A parameter of the command's own takes the place of a field of the same name, which is then `None`.
     """
     own = inspect.signature(command).parameters
-    parameters, groups = [], {}
+    parameters = []
+    groups: dict[str, tuple[Any, list[str]]] = {}
     for name, parameter in own.items():
         kind, without = _split(parameter.annotation)
         if dataclasses.is_dataclass(kind):

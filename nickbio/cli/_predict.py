@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -32,7 +32,7 @@ def predict(
     output = file_output("predict", out, ".csv", inputs, force)
     model = Signature.load(signature)
     adata, mapping = load_for(model, probes=preparation.probes, **data.keywords())
-    keywords = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
+    keywords: dict[str, Any] = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
         tl.contributions(adata, model, explain, **keywords)
         parts = get.result(adata, "contributions")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from ._bytes import StrPath
 
@@ -48,7 +49,7 @@ def check_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Non
 @contextmanager
 def _finishing_with(clean_up: Callable[[], None]) -> Iterator[None]:
     """Like `finally`, but also when a signal ends the process, which runs no `finally`."""
-    previous = {}
+    previous: dict[int, Any] = {}
 
     def end(number: int, frame: FrameType | None) -> None:
         try:
