@@ -7,6 +7,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
+import pandas as pd
+
 import nickbio as nb
 
 PROBES = {"vantveer": "rosetta_hu25k.tsv", "vandevijver": "rosetta_hu25k.tsv", "all_chiaretti": "GPL8300.tsv"}
@@ -66,3 +68,14 @@ def print_table(header, rows):
     print("| " + " | ".join(header) + " |\n|" + "---|" * len(header))
     for row in rows:
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
+
+
+def benchmark_cohorts():
+    """Each cohort of the benchmark by name, with STRING."""
+    graph = network("string_700")
+    for name in pd.read_csv(data("benchmark/INDEX.tsv"), sep="\t")["name"]:
+        adata = nb.io.read_expression(
+            data(f"benchmark/{name}/expression.tsv.gz"), data(f"benchmark/{name}/samples.tsv")
+        )
+        nb.pp.add_network(adata, graph)
+        yield name, adata
