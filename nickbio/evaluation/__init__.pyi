@@ -1,4 +1,5 @@
 from ._analysis import Analysis as Analysis
+from ._cohorts import CohortValidation as CohortValidation
 from ._comparison import Comparison as Comparison
 from ._comparison import Sweep as Sweep
 from ._controls import Controls as Controls
@@ -18,5 +19,4 @@ from ._samples import Contributions as Contributions
 from ._samples import Duplicates as Duplicates
 from ._samples import Predictions as Predictions
 from ._saved_model import ShortSignature as ShortSignature
-from ._validation import CohortValidation as CohortValidation
 from ._validation import Validation as Validation

@@ -1,24 +1,17 @@
 """Scoring models on cohorts that they were not trained on."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from .._parallel import parallel_map
-from .._progress import track
-from ..models._contract import Trainer
 from ..models._signature import Signature, prediction_table
 from ..stats._duplicates import matching_samples, merged_groups
 from ..stats._missing import standardised
 from ..stats._outcome import Outcome
-from ._loop import make_trainer, recorded
-from ._performance import Performance, difference_words, notes_table, performance_tables, score_words
+from ._performance import Performance, performance_tables, score_words
 from ._plan import bootstrap
-from ._result import Result
-from ._study import Study
 
 Harmonization = Literal["zscore", "center", "none"]
 
@@ -71,38 +64,6 @@ class Validation(Performance):
         )
 
 
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class CohortValidation(Result):
-    """The result of `tl.leave_one_cohort_out`.
-
-    Examples
-    --------
-    >>> adata = nb.datasets.simulate()
-    >>> adata.obs["site"] = ["A", "B", "C"] * 40
-    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site")
-    >>> nb.get.result(adata, "leave_one_cohort_out").table["cohort"].tolist()
-    ['A', 'B', 'C']
-    """
-
-    metric: str
-    score: float
-    """The mean over cohorts."""
-    table: pd.DataFrame
-    """One row a held-out `cohort`: `n_samples`, `n_overlap`, `score`, `ci_low`, `ci_high`, `beta`, `no_network`,
-    and the paired `difference` from that with `difference_low` and `difference_high`."""
-    n_genes: int
-    notes: pd.DataFrame
-
-    def summary(self) -> str:
-        """The result in plain words, a line a cohort."""
-        return "\n".join(
-            f"{row.cohort}: {score_words(self.metric, row.score, (row.ci_low, row.ci_high))} on "
-            f"{row.n_samples:,} samples, with {row.n_overlap:,} left out as training patients; against no network "
-            f"{difference_words(row.difference, (row.difference_low, row.difference_high))}."
-            for row in self.table.itertuples()
-        )
-
-
 def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
     """Move each of the signature's genes, the columns here, onto its training distribution."""
     if method not in HARMONIZATIONS:
@@ -113,7 +74,7 @@ def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmoniza
     return standardised(expression, scale=method == "zscore") * scaling + signature.center
 
 
-def _require_scorable(outcome: Outcome, cohort: str, n_overlap: int) -> None:
+def require_scorable(outcome: Outcome, cohort: str, n_overlap: int) -> None:
     for code, name in outcome.essential_strata.items():
         if (count := np.count_nonzero(outcome.strata == code) if len(outcome) else 0) < 2:
             raise ValueError(
@@ -126,7 +87,7 @@ def external_performance(
     signature: Signature, expression: pd.DataFrame, outcome: Outcome, *, n_overlap: int, seed: int
 ) -> dict[str, Any]:
     """The `Performance` fields of a `Validation`, but for its notes."""
-    _require_scorable(outcome, "the new cohort", n_overlap)
+    require_scorable(outcome, "the new cohort", n_overlap)
     scores = signature.scores(expression)
     repeats = matching_samples(standardised(expression).fillna(0).to_numpy())
     found = bootstrap(outcome, scores, merged_groups(np.arange(len(outcome)), repeats), seed=seed)
@@ -148,35 +109,3 @@ def external_performance(
         "n_samples": len(outcome),
         "threshold": signature.threshold if calibration and len(outcome.classes) == 2 else None,
     }
-
-
-def _held_out_cohort(trainer: Trainer, study: Study, cohorts: np.ndarray, name: str) -> dict[str, Any]:
-    train, held_out = np.flatnonzero(cohorts != name), np.flatnonzero(cohorts == name)
-    test = held_out[~np.isin(study.groups[held_out], study.groups[train])]
-    outcome, n_overlap = study.outcome[test], len(held_out) - len(test)
-    _require_scorable(outcome, f"cohort {name!r}", n_overlap)
-    _require_scorable(study.outcome[train], f"the cohorts other than {name!r}", 0)
-    fits = [one.predict(train, test) for one in (trainer, trainer.with_networks([]))]
-    found, plain = (bootstrap(outcome, fit.scores, study.groups[test], seed=study.seed) for fit in fits)
-    row = {"cohort": name, "n_samples": len(test), "n_overlap": n_overlap, "score": found.value}
-    row |= zip(("ci_low", "ci_high"), found.interval(), strict=True)
-    row |= {"beta": fits[0].beta, "no_network": plain.value, "difference": (found - plain).value}
-    return row | dict(zip(("difference_low", "difference_high"), (found - plain).interval(), strict=True))
-
-
-def validate_across_cohorts(study: Study, cohorts: np.ndarray, *, n_jobs: int) -> CohortValidation:
-    """Hold out each cohort in turn. The study's genes are already standardised within each."""
-    names = list(dict.fromkeys(cohorts))
-    trainer = make_trainer("default", study)
-    study.required_network()
-    trainer.prepare()
-    rows = parallel_map(partial(_held_out_cohort, trainer, study, cohorts), names, n_jobs=n_jobs)
-    table = pd.DataFrame(track(rows, "Cohorts", len(names)))
-    return CohortValidation(
-        metric=study.outcome.metric,
-        score=float(table["score"].mean()),
-        table=table,
-        n_genes=len(study.genes),
-        notes=notes_table(study.notes),
-        params=study.params | recorded("default", trainer),
-    )

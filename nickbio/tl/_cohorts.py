@@ -3,7 +3,7 @@
 from anndata import AnnData
 
 from .. import evaluation, get
-from ..evaluation._validation import validate_across_cohorts
+from ..evaluation._cohorts import validate_across_cohorts
 from ..get._covariates import factor
 from ..get._levels import in_order, levels
 from ._study import Request, make_study
