@@ -57,3 +57,8 @@ def test_code_is_compiled_where_no_cache_can_be_written(tmp_path):
     )
     environment = {"HOME": str(tmp_path / "__pycache__"), "PYTHONPATH": str(Path(nb.__file__).parents[1])}
     assert subprocess.check_output([sys.executable, tmp_path / "program.py"], env=environment) == b"42\n"
+
+
+def test_all_cached_code_is_compiled_that_way():
+    sources = {path.name: path.read_text(encoding="utf-8") for path in Path(nb.__file__).parent.rglob("*.py")}
+    assert [name for name, text in sources.items() if "cache=True" in text and "_jit import" not in text] == []

@@ -17,13 +17,17 @@ def analyze(
     *,
     out: o.Folder,
     force: o.Force = False,
+    model: Annotated[str | None, Option(help=f"The model to fit and save, {o.MODEL_NAMES}")] = None,
     covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
     controls: Annotated[
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
     ] = False,
     signature_size: Annotated[int | None, Option(min=1, help="Also fit a signature of this many genes.")] = None,
     n_permutations: o.Permutations = None,
-    null: Annotated[Literal["shuffle", "degree", "rewire"], Option(help="The kind of random network.")] = "shuffle",
+    null: Annotated[
+        Literal["shuffle", "degree", "rewire"] | None,
+        Option(help="The kind of random network; degree, or the paper's shuffle."),
+    ] = None,
     early_stop: Annotated[bool, Option(help="Stop once 20 random networks have done as well as the real one.")] = True,
 ) -> None:
     """Fit and validate a model, and test whether the network helps.
@@ -50,6 +54,7 @@ def analyze(
     with running(run) as keywords:
         tl.analyze(
             adata,
+            model=model,
             n_permutations=n_permutations,
             network_key=[first, *others] if others else first,
             null=null,

@@ -5,12 +5,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 from . import _options as o
-from ._command import Without
 
-_MODELS = (
-    "Names, as A,B; differences are from the first. Of: svm, nick, nick_tuned, spectral, netprop, hypergene, "
-    "pinnaclez, svm_poly, knn, cluster, adaboost, naive_bayes, ridge. By default svm,nick."
-)
+_MODELS = f"Names, as A,B, {o.MODEL_NAMES} Differences are from the first. By default svm,nick."
 
 
 def compare(
@@ -18,7 +14,7 @@ def compare(
     outcome: o.Outcome,
     networks: o.Networks,
     preparation: o.Preparation,
-    folds: Annotated[o.Folds, Without({"batch"})],
+    folds: o.Folds,
     run: o.Run,
     *,
     out: o.Folder,

@@ -126,9 +126,12 @@ class Folds(_Group):
     heading = "Cross-validation"
     groups: Annotated[
         str | None,
-        Option(help="A column, such as the patient, whose samples stay in one fold; `none` splits freely."),
+        Option(help="The patient column, whose samples stay in one fold. Found by its name unless `none`."),
     ] = None
-    batch: Annotated[str | None, Option(help="A batch column to check for confounding.")] = None
+    batch: Annotated[
+        str | None,
+        Option(help="The batch column, which must not pass for the outcome. Found by its name unless `none`."),
+    ] = None
     n_repeats: Annotated[
         int | None, Option("--repeats", min=1, help="Repeats of the cross-validation; 5, or the paper's 1.")
     ] = None
@@ -153,6 +156,7 @@ class Run(_Group):
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None
 
 
+MODEL_NAMES = "such as default, svm, nick, nick_ridge, nick_tuned or knn; a wrong name lists them all."
 Permutations = Annotated[
     int | None, Option("--permutations", min=1, help="The most random networks to draw; 199, or the paper's 50.")
 ]

@@ -146,19 +146,21 @@ def write_result(adata: AnnData, key: str, table: str, output: Output) -> None:
 
 def write_analysis(adata: AnnData, output: Output) -> None:
     result: Analysis = _with_checksums(adata, "analyze", output.inputs)
-    top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
-    modules = Network.from_edges(result.edges, weight="weight")
     writers: dict[str, Writer] = {
         "report.html": _report_of(adata, "analyze"),
         "results.json": _text(result.to_json()),
-        "signature.json": _text(result.signature.to_json()),
         "predictions.csv": partial(io.write_table, result.cross_validation.predictions),
-        "genes.csv": partial(io.write_table, result.genes),
-        "modules.graphml": partial(io.write_network, modules, attributes=top),
         "data.h5ad": partial(write_h5ad, adata),
     }
+    if result.signature is not None:
+        writers["signature.json"] = _text(result.signature.to_json())
+    if result.genes is not None and result.edges is not None:
+        top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
+        modules = Network.from_edges(result.edges, weight="weight")
+        writers["genes.csv"] = partial(io.write_table, result.genes)
+        writers["modules.graphml"] = partial(io.write_network, modules, attributes=top)
     if result.short_signature is not None:
         writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())
-    # One from an earlier run would pass for this run's.
-    written = output.write(writers, outdated={_SHORT_SIGNATURE} - set(writers))
+    # What an earlier run wrote besides would pass for this run's.
+    written = output.write(writers, outdated=sorted({*ANALYSIS_FILES, _SHORT_SIGNATURE} - set(writers)))
     conclude(result.cross_validation.notes["note"], f"{result.summary()}\nVerdict: {result.verdict}", written)

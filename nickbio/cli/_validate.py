@@ -38,6 +38,8 @@ def validate(
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv"], inputs, force)
     training = io.read_expression(stored)
     signature = get.result(training, "analyze").signature
+    if signature is None:
+        raise ValueError(f"The model in {analysis} has no signature to apply. Analyse again with a linear --model.")
     adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=outcome.columns, **data.keywords())
     keywords = preparation.keywords() | outcome.keywords("target") | {"probes": mapping}
     tl.validate(adata, outcome.target, training, harmonize=harmonize, keep_overlap=keep_overlap, rng=rng, **keywords)

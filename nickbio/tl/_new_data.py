@@ -87,10 +87,8 @@ def _are_cells(adata: AnnData, columns: list[str]) -> bool:
     """Whether rows share a donor or, if the donors' column has another name here, are as empty as cells are."""
     if set(columns) <= set(adata.obs):
         return bool(adata.obs.duplicated(columns).any())
-    return (
-        (sparse.issparse(adata.X)
-        and adata.X.nnz < adata.n_obs * adata.n_vars / 3)
-        or bool(adata.obs_names.str.contains("[ACGT]{14}").all())
+    return (sparse.issparse(adata.X) and adata.X.nnz < adata.n_obs * adata.n_vars / 3) or bool(
+        adata.obs_names.str.contains("[ACGT]{14}").all()
     )
 
 

@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 import nickbio as nb
 from nickbio.cli import app
 from nickbio.cli._record import RECORD
+from nickbio.tl import analyze
 
 ANALYZE = "analyze data.h5ad --target outcome --out out --permutations 3 --repeats 1"
 PREDICT = "predict out data.h5ad --out scores.csv"
@@ -137,6 +138,19 @@ def test_a_file_of_the_user_named_like_an_optional_output_stays():
     Path("out/short_signature.json").write_text("mine")
     succeed(f"{ANALYZE} --force")
     assert Path("out/short_signature.json").read_text() == "mine"
+
+
+def test_a_model_without_a_signature_leaves_none_of_an_earlier_run(monkeypatch):
+    monkeypatch.setattr(nb.tl, "analyze", analyze)
+    succeed(f"{ANALYZE} --model knn")
+    assert {path.name for path in Path("out").iterdir()} == {
+        RECORD,
+        "report.html",
+        "results.json",
+        "predictions.csv",
+        "data.h5ad",
+    }
+    fails_harmlessly("validate out data.h5ad --target outcome --out checked", "has no signature")
 
 
 def test_a_read_only_file_stays_even_with_force(analyses):
