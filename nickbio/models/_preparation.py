@@ -51,6 +51,8 @@ class Preparation:
     """The columns by which cells were summed into the training samples."""
     probes: dict[str, str] | None = None
     """Each gene's probes, joined by `///`, if the raw data had probes."""
+    exact_ids: bool = False
+    """Meet genes by equal ids alone, unless the data has another kind. Format 1 did, and its scores must stay."""
     collapse: str = "mean"
     log_before_collapse: bool = True
     normalization: Normalization = "none"

@@ -53,6 +53,8 @@ class Signature:
     """How raw values become x."""
     amplitude: list[float] | None = None
     """The lowest and highest of the training samples' `amplitudes`."""
+    typical_amplitude: float = 0.68
+    """Their median. It is about 0.5 for log ratios and 1 for log intensities."""
     farthest: float = 0.0
     """The highest of the training samples' `distances`."""
     provenance: dict[str, Any] = field(default_factory=dict)
@@ -73,11 +75,11 @@ class Signature:
         return influence / max(influence.sum(), 1e-300)
 
     def amplitudes(self, values: Any) -> np.ndarray:
-        """Each sample's root mean square over `genes` against the training data's, which a log's base multiplies."""
-        expected = self.center**2 + self.spread**2
-        gaps = values != values  # NaN differs from itself, in sparse data too
-        squares = values.power(2) if sparse.issparse(values) else np.nan_to_num(values) ** 2
-        return np.sqrt(squares.sum(axis=1) / np.maximum(expected.sum() - gaps @ expected, 1e-300))
+        """The size of each sample's typical value, zeros apart, against training. A log's base multiplies it."""
+        sizes = np.where(self.spread > 1e-9, np.hypot(self.center, self.spread), np.inf)
+        ratios = abs(sparse.csr_array(values * (1 / sizes)))
+        rows = np.split(ratios.data, ratios.indptr[1:-1])
+        return np.array([np.median(row[row > 0]) if (row > 0).any() else np.nan for row in rows])
 
     def distances(self, values: np.ndarray) -> np.ndarray:
         """How many standard deviations each sample's typical gene lies from its training mean."""
@@ -86,9 +88,14 @@ class Signature:
 
     def with_training_range(self, values: Any) -> "Signature":
         """A copy that knows how far its training `values` (samples x `genes`) go, so that none of them is refused."""
-        sizes = self.amplitudes(values)
-        farthest = 0 if sparse.issparse(values) else np.nan_to_num(self.distances(values)).max()
-        return replace(self, amplitude=[float(sizes.min()), float(sizes.max())], farthest=float(farthest))
+        if sparse.issparse(values):
+            return self
+        values = np.where(np.abs(values - self.center) < 1e-11, np.nan, values)  # these were missing, and filled in
+        if np.isnan(sizes := self.amplitudes(values)).all():
+            return self
+        low, typical, high = np.nanquantile(sizes, [0, 0.5, 1]).tolist()
+        farthest = float(np.nanmax(self.distances(values)))
+        return replace(self, amplitude=[low, high], typical_amplitude=typical, farthest=farthest)
 
     def deviations(self, X: pd.DataFrame) -> np.ndarray:
         """x - center for the signature's genes, with 0 for a missing value."""
@@ -174,7 +181,7 @@ class Signature:
 
 def _added_in_format_2(stored: dict[str, Any]) -> dict[str, Any]:
     """The migration from format 1, wherever a signature is stored. The other new fields have defaults."""
-    added: dict[str, Any] = {"reference_probes": {}}
+    added: dict[str, Any] = {"reference_probes": {}, "exact_ids": True}
     if stored["calibration"]:
         # Format 1 called by the scores, which is calling against the probabilities at a score of 0.
         at_zero = stored["calibration"].probabilities(np.zeros((1, len(stored["intercept"]))))[0].tolist()

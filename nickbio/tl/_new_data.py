@@ -142,7 +142,9 @@ def gene_expression(
         merged, notes = possible(genes, merged, steps.scale)
         merged = steps.logs(merged)
 
-    renamed = {theirs: ours for ours, theirs in match_ids(_needed_genes(signature), genes.var_names).items()}
+    named = signature.weight_shares[pd.Index(signature.genes).isin(genes.var_names)].sum() >= 1 - MAX_LOST_WEIGHT
+    matches = {} if steps.exact_ids and named else match_ids(_needed_genes(signature), genes.var_names)
+    renamed = {theirs: ours for ours, theirs in matches.items()}
     names = pd.Index([renamed.get(name, name) for name in genes.var_names])
     if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
         notes.append(f"{n_translated:,} of the signature's genes were found under another kind of id or name.")
@@ -201,12 +203,17 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
     margin = 1.2 + 2 / np.sqrt(len(signature.genes))
     low, high = signature.amplitude or (0, np.inf)
     odd = sizes[(sizes < low / margin) | (sizes > high * margin)]
-    if len(sizes) >= 5 and not 1 / (margin + 0.8) < sizes.median() < margin + 0.8:
+    comparable = signature.amplitude is not None or (values == 0).mean() < 0.2
+    if (
+        comparable
+        and len(sizes) >= 5
+        and abs(np.log(sizes.median() / signature.typical_amplitude)) > np.log(margin + 0.9)
+    ):
         odd = sizes
     if len(odd):
         raise ValueError(
             f"The data is on another scale in {samples(len(odd))} of {len(sizes):,}, such as {odd.index[0]!r}: the "
-            f"values are {odd.median():.2g} times as large as in training. Logarithms to base 2 are 3.3 times those "
+            f"values are {odd.median() / signature.typical_amplitude:.2g} times as large as in training. Logarithms to base 2 are 3.3 times those "
             f"to base 10, and 1.4 times natural ones. {remedy}"
         )
 

@@ -104,12 +104,19 @@ check_levels <- function(signature, values) {
       kind = "scale"
     )
   }
-  # Log ratios lie around 0 in any base, so a wrong base shows only in their size.
-  sizes <- sqrt(colSums(values^2, na.rm = TRUE) / colSums((signature$center^2 + signature$spread^2) * !is.na(values)))
+  check_amplitudes(signature, values, varies, remedy)
+}
+
+# Log ratios lie around 0 in any base, so a wrong base shows only in their size.
+check_amplitudes <- function(signature, values, varies, remedy) {
+  ratios <- (abs(values) / sqrt(signature$center^2 + signature$spread^2))[varies, , drop = FALSE]
+  sizes <- apply(ratios, 2, function(sample) stats::median(sample[which(sample > 0)]))
   margin <- 1.2 + 2 / sqrt(length(signature$genes))
   limits <- c(unlist(signature$amplitude), 0, Inf)
-  odd <- sizes[sizes < limits[1] / margin | sizes > limits[2] * margin]
-  if (length(sizes) >= 5 && abs(log(stats::median(sizes))) >= log(margin + 0.8)) odd <- sizes
+  relative <- sizes / c(signature$typical_amplitude, 0.68)[1]
+  odd <- relative[which(sizes < limits[1] / margin | sizes > limits[2] * margin)]
+  comparable <- length(sizes) >= 5 && (length(signature$amplitude) || mean(values %in% 0) < 0.2)
+  if (comparable && isTRUE(abs(log(stats::median(relative, na.rm = TRUE))) > log(margin + 0.9))) odd <- relative
   if (length(odd)) {
     fail(
       "Sample '", names(odd)[1], "' is on another scale: its values are ", signif(odd[1], 2), " times as large as in ",

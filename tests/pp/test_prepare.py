@@ -212,3 +212,11 @@ def test_format_1_takes_counts_per_million_over_the_whole_library():
     assert_allclose(
         scores(raw, signature), signature.scores(pd.DataFrame(per_million[:, :20], columns=signature.genes))[:, 0]
     )
+
+
+def test_a_format_1_signature_is_not_rescored_by_renamed_genes():
+    stored = json.loads((VECTORS / "format-1-counts/signature.json").read_text())
+    stored |= {"probes": None, "scale": "log", "genes": ["SEPT2", *stored["genes"][1:]]}
+    signature = nb.models.Signature.from_json(json.dumps(stored))
+    new = anndata.AnnData(pd.DataFrame([signature.center + 0.1], ["a"], ["SEPTIN2", *signature.genes[1:]]))
+    assert predicted(new, signature, allow_missing=True).n_missing_genes == 1
