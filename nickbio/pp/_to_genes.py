@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import io
-from ._collapse import KINDS, ProbeMapping, collapse_probes
+from ._collapse import KINDS, collapse_probes
 from ._translate import plain_ids, translate_genes
 
 
@@ -29,10 +29,8 @@ def _by_annotation(adata: AnnData, wanted: set[str], method: Any) -> AnnData:
     return collapse_probes(adata, method=method, ids=kind)
 
 
-def to_genes(
-    adata: AnnData, table: ProbeMapping | None, *, wanted: Iterable[str] = (), method: Any = "mean"
-) -> AnnData:
-    """Collapse or translate by a table, or else by `.var`; give `adata` itself if it needs neither."""
+def to_genes(adata: AnnData, table: Any, *, wanted: Iterable[str] = (), method: Any = "mean") -> AnnData:
+    """Collapse or translate by a `ProbeMapping`, or else by `.var`; give `adata` itself if it needs neither."""
     wanted = set(wanted)
     if table is None:
         return _by_annotation(adata, wanted, method)

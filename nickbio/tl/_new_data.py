@@ -202,7 +202,8 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
     sizes = pd.Series(signature.amplitudes(values), index=expression.index)
     margin = 1.2 + 2 / np.sqrt(len(signature.genes))
     low, high = signature.amplitude or (0, np.inf)
-    odd = sizes[(sizes < low / margin) | (sizes > high * margin)]
+    # Among several samples, a lone flat one is a weak array and no sign of another base.
+    odd = sizes[((sizes < low / margin) & (len(sizes) < 5)) | (sizes > high * margin)]
     comparable = signature.amplitude is not None or (values == 0).mean() < 0.2
     if (
         comparable

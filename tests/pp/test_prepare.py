@@ -220,3 +220,15 @@ def test_a_format_1_signature_is_not_rescored_by_renamed_genes():
     signature = nb.models.Signature.from_json(json.dumps(stored))
     new = anndata.AnnData(pd.DataFrame([signature.center + 0.1], ["a"], ["SEPTIN2", *signature.genes[1:]]))
     assert predicted(new, signature, allow_missing=True).n_missing_genes == 1
+
+
+def test_an_outlying_training_sample_is_still_scored(adata):
+    adata.X[6] -= 12
+    signature = trained(adata)
+    assert_allclose(scores(adata[[6]], signature), signature.predict(adata.to_df())["score"][6])
+
+
+def test_an_analysis_can_rank_its_own_copy(adata):
+    signature = trained(adata, scale="ranks")
+    assert_allclose(signature.weights, trained(nb.pp.prepare(adata, scale="ranks", copy=True)).weights)
+    assert_allclose(scores(holding(adata, np.exp(adata.X)), signature), scores(adata, signature))
