@@ -214,8 +214,8 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
     if len(odd):
         raise ValueError(
             f"The data is on another scale in {samples(len(odd))} of {len(sizes):,}, such as {odd.index[0]!r}: the "
-            f"values are {odd.median() / signature.typical_amplitude:.2g} times as large as in training. Logarithms to base 2 are 3.3 times those "
-            f"to base 10, and 1.4 times natural ones. {remedy}"
+            f"values are {odd.median() / signature.typical_amplitude:.2g} times as large as in training. Logarithms to "
+            f"base 2 are 3.3 times those to base 10, and 1.4 times natural ones. {remedy}"
         )
 
 

@@ -189,7 +189,7 @@ without_impossible <- function(values, scale) {
   replace(values, cells, NA)
 }
 
-by_sample <- function(values, transform) `[<-`(values, TRUE, apply(values, 2, transform))
+each_sample <- function(values, transform) `[<-`(values, TRUE, apply(values, 2, transform))
 
 to_log <- function(values, scale) {
   depth <- colSums(values, na.rm = TRUE)
@@ -198,7 +198,7 @@ to_log <- function(values, scale) {
     linear = log2(replace(values, which(values <= 0), NA)),
     abundance = log2(values + 1),
     counts = log2(sweep(values, 2, 1e6 / ifelse(depth > 0, depth, NA), "*") + 1),
-    ranks = by_sample(values, function(sample) rank(sample, na.last = "keep")),
+    ranks = each_sample(values, function(sample) rank(sample, na.last = "keep")),
     fail("scale is \"", scale, "\". Use \"log\", \"linear\", \"abundance\" or \"counts\".")
   )
 }
@@ -234,7 +234,7 @@ normalized <- function(signature, values) {
     return(values)
   }
   levels <- unname(unlist(signature$reference)[rownames(values)])
-  by_sample(values, function(sample) {
+  each_sample(values, function(sample) {
     seen <- which(!is.na(levels) & !is.na(sample))
     if (normalization == "ranks") {
       places <- stats::approx(0:(length(seen) + 1), c(0, sort(levels[seen]), 1), rank(sample[seen]))$y

@@ -16,8 +16,8 @@ from nickbio.stats._depth import thinned_logs
 VECTORS = Path(__file__).parents[2] / "r_wrappers/tests/testthat/vectors"
 
 
-def trained(adata, **options):
-    nb.tl.short_signature(adata, "outcome", 30, n_repeats=1, n_jobs=1, **options)
+def trained(adata, n_genes=30, **options):
+    nb.tl.short_signature(adata, "outcome", n_genes, n_repeats=1, n_jobs=1, **options)
     return nb.get.result(adata, "short_signature").signature
 
 
@@ -154,7 +154,7 @@ def test_an_impossible_value_is_missing_and_named(adata, kind, typed):
 def test_log_ratios_to_another_base_are_refused(adata, factor, rows):
     adata.X = adata.X - adata.X.mean(axis=0)
     with pytest.raises(ValueError, match=r"another scale.*base 10"):
-        scores(holding(adata, adata.X * factor)[rows], trained(adata))
+        scores(holding(adata, adata.X * factor)[rows], trained(adata, 200))
 
 
 def test_scanpy_is_told_the_base_of_the_logarithm(adata):
