@@ -33,6 +33,7 @@ from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
 from ._faults import kind_of
 from ._figures import draw
+from ._training import check_training
 
 
 def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node:
@@ -78,9 +79,9 @@ def _run(verb: str, arguments: dict[str, Any]) -> Any:
             _place_networks(adata, arguments, as_argument="network" in parameters)
         if "signature" in arguments:
             refuse_transposed(adata, arguments["signature"].genes)
-        if "analysis_key" in parameters and ("analysis" in arguments or "training" in arguments):
-            if not isinstance(arguments.get("analysis"), Result):
-                raise ValueError("`analysis` must be the result of nick_analyze().")
+        if "analysis" in arguments:
+            if "training" in arguments:
+                check_training(arguments["training"], arguments["analysis"])
             get.store(arguments.get("training", adata), "analyze", arguments.pop("analysis"))
         if "results" in arguments:
             arguments["keys"] = list(arguments["results"])

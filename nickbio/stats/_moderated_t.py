@@ -57,7 +57,7 @@ def moderated_test(
 ) -> pd.DataFrame:
     """`moderated_t`'s table with the moderated standard error `SE` and its degrees of freedom `df`.
 
-    `precision` weights each value. With a `threshold` the test is TREAT (McCarthy and Smyth 2009), of whether
+    `precision` weights each sample or value. With a `threshold` the test is TREAT (McCarthy and Smyth 2009), of whether
     the change exceeds it, and there is no `B`.
     """
     y, x, weights = (np.asarray(array, dtype=float) for array in (values, design, contrast))
@@ -131,9 +131,13 @@ def _decompose(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _fit_genes(y: np.ndarray, x: np.ndarray, weights: np.ndarray, precision: np.ndarray | None) -> np.ndarray:
     """Give each gene's effect, unscaled variance of the effect, mean, residual variance and residual df."""
-    root = _decompose(x)[1]
-    correlation_root = root / np.linalg.norm(root, axis=1, keepdims=True)
     present = ~np.isnan(y)
+    root = _decompose(x)[1]
+    if precision is not None and precision.ndim == 1:
+        if present.all() and precision.all():  # one weighted design then serves every gene
+            root = _decompose(x * np.sqrt(precision)[:, None])[1]
+        precision = np.broadcast_to(precision[:, None], y.shape)
+    correlation_root = root / np.linalg.norm(root, axis=1, keepdims=True)
     observed = present if precision is None else present & (precision > 0)
     genes_by_pattern: dict[bytes, list[int]] = {}
     for gene, pattern in enumerate(np.packbits(observed, axis=0).T):

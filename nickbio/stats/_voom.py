@@ -64,7 +64,7 @@ def voom(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Give log2 CPM and its precision, from the trend of spread against count (Law et al. 2014).
 
-    Prior `weights`, one a value, count in the trend and multiply the precision.
+    Prior `weights`, one a sample or value, count in the trend and multiply the precision.
     """
     log_depth = np.log2((library_sizes[:, None] + 1) / 1e6)
     logs = np.log2(counts + 0.5) - log_depth
@@ -72,6 +72,7 @@ def voom(
     if weights is None:
         fitted, weights = basis @ (basis.T @ logs), np.ones_like(logs)
     else:
+        weights = np.broadcast_to(weights.reshape(len(logs), -1), logs.shape)
         roots = np.sqrt(weights)
         fits = [np.linalg.lstsq(basis * root[:, None], root * y)[0] for root, y in zip(roots.T, logs.T, strict=True)]
         fitted = basis @ np.transpose(fits)

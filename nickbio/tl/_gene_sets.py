@@ -144,7 +144,7 @@ def _test(
         raise ValueError(f"Gene sets are tested for one contrast at a time. Give one of {list(model.contrasts)}.")
     if (complete := model.values.notna().all().to_numpy()).sum() < 3:
         raise ValueError(f"Only {complete.sum()} genes have no missing value. Fill them in with `pp.impute`.")
-    weights = None if model.weights is None else model.weights[:, complete]
+    weights = model.weights if model.weights is None or model.weights.ndim == 1 else model.weights[:, complete]
     model = replace(model, values=model.values.loc[:, complete], weights=weights)
     codes, genes = model.values.columns.factorize()
     if gene_sets is None:

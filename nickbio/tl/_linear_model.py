@@ -10,6 +10,7 @@ from anndata import AnnData
 
 from .. import get, stats
 from ..get._matrices import gene_mask, matrix
+from ..get._steps import declared_scale
 from ..stats._voom import expressed, tmm_factors
 from ._contrast import build_contrasts
 from ._design import build_design
@@ -20,7 +21,7 @@ _EDGER_COLUMNS = ["lib.size", "norm.factors"]
 
 @dataclass(frozen=True)
 class LinearModel:
-    """`values` and `weights` are samples x genes, and the values are counts if there are `library_sizes`."""
+    """`values` are samples x genes, and counts if there are `library_sizes`. `weights` are for samples or values."""
 
     values: pd.DataFrame
     design: pd.DataFrame
@@ -58,7 +59,8 @@ def linear_model(
         raise ValueError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
 
     sizes, preparation = None, None
-    if _are_counts(values, voom, named_counts=(layer or adata.uns.get("X_name")) == "counts"):
+    named_counts = "counts" in (layer or adata.uns.get("X_name"), declared_scale(adata, layer))
+    if _are_counts(values, voom, named_counts=named_counts):
         if (sizes := _given_sizes(adata, library_size, layer)) is not None:
             sizes = _positive(sizes.iloc[rows])
             preparation = "Counts were normalised by the given library sizes"
@@ -82,7 +84,7 @@ def linear_model(
         values,
         built.matrix,
         contrasts,
-        None if weights is None else _checked_weights(_weights(adata, weights)[np.ix_(rows, genes)]),
+        None if weights is None else _weights(adata, weights, rows, genes),
         sizes,
         None if blocks is None else blocks.iloc[rows],
         record | {"preparation": preparation},
@@ -147,7 +149,7 @@ def _enough_reads(counts: pd.DataFrame, design: pd.DataFrame) -> np.ndarray:
     return kept
 
 
-def _weights(adata: AnnData, weights: Any) -> np.ndarray:
+def _weights(adata: AnnData, weights: Any, rows: pd.Index, genes: np.ndarray) -> np.ndarray:
     if isinstance(weights, str):
         weights = get.expression(adata, layer=weights) if weights in adata.layers else get.column(adata, weights)
     elif isinstance(weights, pd.Series | pd.DataFrame) and not isinstance(weights.index, pd.RangeIndex):
@@ -158,10 +160,7 @@ def _weights(adata: AnnData, weights: Any) -> np.ndarray:
         raise ValueError(
             f"`weights` has the shape {array.shape}. Give one for each of the {adata.n_obs} samples, or for each value."
         )
-    return np.broadcast_to(array.reshape(adata.n_obs, -1), adata.shape)
-
-
-def _checked_weights(weights: np.ndarray) -> np.ndarray:
-    if n_bad := np.count_nonzero(~(np.isfinite(weights) & (weights >= 0))):
+    array = array[rows] if array.ndim == 1 else array[np.ix_(rows, genes)]
+    if n_bad := np.count_nonzero(~(np.isfinite(array) & (array >= 0))):
         raise ValueError(f"`weights` is missing, infinite or negative for {n_bad:,} values. Give those a weight of 0.")
-    return weights
+    return array

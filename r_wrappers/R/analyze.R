@@ -124,7 +124,8 @@ nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...)
 #' `nick_find_duplicates()` finds samples that are the same patient.
 #'
 #' @inheritParams nick_arguments
-#' @param training,analysis The data that [nick_analyze()] ran on, and its result.
+#' @param training,analysis The result of [nick_analyze()], a signature or its path. Or else the data that the analysis
+#'   ran on, which is checked, and then its result.
 #' @param harmonize `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
 #'   `"none"` leaves it.
 #' @param probes A mapping as for [nick_collapse_probes()].
@@ -139,7 +140,16 @@ nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...)
 #' nick_find_duplicates(cohort[, 61:120], training)$table
 #' nick_leave_one_cohort_out(cohort, "outcome", cohort = rep(c("A", "B"), each = 60), n_jobs = 1)$table
 #' @export
-nick_validate <- function(x, target, training, analysis, harmonize = NULL, probes = NULL, ...) forward("tl.validate")
+nick_validate <- function(x, target, training = NULL, analysis = NULL, harmonize = NULL, probes = NULL, ...) {
+  if (is.null(training)) {
+    training <- analysis
+    analysis <- NULL
+  }
+  if (is.null(analysis) != (is_string(training) || holds_signature(training))) {
+    fail("Give the result of nick_analyze(), alone or after the data that it ran on.")
+  }
+  forward("tl.validate")
+}
 
 #' @rdname nick_validate
 #' @export

@@ -116,9 +116,8 @@ with_fit <- function(result, fit, genes) {
   if (nargs() == 2) {
     return(unclass(x)[i])
   }
-  need_package("limma", "A subset of this result")
-  fit <- methods::new(methods::getClass("MArrayLM", where = asNamespace("limma")), unclass(x)[attr(x, "limma_parts")])
-  fit[i, j, ...]
+  fit <- limma_object("MArrayLM", unclass(x)[attr(x, "limma_parts")])
+  fit[if (missing(i)) TRUE else i, if (missing(j)) TRUE else j]
 }
 
 # R builds the matrix, so that its own codings, ns(), relevel() and local vectors mean what they mean in lm().
@@ -151,7 +150,7 @@ matched_variables <- function(formula, data) {
     value <- get0(name, scope)
     is_data <- (is.atomic(value) && !inherits(value, "Surv")) || is.data.frame(value) || methods::is(value, "DataFrame")
     by_name <- is_data && any(names[[2]] %in% sample_ids(value, names[[2]]))
-    if (by_name || (is_data && NROW(value) %in% lengths(names))) scope[[name]] <- by_sample(value, names, name)
+    if (by_name || (is_data && NROW(value) %in% lengths(names))) scope[[name]] <- match_samples(value, names, name)
   }
   scope
 }

@@ -30,8 +30,8 @@ call_python <- function(verb, arguments) {
 
 to_python <- function(value, name) {
   switch(name,
+    training = if (is_string(value)) value else to_python(value, if (holds_signature(value)) "signature" else "x"),
     x = ,
-    training = ,
     reference = c(.kind = "data", unpack_data(value)),
     network = network_argument(value),
     signature = c(.kind = "signature", stored_form(as_signature(value))),
@@ -47,6 +47,8 @@ to_python <- function(value, name) {
     value
   )
 }
+
+holds_signature <- function(value) inherits(value, c("nick_result", "nick_signature"))
 
 network_argument <- function(network) {
   if (is_string(network)) {

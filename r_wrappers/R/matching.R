@@ -2,7 +2,7 @@
 
 # In Python these name a column of the sample data. In R they may also hold its values.
 column_arguments <- c(
-  "target", "time", "groups", "batch", "cohort", "block", "library_size", "series", "color", "weights"
+  "target", "time", "groups", "batch", "cohort", "block", "library_size", "series", "color", "weights", "by"
 )
 sample_id_names <- "^(x|rownames|(sample|array|geo|gsm|run|barcode|cell|library|file)s?(id|name|accession)?|id|name)$"
 
@@ -11,18 +11,21 @@ match_to_data <- function(arguments, data) {
   target <- arguments[["target"]]
   if (is_string(target) && inherits(data$samples[[target]], "Surv")) target <- data$samples[[target]]
   if (inherits(target, "Surv")) arguments[c("time", "target")] <- survival_columns(target, names)
+  names_columns <- function(value) is.character(value) && !anyDuplicated(value) && all(value %in% names(data$samples))
+  if (names_columns(arguments[["time"]])) arguments$time <- paste(arguments$time, collapse = ",")
+  if (names_columns(arguments[["by"]])) arguments$by <- as.list(unname(arguments$by))
   if (is.matrix(arguments[["weights"]]) && ncol(arguments$weights) > 1) {
-    arguments$weights <- list(values = by_gene(t(by_sample(t(arguments$weights), names, "weights")), names, "weights"))
+    arguments$weights <- list(values = match_genes(t(match_samples(t(arguments$weights), names, "weights")), names, "weights"))
   }
-  if (is.logical(arguments[["mask_var"]])) arguments$mask_var <- by_gene(arguments$mask_var, names, "mask_var")
+  if (is.logical(arguments[["mask_var"]])) arguments$mask_var <- match_genes(arguments$mask_var, names, "mask_var")
   if (is.matrix(arguments[["design"]]) || is.data.frame(arguments[["design"]])) {
-    arguments$design <- by_sample(arguments$design, names, "design")
+    arguments$design <- match_samples(arguments$design, names, "design")
   }
   covariates <- arguments[["covariates"]]
   if (is.list(covariates) && !is.object(covariates) && !is.null(names(covariates))) {
-    arguments$covariates <- list2DF(Map(by_sample, covariates, list(names), names(covariates)))
+    arguments$covariates <- list2DF(Map(match_samples, covariates, list(names), names(covariates)))
   } else if (length(dim(covariates)) == 2) {
-    covariates <- as.data.frame(by_sample(covariates, names, "covariates"))
+    covariates <- as.data.frame(match_samples(covariates, names, "covariates"))
     arguments$covariates <- Filter(function(column) !identical(id_text(column), names[[2]]), covariates)
   }
   match_columns(arguments, names)
@@ -31,9 +34,9 @@ match_to_data <- function(arguments, data) {
 match_columns <- function(arguments, names) {
   for (name in intersect(column_arguments, names(arguments))) {
     value <- arguments[[name]]
-    if (is_string(value) || isFALSE(value) || isTRUE(value) || (is.list(value) && !is.object(value))) next
+    if (is_setting(value)) next
     if (is.function(value)) fail("An object of class function cannot be passed as `", name, "`.")
-    value <- by_sample(value, names, name)
+    value <- match_samples(value, names, name)
     if (length(dim(value)) == 2) {
       value <- Filter(function(column) !identical(id_text(column), names[[2]]), as.data.frame(value))
       if (length(value) != 1) fail("`", name, "` must be a vector or the name of a column, not a table.")
@@ -45,16 +48,18 @@ match_columns <- function(arguments, names) {
   arguments
 }
 
-# As in coxph(), a sample that lacks either its time or its status is left out.
+is_setting <- function(value) is_string(value) || isFALSE(value) || isTRUE(value) || identical(class(value), "list")
+
 survival_columns <- function(target, names) {
   if (attr(target, "type") != "right") fail("Only right-censored survival times can be the target.", kind = "target")
-  times <- by_sample(unclass(target), names, "target")
+  times <- match_samples(unclass(target), names, "target")
+  # As in coxph(), a sample without a time is left out, however many there are.
   times[!stats::complete.cases(times), ] <- NA
   list(times[, "time"], times[, "status"])
 }
 
 # Put a vector, or the rows of a table, in the order of the samples. `names` are the dimnames of the expression.
-by_sample <- function(value, names, what) {
+match_samples <- function(value, names, what) {
   if (methods::is(value, "DataFrame")) value <- plain_table(value)
   ids <- names[[2]]
   given <- sample_ids(value, ids)
@@ -78,7 +83,7 @@ by_sample <- function(value, names, what) {
   take_rows(value, rows)
 }
 
-by_gene <- function(value, names, what) {
+match_genes <- function(value, names, what) {
   given <- if (is.matrix(value)) rownames(value) else names(value)
   rows <- if (is.null(given) || identical(given, names[[1]])) seq_len(NROW(value)) else match_names(names[[1]], given)
   if (anyNA(rows) || length(rows) != length(names[[1]])) {
@@ -91,7 +96,7 @@ by_gene <- function(value, names, what) {
 }
 
 take_rows <- function(value, rows) {
-  if (length(dim(value)) == 2) `rownames<-`(value[rows, , drop = FALSE], NULL) else unname(c(value[rows]))
+  if (length(dim(value)) == 2) `rownames<-`(value[rows, , drop = FALSE], NULL) else `dim<-`(unname(value[rows]), NULL)
 }
 
 # read.csv() rewrites the ids in a header, and drops the leading zeros of those in a column.

@@ -1,11 +1,15 @@
-#' Take logarithms, or fill in missing values
+#' Prepare the values
 #'
-#' `nick_log_transform()` takes log2 of intensities and of normalised counts, and leaves log values alone.
+#' `nick_prepare()` does what the command line does to values: it takes logarithms, turns probes into genes and frees
+#' counts of their depth. `nick_log_transform()` only takes log2 of intensities and log2(CPM + 1) of counts,
+#' and leaves log values alone.
 #' `nick_impute()` drops the genes with many missing values, and fills in the rest with each gene's mean. The analyses
-#' do both by themselves; call these to overrule them, or to average probes on the log scale.
+#' do these by themselves; call these to overrule them, or to average probes on the log scale.
 #'
 #' @inheritParams nick_arguments
-#' @param scale The present scale: `"auto"`, `"log"`, `"linear"`, `"abundance"` or `"counts"`.
+#' @param scale The present scale: `"auto"`, `"log"`, `"linear"`, `"abundance"` or `"counts"`. For `nick_prepare()`,
+#'   `"ranks"` keeps only the order of the values within each sample.
+#' @param probes,collapse The `mapping` and `method` of [nick_collapse_probes()].
 #' @param max_missing The largest share of samples in which a kept gene may be missing.
 #' @return The container `x`, changed only where the verb changes it, or else a [nick_data]. An assay `counts` stays,
 #'   and `logcounts` is added. A `DGEList` becomes an `EList`.
@@ -13,11 +17,38 @@
 #' values <- rbind(TP53 = c(s1 = 256, s2 = 1024, s3 = NA), MYC = c(0.5, 4, 512))
 #' as.matrix(nick_impute(nick_log_transform(values), max_missing = 0.5))
 #' @export
+nick_prepare <- function(x, network = NULL, probes = NULL, collapse = NULL, scale = NULL, layer = NULL, ...) {
+  like(forward("pp.prepare"), x, logged = TRUE)
+}
+
+#' @rdname nick_prepare
+#' @export
 nick_log_transform <- function(x, scale = NULL, layer = NULL) like(forward("pp.log_transform"), x, logged = TRUE)
 
-#' @rdname nick_log_transform
+#' @rdname nick_prepare
 #' @export
 nick_impute <- function(x, max_missing = NULL, layer = NULL) like(forward("pp.impute"), x)
+
+#' Sum the counts of each donor's cells
+#'
+#' Cells of one donor are not independent samples, so a question about donors is answered on their sums.
+#'
+#' @inheritParams nick_arguments
+#' @param by The donor: one or more columns of the sample data, or a vector with a value for each cell.
+#' @param layer The assay of counts. By default it is sought.
+#' @param min_cells Groups with fewer cells are left out.
+#' @return A container like `x`, or else a [nick_data], with a column for each donor. The sample data keeps what is
+#'   constant within each, and gains `n_cells`.
+#' @examplesIf nick_available()
+#' cells <- rbind(TP53 = c(c1 = 1, c2 = 2, c3 = 7), MYC = c(0, 4, 3))
+#' as.matrix(nick_pseudobulk(cells, c("A", "A", "B")))
+#' @export
+nick_pseudobulk <- function(x, by, layer = NULL, min_cells = NULL) {
+  data <- forward("pp.pseudobulk")
+  if (same(data$expression, data$layers[["counts"]])) data$layers$counts <- NULL
+  if (is.null(data$layers[["counts"]])) data$notes$X_name <- "counts"
+  with_new_columns(data, x)
+}
 
 #' Turn probes into genes, or one kind of gene id into another
 #'

@@ -12,9 +12,8 @@ like <- function(data, x, logged = FALSE) {
   columns <- positions(colnames(data), colnames(before$expression))
   if (new_rows) rows <- rep(1, nrow(data))
   before <- structure(before, class = "nick_data")[rows, columns]
-  if (!identical(rows, seq_len(nrow(x))) || !identical(columns, seq_len(ncol(x)))) {
-    x <- if (new_rows) with_new_rows(x[, columns], class, data) else x[rows, columns]
-  }
+  if (!identical(columns, seq_len(ncol(x)))) x <- x[, columns]
+  if (new_rows) x <- with_new_rows(x, class, data) else if (!identical(rows, seq_len(nrow(x)))) x <- x[rows, ]
   changes <- list(
     assays = changed(all_assays(data), if (!new_rows) all_assays(before)),
     samples = changed(data$samples, decode(encode(before$samples))),
@@ -44,7 +43,9 @@ keep_counts <- function(data, before) {
 }
 
 positions <- function(names, among) {
-  if (identical(names, among)) seq_along(names) else if (!anyDuplicated(among) && all(names %in% among)) {
+  if (identical(names, among)) {
+    seq_along(names)
+  } else if (!anyDuplicated(among) && all(names %in% among)) {
     match(names, among)
   }
 }
@@ -97,7 +98,8 @@ with_new_rows <- function(x, class, data) {
     if (class == "SingleCellExperiment") SingleCellExperiment::rowPairs(x) <- list()
     x <- x[rep(1, length(ids)), ]
     if (methods::is(x, "RangedSummarizedExperiment")) {
-      blank <- methods::as(SummarizedExperiment::SummarizedExperiment(matrix(0, length(ids))), class_with_ranges)
+      blank <- SummarizedExperiment::SummarizedExperiment(matrix(0, length(ids)))
+      blank <- methods::as(blank, "RangedSummarizedExperiment")
       SummarizedExperiment::rowRanges(x) <- SummarizedExperiment::rowRanges(blank)
     }
     SummarizedExperiment::rowData(x) <- NULL
@@ -111,7 +113,26 @@ with_new_rows <- function(x, class, data) {
   x
 }
 
-class_with_ranges <- "RangedSummarizedExperiment"
+# Keep all that belongs to the genes and the experiment.
+with_new_columns <- function(data, x) {
+  class <- container_class(x)
+  if (!isTRUE(class %in% container_classes)) {
+    return(data)
+  }
+  packed <- pack_data(data, class)
+  if (class == "ExpressionSet") {
+    x@experimentData@other$nickbio <- extras(data)
+    for (slot in c("featureData", "annotation", "experimentData")) methods::slot(packed, slot) <- methods::slot(x, slot)
+    return(packed)
+  }
+  S4Vectors::metadata(x)$nickbio <- S4Vectors::metadata(packed)$nickbio
+  S4Vectors::metadata(packed) <- S4Vectors::metadata(x)
+  if (methods::is(x, "RangedSummarizedExperiment")) {
+    SummarizedExperiment::rowRanges(packed) <- SummarizedExperiment::rowRanges(x)
+  }
+  SummarizedExperiment::rowData(packed) <- SummarizedExperiment::rowData(x)
+  packed
+}
 
 update_data <- function(x, data, changes) {
   if (main_name(data) %in% names(changes$assays)) x$expression <- data$expression
@@ -160,13 +181,10 @@ update_list <- function(x, class, data, changes) {
   parts <- list_containers[[class]]
   was_logged <- main_name(data) == "logcounts" || (class == "EListRaw" && !is.null(data$notes[["log1p"]]))
   if (was_logged) {
-    x <- methods::new(
-      methods::getClass("EList", where = asNamespace("limma")),
-      Filter(Negate(is.null), list(
-        E = data$expression, targets = x[[parts[2]]], genes = x[["genes"]], weights = x[["weights"]],
-        other = c(x[["other"]], if (class == "DGEList") list(counts = x[["counts"]]))
-      ))
-    )
+    x <- limma_object("EList", list(
+      E = data$expression, targets = x[[parts[2]]], genes = x[["genes"]], weights = x[["weights"]],
+      other = c(x[["other"]], if (class == "DGEList") list(counts = x[["counts"]]))
+    ))
     parts <- list_containers$EList
   }
   for (name in names(changes$assays)) {

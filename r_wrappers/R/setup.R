@@ -1,16 +1,23 @@
 session <- new.env()
 
+# This runs at installation, in the package's folder, which in a checkout lies beside the Python package.
+installed_from <- if (file.exists("../nickbio/bridge")) normalizePath("..", "/")
+
 #' Set up the Python side
 #'
-#' `nick_setup()` installs the Python package nickbio. Run it once. If the environment variable
-#' `RETICULATE_PYTHON` names a Python, that one is used, now and in every call. Otherwise the package gets a
-#' virtual environment of its own in `tools::R_user_dir("nickbio")`, which later sessions find by themselves.
+#' `nick_setup()` installs the Python package nickbio, and later sessions find it by themselves.
 #'
-#' `nick_available()` says whether the Python side works. Scoring a signature never needs it.
+#' * If the environment variable `RETICULATE_PYTHON` names a Python, that one is used, now and in every call.
+#' * With reticulate 1.41 or later, nickbio is declared with `reticulate::py_require()`, and reticulate provides the
+#'   Python. If this package was installed from a checkout or by `remotes`, the first call does that by itself.
+#' * With an older reticulate, or given `python`, it gets a virtual environment in `tools::R_user_dir("nickbio")`.
 #'
-#' @param source What pip should install: a checkout of nickbio, a wheel, or a `git+https://` address.
-#'   Without it, the present set-up is only checked.
-#' @param python The Python, 3.11 or later, from which the virtual environment is made.
+#' `nick_available()` says whether the Python side works. It starts no Python that lacks nickbio, so `nick_setup()` can
+#' follow it. Scoring a signature needs no Python.
+#'
+#' @param source What to install: a checkout of nickbio, a wheel, or a `git+https://` address. Without it a working
+#'   set-up is only checked, and a missing one is made from where this package came from.
+#' @param python The Python, 3.11 or later, from which to make a virtual environment.
 #' @return `nick_setup()`: the path of the Python in use, invisibly. `nick_available()`: `TRUE` or `FALSE`.
 #' @examples
 #' if (nick_available()) nick_setup()
@@ -18,17 +25,17 @@ session <- new.env()
 #' nick_setup("~/src/nickbio")
 #' }
 #' @export
-nick_setup <- function(source = NULL, python = Sys.which("python3")) {
+nick_setup <- function(source = NULL, python = NULL) {
+  if (is.null(source) && is.null(named_python()) && !nick_available()) source <- known_source()
   if (!is.null(source)) {
-    target <- Sys.getenv("RETICULATE_PYTHON", own_python())
-    if (identical(target, own_python()) && !file.exists(target)) {
-      run_python(
-        python, c("-c", "import sys; sys.exit(sys.version_info < (3, 11))"),
-        "It must be Python 3.11 or later: name one with `python`."
-      )
-      run_python(python, c("-m", "venv", dirname(dirname(target))), "On Debian or Ubuntu, install python3-venv.")
+    if (file.exists(source)) source <- normalizePath(source, "/")
+    if (is.null(c(python, named_python())) && can_require() && !file.exists(own_python())) {
+      bridge(source)
+      dir.create(dirname(source_record()), showWarnings = FALSE, recursive = TRUE)
+      writeLines(source, source_record())
+    } else {
+      pip_install(source, python)
     }
-    run_python(target, c("-m", "pip", "install", "--upgrade", path.expand(source)), "See pip's message above.")
   }
   bridge()
   used <- reticulate::py_config()$python
@@ -42,25 +49,59 @@ nick_available <- function() {
   !inherits(try(bridge(), silent = TRUE), "try-error")
 }
 
+can_require <- function() utils::packageVersion("reticulate") >= "1.41"
+
+named_python <- function() {
+  named <- Sys.getenv("RETICULATE_PYTHON")
+  if (!named %in% c("", "managed")) named
+}
+
 own_python <- function() {
   program <- if (.Platform$OS.type == "windows") "Scripts/python.exe" else "bin/python"
   file.path(tools::R_user_dir("nickbio"), "python", program)
 }
 
-run_python <- function(python, arguments, remedy) {
-  # R's library path can make a Python load the system's libpython in place of its own.
-  unset <- if (.Platform$OS.type == "unix") "LD_LIBRARY_PATH=" else character()
-  if (!nzchar(python) || system2(python, shQuote(arguments), env = unset) != 0) {
-    fail("The Python '", python, "' failed to run: ", paste(arguments, collapse = " "), ". ", remedy)
-  }
+source_record <- function() file.path(tools::R_user_dir("nickbio", "config"), "source")
+
+known_source <- function(description = utils::packageDescription("nickbio")) {
+  remote <- function(field) description[[paste0("Remote", field)]]
+  by_remotes <- switch(c(remote("Type"), "none")[1],
+    local = dirname(remote("Url")),
+    github = sprintf("git+https://github.com/%s/%s@%s", remote("Username"), remote("Repo"), remote("Sha")),
+    git2r = ,
+    xgit = sprintf("git+%s@%s", remote("Url"), remote("Sha"))
+  )
+  sources <- c(if (file.exists(source_record())) readLines(source_record()), by_remotes, installed_from)
+  Find(function(source) grepl("://", source) || file.exists(source), sources)
 }
 
-bridge <- function() {
-  if (is.null(session$bridge)) {
-    if (!nzchar(Sys.getenv("RETICULATE_PYTHON")) && file.exists(own_python()) && !reticulate::py_available()) {
-      reticulate::use_python(own_python(), required = TRUE)
+pip_install <- function(source, python) {
+  run <- function(python, arguments, remedy) {
+    if (!succeeds(python, arguments)) {
+      fail("The Python '", python, "' failed to run: ", paste(arguments, collapse = " "), ". ", remedy, kind = "setup")
     }
-    session$bridge <- tryCatch(reticulate::import("nickbio.bridge", convert = FALSE), error = explain_import)
+  }
+  target <- c(named_python(), own_python())[1]
+  if (identical(target, own_python()) && !file.exists(target)) {
+    if (is.null(python)) python <- Sys.which(if (.Platform$OS.type == "windows") "python" else "python3")
+    run(
+      python, c("-c", "import sys; sys.exit(sys.version_info < (3, 11))"),
+      "It must be Python 3.11 or later: name one with `python`."
+    )
+    run(python, c("-m", "venv", dirname(dirname(target))), "On Debian or Ubuntu, install python3-venv.")
+  }
+  run(target, c("-m", "pip", "install", "--upgrade", source), "See pip's message above.")
+}
+
+succeeds <- function(python, arguments, ...) {
+  # R's library path can make a Python load the system's libpython in place of its own.
+  unset <- if (.Platform$OS.type == "unix") "LD_LIBRARY_PATH=" else character()
+  nzchar(python) && suppressWarnings(system2(python, shQuote(arguments), env = unset, ...)) == 0
+}
+
+bridge <- function(source = known_source()) {
+  if (is.null(session$bridge)) {
+    session$bridge <- tryCatch(start_python(source), error = explain_import)
     # Older reticulate skips Python's exit handlers, and joblib then complains of leaked folders.
     run_exit_handlers <- reticulate::import("atexit")$`_run_exitfuncs`
     reg.finalizer(session, function(session) run_exit_handlers(), onexit = TRUE)
@@ -68,13 +109,50 @@ bridge <- function() {
   session$bridge
 }
 
+# An R session can start only one Python, so none is started before it is known to have nickbio.
+start_python <- function(source) {
+  if (is.null(named_python()) && file.exists(own_python()) && !reticulate::py_available()) {
+    if (has_nickbio(own_python())) reticulate::use_python(own_python(), required = TRUE)
+  }
+  required <- can_require() && is.null(named_python()) && declare(source)
+  if (!reticulate::py_available() && !has_nickbio(python <- reticulate::py_discover_config("nickbio")$python)) {
+    if (required && !nzchar(Sys.getenv("RETICULATE_USE_MANAGED_VENV"))) {
+      # reticulate's own environment then comes before one that merely lies about. It is made when Python starts.
+      Sys.setenv(RETICULATE_USE_MANAGED_VENV = "yes")
+      on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
+      python <- reticulate::py_discover_config("nickbio")$python
+    }
+    usable <- if (is.null(python)) required else has_nickbio(python)
+    if (!usable) stop("it is missing or out of date", if (!is.null(python)) paste(" in", python), ".")
+  }
+  reticulate::import("nickbio.bridge", convert = FALSE)
+}
+
+# Whether nickbio is now among reticulate's requirements, where the user may have put it too.
+declare <- function(source) {
+  py_require <- getExportedValue("reticulate", "py_require")
+  if (!is.null(source) && !reticulate::py_available()) {
+    if (!is.null(session$declared)) py_require(session$declared, action = "remove")
+    address <- if (file.exists(source)) paste0("file:///", utils::URLencode(sub("^/", "", source))) else source
+    session$declared <- paste("nickbio @", address)
+    py_require(session$declared, python_version = ">=3.11")
+  }
+  any(grepl("nickbio", py_require()$packages))
+}
+
+has_nickbio <- function(python) {
+  code <- "import importlib.util, sys; sys.exit(not importlib.util.find_spec('nickbio.bridge'))"
+  !is.null(python) && succeeds(python, c("-c", code), stdout = FALSE, stderr = FALSE)
+}
+
 explain_import <- function(condition) {
-  python <- if (reticulate::py_available()) reticulate::py_config()$python else Sys.getenv("RETICULATE_PYTHON")
+  started <- reticulate::py_available()
   fail(
-    "The Python package nickbio cannot be loaded",
-    if (nzchar(python)) paste0(" in ", python), ": ",
+    "The Python package nickbio cannot be loaded", if (started) paste0(" in ", reticulate::py_config()$python), ": ",
     trimws(conditionMessage(condition)), "\n",
-    "Run nick_setup(\"path/to/nickbio\"), or set RETICULATE_PYTHON to a Python that has it; then restart R.",
-    if (utils::packageVersion("reticulate") < "1.29") " This reticulate needs Python 3.11: it cannot start a later one."
+    "Run nick_setup(\"path/to/nickbio\"), or set RETICULATE_PYTHON to a Python that has it",
+    if (started) "; then restart R", ".",
+    if (utils::packageVersion("reticulate") < "1.29") " This reticulate needs Python 3.11, and cannot start a later one.",
+    kind = "setup"
   )
 }

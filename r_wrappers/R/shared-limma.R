@@ -60,6 +60,11 @@ set_results <- function(table) {
 
 limma_version <- function() as.character(utils::packageVersion("limma"))
 
+limma_object <- function(class, parts) {
+  need_package("limma", paste("An object of class", class))
+  methods::new(methods::getClass(class, where = asNamespace("limma")), Filter(Negate(is.null), parts))
+}
+
 limma_model <- function(request) {
   need_package("limma", "This analysis")
   block <- request$block
@@ -67,19 +72,21 @@ limma_model <- function(request) {
   design <- `colnames<-`(request$design, c(request$coefficients))
   values <- `rownames<-`(request$values, c(request$genes))
   counted <- !is.null(request$library_size)
+  weights <- request$weights
+  if (length(weights) && is.null(dim(weights))) {
+    weights <- structure(matrix(weights, nrow(values), ncol(values), byrow = TRUE), arrayweights = TRUE)
+  }
 
   prepare <- function(correlation) {
     if (!counted) {
-      return(methods::new(methods::getClass("EList", where = asNamespace("limma")), list(
-        E = values, weights = request$weights
-      )))
+      return(limma_object("EList", list(E = values, weights = weights)))
     }
     y <- limma::voom(
       values, design,
       lib.size = request$library_size, block = if (!is.null(correlation)) block, correlation = correlation,
-      weights = request$weights
+      weights = weights
     )
-    if (!is.null(request$weights)) y$weights <- y$weights * request$weights
+    if (!is.null(weights)) y$weights <- y$weights * c(weights)
     y
   }
   y <- prepare(NULL)

@@ -27,7 +27,8 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, 
 \item{scale}{The scale of the values, if it is not the training data's: \code{"log"}, \code{"linear"}, \code{"abundance"} or
 \code{"counts"}.}
 
-\item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight.}
+\item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight. One on ranks
+always does.}
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
 

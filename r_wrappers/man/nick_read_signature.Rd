@@ -20,7 +20,7 @@ and \link[=predict.nick_signature]{predict()} methods. \code{nick_write_signatur
 }
 \description{
 A signature is a fitted model that predicts without the network: scores are \code{(x - center) \%*\% weights + intercept}
-on log-scale expression of its genes. The file is the \code{signature.json} of the Python package and the command line.
+on prepared expression of its genes. The file is the \code{signature.json} of the Python package and the command line.
 Neither function needs Python.
 }
 \examples{

@@ -5,26 +5,32 @@
 \alias{nick_available}
 \title{Set up the Python side}
 \usage{
-nick_setup(source = NULL, python = Sys.which("python3"))
+nick_setup(source = NULL, python = NULL)
 
 nick_available()
 }
 \arguments{
-\item{source}{What pip should install: a checkout of nickbio, a wheel, or a \verb{git+https://} address.
-Without it, the present set-up is only checked.}
+\item{source}{What to install: a checkout of nickbio, a wheel, or a \verb{git+https://} address. Without it a working
+set-up is only checked, and a missing one is made from where this package came from.}
 
-\item{python}{The Python, 3.11 or later, from which the virtual environment is made.}
+\item{python}{The Python, 3.11 or later, from which to make a virtual environment.}
 }
 \value{
 \code{nick_setup()}: the path of the Python in use, invisibly. \code{nick_available()}: \code{TRUE} or \code{FALSE}.
 }
 \description{
-\code{nick_setup()} installs the Python package nickbio. Run it once. If the environment variable
-\code{RETICULATE_PYTHON} names a Python, that one is used, now and in every call. Otherwise the package gets a
-virtual environment of its own in \code{tools::R_user_dir("nickbio")}, which later sessions find by themselves.
+\code{nick_setup()} installs the Python package nickbio, and later sessions find it by themselves.
 }
 \details{
-\code{nick_available()} says whether the Python side works. Scoring a signature never needs it.
+\itemize{
+\item If the environment variable \code{RETICULATE_PYTHON} names a Python, that one is used, now and in every call.
+\item With reticulate 1.41 or later, nickbio is declared with \code{reticulate::py_require()}, and reticulate provides the
+Python. If this package was installed from a checkout or by \code{remotes}, the first call does that by itself.
+\item With an older reticulate, or given \code{python}, it gets a virtual environment in \code{tools::R_user_dir("nickbio")}.
+}
+
+\code{nick_available()} says whether the Python side works. It starts no Python that lacks nickbio, so \code{nick_setup()} can
+follow it. Scoring a signature needs no Python.
 }
 \examples{
 if (nick_available()) nick_setup()

@@ -9,8 +9,8 @@
 nick_validate(
   x,
   target,
-  training,
-  analysis,
+  training = NULL,
+  analysis = NULL,
   harmonize = NULL,
   probes = NULL,
   ...
@@ -28,7 +28,8 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, 
 a right-censored \code{survival::Surv()}. A vector with names is matched to the samples by them, or refused. Samples
 with \code{NA} are left out.}
 
-\item{training, analysis}{The data that \code{\link[=nick_analyze]{nick_analyze()}} ran on, and its result.}
+\item{training, analysis}{The result of \code{\link[=nick_analyze]{nick_analyze()}}, a signature or its path. Or else the data that the analysis
+ran on, which is checked, and then its result.}
 
 \item{harmonize}{\code{"zscore"} moves each gene to its training mean and spread, \code{"center"} only to its mean, and
 \code{"none"} leaves it.}

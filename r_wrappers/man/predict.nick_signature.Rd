@@ -24,7 +24,8 @@
 \item{scale}{The scale of the values, if it is not the training data's: \code{"log"}, \code{"linear"}, \code{"abundance"} or
 \code{"counts"}.}
 
-\item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight.}
+\item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight. One on ranks
+always does.}
 
 \item{layer}{The assay to use in place of the main one.}
 
@@ -34,9 +35,10 @@
 A data frame with \code{sample} and \code{score}, and for classes \code{probability} and \code{prediction}.
 }
 \description{
-The values are prepared as the training data was: logarithms are taken, and the probes of the training platform
-are collapsed. A missing value counts as the gene's training mean. A sample scores the same alone as in a batch.
-For another probe table use \code{\link[=nick_predict]{nick_predict()}}, and for another platform \code{\link[=nick_validate]{nick_validate()}}.
+The values are prepared as the training data was: logarithms or ranks are taken, the probes of the training
+platform are collapsed, and counts are brought to one depth. A missing or impossible value counts as the gene's
+training mean. A sample scores the same alone as in a batch. For another probe table or kind of gene id use
+\code{\link[=nick_predict]{nick_predict()}}, and for another platform \code{\link[=nick_validate]{nick_validate()}} or a signature on ranks.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -3,7 +3,7 @@ import pytest
 import nickbio as nb
 from nickbio.cli._doctor import doctor
 from nickbio.r import _session
-from nickbio.r._diagnosis import rpy2_remedy
+from nickbio.r._diagnosis import missing_requirement, rpy2_remedy
 
 
 def test_doctor_reports_the_versions_that_r_has(r, capsys):
@@ -38,3 +38,13 @@ def test_without_r_limma_says_what_to_install_and_the_native_test_works(monkeypa
 
 def test_the_rpy2_that_r_4_2_cannot_load_gets_the_pin():
     assert 'pip install "rpy2<3.6.7" "rpy2-rinterface<3.6.6"' in rpy2_remedy("undefined symbol: R_ParentEnv")
+
+
+def test_on_windows_r_is_found_through_the_registry(r, monkeypatch, tmp_path):
+    home = r("R.home()")[0]
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("R_HOME", raising=False)
+    monkeypatch.setattr("rpy2.situation.r_home_from_registry", lambda: home)
+    assert "R was not found" in missing_requirement()
+    monkeypatch.setattr("platform.system", lambda: "Windows")
+    assert not missing_requirement()

@@ -103,7 +103,10 @@ def test_options_equal_the_calls_in_r(adata, in_r, options, fit):
     [
         ({"treat": 0.5}, "treat(lmFit(x, design), lfc = 0.5), 4"),
         ({"treat": True}, "treat(lmFit(x, design)), 4"),
-        ({"weights": "age"}, "eBayes(lmFit(x, design, weights = samples$age)), 4"),
+        (
+            {"weights": "age", "contrast": "C - B"},
+            "eBayes(contrasts.fit(lmFit(x, design, weights = samples$age), c(0, 0, -1, 1)))",
+        ),
         (
             {"weights": "counts", "contrast": "C - B"},
             "eBayes(contrasts.fit(lmFit(x, design, weights = counts), c(0, 0, -1, 1)))",
@@ -116,8 +119,9 @@ def test_options_equal_the_calls_in_r(adata, in_r, options, fit):
         ),
     ],
 )
-def test_weights_treat_and_counts_equal_limma_with_and_without_r(adata, in_r, verb, options, fit):
-    adata.X[0, :5] = np.nan
+@pytest.mark.parametrize("n_missing", [0, 5])
+def test_weights_treat_and_counts_equal_limma_with_and_without_r(adata, in_r, verb, options, fit, n_missing):
+    adata.X[0, :n_missing] = np.nan
     assert_same(table(adata, "~ age + group", verb=verb, **options), in_r(TOP.format(fit)))
 
 

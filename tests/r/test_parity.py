@@ -1,12 +1,14 @@
 """Every public verb has an R counterpart. This needs no R, so it also fails for those who have none."""
 
 import inspect
+import pkgutil
 import re
 from pathlib import Path
 
 import pytest
 
 import nickbio as nb
+from nickbio.bridge._faults import _KIND_OF_PLACE
 
 PACKAGE = Path(__file__).parents[2] / "r_wrappers"
 MODULES = ["pp", "tl", "io", "datasets", "pl", "report"]
@@ -45,3 +47,9 @@ def test_every_public_verb_has_an_exported_wrapper_or_a_reason():
 
     assert verbs - wrapped == set(NOT_IN_R), "Add a nick_* wrapper in r_wrappers/R, then run `make r-docs`."
     assert wrapped <= verbs
+
+
+@pytest.mark.parametrize("place", _KIND_OF_PLACE)
+def test_each_place_that_names_a_kind_of_error_exists_and_r_documents_the_kind(place):
+    pkgutil.resolve_name(f"nickbio.{place}")
+    assert f"nick_{_KIND_OF_PLACE[place]}_error" in (PACKAGE / "man/nick_conditions.Rd").read_text()

@@ -42,6 +42,11 @@ test_that("a result serves other verbs after saveRDS", {
   validation <- nick_validate(new, "outcome", cohort(), fit, harmonize = "none")
   expect_equal(validation$auc, mean(outer(score[positive], score[!positive], ">")))
 
+  expect_error(nick_validate(new, "outcome", new, fit), "not the data", class = "nick_signature_error")
+  other <- nick_simulate(n_samples = 60, n_genes = 100, effect = 0.8, rng = 2)
+  expect_error(nick_validate(new, "outcome", other, fit), "not the data", class = "nick_signature_error")
+  expect_equal(nick_validate(new, "outcome", cohort()[100:1, 60:1], fit, harmonize = "none")$auc, validation$auc)
+
   sets <- list(top = summary(fit$signature, n = 10)$gene, single = "G100")
   found <- nick_enrich(cohort(), sets, analysis = fit, n_top = 10, min_size = 1)$table
   expect_equal(found$overlap[match(names(sets), found$gene_set)], c(10, 0))
@@ -54,4 +59,13 @@ test_that("a vector of one stays a vector where Python wants one", {
   expect_equal(quick(nick_sweep, cohort(), "outcome", parameter = "n_genes", values = 20)$table$value, 20)
   controls <- function(given) quick(nick_controls, cohort(), "outcome", covariates = given, n_permutations = 0)
   expect_equal(controls("time")$covariates, controls(cohort()$samples["time"])$covariates)
+})
+
+test_that("coef gives the weights that score, and confint the stored intervals", {
+  fit <- analysis()
+  scores <- drop(coef(fit) %*% as.matrix(cohort())[names(coef(fit)), ])
+  expect_equal(diff(unname(scores)), diff(predict(fit, cohort())$score))
+  expect_equal(confint(fit)["auc", ], c(`2.5 %` = fit$auc_ci[1], `97.5 %` = fit$auc_ci[2]))
+  expect_error(confint(fit, level = 0.9), "95%", class = "nick_argument_error")
+  expect_match(toBibtex(citation("nickbio")), "10.1089/cmb.2012.0065", fixed = TRUE, all = FALSE)
 })

@@ -37,6 +37,36 @@ test_that("a target is a column, a vector, a vector named by sample, or a Surv",
   expect_equal(score(factor(samples$outcome), positive = "1"), score("outcome", positive = 1))
   expect_equal(score(survival::Surv(samples$time, samples$event)), score("event", time = "time"))
   expect_length(score(replace(samples$outcome, 1:3, NA), groups = FALSE), 57)
+
+  gaps <- survival::Surv(replace(samples$time, 1:20, NA), replace(samples$event, 21, NA))
+  expect_length(score(gaps), survival::coxph(gaps ~ 1)$n)
+  x <- cohort()
+  x$samples$os <- gaps
+  expect_equal(quick(nick_cross_validate, x, "os")$predictions$score, score(gaps))
+})
+
+test_that("levels that differ only in case stay apart", {
+  genotype <- rep(c("AA", "Aa", "aa"), 20)
+  for (target in list(genotype, factor(genotype))) {
+    expect_setequal(quick(nick_short_signature, cohort(), target, n_genes = 5)$signature$classes, genotype)
+  }
+  found <- nick_differential_expression(cohort(), ~genotype, contrast = "Aa - AA")
+  means <- function(level) rowMeans(as.matrix(cohort())[, genotype == level])
+  expect_equal(coef(found), means("Aa") - means("AA"))
+})
+
+test_that("a data frame's ids and annotation are not taken for samples", {
+  values <- as.matrix(cohort())
+  rownames(values) <- format(1e5 + 0:99, scientific = FALSE)
+  ids <- 1e5 + 0:99
+  for (x in list(values, round(2^(values / 2)))) {
+    tables <- list(
+      data.frame(entrez = ids, x), data.frame(V1 = ids, x, row.names = NULL), cbind(GeneID = ids, x),
+      data.frame(Geneid = ids, Length = 100:1, x, row.names = NULL), data.frame(a = c(ids, 1), rbind(x, 1))[-101, ]
+    )
+    for (table in tables) expect_identical(as.matrix(nick_data(table)), x)
+    expect_identical(as.matrix(nick_data(as.data.frame(x))), x)
+  }
 })
 
 test_that("names, factors, missing values and sparse matrices come back from Python unchanged", {
@@ -53,41 +83,34 @@ test_that("names, factors, missing values and sparse matrices come back from Pyt
   }
 })
 
-test_that("a container keeps its class and its metadata", {
-  needs("python", "SummarizedExperiment", "Biobase")
-  counts <- round(2^as.matrix(cohort()))
-  experiment <- SummarizedExperiment::SummarizedExperiment(list(counts = counts), metadata = list(mine = sum))
-  logged <- nick_log_transform(experiment)
-  expect_equal(SummarizedExperiment::assay(logged, "logcounts"), log2(t(t(counts) / colSums(counts)) * 1e6 + 1))
-  expect_identical(S4Vectors::metadata(logged)$mine, sum)
-
-  eset <- nick_add_network(Biobase::ExpressionSet(counts, annotation = "chip"), cohort()$networks$network)
-  expect_identical(Biobase::annotation(eset), "chip")
-  expect_equal(nick_data(eset[50:1, ])$networks$network, cohort()$networks$network[50:1, 50:1])
-})
-
-test_that("bad input names the cause, and the session lives on", {
+test_that("bad input names the cause, has the class of its kind, and the session lives on", {
   values <- as.matrix(cohort())
   network <- cohort()$networks$network
   outcome <- cohort()$samples$outcome
-  refused <- function(call, message) expect_error(call, message, class = "nick_error")
-  refused(nick_analyze(t(values), outcome, network), "looks transposed")
-  refused(nick_nick(t(values), network), "looks transposed")
-  refused(nick_data(t(values), data.frame(outcome)), "looks transposed")
-  refused(nick_analyze(unname(values), outcome, network), "lacks row names")
-  refused(nick_analyze(`colnames<-`(values, NULL), outcome, network), "lacks column names")
-  refused(nick_analyze(values, outcome[-1], network), "59 values for 60 samples")
-  refused(nick_analyze(values, c(stats::setNames(outcome, colnames(values))[-1], z = 1), network), "It lacks")
-  refused(nick_analyze(values, outcome), "nick_add_network()")
-  refused(nick_analyze(values, outcome, "absent.tsv"), "absent.tsv")
-  refused(nick_analyze(values, outcome, as.matrix(network)[, -1]), "must be square")
-  refused(nick_analyze(cohort(), "outcom"), "no column 'outcom'")
-  refused(nick_analyze(cohort()), "'target' is missing")
-  refused(nick_analyze(cohort(), "outcome", seed = 1), "no argument 'seed'.*rng")
-  refused(nick_analyze(cohort(), sum), "class function cannot be passed")
-  refused(nick_analyze(list(1), outcome), "not an object of class list")
-  refused(nick_analyze(values[0, ], outcome), "empty")
-  refused(nick_analyze(array("a", dim(values), dimnames(values)), outcome), "character values")
-  refused(nick_validate(cohort(), "outcome", cohort()), "result of nick_analyze")
+  refused <- function(call, message, kind) {
+    expect_s3_class(expect_error(call, message, class = paste0("nick_", kind, "_error")), "nick_error")
+  }
+  refused(nick_analyze(t(values), outcome, network), "looks transposed", "sample")
+  refused(nick_nick(t(values), network), "looks transposed", "data")
+  refused(nick_data(t(values), data.frame(outcome)), "looks transposed", "sample")
+  refused(nick_analyze(unname(values), outcome, network), "lacks row names", "gene")
+  refused(nick_analyze(`colnames<-`(values, NULL), outcome, network), "lacks column names", "sample")
+  refused(nick_analyze(values, outcome[-1], network), "59 values for 60 samples", "sample")
+  refused(nick_analyze(values, outcome, "absent.tsv"), "absent.tsv", "file")
+  refused(nick_nick(values), "nick_add_network()", "network")
+  refused(nick_analyze(values, outcome, as.matrix(network)[, -1]), "must be square", "network")
+  refused(nick_analyze(values, outcome, data.frame(a = "x", b = "y")), "G1|G0", "network")
+  refused(nick_analyze(values, outcome, list(network, network)), "a name each", "network")
+  refused(nick_analyze(cohort(), "outcom"), "no column 'outcom'", "target")
+  refused(nick_analyze(cohort(), rep("a", 60)), "'a'", "target")
+  refused(nick_analyze(cohort()), "'target' is missing", "argument")
+  refused(nick_analyze(cohort(), "outcome", seed = 1), "no argument 'seed'.*rng", "argument")
+  refused(nick_analyze(cohort(), sum), "class function cannot be passed", "argument")
+  refused(nick_analyze(list(1), outcome), "not an object of class list", "data")
+  refused(nick_analyze(values[0, ], outcome), "empty", "data")
+  refused(nick_analyze(array("a", dim(values), dimnames(values)), outcome), "character values", "data")
+  refused(nick_log_transform(values - 100, scale = "counts"), "counts", "scale")
+  refused(nick_differential_expression(cohort(), ~outcome, coef = "age"), "Unknown coefficient", "design")
+  refused(nick_validate(cohort(), "outcome", cohort()), "result of nick_analyze", "argument")
   expect_s3_class(nick_pca(values, 2), "nick_result")
 })

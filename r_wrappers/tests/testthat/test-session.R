@@ -29,3 +29,26 @@ test_that("each named argument of a wrapper exists in Python", {
     }
   }
 })
+
+test_that("asking whether Python is available leaves the session free to start another", {
+  needs("python")
+  good <- reticulate::py_config()$python
+  bare <- withr::local_tempdir()
+  expect_true(succeeds(good, c("-m", "venv", "--without-pip", bare)))
+  withr::local_dir(bare)
+  output <- run_script(
+    c(
+      "path <- Sys.getenv('PYTHONPATH')", "Sys.unsetenv('PYTHONPATH')", "before <- nick_available()",
+      "Sys.setenv(RETICULATE_PYTHON = Sys.getenv('GOOD'), PYTHONPATH = path)", "cat(before, nick_available(), '\\n')"
+    ),
+    c(RETICULATE_PYTHON = file.path(bare, "bin", "python"), GOOD = good)
+  )
+  expect_equal(output, "FALSE TRUE ")
+})
+
+test_that("the Python side is sought where remotes found this package", {
+  withr::local_envvar(R_USER_CONFIG_DIR = withr::local_tempdir())
+  github <- list(RemoteType = "github", RemoteUsername = "lab", RemoteRepo = "nickbio", RemoteSha = "abc")
+  expect_equal(known_source(github), "git+https://github.com/lab/nickbio@abc")
+  expect_equal(known_source(list(RemoteType = "local", RemoteUrl = file.path(tempdir(), "r_wrappers"))), tempdir())
+})
