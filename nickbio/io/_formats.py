@@ -49,7 +49,10 @@ def read_any(path: Path, hints: Hints) -> Reading:
         paths = _files_in(path, hints)
         if matrices := find_matrices(paths):
             return read_tenx(matrices, hints)
-        return _read_samples(find_sample_files(path, paths), path, hints)
+        files, notes = find_sample_files(path, paths, hints.samples)
+        reading = _read_samples(files, path, hints)
+        reading.notes += notes
+        return reading
     if geo_format(path):
         raise ValueError(f"{path} is a GEO file. Read it with nickbio.io.read_geo.")
     if read_start(path).startswith(b"\x89HDF"):

@@ -10,7 +10,7 @@ import numpy as np
 from ..genes._table import rows as genes_by
 from ._cells import some, words
 from ._grid import Grid
-from ._headers import GENE_WORDS, OUTCOME_WORDS, SAMPLE_WORDS, names_gene_annotation, names_sample_annotation
+from ._headers import GENE_WORDS, OUTCOME_WORDS, SAMPLE_WORDS, names_gene_annotation, names_ids, names_sample_annotation
 from ._reading import Hints, Rows
 from ._sample_names import name_alignments
 
@@ -18,7 +18,7 @@ from ._sample_names import name_alignments
 _CLINICAL_STEM = re.compile(r"(?i)event|time|surv|meta|recur|relaps|death|status|follow|(^|[._])(os|[a-z]*fs)($|[._])")
 _MAX_CLINICAL_COLUMNS = 50
 _SAMPLE_ID = re.compile(r"GSM\d|[SED]RR\d{5}|(TCGA|TARGET|GTEX)[-.]\w+[-.]|[ACGT]{12}")
-_FEATURE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|.*_at$|ILMN_\d|A_\d\d_P\d")
+_FEATURE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|.*_at$|ILMN_\d|A_\d\d_P\d|MIMAT\d|hsa-|cg\d{8}")
 
 
 @dataclass
@@ -144,6 +144,10 @@ def _label_rows(grid: Grid, columns: np.ndarray, hints: Hints, obs_columns: set[
 
 def find_layout(grid: Grid, hints: Hints) -> Layout:
     names, samples = grid.column_ids, hints.samples
+    if all(map(str.isdecimal, names)) and not names_ids(grid.corner) and gene_share([grid.corner]):
+        raise ValueError(
+            f"{grid.table.path} starts with the counts of {grid.corner}. Add a row that names the samples."
+        )
     rows, reason = find_orientation(grid.corner, grid.row_ids, name_alignments(names, samples), hints)
     folded = {name.strip().lower() for name in hints.obs_columns}
     obs_columns = {name for name in (*names, *grid.row_ids) if name.lower() in folded}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,14 @@ from ._cells import column_names, some, to_number, typed_frame, words
 from ._grid import SUMMARY, read_column
 from ._headers import GENE_WORDS, SAMPLE_WORDS
 from ._layout import gene_share
-from ._reading import Hints, Reading, new_anndata
+from ._reading import Hints, Reading, Rows, new_anndata
 from ._table import Table
 
-_MOST_COLUMNS = 40
+_MOST_COLUMNS, _MOST_UNNAMED_COLUMNS = 40, 8
 _ROWS_AT_ONCE = 200_000
-_QUALIFIERS = {"id", "ids", "name", "names", "accession", "geo", "ensembl", "entrez", "hgnc", "hugo", "set"}
-_SAMPLES = SAMPLE_WORDS | {"run", "library", "cell", "gsm", "samplename"}
-_GENES = GENE_WORDS | {"transcript", "protein", "genename", "genesymbol"}
+_QUALIFIERS = {"id", "ids", "name", "names", "accession", "geo", "hgnc", "hugo", "set"}
+_SAMPLES = SAMPLE_WORDS | {"specimen", "run", "library", "cell", "gsm", "samplename"}
+_GENES = GENE_WORDS | {"transcript", "protein", "entrez", "ensembl", "genename", "genesymbol"}
 # Best first. Counts keep the depth of sequencing, which the preparation corrects.
 _VALUES = ("value", "values", "expression", "expr", "count", "counts", "abundance", "intensity", "tpm", "fpkm")
 
@@ -60,8 +60,12 @@ def _find_keys(top: pd.DataFrame, hints: Hints) -> tuple[str, str] | None:
         genes_repeat = n_levels[gene] < 0.9 * len(top) or n_levels[sample] == 1 < n_levels[gene]
         return (gene, sample) if genes_repeat and n_levels[sample] <= 0.6 * len(top) else None
     # As melted by R or pandas: Var1, Var2, value. Only a nearly full grid of pairs shows that.
-    keys = [name for name in names if name in genes + samples or not _holds_numbers(top[name])]
-    if len(keys) != 2 or len(names) > 4 or (n_levels[keys] > 0.6 * len(top)).any() or top.duplicated(keys).any():
+    texts = [name for name in names if name in genes + samples or not _holds_numbers(top[name])]
+    pairs = [[a, b] for a, b in combinations(texts, 2) if n_levels[a] * n_levels[b] <= 2 * len(top)]
+    if (n_levels[texts] > 0.6 * len(top)).any():
+        return None
+    keys = next((pair for pair in pairs if not top.duplicated(pair).any()), None)
+    if keys is None:
         return None
     first, second = (top[name].unique().tolist() for name in keys)
 
@@ -80,7 +84,7 @@ def find_long_columns(table: Table, hints: Hints) -> LongColumns | None:
     if not 3 <= len(table.header) <= _MOST_COLUMNS:
         return None
     names = column_names(table.header)
-    if len(names) > 4 and not (_named(names, _GENES) and _named(names, _SAMPLES)):
+    if len(names) > _MOST_UNNAMED_COLUMNS and not (_named(names, _GENES) and _named(names, _SAMPLES)):
         return None
     top = next(_pieces(table), None)
     if top is None or (keys := _find_keys(top, hints)) is None:
@@ -144,5 +148,5 @@ def read_long_table(table: Table, columns: LongColumns) -> Reading:
     if n_missing := np.isnan(matrix).sum():
         notes.append(f"{n_missing:,} pairs of gene and sample have no value, and are missing.")
     layout = f"a long table, with genes in {gene!r}, samples in {sample!r} and values in {columns.value!r}"
-    first = "genes" if frame.columns.get_loc(gene) < frame.columns.get_loc(sample) else "samples"
+    first: Rows = "genes" if frame.columns.get_loc(gene) < frame.columns.get_loc(sample) else "samples"
     return Reading(new_anndata(matrix, typed_frame(obs, table.separator), var), layout, first, notes=notes)

@@ -118,13 +118,26 @@ def _is_number(cell: str) -> bool:
     return any(to_number(cell, style) is not None for style in ("point", "comma"))
 
 
+def _strands_add_up(rows: list[list[str]]) -> bool:
+    """Tell STAR's counts without their tallies: the first column is about the sum of the other two."""
+    if not all(len(row) == 4 and all(map(str.isdecimal, row[1:])) for row in rows):
+        return False
+    total, forward, reverse = np.array([row[1:] for row in rows], dtype=float).T
+    return bool(abs(total - forward - reverse).sum() < 0.15 * total.sum())
+
+
 def _is_star(table: Table, top: list[list[str]]) -> bool:
-    header = " ".join(table.header[1:]).lower()
     if len(table.header) != 4:
         return False
     if is_headless(table.header):
-        return any(row[0] == "N_noFeature" for row in [table.header, *top]) or "ReadsPerGene" in Path(table.path).name
-    return bool(re.match(r"\w*unstr|v2 v3 v4", header)) and (header[0] != "v" or top[0][0] == "N_unmapped")
+        rows = [table.header, *top]
+        named = any(row[0] == "N_noFeature" for row in rows) or "ReadsPerGene" in Path(table.path).name
+        return named or _strands_add_up(rows)
+    header = " ".join(table.header[1:]).lower()
+    return bool(re.search(r"^\w*unstr|forward\w* \w*reverse", header)) or (header, top[0][0]) == (
+        "v2 v3 v4",
+        "N_unmapped",
+    )
 
 
 def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
@@ -151,10 +164,16 @@ def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
             return found(tool, (tool.marks[0], *names[1:]))
     if in_folder and names[:6] == FEATURECOUNTS.marks and len(names) == 7:
         return found(FEATURECOUNTS, (*names[:6], "value"))
-    if not all(len(row) >= len(names) and _is_number(row[len(names) - 1]) and " " not in row[0] for row in top):
+    if 2 * sum(len(row) >= len(names) and _is_number(row[len(names) - 1]) and " " not in row[0] for row in top) <= len(
+        top
+    ):
         return None
     # HTSeq can put a name between the id and the count.
-    if len(names) == 3 and headless and not any(_is_number(row[1]) for row in [table.header, *top] if row[1]):
+    if (
+        len(names) == 3
+        and headless
+        and not any(_is_number(row[1]) for row in [table.header, *top] if len(row) > 1 and row[1])
+    ):
         return found(replace(PAIRS, described=("genename",)), ("gene", "genename", "value"), headless=True)
     # Beside the samples lie featureCounts' summaries and Salmon's diagnostics, which have two columns too.
     lists_genes = names[0] not in {"status", "uniquecount"} and not SAMPLE_WORDS & set(words(table.header[0]))

@@ -15,6 +15,7 @@ from ._cells import some
 from ._quantifiers import FEATURECOUNTS, PAIRS, STAR, TOOLS, SampleFile, genes_of, is_htseq, recognise, strand_of
 from ._reading import Hints, Reading, new_anndata
 from ._sample_names import name_files, require_one_each
+from ._samples import SampleTable
 from ._table import Table
 
 _NO_TABLE = re.compile(
@@ -40,23 +41,26 @@ def _rank(file: SampleFile) -> tuple[int, bool]:
     return (order.index(file.tool) if file.tool in order else len(order)), is_transcripts
 
 
-def _require_all(chosen: list[SampleFile], others: list[Path]) -> None:
+def _require_all(chosen: list[SampleFile], others: list[Path], samples: SampleTable | None) -> list[str]:
     """Refuse a file that is named like those of the samples but is not one: its sample must not vanish."""
 
     def ending(path: Path) -> str:
         return re.sub(r"^.*?(?=ReadsPerGene|\.|quant|abundance)|\.gz$", "", path.name)
 
     endings, folders = {ending(file.path) for file in chosen}, {file.path.parent for file in chosen}
-    for path in others:
-        is_empty = not path.exists() or not path.stat().st_size
-        # A bare .txt or .tsv is also the ending of sample tables and notes.
-        if ending(path) in endings and (len(ending(path)) > 4 or (is_empty and path.parent in folders)):
-            read_start(path)
+    # A bare .txt or .tsv is also the ending of sample tables and notes.
+    alike = [path for path in others if ending(path) in endings and (len(ending(path)) > 4 or path.parent in folders)]
+    for path in alike:
+        read_start(path)
+        if len(ending(path)) > 4 or (samples is not None and samples.best_column(name_files([path.name], samples))[1]):
             raise ValueError(f"{path} is not laid out like {chosen[0].path}. Make it again, or move it away.")
+    return [f"Passed over, being laid out otherwise: {some(path.name for path in alike)}."] if alike else []
 
 
-def find_sample_files(folder: Path, paths: list[Path]) -> list[SampleFile]:
-    """Choose one kind of file that every sample in the folder has."""
+def find_sample_files(
+    folder: Path, paths: list[Path], samples: SampleTable | None
+) -> tuple[list[SampleFile], list[str]]:
+    """Choose one kind of file that every sample in the folder has, and note those that were passed over."""
     sniffed = {path: _sniff(path) for path in paths}
     kinds: dict[tuple[int, bool], list[SampleFile]] = defaultdict(list)
     for file in filter(None, sniffed.values()):
@@ -75,9 +79,13 @@ def find_sample_files(folder: Path, paths: list[Path]) -> list[SampleFile]:
     if chosen is None or (len(chosen) > len(ranked[0]) and chosen[0].tool.name == ranked[0][0].tool.name):
         listing = "; ".join(f"{len(files)} like {files[0].path.relative_to(folder)}" for files in ranked if files)
         raise ValueError(f"The samples in {folder} have different kinds of file: {listing}. Give each the same kind.")
+    others = [path for path, file in sniffed.items() if file is None]
+    if chosen[0].tool.marks == PAIRS.marks and 2 * sum(file.first_line == 1 for file in chosen) > len(chosen):
+        # Among lists without a header, one that has a header is something else, such as the libraries' sizes.
+        others += [file.path for file in chosen if file.first_line > 1]
+        chosen = [file for file in chosen if file.first_line == 1]
     require_one_each([file.path for file in chosen])
-    _require_all(chosen, [path for path, file in sniffed.items() if file is None])
-    return chosen
+    return chosen, _require_all(chosen, others, samples)
 
 
 class _Features:

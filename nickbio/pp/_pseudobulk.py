@@ -80,7 +80,7 @@ def _shared_columns(obs: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """The columns on which the cells of each group agree, where they are known."""
     grouped = obs.groupby(codes)
     shared = grouped[[name for name in obs if grouped[name].nunique().max() <= 1]].first()
-    for name in shared.select_dtypes(["category", "object"]):
+    for name in [name for name in shared if shared[name].dtype.kind == "O" or shared[name].dtype == "string"]:
         shared[name] = shared[name].astype("category").cat.remove_unused_categories()
     return shared
 

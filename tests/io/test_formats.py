@@ -74,6 +74,12 @@ def test_a_lone_star_file_is_read_on_its_strand(row, expected, tmp_path):
     assert nb.io.read_expression(save(tmp_path, f"{TALLIES}A\t{row}\nB\t{row}\n")).X.tolist() == [[expected] * 2]
 
 
+def test_counts_without_a_header_never_become_sample_names(tmp_path):
+    assert nb.io.read_expression(save(tmp_path, "TP53\t50\t1\t49\nMYC\t9\t0\t9\n")).X.tolist() == [[49, 9]]
+    with pytest.raises(ValueError, match="starts with the counts of TP53"):
+        nb.io.read_expression(save(tmp_path, "TP53\t50\t60\t49\nMYC\t9\t7\t9\n"))
+
+
 def test_whole_counts_with_thousands_separators(tmp_path):
     save(tmp_path, f"{TALLIES}A\t1.200\t1\t1.199\n", "a.tab")
     save(tmp_path, f"{TALLIES}A\t3.400\t1\t3.399\n", "b.tab")
@@ -106,6 +112,15 @@ def test_a_damaged_sample_is_never_skipped(damage, message, tmp_path):
     path.write_text(damage(path.read_text()))
     with pytest.raises(ValueError, match=message):
         nb.io.read_expression(tmp_path)
+
+
+def test_other_tables_in_the_folder_are_named_and_never_stand_for_a_sample(tmp_path):
+    path = write(tmp_path, "HTSeq with names")[1]
+    save(tmp_path, "library\treads\nS1\t900\nS2\t800\n", "sizes.txt")
+    path.write_text("Killed: out of memory\n")
+    assert "otherwise: S2.txt, sizes.txt" in nb.get.steps(nb.io.read_expression(tmp_path))["detail"][0]
+    with pytest.raises(ValueError, match=r"S2\.txt is not laid out like"):
+        nb.io.read_expression(tmp_path, pd.DataFrame({"y": [0, 1, 1]}, index=COUNTS.index))
 
 
 def test_a_file_saved_again_by_a_spreadsheet_reads_the_same(tmp_path):
@@ -164,6 +179,8 @@ def test_a_long_table_keeps_what_describes_its_samples_and_refuses_two_values(tm
     text = "sample,age,gene,length,level\na,40,X,900,1.5\na,40,Y,70,2\nb,51,X,900,3\nb,51,Y,70,4\n"
     adata = nb.io.read_expression(save(tmp_path, text))
     assert (adata.X.tolist(), adata.obs["age"].tolist(), list(adata.var)) == ([[1.5, 2], [3, 4]], [40, 51], ["length"])
+    unnamed = "ID,Symbol,arm,level\na,TP53,x,1\na,MYC,x,2\nb,TP53,y,3\nb,MYC,y,4\n"
+    assert nb.io.read_expression(save(tmp_path, unnamed)).obs["arm"].to_dict() == {"a": "x", "b": "y"}
     with pytest.raises(ValueError, match="line 2: 'X' has another value in the sample 'a'"):
         nb.io.read_expression(save(tmp_path, text + "a,40,X,900,7\n"))
 
