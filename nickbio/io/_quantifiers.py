@@ -13,6 +13,7 @@ from ._bytes import read_chunks
 from ._cells import some, to_number, words
 from ._grid import GROUPED_WHOLE, SUMMARY, read_column
 from ._headers import SAMPLE_WORDS, is_headless
+from ._layout import gene_share
 from ._table import Table
 
 # A stranded library puts over 90% of its reads on one strand, and an unstranded one half.
@@ -150,7 +151,7 @@ def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
         labels = tuple(table.header[names.index(name)] if name in names else name for name in tool.values)
         return SampleFile(Path(table.path), tool, columns, table.header_line + (not headless), labels)
 
-    headless = is_headless(table.header)
+    headless = is_headless(table.header) or (len(names) == 2 and gene_share(table.header[:1]) > 0)
     if _is_star(table, top):
         return found(STAR, STAR.marks, headless=headless)
     named = list(filter(None, names))
