@@ -47,10 +47,10 @@ def test_a_flag_and_its_opposite_are_refused():
 
 def test_lists_accumulate_and_the_same_value_may_repeat(received):
     run("analyze data.h5ad --target outcome --out out --covariates a,b --covariates c,a --seed 3 --seed 3")
+    assert received["rng"] == 3
     run("compare data.h5ad --target outcome --out out --models svm --models nick,knn --groups None --batch none")
     assert received["covariates"] == ["a", "b", "c"]
     assert received["models"] == ["svm", "nick", "knn"]
-    assert received["rng"] == 3
     assert received["groups"] is received["batch"] is False
 
 
