@@ -11,6 +11,7 @@ from ._exploration import Clustering as Clustering
 from ._exploration import Coexpression as Coexpression
 from ._exploration import Enrichment as Enrichment
 from ._exploration import PrincipalComponents as PrincipalComponents
+from ._headline import Headline as Headline
 from ._interpretation import Stability as Stability
 from ._network_test import PermutationTest as PermutationTest
 from ._performance import Performance as Performance

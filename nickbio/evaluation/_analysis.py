@@ -14,12 +14,12 @@ from ..stats._outcome import METRICS
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
 from ._cross_validation import CrossValidation, summarise_folds
+from ._headline import Headline, headline
 from ._interpretation import Stability, gene_tables, signature_stability
 from ._loop import make_trainer, model_name, recorded, run_folds
 from ._network_test import NullDraws, PermutationTest, network_test
 from ._performance import score_words
 from ._plan import Plan
-from ._result import Result
 from ._saved_model import ShortSignature, shorten
 from ._signature import as_signature
 from ._study import Study
@@ -29,7 +29,7 @@ _SWEPT_BETAS = (0.0, 0.1, 1.0, 10.0)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Analysis(Result):
+class Analysis(Headline):
     """The result of `tl.analyze`, and the content of `results.json`.
 
     The four headline scores carry the metric's name: `auc`, `auc_ci`, `auc_nick` and `auc_no_network` for
@@ -202,5 +202,5 @@ def run_analysis(
         sweep=sweep_beta(nick, of_tested, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
         universe=pd.DataFrame({"gene": study.genes}),
         params=study.params | {"n_repeats": int(plan.repeats[-1]) + 1},
-        **parts,
+        **parts | headline(performance),
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..stats._outcome import METRICS, Classes, Outcome, Survival
 from ..stats._survival import kaplan_meier
-from ._result import Result
+from ._headline import Headline
 
 METRIC_NAMES = {metric: kind.metric_name for metric, kind in METRICS.items()}
 _ROC_GRID = np.linspace(0, 1, 101)
@@ -16,7 +16,7 @@ _SAMPLES_PER_BIN = 20
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Performance(Result):
+class Performance(Headline):
     """What cross-validation and external validation have in common.
 
     Examples
@@ -35,7 +35,8 @@ class Performance(Result):
     n_samples: int
     predictions: pd.DataFrame
     """One row a sample: `sample`, `score`, for classes `probability` and `prediction`, `observed`, and for
-    survival `time`, with the event in `observed`."""
+    survival `time`, with the event in `observed`, and `risk`, `risk_group` and `percentile`. With a horizon also
+    `time`, `event` and the censoring `weight`, which is 0 where `observed` is "censored before ..."."""
     notes: pd.DataFrame
     """What was done to the data: one sentence a row, in `note`."""
     threshold: float | None = None
@@ -45,10 +46,33 @@ class Performance(Result):
     confusion: pd.DataFrame | None = None
     """`observed`, `prediction`, `count`."""
     calibration: pd.DataFrame | None = None
-    """Equal bins of probability: `predicted`, `observed`, its Wilson interval `low` and `high`, and `n`."""
+    """Equal bins of probability or risk: `predicted`, `observed`, its interval `low` and `high`, and `n`."""
     survival: pd.DataFrame | None = None
-    """Kaplan-Meier curves above and below the median risk: `group`, `time`, `at_risk`, `events`, `censored`,
-    `survival`."""
+    """Kaplan-Meier curves of the risk groups, from the lowest: `group`, `time`, `at_risk`, `events`, `censored`,
+    `survival`, and its 95% band `low` and `high`."""
+    measures: pd.DataFrame | None = None
+    """`measure`, `value`, `low`, `high` (missing without an interval). The first is the metric. Then, where they
+    apply: `hazard_ratio`, `adjusted_hazard_ratio`, `sensitivity`, `specificity`, `ppv`, `npv`, `brier`,
+    `brier_base_rate`, `calibration_slope`, `calibration_intercept`, `mean_predicted`, `observed_rate`."""
+    hazard_ratios: pd.DataFrame | None = None
+    """Cox models: `model` ("alone" or "adjusted"), `term` (the score first), `hazard_ratio`, `low`, `high`,
+    `p_value`, `proportional_p` (small if the ratio changes over time), `n`, `events`."""
+    time_auc: pd.DataFrame | None = None
+    """The AUC for an event by each `time`, weighted for censoring: `auc`, `low`, `high`, `events`, `at_risk`."""
+    risk_groups: pd.DataFrame | None = None
+    """`group`, `n`, `events`, the mean `predicted` risk by `at`, the `observed` one with `low` and `high`, and against
+    the lowest group `hazard_ratio`, `ratio_low`, `ratio_high`."""
+    decision_curve: pd.DataFrame | None = None
+    """At each `threshold` of risk, the net benefit of treating by the `model` and of `treat_all`."""
+    counts: pd.DataFrame | None = None
+    """The samples scored: `n` of each `level`, which is a class, or "event" or "censored"."""
+    flow: pd.DataFrame | None = None
+    """From the samples read to those scored: each `step`, the `n` that remain, and how many it `left_out`."""
+    characteristics: pd.DataFrame | None = None
+    """The outcome, follow-up and covariates of the samples scored: `variable`, `level`, `n`, `share`. A number has
+    an empty level, and its `median` and quartiles `q1` and `q3`. Empty cells are the level "missing"."""
+    joint: "Performance | None" = None
+    """The same figures for the model of the covariates and expression together."""
 
     def summary(self) -> str:
         """The result in plain words."""

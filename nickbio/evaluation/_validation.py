@@ -50,9 +50,37 @@ class Validation(Performance):
     n_missing_genes: int
     weight_lost: float
     """The share of |weight| x spread that the missing genes carry."""
-    training_score: float
-    """The cross-validated estimate in the training cohort, in `training_metric`."""
-    training_metric: str
+    training_score: float | None = None
+    """The cross-validated estimate in the training cohort, in `training_metric`, if it is known."""
+    training_metric: str | None = None
+    training_measures: pd.DataFrame | None = None
+    """As `measures`, out of fold in the training cohort."""
+    training_characteristics: pd.DataFrame | None = None
+    training_n_samples: int | None = None
+    training_at: float | None = None
+    """The time that the training cohort's risks refer to, in its own unit."""
+    training_target: str | None = None
+    """What the model was trained to predict, in words. `None` for a published list."""
+    signature_name: str | None = None
+    """The name of the signature's folder or file."""
+    model: str | None = None
+    """The name of the model that was trained, or "published" for a list of genes and weights."""
+    cohort: str | None = None
+    """The name of this cohort, if one was given."""
+    overlap_checked: bool = True
+    """Whether the training data of every signature was at hand. If not, `n_overlap` may be too low."""
+    cohort_wide: bool = False
+    """Whether genes were harmonised across the cohort, so that a patient's call depends on the other patients."""
+    covariates: pd.DataFrame | None = None
+    """The frozen models of the covariates, of expression and of both, as in `Controls.covariates`."""
+    covariate_names: str | None = None
+    comparison: pd.DataFrame | None = None
+    """A row for each of several signatures, on the same patients: `signature`, `n_genes`, `weight_lost`, `score`,
+    `ci_low`, `ci_high`, and against the first `difference`, `difference_low`, `difference_high`, `p_value`, `fdr`.
+    With follow-up also `hazard_ratio`, `ratio_low`, `ratio_high`."""
+    recalibrated: Signature | None = None
+    """The signature with this cohort's gene levels and risks, for single new patients like these. The command line
+    writes it as `recalibrated_signature.json`. It has not itself been validated."""
 
     def summary(self) -> str:
         """The result in plain words."""
