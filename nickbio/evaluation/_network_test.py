@@ -91,9 +91,9 @@ class PermutationTest(Result):
         lines = [text]
         if self.planted_gains is not None:
             lines.append(
-                f"With the outcome discarded and signal planted on {len(self.planted_gains)} of the network's modules, "
-                f"this cohort showed the gain in {self.n_planted_found}: it could have shown a gain in {name} of about "
-                f"{self.detectable_gain:.2f}, and can miss a smaller one."
+                f"This cohort could have shown a gain in {name} of about {self.detectable_gain:.2f} or more: with the "
+                f"outcome discarded and signal planted on {len(self.planted_gains)} of the network's modules, the gain "
+                f"averaged {self.planted_gains.mean():+.2f} and was clear in {self.n_planted_found}."
             )
         if self.networks is not None:
             lines.append(f"Each network, with p and interval corrected for testing {n_tests}:")

@@ -36,8 +36,9 @@ def add_network(adata: AnnData, network: Network, *, key_added: str = "network",
     adata = adata.copy() if copy else adata
     adata.varp[key_added] = sparse.csr_matrix(matched.adjacency)
     is_named = adata.var_names.isin(translated.genes)
+    which = "" if key_added == "network" else f" {key_added!r}"
     detail = (
-        f"The network has {len(network.genes):,} genes and {network.n_edges:,} edges. It names "
+        f"The network{which} has {len(network.genes):,} genes and {network.n_edges:,} edges. It names "
         f"{is_named.sum():,} of the {adata.n_vars:,} measured genes, with {matched.n_edges:,} edges among them."
     )
     if n_translated := (is_named & ~adata.var_names.isin(network.genes)).sum():
