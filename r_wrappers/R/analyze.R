@@ -1,19 +1,21 @@
 #' Fit a model, estimate how well it predicts, and test whether the network helps
 #'
-#' The main analysis. It takes logarithms if they are needed, leaves out unlabelled samples and genes with more than
-#' 20% missing, and fits all that sees the outcome inside the training folds. Do not choose the genes by the outcome
-#' beforehand: that would flatter every estimate.
+#' The main analysis. It prepares the values as [nick_prepare()] does, leaves out unlabelled samples and genes with
+#' more than 20% missing, and fits all that sees the outcome inside the training folds. Do not choose the genes by the
+#' outcome beforehand: that would flatter every estimate.
 #'
 #' @inheritParams nick_arguments
 #' @param covariates Clinical factors to cross-validate alone and with expression: names of columns of the sample
 #'   data, or a data frame.
+#' @param model The model to save, by one of the names in [nick_compare()]. One that has no weights on the genes gives
+#'   no signature.
 #' @param signature_size Also fit a signature of this many genes.
 #' @param ... `null` and `early_stop` as in [nick_permutation_test()], `batch` as in [nick_controls()],
 #'   `controls = TRUE` to run those, and the [shared arguments][nick_arguments].
 #' @return A [nick_result] with the names of `results.json`, among them:
 #' * `verdict`: `"helps"`, `"no evidence"` or `"hurts"`, and `network_p`;
-#' * `auc` (the nested estimate for the saved model) and `auc_ci`, `auc_nick` and `auc_no_network`. For survival
-#'   `c_index` stands for `auc`, and for a number `r2`;
+#' * `auc` (the nested estimate for the saved model) and `auc_ci`, `auc_nick` (the network model that the verdict
+#'   tests) and `auc_no_network`. For survival `c_index` stands for `auc`, and for a number `r2`;
 #' * `n_samples`, `n_genes`, `n_edges`;
 #' * `genes`, a table of weights, and `signature`, which [predict()][predict.nick_signature] uses.
 #' @examplesIf nick_available()
@@ -24,7 +26,7 @@
 #' @export
 nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, n_repeats = NULL,
                          protocol = NULL, positive = NULL, negative = NULL, groups = NULL, covariates = NULL,
-                         signature_size = NULL, ...) {
+                         signature_size = NULL, model = NULL, ...) {
   forward("tl.analyze")
 }
 
@@ -35,9 +37,9 @@ nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng =
 #' is optimistic, so report that of [nick_analyze()].
 #'
 #' @inheritParams nick_arguments
-#' @param model,models Names of models: `"nick"` (beta = 1), `"nick_tuned"`, `"svm"` (no network), `"spectral"`,
-#'   `"netprop"`, `"hypergene"`, `"pinnaclez"`, `"svm_poly"`, `"knn"`, `"cluster"`, `"adaboost"`, `"naive_bayes"` or
-#'   `"ridge"`.
+#' @param model,models Names of models: `"default"`, `"nick"`, `"nick_ridge"`, `"nick_tuned"`, `"svm"` (no network),
+#'   `"spectral"`, `"netprop"`, `"hypergene"`, `"pinnaclez"`, `"svm_poly"`, `"knn"`, `"cluster"`, `"adaboost"`,
+#'   `"naive_bayes"` or `"ridge"`.
 #' @param scheme `"kfold"`, `"random"`, `"holdout"` or `"loo"`.
 #' @param select How many genes to keep by t-test inside each fold.
 #' @param parameter,values `"beta"` or `"n_genes"`, and the values to try.
@@ -71,9 +73,9 @@ nick_sweep <- function(x, target, network = NULL, parameter = NULL, values = NUL
 #' interval of the difference from no network lies below 0; and otherwise `"no evidence"`.
 #'
 #' @inheritParams nick_arguments
-#' @param model `"nick"`, `"spectral"`, `"hypergene"` or `"pinnaclez"`.
-#' @param null `"shuffle"` permutes gene names, `"degree"` does so among genes of similar degree, and `"rewire"`
-#'   swaps edges.
+#' @param model A model that uses the network, by one of the names in [nick_compare()].
+#' @param null `"degree"` (the default) permutes gene names among genes of similar degree, `"shuffle"` (the paper's)
+#'   among all linked genes, and `"rewire"` swaps edges.
 #' @param early_stop Stop once 20 random networks have done as well as the real one.
 #' @return A [nick_result] with `observed`, `null` (a score for each random network), `p_value` and `verdict`.
 #' @examplesIf nick_available()
@@ -93,7 +95,8 @@ nick_permutation_test <- function(x, target, network = NULL, n_permutations = NU
 #'
 #' @inheritParams nick_arguments
 #' @inheritParams nick_analyze
-#' @param batch Checked for confounding with the outcome: a column of the sample data, or a vector.
+#' @param batch A column of the sample data, or a vector. If it tracks the outcome, samples are compared within a batch
+#'   only. By default a column that reads as a batch is found, and `FALSE` turns that off.
 #' @param n_genes The length of the gene lists.
 #' @return A [nick_result]. That of `nick_short_signature()` works with [predict()][predict.nick_signature].
 #' @examplesIf nick_available()

@@ -21,7 +21,8 @@
 nick_data <- function(x, samples = NULL) {
   data <- name_data(unpack_data(x))
   if (!is.null(samples)) {
-    samples <- match_samples(if (isS4(samples)) samples else as.data.frame(samples), dimnames(data$expression), "samples")
+    if (!isS4(samples)) samples <- as.data.frame(samples)
+    samples <- match_samples(samples, dimnames(data$expression), "samples")
     data$samples[names(samples)] <- samples
   }
   structure(data, class = "nick_data")

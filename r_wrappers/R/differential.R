@@ -148,11 +148,14 @@ matched_variables <- function(formula, data) {
   names <- dimnames(data$expression)
   for (name in setdiff(variables_of(formula), names(data$samples))) {
     value <- get0(name, scope)
-    is_data <- (is.atomic(value) && !inherits(value, "Surv")) || is.data.frame(value) || methods::is(value, "DataFrame")
-    by_name <- is_data && any(names[[2]] %in% sample_ids(value, names[[2]]))
-    if (by_name || (is_data && NROW(value) %in% lengths(names))) scope[[name]] <- match_samples(value, names, name)
+    if (is_per_sample(value, names)) scope[[name]] <- match_samples(value, names, name)
   }
   scope
+}
+
+is_per_sample <- function(value, names) {
+  is_data <- is.atomic(value) || is.data.frame(value) || methods::is(value, "DataFrame")
+  is_data && (NROW(value) %in% lengths(names) || any(names[[2]] %in% sample_ids(value, names[[2]])))
 }
 
 # Unlike all.vars(), this passes over the name after a dollar sign.

@@ -14,21 +14,28 @@ match_to_data <- function(arguments, data) {
   names_columns <- function(value) is.character(value) && !anyDuplicated(value) && all(value %in% names(data$samples))
   if (names_columns(arguments[["time"]])) arguments$time <- paste(arguments$time, collapse = ",")
   if (names_columns(arguments[["by"]])) arguments$by <- as.list(unname(arguments$by))
-  if (is.matrix(arguments[["weights"]]) && ncol(arguments$weights) > 1) {
-    arguments$weights <- list(values = match_genes(t(match_samples(t(arguments$weights), names, "weights")), names, "weights"))
-  }
-  if (is.logical(arguments[["mask_var"]])) arguments$mask_var <- match_genes(arguments$mask_var, names, "mask_var")
-  if (is.matrix(arguments[["design"]]) || is.data.frame(arguments[["design"]])) {
-    arguments$design <- match_samples(arguments$design, names, "design")
-  }
-  covariates <- arguments[["covariates"]]
-  if (is.list(covariates) && !is.object(covariates) && !is.null(names(covariates))) {
-    arguments$covariates <- list2DF(Map(match_samples, covariates, list(names), names(covariates)))
-  } else if (length(dim(covariates)) == 2) {
-    covariates <- as.data.frame(match_samples(covariates, names, "covariates"))
-    arguments$covariates <- Filter(function(column) !identical(id_text(column), names[[2]]), covariates)
+  for (name in intersect(c("weights", "mask_var", "design", "covariates"), names(arguments))) {
+    arguments[[name]] <- match_table(arguments[[name]], names, name)
   }
   match_columns(arguments, names)
+}
+
+match_table <- function(value, names, what) {
+  if (what == "covariates" && identical(class(value), "list") && !is.null(names(value))) {
+    return(list2DF(Map(match_samples, value, list(names), names(value))))
+  }
+  if (length(dim(value)) != 2) {
+    return(if (what == "mask_var" && is.logical(value)) match_genes(value, names, what) else value)
+  }
+  switch(what,
+    weights = list(values = match_genes(t(match_samples(t(value), names, what)), names, what)),
+    covariates = without_ids(match_samples(value, names, what), names),
+    match_samples(value, names, what)
+  )
+}
+
+without_ids <- function(table, names) {
+  Filter(function(column) !identical(id_text(column), names[[2]]), as.data.frame(table))
 }
 
 match_columns <- function(arguments, names) {
@@ -38,7 +45,7 @@ match_columns <- function(arguments, names) {
     if (is.function(value)) fail("An object of class function cannot be passed as `", name, "`.")
     value <- match_samples(value, names, name)
     if (length(dim(value)) == 2) {
-      value <- Filter(function(column) !identical(id_text(column), names[[2]]), as.data.frame(value))
+      value <- without_ids(value, names)
       if (length(value) != 1) fail("`", name, "` must be a vector or the name of a column, not a table.")
       value <- value[[1]]
     }

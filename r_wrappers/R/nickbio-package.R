@@ -24,13 +24,15 @@ NULL
 #'   with `NA` are left out.
 #' @param network An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 #'   column `weight`), an adjacency matrix with names, a file, or the value of [nick_read_network()]. It may be left
-#'   out if `x` holds a network from [nick_add_network()]. [nick_analyze()] also takes a named list of networks.
+#'   out if `x` holds a network from [nick_add_network()]. [nick_analyze()] also takes a named list of
+#'   networks, and gives each a verdict.
 #' @param positive,negative The two levels to compare. One alone is compared with all others. The result names the
 #'   positive level.
 #' @param time,horizon Follow-up times, which make `target` the event of a Cox model. With `horizon`, predict an
 #'   event by then.
 #' @param continuous `TRUE` to predict a number.
-#' @param groups Samples of one group, such as a patient, stay in one fold. A column name or a vector.
+#' @param groups Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
+#'   a column that reads as a patient or donor is found, and `FALSE` turns that off.
 #' @param protocol `"default"`, or `"paper"` for that of Lavi et al. (2012).
 #' @param n_permutations The most random networks, or other permutations, to draw.
 #' @param n_repeats The repeats of five-fold cross-validation.

@@ -17,30 +17,60 @@ min_library_share <- 0.9
 #' @param allow_missing Score although genes of the signature are absent, up to 80% of its weight. One on ranks
 #'   always does.
 #' @param layer The assay to use in place of the main one.
+#' @param type `"table"`; `"link"` (or `"score"`, `"lp"`) for the score; `"prob"` for the probability; `"class"` for the
+#'   call; `"risk"` for the hazard ratio of a survival model, against the training mean; or `"response"`, which is the
+#'   probability, the hazard ratio or the predicted number.
 #' @param ... Not used.
-#' @return A data frame with `sample` and `score`, and for classes `probability` and `prediction`.
+#' @return A data frame with `sample` and `score`, and for classes `probability` and `prediction`. For another `type`, a
+#'   vector named by sample or, beyond two classes, a matrix with a column for each.
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 100)
 #' fit <- nick_short_signature(cohort[, -(1:4)], "outcome", n_genes = 10, n_repeats = 1, n_jobs = 1)
 #' predict(fit, cohort[, 1:4])
+#' predict(fit, cohort[, 1:4], type = "class")
 #' @export
-predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing = FALSE, layer = NULL, ...) {
+predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing = FALSE, layer = NULL,
+                                   type = "table", ...) {
+  if (missing(newdata)) fail("Give `newdata`. The out-of-fold scores of an analysis are in its `cross_validation`.")
   if (...length()) fail("predict() has no argument ", toString(...names()), ". See nick_predict() for more.")
   values <- prepared_values(object, unpack_data(newdata), scale, layer)
   deviations <- checked_deviations(object, values, allow_missing)
   scores <- t(object$weights %*% deviations + object$intercept)
   table <- data.frame(sample = colnames(values), score = scores[, 1], row.names = NULL)
-  if (length(object$classes)) with_calls(table, object, scores) else table
+  if (length(object$classes)) table <- with_calls(table, object, scores)
+  if (identical(type, "table")) table else of_type(type, object, table, scores)
+}
+
+of_type <- function(type, signature, table, scores) {
+  offered <- list(link = scores, score = scores, lp = scores, response = scores)
+  if (length(signature$classes)) {
+    offered$response <- offered$prob <- offered$probability <- class_probabilities(signature, scores)
+    offered$class <- factor(table$prediction, signature$classes)
+  } else if (signature$kind == "survival") {
+    offered$response <- offered$risk <- exp(scores)
+  }
+  if (!is_string(type) || !type %in% names(offered)) {
+    fail("This model has no `type` ", deparse1(type), ". Choose from: table, ", toString(names(offered)), ".")
+  }
+  values <- offered[[type]]
+  if (NCOL(values) == 1) {
+    return(stats::setNames(c(values), table$sample))
+  }
+  `dimnames<-`(values, list(table$sample, signature$classes))
+}
+
+class_probabilities <- function(signature, scores) {
+  if (is.null(signature$calibration)) {
+    return(scores * NA)
+  }
+  logits <- t(signature$calibration$slope * t(scores) + signature$calibration$offsets)
+  odds <- exp(logits - apply(logits, 1, max))
+  if (ncol(scores) == 1) stats::plogis(logits) else odds / rowSums(odds)
 }
 
 with_calls <- function(table, signature, scores) {
   binary <- ncol(scores) == 1
-  probabilities <- scores * NA
-  if (!is.null(signature$calibration)) {
-    logits <- t(signature$calibration$slope * t(scores) + signature$calibration$offsets)
-    odds <- exp(logits - apply(logits, 1, max))
-    probabilities <- if (binary) stats::plogis(logits) else odds / rowSums(odds)
-  }
+  probabilities <- class_probabilities(signature, scores)
   threshold <- unlist(signature$threshold)
   # Without probabilities, and in format 1, the scores make the call.
   by_score <- is.null(signature$calibration) || signature$format_version == 1

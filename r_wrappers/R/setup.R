@@ -111,27 +111,36 @@ bridge <- function(source = known_source()) {
 
 # An R session can start only one Python, so none is started before it is known to have nickbio.
 start_python <- function(source) {
-  if (is.null(named_python()) && file.exists(own_python()) && !reticulate::py_available()) {
-    if (has_nickbio(own_python())) reticulate::use_python(own_python(), required = TRUE)
-  }
-  required <- can_require() && is.null(named_python()) && declare(source)
-  if (!reticulate::py_available() && !has_nickbio(python <- reticulate::py_discover_config("nickbio")$python)) {
-    if (required && !nzchar(Sys.getenv("RETICULATE_USE_MANAGED_VENV"))) {
-      # reticulate's own environment then comes before one that merely lies about. It is made when Python starts.
-      Sys.setenv(RETICULATE_USE_MANAGED_VENV = "yes")
-      on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
-      python <- reticulate::py_discover_config("nickbio")$python
-    }
-    usable <- if (is.null(python)) required else has_nickbio(python)
-    if (!usable) stop("it is missing or out of date", if (!is.null(python)) paste(" in", python), ".")
+  if (!reticulate::py_available()) {
+    if (is.null(named_python()) && has_nickbio(own_python())) reticulate::use_python(own_python(), required = TRUE)
+    if (!has_nickbio(chosen_python())) start_managed(source)
   }
   reticulate::import("nickbio.bridge", convert = FALSE)
+}
+
+# NULL if reticulate would make an environment of its own.
+chosen_python <- function() reticulate::py_discover_config("nickbio")$python
+
+start_managed <- function(source) {
+  required <- is.null(named_python()) && can_require() && declare(source)
+  if (required) {
+    # That environment then comes before one that merely lies about. reticulate's check takes a folder for missing.
+    settings <- c(RETICULATE_USE_MANAGED_VENV = "yes", RETICULATE_CHECK_REQUIRED_PACKAGES = "false")
+    settings <- settings[!nzchar(Sys.getenv(names(settings)))]
+    if (length(settings)) do.call(Sys.setenv, as.list(settings))
+    on.exit(Sys.unsetenv(names(settings)))
+  }
+  python <- chosen_python()
+  if (!(required && (is.null(python) || has_nickbio(python)))) {
+    stop("it is missing or out of date", if (!is.null(python)) paste(" in", python), ".")
+  }
+  reticulate::py_config()
 }
 
 # Whether nickbio is now among reticulate's requirements, where the user may have put it too.
 declare <- function(source) {
   py_require <- getExportedValue("reticulate", "py_require")
-  if (!is.null(source) && !reticulate::py_available()) {
+  if (!is.null(source)) {
     if (!is.null(session$declared)) py_require(session$declared, action = "remove")
     address <- if (file.exists(source)) paste0("file:///", utils::URLencode(sub("^/", "", source))) else source
     session$declared <- paste("nickbio @", address)
@@ -152,7 +161,7 @@ explain_import <- function(condition) {
     trimws(conditionMessage(condition)), "\n",
     "Run nick_setup(\"path/to/nickbio\"), or set RETICULATE_PYTHON to a Python that has it",
     if (started) "; then restart R", ".",
-    if (utils::packageVersion("reticulate") < "1.29") " This reticulate needs Python 3.11, and cannot start a later one.",
+    if (utils::packageVersion("reticulate") < "1.29") " This reticulate can start no Python later than 3.11.",
     kind = "setup"
   )
 }

@@ -142,9 +142,8 @@ annotation_names <- paste0(
 # A table that was read from a file has its gene ids, and perhaps more annotation, among its columns.
 unpack_table <- function(table) {
   if (methods::is(table, "DataFrame")) table <- plain_table(table)
-  annotation <- grepl(annotation_names, gsub("[^a-z0-9]", "", tolower(colnames(table))))
-  if (is.data.frame(table) && ncol(table) > 1) annotation[1] <- annotation[1] || starts_with_ids(table)
-  if (!any(annotation) || all(annotation) || isS4(table)) {
+  annotation <- is_annotation(table)
+  if (!any(annotation) || all(annotation)) {
     return(list(expression = table))
   }
   named <- if (is.matrix(table)) !is.null(rownames(table)) else is.character(attr(table, "row.names"))
@@ -152,6 +151,12 @@ unpack_table <- function(table) {
   values <- numeric_matrix(table[, !annotation, drop = FALSE])
   if (!named && annotation[1]) rownames(values) <- id_text(genes[[1]])
   list(expression = values, genes = genes)
+}
+
+is_annotation <- function(table) {
+  found <- grepl(annotation_names, gsub("[^a-z0-9]", "", tolower(colnames(table)))) & !isS4(table)
+  if (is.data.frame(table) && ncol(table) > 1) found[1] <- found[1] || starts_with_ids(table)
+  found
 }
 
 # Numbers are ids if they are whole and distinct, and no other column comes near that.

@@ -17,6 +17,7 @@ nick_analyze(
   groups = NULL,
   covariates = NULL,
   signature_size = NULL,
+  model = NULL,
   ...
 )
 }
@@ -30,7 +31,8 @@ with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
+networks, and gives each a verdict.}
 
 \item{n_permutations}{The most random networks, or other permutations, to draw.}
 
@@ -43,12 +45,16 @@ out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_net
 \item{positive, negative}{The two levels to compare. One alone is compared with all others. The result names the
 positive level.}
 
-\item{groups}{Samples of one group, such as a patient, stay in one fold. A column name or a vector.}
+\item{groups}{Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
+a column that reads as a patient or donor is found, and \code{FALSE} turns that off.}
 
 \item{covariates}{Clinical factors to cross-validate alone and with expression: names of columns of the sample
 data, or a data frame.}
 
 \item{signature_size}{Also fit a signature of this many genes.}
+
+\item{model}{The model to save, by one of the names in \code{\link[=nick_compare]{nick_compare()}}. One that has no weights on the genes gives
+no signature.}
 
 \item{...}{\code{null} and \code{early_stop} as in \code{\link[=nick_permutation_test]{nick_permutation_test()}}, \code{batch} as in \code{\link[=nick_controls]{nick_controls()}},
 \code{controls = TRUE} to run those, and the \link[=nick_arguments]{shared arguments}.}
@@ -57,16 +63,16 @@ data, or a data frame.}
 A \link{nick_result} with the names of \code{results.json}, among them:
 \itemize{
 \item \code{verdict}: \code{"helps"}, \code{"no evidence"} or \code{"hurts"}, and \code{network_p};
-\item \code{auc} (the nested estimate for the saved model) and \code{auc_ci}, \code{auc_nick} and \code{auc_no_network}. For survival
-\code{c_index} stands for \code{auc}, and for a number \code{r2};
+\item \code{auc} (the nested estimate for the saved model) and \code{auc_ci}, \code{auc_nick} (the network model that the verdict
+tests) and \code{auc_no_network}. For survival \code{c_index} stands for \code{auc}, and for a number \code{r2};
 \item \code{n_samples}, \code{n_genes}, \code{n_edges};
 \item \code{genes}, a table of weights, and \code{signature}, which \link[=predict.nick_signature]{predict()} uses.
 }
 }
 \description{
-The main analysis. It takes logarithms if they are needed, leaves out unlabelled samples and genes with more than
-20\% missing, and fits all that sees the outcome inside the training folds. Do not choose the genes by the outcome
-beforehand: that would flatter every estimate.
+The main analysis. It prepares the values as \code{\link[=nick_prepare]{nick_prepare()}} does, leaves out unlabelled samples and genes with
+more than 20\% missing, and fits all that sees the outcome inside the training folds. Do not choose the genes by the
+outcome beforehand: that would flatter every estimate.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

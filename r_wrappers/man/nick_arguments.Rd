@@ -13,7 +13,8 @@ with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
+networks, and gives each a verdict.}
 
 \item{positive, negative}{The two levels to compare. One alone is compared with all others. The result names the
 positive level.}
@@ -23,7 +24,8 @@ event by then.}
 
 \item{continuous}{\code{TRUE} to predict a number.}
 
-\item{groups}{Samples of one group, such as a patient, stay in one fold. A column name or a vector.}
+\item{groups}{Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
+a column that reads as a patient or donor is found, and \code{FALSE} turns that off.}
 
 \item{protocol}{\code{"default"}, or \code{"paper"} for that of Lavi et al. (2012).}
 

@@ -38,12 +38,14 @@ with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
+networks, and gives each a verdict.}
 
 \item{covariates}{Clinical factors to cross-validate alone and with expression: names of columns of the sample
 data, or a data frame.}
 
-\item{batch}{Checked for confounding with the outcome: a column of the sample data, or a vector.}
+\item{batch}{A column of the sample data, or a vector. If it tracks the outcome, samples are compared within a batch
+only. By default a column that reads as a batch is found, and \code{FALSE} turns that off.}
 
 \item{n_genes}{The length of the gene lists.}
 

@@ -46,11 +46,12 @@ with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
+networks, and gives each a verdict.}
 
-\item{model, models}{Names of models: \code{"nick"} (beta = 1), \code{"nick_tuned"}, \code{"svm"} (no network), \code{"spectral"},
-\code{"netprop"}, \code{"hypergene"}, \code{"pinnaclez"}, \code{"svm_poly"}, \code{"knn"}, \code{"cluster"}, \code{"adaboost"}, \code{"naive_bayes"} or
-\code{"ridge"}.}
+\item{model, models}{Names of models: \code{"default"}, \code{"nick"}, \code{"nick_ridge"}, \code{"nick_tuned"}, \code{"svm"} (no network),
+\code{"spectral"}, \code{"netprop"}, \code{"hypergene"}, \code{"pinnaclez"}, \code{"svm_poly"}, \code{"knn"}, \code{"cluster"}, \code{"adaboost"},
+\code{"naive_bayes"} or \code{"ridge"}.}
 
 \item{scheme}{\code{"kfold"}, \code{"random"}, \code{"holdout"} or \code{"loo"}.}
 

@@ -26,16 +26,17 @@ with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
 column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks.}
+out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
+networks, and gives each a verdict.}
 
 \item{n_permutations}{The most random networks, or other permutations, to draw.}
 
 \item{rng}{The seed, a whole number. It gives the same result as in Python; \code{set.seed()} has no effect.}
 
-\item{model}{\code{"nick"}, \code{"spectral"}, \code{"hypergene"} or \code{"pinnaclez"}.}
+\item{model}{A model that uses the network, by one of the names in \code{\link[=nick_compare]{nick_compare()}}.}
 
-\item{null}{\code{"shuffle"} permutes gene names, \code{"degree"} does so among genes of similar degree, and \code{"rewire"}
-swaps edges.}
+\item{null}{\code{"degree"} (the default) permutes gene names among genes of similar degree, \code{"shuffle"} (the paper's)
+among all linked genes, and \code{"rewire"} swaps edges.}
 
 \item{early_stop}{Stop once 20 random networks have done as well as the real one.}
 

@@ -11,6 +11,7 @@
   scale = NULL,
   allow_missing = FALSE,
   layer = NULL,
+  type = "table",
   ...
 )
 
@@ -29,10 +30,15 @@ always does.}
 
 \item{layer}{The assay to use in place of the main one.}
 
+\item{type}{\code{"table"}; \code{"link"} (or \code{"score"}, \code{"lp"}) for the score; \code{"prob"} for the probability; \code{"class"} for the
+call; \code{"risk"} for the hazard ratio of a survival model, against the training mean; or \code{"response"}, which is the
+probability, the hazard ratio or the predicted number.}
+
 \item{...}{Not used.}
 }
 \value{
-A data frame with \code{sample} and \code{score}, and for classes \code{probability} and \code{prediction}.
+A data frame with \code{sample} and \code{score}, and for classes \code{probability} and \code{prediction}. For another \code{type}, a
+vector named by sample or, beyond two classes, a matrix with a column for each.
 }
 \description{
 The values are prepared as the training data was: logarithms or ranks are taken, the probes of the training
@@ -45,5 +51,6 @@ training mean. A sample scores the same alone as in a batch. For another probe t
 cohort <- nick_simulate(n_genes = 100)
 fit <- nick_short_signature(cohort[, -(1:4)], "outcome", n_genes = 10, n_repeats = 1, n_jobs = 1)
 predict(fit, cohort[, 1:4])
+predict(fit, cohort[, 1:4], type = "class")
 \dontshow{\}) # examplesIf}
 }

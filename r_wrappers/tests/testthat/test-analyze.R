@@ -69,3 +69,13 @@ test_that("coef gives the weights that score, and confint the stored intervals",
   expect_error(confint(fit, level = 0.9), "95%", class = "nick_argument_error")
   expect_match(toBibtex(citation("nickbio")), "10.1089/cmb.2012.0065", fixed = TRUE, all = FALSE)
 })
+
+test_that("a named list of networks gives the result of those networks in the data", {
+  real <- cohort()$networks$network
+  chain <- data.frame(from = rownames(real)[-1], to = rownames(real)[-100])
+  analyze <- function(...) quick(nick_analyze, ..., target = cohort()$samples$outcome, n_permutations = 3)
+  listed <- analyze(as.matrix(cohort()), network = list(network = real, chain = chain))
+  added <- analyze(nick_add_network(cohort(), chain, "chain"), network_key = c("network", "chain"))
+  expect_equal(listed$network_test$networks, added$network_test$networks)
+  expect_setequal(listed$network_test$networks$network, c("network", "chain"))
+})

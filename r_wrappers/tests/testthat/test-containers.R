@@ -20,7 +20,7 @@ full_containers <- once(function() {
   experiment$os <- samples$os
   cells <- methods::as(experiment, "SingleCellExperiment")
   SummarizedExperiment::assay(cells, "logcounts") <- Matrix::Matrix(log2(values + 1), sparse = TRUE)
-  SingleCellExperiment::reducedDim(cells, "PCA") <- structure(cbind(PC1 = 1:60), percentVar = 40)
+  SingleCellExperiment::reducedDim(cells, "pca") <- structure(cbind(PC1 = 1:60), percentVar = 40)
   SingleCellExperiment::altExp(cells, "spikes") <- experiment[1:3, ]
   SingleCellExperiment::mainExpName(cells) <- "genes"
   digital <- edgeR::calcNormFactors(edgeR::DGEList(values, group = factor(rep(1:2, 30), 1:3), samples = samples[1:2]))

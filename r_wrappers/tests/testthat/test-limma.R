@@ -54,7 +54,7 @@ test_that("the result is limma's fit for topTable, decideTests and volcanoplot",
   own$genes <- cohort()$genes
   fit <- nick_limma(cohort(), ~ outcome + group, weights = rev(weights))
   for (coef in list("outcome", 4, 3:4, NULL)) {
-    expect_equal(suppressMessages(limma::topTable(fit, coef)), suppressMessages(limma::topTable(limma::eBayes(own), coef)))
+    suppressMessages(expect_equal(limma::topTable(fit, coef), limma::topTable(limma::eBayes(own), coef)))
   }
   expect_equal(limma::decideTests(fit), limma::decideTests(limma::eBayes(own)))
   expect_equal(limma::topTable(fit[1:20, 2]), limma::topTable(limma::eBayes(own)[1:20, 2]))

@@ -93,3 +93,20 @@ test_that("a saved result predicts and prints in a session without Python", {
   )
   expect_equal(utils::tail(output, 1), sprintf("%.12f FALSE", nick_predict(cohort()[, 1], analysis())$table$score))
 })
+
+test_that("each type of prediction agrees with Python's table", {
+  new <- cohort()[, 1:5]
+  column <- function(fit, name) stats::setNames(nick_predict(new, fit)$table[[name]], colnames(new))
+  expect_equal(predict(analysis(), new, type = "link"), column(analysis(), "score"))
+  expect_equal(predict(analysis(), new, type = "response"), column(analysis(), "probability"))
+  expect_equal(predict(analysis(), new, type = "class"), factor(column(analysis(), "prediction"), c("0", "1")))
+  expect_error(predict(analysis(), new, type = "risk"), "Choose from", class = "nick_argument_error")
+
+  three <- fit_short(cohort(), rep(c("a", "b", "c"), 20))
+  probabilities <- predict(three, new, type = "prob")
+  expect_equal(unname(rowSums(probabilities)), rep(1, 5))
+  expect_equal(probabilities[cbind(colnames(new), column(three, "prediction"))], unname(column(three, "probability")))
+  expect_equal(dim(coef(three)), c(10, 3))
+  survival <- fit_short(cohort(), "event", time = "time")
+  expect_equal(predict(survival, new, type = "risk"), exp(column(survival, "score")))
+})
