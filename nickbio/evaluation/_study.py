@@ -31,6 +31,8 @@ class Study:
     """What was done to the data, in sentences."""
     preparation: Preparation = field(default_factory=Preparation)
     """How raw values became these."""
+    fingerprints: list[dict[str, Any]] | None = None
+    """Of the cohorts that a model of this study learns from, if that is not just these values."""
     params: dict[str, Any] = field(default_factory=dict)
 
     def rng(self, purpose: str, index: int = 0) -> np.random.Generator:

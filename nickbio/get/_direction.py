@@ -91,6 +91,21 @@ def means_well(name: str, level: str) -> bool:
     return answer is not None and yes_is_well(name) == (answer > 0)
 
 
+def is_answer(level: str) -> bool:
+    """Whether a level is a number, a yes or a no, which mean nothing without their column."""
+    return level.casefold() in _ANSWERS or re.fullmatch(r"[\d.+-]+", level) is not None
+
+
+def valence(name: str, level: str) -> int:
+    """1 if the positive level of a column reads as a harm, -1 if as doing well, and 0 if as neither."""
+    words = _words(name if is_answer(level) else level)
+    if _NO_HARM.search(words):
+        return 1 if re.search(rf"\b{_NEGATION}\b", words) else -1
+    if is_answer(level) and yes_is_well(name):
+        return -1
+    return int(re.search(rf"\b(?:{_ILL}|{_DEAD}|poor|bad|unfavou?rable)\b", words) is not None)
+
+
 def event_level(labels: pd.Series) -> str:
     """The level that is the event, or "" if all are censored. What could be read either way is refused."""
     found = in_order(labels)

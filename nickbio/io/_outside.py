@@ -38,6 +38,7 @@ class Outside:
     """It is a bare list. Its signature scores z-scores, and knows no classes, platform or patients."""
     training: AnnData | Path | None = None
     """The analysed data or its `data.h5ad`, whose expression shows which patients it was trained on."""
+    analysis_key: str = "analyze"
 
 
 def _directions(cells: pd.Series) -> pd.Series:
@@ -138,4 +139,4 @@ def read_outside(source: Any, *, name: str = "the signature", analysis_key: str 
             f"A {type(source).__name__} without a signature was given as {name}. Give an analysis, its folder, its "
             "signature, or a table of `gene` and `weight`."
         )
-    return Outside(name, signature, training=training)
+    return Outside(name, signature, training=training, analysis_key=analysis_key)

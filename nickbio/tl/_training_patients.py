@@ -1,0 +1,43 @@
+"""The samples that a model made elsewhere was trained on."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import pandas as pd
+from anndata import AnnData
+from anndata.io import read_elem
+
+from ..genes import match_ids
+from ..get._matrices import dense
+from ..io._outside import Outside
+from ._duplicates import shared_patients
+from ._log_values import log_values
+
+
+def _stored_expression(path: Path) -> tuple[pd.DataFrame, Any]:
+    """The prepared values and the analysed samples. The rest of the file takes far longer to read."""
+    try:
+        with h5py.File(path) as file:
+            samples, genes = (read_elem(file[axis][file[axis].attrs["_index"]]) for axis in ("obs", "var"))
+            trained_on = read_elem(file["uns/analyze/cross_validation/predictions/sample"])
+            return pd.DataFrame(dense(read_elem(file["X"])), samples, genes), trained_on
+    except (OSError, KeyError) as error:
+        raise ValueError(
+            f"{path} is not the data of an analysis ({error}). Copy it again, or give the signature.json alone."
+        ) from error
+
+
+def _analysed_expression(adata: AnnData, source: Outside) -> tuple[pd.DataFrame, Any]:
+    scale = "ranks" if source.signature.preparation.normalization == "ranks" else "auto"
+    values = log_values(adata, layer=source.signature.provenance.get("layer"), scale=scale)[0]
+    return values, adata.uns[source.analysis_key]["cross_validation"]["predictions"]["sample"]
+
+
+def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame:
+    """The pairs that are one patient: `sample`, `training_sample`, `correlation`. The source must have its data."""
+    data: Any = source.training
+    theirs, trained_on = _stored_expression(data) if isinstance(data, Path) else _analysed_expression(data, source)
+    matches = match_ids(theirs.columns.tolist(), expression.columns.tolist())
+    pairs = shared_patients(expression, theirs[list(matches)].set_axis(list(matches.values()), axis="columns")).table
+    return pairs[pairs["match"].isin(list(trained_on))].rename(columns={"match": "training_sample"})
