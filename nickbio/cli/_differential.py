@@ -14,7 +14,7 @@ _GROUPS = "The patient column: its samples are paired or merged. Found by its na
 
 def differential(
     data: o.Source,
-    outcome: Annotated[o.Outcome, Without({"time", "horizon", "continuous"})],
+    outcome: Annotated[o.Outcome, Without({"time", "time_unit", "horizon", "continuous"})],
     preparation: o.Preparation,
     *,
     out: Annotated[Path, Option(help="The CSV file to write: one row a gene, smallest p-value first.")],

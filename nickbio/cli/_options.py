@@ -111,6 +111,7 @@ class Outcome(_Group):
     positive: Annotated[str | None, Option(help="The positive level. Alone, it is compared with all others.")] = None
     negative: Annotated[str | None, Option(help="The negative level. With --positive, others are left out.")] = None
     time: Annotated[str | None, Option(help="The column of follow-up times, or two: DEATH,LAST_SEEN.")] = None
+    time_unit: Annotated[str | None, Option(help="The unit of --time, such as months.")] = None
     horizon: Annotated[float | None, Option(help="With --time: predict an event by this time.")] = None
     continuous: Annotated[bool, Option("--continuous", help="The target is a number to predict.")] = False
 

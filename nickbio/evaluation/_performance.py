@@ -144,7 +144,7 @@ def performance_tables(
     if isinstance(outcome, Classes):
         k, codes = len(outcome.classes), pd.Index(outcome.classes).get_indexer(predictions["prediction"])
         pairs = pd.MultiIndex.from_product([outcome.classes] * 2, names=["observed", "prediction"])
-        counts = np.bincount(outcome.values * k + codes, minlength=k * k)
+        counts = np.bincount((outcome.values * k + codes)[outcome.known], minlength=k * k)
         tables |= {"roc": _roc(sets), "confusion": pairs.to_frame(index=False).assign(count=counts)}
         if predictions["probability"].notna().all():
             happened = outcome.values == (codes if k > 2 else 1)

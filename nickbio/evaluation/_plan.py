@@ -124,7 +124,7 @@ def shuffled_outcome(study: Study, plan: Plan, rng: np.random.Generator) -> tupl
     lender = np.empty(len(sizes), dtype=int)
     lender[np.argsort(batch, kind="stable")] = np.lexsort((rng.random(len(sizes)), batch))
     rank = pd.Series(group).groupby(group).cumcount().to_numpy()
-    shuffled = replace(outcome, values=outcome.values[members[starts[lender[group]] + rank % sizes[lender[group]]]])
+    shuffled = replace(outcome[members[starts[lender[group]] + rank % sizes[lender[group]]]], batches=outcome.batches)
     return shuffled, make_plan(replace(study, outcome=shuffled), n_repeats=int(plan.repeats[-1]) + 1)
 
 
@@ -140,14 +140,16 @@ def _leave_one_out(study: Study) -> list[Split]:
             f"Leave-one-out needs classes and at most {_MAX_LEAVE_ONE_OUT:,} samples; this is a {outcome.kind} "
             f"target with {len(outcome):,}. Use `scheme='kfold'`."
         )
-    counts = np.zeros((groups.max() + 1, len(outcome.classes)), dtype=int)
-    np.add.at(counts, (groups, outcome.values), 1)
+    counts = np.zeros((groups.max() + 1, max(len(outcome.classes), outcome.strata.max() + 1)), dtype=int)
+    np.add.at(counts, (groups, outcome.strata), 1)
     kept = counts.sum(axis=0) - counts.max(axis=0)
-    if kept.min() < 2:
-        raise ValueError(f"The class {outcome.classes[kept.argmin()]!r} is too small to leave one out. Add samples.")
+    if kept[: len(outcome.classes)].min() < 2:
+        raise ValueError(
+            f"The class {outcome.classes[(kept < 2).argmax()]!r} is too small to leave one out. Add samples."
+        )
     rng, splits = study.rng("folds"), []
     for group in range(len(counts)):
-        pools = (np.flatnonzero((outcome.values == code) & (groups != group)) for code in range(len(kept)))
+        pools = (np.flatnonzero((outcome.strata == code) & (groups != group)) for code in range(len(kept)))
         train = [rng.choice(pool, size, replace=False) for pool, size in zip(pools, kept, strict=True)]
         splits.append((np.sort(np.concatenate(train)), np.flatnonzero(groups == group)))
     return splits

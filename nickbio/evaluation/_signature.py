@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..models._clinical import split_calibration
 from ..models._contract import Fit
 from ..models._signature import Signature
 from ..stats._association import column_moments
@@ -20,7 +21,7 @@ def as_signature(fit: Fit, study: Study) -> Signature:
         center=fit.center[used],
         spread=np.sqrt(column_moments(values)[1]),
         classes=list(study.outcome.classes),
-        calibration=fit.calibration,
+        **split_calibration(fit.calibration),
         threshold=study.outcome.threshold,
         provenance=study.params | settings,
         preparation=study.preparation,

@@ -29,6 +29,7 @@ class Target:
     time: str | None = None
     horizon: float | None = None
     continuous: bool = False
+    time_unit: str | None = None
 
     def read(self, adata: AnnData, *, unmeasured: Any = False) -> tuple[np.ndarray, Outcome, list[str]]:
         """The rows of the labelled samples, their outcome, and notes."""
@@ -179,16 +180,15 @@ class Target:
         notes.append(f"The event is {level!r} ({event.sum():,} samples); {(~event).sum():,} are censored.")
         if self.horizon is None:
             return event.index, survival_outcome(np.column_stack([time, event]))
-        early = event & (time <= self.horizon)
-        known = early | (time >= self.horizon)
-        if early[known].nunique() < 2:
+        outcome = survival_outcome(np.column_stack([time, event])).by(self.horizon)
+        without, early, censored = np.bincount(outcome.strata, minlength=3)
+        if not (early and without):
             raise ValueError(
                 f"The horizon {self.horizon:g} leaves one class only: {self.time!r} runs from {time.min():g} to "
-                f"{time.max():g}, with {early.sum()} events by then. Choose a horizon in the same unit."
+                f"{time.max():g}, with {early} events by then. Choose a horizon in the same unit."
             )
-        classes = (f"no event by {self.horizon:g}", f"event by {self.horizon:g}")
         notes.append(
-            f"Left out {samples((~known).sum())} censored before {self.horizon:g}. The positive class is "
-            f"{classes[1]!r} ({early.sum():,} samples), against {(known & ~early).sum():,} without."
+            f"The positive class is {outcome.classes[1]!r} ({early:,} samples), against {without:,} without. These "
+            f"were weighted to stand in for the {samples(censored)} censored earlier."
         )
-        return event.index[known], Classes(early[known].to_numpy(dtype=int), classes)
+        return event.index, outcome

@@ -140,7 +140,7 @@ class NICKClassifier(ClassesModel):
         if self.class_weight is None:
             return np.ones(len(member))
         if self.class_weight == "balanced":
-            share = np.count_nonzero(member) / len(member)
+            share = np.average(member, weights=outcome.weights)
             return np.where(member, 0.5 / share, 0.5 / (1 - share))
         given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
         # Cross-validation gives classes as codes, and `fit` as they are.
@@ -159,6 +159,7 @@ class NICKClassifier(ClassesModel):
         for k, member in enumerate(outcome.indicators.T):
             signs = 2.0 * member - 1
             limit = C * signs * self._sample_weights(outcome, member)
+            limit = limit if outcome.weights is None else limit * outcome.weights
             intercepts[k] = space.svm(signs, np.minimum(limit, 0), np.maximum(limit, 0), duals[k])
         return duals.T, intercepts
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..network import Network
+from ..stats._baseline import Baseline
 from ..stats._calibration import Calibration
 from ..stats._folds import Split, inner_splits
 from ..stats._outcome import Outcome
@@ -51,6 +52,7 @@ class Prediction:
     inner_scores: np.ndarray | None = None
     """Out-of-fold scores of the training samples themselves."""
     seconds: float = np.nan
+    calibration: Calibration | Baseline | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,9 @@ class Fit:
     selected: np.ndarray | None
     beta: float = np.nan
     C: float = np.nan
-    calibration: Calibration | None = None
+    calibration: Calibration | Baseline | None = None
+    inner_scores: np.ndarray | None = None
+    """The out-of-fold scores that `calibration` was fitted on."""
     network_shares: np.ndarray | None = None
     """For an averaged model, each network's say in it, from 0 to 1."""
 
@@ -110,4 +114,5 @@ class Trainer(ABC):
 
     def _calibrated(self, prediction: Prediction, train: np.ndarray) -> Prediction:
         calibration = self.samples.outcome[train].calibrate(prediction.inner_scores)  # type: ignore[arg-type]
-        return replace(prediction, probabilities=calibration.probabilities(prediction.scores) if calibration else None)
+        probabilities = calibration.probabilities(prediction.scores) if calibration else None
+        return replace(prediction, probabilities=probabilities, calibration=calibration)

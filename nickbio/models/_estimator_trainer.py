@@ -57,6 +57,13 @@ def _group_arguments(model: Any) -> list[str]:
     return ["groups"] if by_group or has_fit_parameter(model, "groups") else []
 
 
+def _weight_arguments(model: Any) -> list[str]:
+    """The argument of `fit` that weighs the samples in the last step, if it takes one."""
+    if isinstance(model, Pipeline):
+        return [f"{model.steps[-1][0]}__{argument}" for argument in _weight_arguments(model[-1])]
+    return ["sample_weight"] if has_fit_parameter(model, "sample_weight") else []
+
+
 def predict_with(model: Any, X: Any) -> Prediction:
     """Scores in one form: a column whose sign is the call for two classes, otherwise one a class."""
     if not is_classifier(model):
@@ -94,8 +101,12 @@ class EstimatorTrainer(Trainer):
         return pd.DataFrame(values.toarray() if sparse.issparse(values) else values, columns=self.samples.genes)
 
     def _fitted(self, train: np.ndarray) -> Any:
-        groups = dict.fromkeys(_group_arguments(self.model), self.samples.groups[train])
-        return clone(self.model).fit(self._table(train), self.samples.outcome.values[train], **groups)
+        outcome = self.samples.outcome[train]
+        train = train[outcome.known]
+        arguments = dict.fromkeys(_group_arguments(self.model), self.samples.groups[train])
+        if outcome.weights is not None:
+            arguments |= dict.fromkeys(_weight_arguments(self.model), outcome.weights[outcome.known])
+        return clone(self.model).fit(self._table(train), self.samples.outcome.values[train], **arguments)
 
     def _inner_scores(self, train: np.ndarray) -> np.ndarray:
         scores = np.empty((len(train), self.samples.outcome.n_scores))
@@ -119,10 +130,12 @@ class EstimatorTrainer(Trainer):
             elif step.with_std:
                 weights = weights / step.scale_
         used = np.flatnonzero(weights.any(axis=0))
+        inner_scores = self._inner_scores(train) if calibrate else None
         return Fit(
             weights=weights,
             center=center.to_numpy()[0],
             intercept=predict_with(model, center).scores[0],
             selected=used if len(used) else None,
-            calibration=self.samples.outcome[train].calibrate(self._inner_scores(train)) if calibrate else None,
+            calibration=None if inner_scores is None else self.samples.outcome[train].calibrate(inner_scores),
+            inner_scores=inner_scores,
         )

@@ -84,6 +84,8 @@ def selected_columns(select: Any, values: Any, outcome: Outcome, genes: Any) -> 
     if not hasattr(select, "get_support"):
         check_count("The number of genes to select", select)
         return top_columns(explained_variance(values, outcome), select, genes)
+    if outcome.weights is not None:
+        values, outcome = values[outcome.known], outcome[outcome.known]
     if isinstance(select, TTestSelector):  # spared scikit-learn's slow check of a wide DataFrame
         return top_columns(clone(select).fit(values, outcome.values).scores_, select.k, genes)
     X = values if genes is None or sparse.issparse(values) else pd.DataFrame(values, columns=genes)

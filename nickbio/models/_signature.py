@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,10 @@ import pandas as pd
 from scipy import sparse
 
 from .._formats import FORMAT_VERSION, check_format_version
+from ..stats._baseline import Baseline, check_time
 from ..stats._calibration import Calibration
 from ..stats._outcome import Kind, predicted_codes
+from ._clinical import JointModel, with_arrays
 from ._preparation import Preparation
 
 MAX_LOST_WEIGHT = 0.8
@@ -49,6 +51,10 @@ class Signature:
     threshold: float | list[float] | None = None
     """The probability above which the positive class is called. Beyond two classes the call is the likeliest
     class, after each probability is divided by its own threshold if there are any."""
+    baseline: Baseline | None = None
+    """For survival, what turns a score into a risk, a risk group and a percentile."""
+    joint: JointModel | None = None
+    """The model of the covariates and the score together."""
     preparation: Preparation = field(default_factory=Preparation)
     """How raw values become x."""
     amplitude: list[float] | None = None
@@ -120,27 +126,48 @@ class Signature:
         # Unlike BLAS, einsum sums a row in the same order whatever the number of rows.
         return np.einsum("ij,kj->ik", self.deviations(X), self.weights) + self.intercept
 
-    def predict(self, X: pd.DataFrame) -> pd.DataFrame:
+    def predict(
+        self, X: pd.DataFrame, covariates: pd.DataFrame | None = None, *, at: float | None = None
+    ) -> pd.DataFrame:
         """Score prepared expression (samples x genes): `sample`, `score`, `probability`, `prediction`.
 
-        Beyond two classes the score and probability are the predicted class's. Survival (the log hazard
-        ratio) and continuous targets have only a score.
+        Beyond two classes the score and probability are the predicted class's. A continuous target has only a
+        score. Survival has the log hazard ratio, a `risk_group`, a `percentile`, and the `risk` by the time `at`.
+        With `covariates`, coded as in training, all these are the joint model's, beside the `expression_score`.
         """
-        scores = self.scores(X)
-        probabilities = self.calibration.probabilities(scores) if self.calibration else None
-        return prediction_table(X.index, scores, probabilities, self.classes, self.threshold)
+        own = self.scores(X)
+        model: Any = self if covariates is None else self.joint
+        scores = own if covariates is None else model.scores(covariates, own)
+        probabilities = model.calibration.probabilities(scores) if model.calibration else None
+        table = prediction_table(X.index, scores, probabilities, self.classes, model.threshold)
+        if at is not None:
+            self._check_time(at)
+            table["risk"] = model.baseline.risk(scores, at) if model.baseline else table["probability"]
+        if model.baseline:
+            table = table.assign(**model.baseline.places(scores))
+        return table if covariates is None or own.shape[1] > 1 else table.assign(expression_score=own[:, 0])
+
+    def _check_time(self, at: float) -> None:
+        if self.baseline is not None:
+            check_time(at, self.baseline.follow_up, "the training cohort's", self.provenance.get("time_unit"))
+        elif self.kind == "survival":
+            raise ValueError("This signature was saved without the risks that `at` needs. Run the analysis again.")
+        elif at != self.provenance.get("horizon"):
+            raise ValueError(
+                f"`at` is {at!r}, but the signature predicts {self.classes[-1] if self.classes else 'a number'!r}, and "
+                "no risk over time. Leave it out, or train on the follow-up times without a horizon."
+            )
 
     def to_json(self) -> str:
         """The text of `signature.json`."""
         stored = {item.name: getattr(self, item.name) for item in fields(self)}
-        stored["calibration"] = vars(self.calibration) if self.calibration else None
         stored |= vars(stored.pop("preparation"))
         stored["reference_probes"] = {}
         if (probes := self.preparation.probes) is not None:
             stored["probes"], own = [probes.get(gene, gene) for gene in self.genes], set(self.genes)
             stored["reference_probes"] = {gene: probes[gene] for gene in stored["reference"] if gene not in own}
         head = {"format_version": FORMAT_VERSION, "type": "Signature"}
-        return json.dumps(head | stored, default=lambda array: array.tolist(), ensure_ascii=False)
+        return json.dumps(head | stored, default=_plain, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str | bytes, *, name: str = "The signature") -> "Signature":
@@ -156,8 +183,9 @@ class Signature:
         try:
             for key in ("weights", "intercept", "center", "spread"):
                 stored[key] = np.array(stored[key], dtype=np.float64)
-            if fitted := stored["calibration"]:
-                stored["calibration"] = Calibration(float(fitted["slope"]), np.array(fitted["offsets"]))
+            stored["calibration"] = with_arrays(Calibration, stored["calibration"])
+            stored["baseline"] = with_arrays(Baseline, stored.get("baseline"))
+            stored["joint"] = JointModel.from_stored(stored["joint"]) if stored.get("joint") else None
             if version == 1:
                 stored |= _added_in_format_2(stored)
             steps = {item.name: stored.pop(item.name) for item in fields(Preparation) if item.name in stored}
@@ -177,6 +205,10 @@ class Signature:
 
     def __repr__(self) -> str:
         return f"Signature({len(self.genes):,} genes, {' / '.join(self.classes) or self.kind})"
+
+
+def _plain(part: Any) -> Any:
+    return vars(part) if is_dataclass(part) else part.tolist()
 
 
 def _added_in_format_2(stored: dict[str, Any]) -> dict[str, Any]:

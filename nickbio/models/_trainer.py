@@ -178,5 +178,6 @@ class KernelTrainer(Trainer):
             beta=beta,
             C=C,
             calibration=outcome.calibrate(inner_scores) if calibrate else None,
+            inner_scores=inner_scores,
             network_shares=solution.network_shares,
         )

@@ -12,6 +12,13 @@ def class_pairs(positive: np.ndarray, scores: np.ndarray) -> tuple[float, float]
     return int(wins.sum()) / 2, len(cases) * len(controls)
 
 
+def weight_below(scores: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each score, the weight of the `others` that are lower, ties counting half."""
+    order = np.argsort(others)
+    so_far, others = np.append(0, np.cumsum(weights[order])), others[order]
+    return (so_far[others.searchsorted(scores, "left")] + so_far[others.searchsorted(scores, "right")]) / 2
+
+
 @njit(cache=True, nogil=True)
 def event_pairs(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> tuple[float, float]:
     """For Harrell's C: how many pairs `risk` orders rightly, of those whose order of events is known."""

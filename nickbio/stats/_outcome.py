@@ -1,7 +1,7 @@
 """What is to be predicted. Each kind of outcome owns its metric, strata, calibration and words."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ._baseline import Baseline
 from ._calibration import Calibration
-from ._metrics import class_pairs, event_pairs
-from ._survival import CoxLikelihood
+from ._metrics import class_pairs, event_pairs, weight_below
+from ._survival import CoxLikelihood, censoring_weights
 
 Kind = Literal["classes", "continuous", "survival"]
 
@@ -49,6 +50,21 @@ class Outcome(ABC):
         return replace(
             self, values=self.values[samples], batches=None if self.batches is None else self.batches[samples]
         )
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """What each sample counts for, unless all count the same. It is 0 where the outcome is unknown."""
+        return None
+
+    @property
+    def known(self) -> np.ndarray:
+        """The positions of the samples whose outcome is known."""
+        return np.arange(len(self)) if self.weights is None else np.flatnonzero(self.weights)
+
+    @property
+    def follow_up(self) -> "Survival | None":
+        """The times and events, if the outcome has any."""
+        return None
 
     @property
     def n_scores(self) -> int:
@@ -110,8 +126,8 @@ class Outcome(ABC):
         shares = [gained / possible for gained, possible in tallies if possible > 0]
         return float(sum(shares) / len(shares)) if shares else np.nan
 
-    def calibrate(self, scores: np.ndarray) -> Calibration | None:  # noqa: ARG002
-        """What turns scores into probabilities, from these out-of-fold scores."""
+    def calibrate(self, scores: np.ndarray) -> Calibration | Baseline | None:  # noqa: ARG002
+        """What turns scores into probabilities or risks, from these out-of-fold scores."""
         return None
 
     @property
@@ -158,12 +174,63 @@ class Classes(Outcome):
         return _between_batches(self.design[:, 1:], batches)
 
     def calibrate(self, scores: np.ndarray) -> Calibration:
-        return Calibration.fit(scores, self.values)
+        return Calibration.fit(scores, self.values, self.weights)
 
     @property
     def threshold(self) -> float | None:
         """The positive class's share, at which a miss in either class costs the same."""
-        return float(self.values.mean()) if len(self.classes) == 2 else None
+        return float(np.average(self.values, weights=self.weights)) if len(self.classes) == 2 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Horizon(Classes):
+    """An event by a given time. Those censored earlier have the code 0 and no weight, and the others stand in for them.
+
+    The weights come from these samples alone, so a training fold learns nothing of its test fold's censoring.
+    """
+
+    survival: "Survival" = field(kw_only=True)
+    horizon: float = field(kw_only=True)
+
+    def __getitem__(self, samples: np.ndarray) -> Self:
+        return replace(super().__getitem__(samples), survival=self.survival[samples])
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return censoring_weights(self.survival.time, self.survival.event, self.horizon)
+
+    @property
+    def follow_up(self) -> "Survival":
+        return replace(self.survival, batches=self.batches)
+
+    @property
+    def strata(self) -> np.ndarray:
+        return np.where(self.survival.event | (self.survival.time >= self.horizon), self.values, 2)
+
+    @property
+    def design(self) -> np.ndarray:
+        return self._uncentred_response
+
+    @property
+    def _uncentred_response(self) -> np.ndarray:
+        """Weighted residuals, whose expectation given the genes is the same as without censoring."""
+        batches = np.zeros(len(self), dtype=int) if self.batches is None else self.batches
+        risks = np.bincount(batches, self.weights * self.values) / np.maximum(np.bincount(batches, self.weights), 1)
+        return (2 * self.weights * (self.values - risks[batches]))[:, None]
+
+    @property
+    def observed(self) -> dict[str, np.ndarray]:
+        names = np.array([*self.classes, f"censored before {self.horizon:g}"], dtype=object)
+        follow_up = {"time": self.survival.time, "event": self.survival.event.astype(int)}
+        return {"observed": names[self.strata]} | follow_up | {"weight": self.weights}
+
+    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+        case, weights, scored = self.values[rows] == 1, self.weights[rows], scores[rows, 0]
+        wins = weights[case] @ weight_below(scored[case], scored[~case], weights[~case])
+        return [(wins, weights[case].sum() * weights[~case].sum())]
+
+    def batch_p_value(self, batches: np.ndarray) -> float:
+        return Survival(np.c_[self.survival.time, self.values]).batch_p_value(batches)
 
 
 class Continuous(Outcome):
@@ -216,6 +283,19 @@ class Survival(Outcome):
     @cached_property
     def event(self) -> np.ndarray:
         return self.values[:, 1] > 0
+
+    @property
+    def follow_up(self) -> Self:
+        return self
+
+    def by(self, horizon: float) -> Horizon:
+        """Whether the event came by then."""
+        codes = (self.event & (self.time <= horizon)).astype(int)
+        classes = (f"no event by {horizon:g}", f"event by {horizon:g}")
+        return Horizon(codes, classes, self.batches, survival=self, horizon=horizon)
+
+    def calibrate(self, scores: np.ndarray) -> Baseline:
+        return Baseline.fit(scores, self.time, self.event)
 
     @property
     def strata(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from .._jit import njit
 
@@ -81,18 +82,41 @@ class CoxLikelihood:
         return Expansion(float(predictor @ event - np.log(totals).sum()), event - expected, curvature)
 
 
-def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.DataFrame:
-    """The survival curve: `time`, `at_risk`, `events`, `censored`, `survival`, from time 0."""
+def product_limit(time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Time 0 and each other distinct time; the number at risk there, the events, and the survival just after."""
     times, slot = np.unique(np.append(time, 0.0), return_inverse=True)
-    leaving = np.bincount(slot[:-1], minlength=len(times))
+    at_risk = np.cumsum(np.bincount(slot[:-1], minlength=len(times))[::-1])[::-1]
     events = np.bincount(slot[:-1][event], minlength=len(times))
-    at_risk = np.cumsum(leaving[::-1])[::-1]
-    return pd.DataFrame(
-        {
-            "time": times,
-            "at_risk": at_risk,
-            "events": events,
-            "censored": leaving - events,
-            "survival": np.cumprod(1 - events / at_risk),
-        }
+    return times, at_risk, events, np.cumprod(1 - events / at_risk)
+
+
+def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.DataFrame:
+    """The survival curve from time 0, with Greenwood's 95% band `low` to `high` on the log-log scale."""
+    times, at_risk, events, survival = product_limit(time, event)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        error = np.sqrt(np.cumsum(events / at_risk / (at_risk - events))) / np.log(survival)
+        low, high = survival ** np.exp(np.outer(special.ndtri([0.025, 0.975]), error))
+    counts = {"at_risk": at_risk, "events": events, "censored": -np.diff(at_risk, append=0) - events}
+    return pd.DataFrame({"time": times} | counts | {"survival": survival, "low": low, "high": high})
+
+
+def observed_risk(time: np.ndarray, event: np.ndarray, at: float) -> tuple[float, float, float]:
+    """Kaplan and Meier's risk of an event by then, with its interval. It is missing if follow-up ends earlier."""
+    curve = kaplan_meier(time, event)
+    reached = curve.iloc[curve["time"].searchsorted(at, side="right") - 1]
+    if time.max() < at and reached["survival"] > 0:
+        return np.nan, np.nan, np.nan
+    return (
+        tuple(1 - reached[["survival", "high", "low"]].to_numpy()) if reached["survival"] < 1 else (0, np.nan, np.nan)
     )
+
+
+def censoring_weights(time: np.ndarray, event: np.ndarray, horizon: float) -> np.ndarray:
+    """One over the chance of being followed until the event or the horizon; 0 for those censored before both.
+
+    At a tie the events come first, which makes the weighted share of events Kaplan and Meier's estimate.
+    """
+    times, at_risk, events, _ = product_limit(time, event)
+    followed = np.append(1, np.cumprod(at_risk[1:] / (at_risk - events)[:-1]))
+    slots = np.minimum(times.searchsorted(np.minimum(time, horizon)), len(times) - 1)
+    return (event | (time >= horizon)) / followed[slots]

@@ -38,6 +38,7 @@ class Request:
     negative: Any = None
     time: str | None = None
     horizon: float | None = None
+    time_unit: str | None = None
     continuous: bool = False
     groups: Column = None
     batch: Column = None

@@ -48,9 +48,10 @@ def test_levels_can_be_chosen():
     assert read(values, negative=2)[1].values.tolist() == [1, 0, 1, 1]
 
 
-def test_a_horizon_leaves_out_those_censored_before_it():
+def test_a_horizon_weighs_the_others_for_those_censored_before_it():
     rows, outcome, _ = read([1, 1, 1, 0, 0, 0], [2, 5, 7, 3, 5, 9], horizon=5)
-    assert (rows.tolist(), outcome.values.tolist()) == ([0, 1, 2, 4, 5], [1, 1, 0, 0, 0])
+    assert (rows.tolist(), outcome.values.tolist()) == ([0, 1, 2, 3, 4, 5], [1, 1, 0, 0, 0, 0])
+    assert outcome.weights.tolist() == [1, 1.25, 1.25, 0, 1.25, 1.25]
 
 
 @pytest.mark.parametrize(
