@@ -13,7 +13,7 @@ from .._progress import track
 from ..models._registry import entry_named
 from ..models._trainer import KernelTrainer
 from ..stats._inference import Estimate
-from ._loop import estimate, make_trainer, model_name, run_folds
+from ._loop import estimate, make_trainer, model_name, recorded, run_folds
 from ._performance import difference_words, notes_table, score_words
 from ._plan import Plan
 from ._result import Result
@@ -104,9 +104,10 @@ def compare_models(
     for model in models.values():
         if isinstance(model, str):
             entry_named(model_name(model))
-    estimates, seconds = [], []
+    estimates, seconds, records = [], [], []
     for name, model in models.items():
         start, trainer = time.perf_counter(), make_trainer(model, study, select=select)
+        records.append(recorded(model, trainer))
         trainer.prepare()
         shared = time.perf_counter() - start
         folds = run_folds(trainer, plan, n_jobs=n_jobs, description=name)
@@ -124,7 +125,7 @@ def compare_models(
         n_samples=len(study.samples),
         n_genes=len(study.genes),
         notes=notes_table(study.notes),
-        params=study.params | {"scheme": plan.scheme, "n_splits": len(plan.splits)},
+        params=study.params | {"scheme": plan.scheme, "n_splits": len(plan.splits), "models": records},
     )
 
 

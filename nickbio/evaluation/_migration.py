@@ -12,6 +12,8 @@ _TUNED = ("Analysis", "CohortValidation")
 
 def params_of_format_1(params: dict[str, Any], result_type: str, metric: str | None) -> dict[str, Any]:
     """`params`, with the settings that its protocol stood for in that release."""
+    if params.get("horizon") is not None:
+        params = params | {"censoring_weights": False}
     if "protocol" not in params or metric is None:
         return params
     paper = params["protocol"] == "paper"
@@ -34,5 +36,6 @@ def params_of_format_1(params: dict[str, Any], result_type: str, metric: str | N
         "group_columns": [params["groups"]] if params.get("groups") else [],
         "batch_columns": [],
         "max_missing": 0.2,
+        "clear_gain": False,  # `helps` did not need the gain's interval to lie above 0
         "n_variable_genes": 2000 if paper else None,
     }

@@ -1,3 +1,8 @@
+from ._clinical import decision_curve as decision_curve
+from ._clinical import flow as flow
+from ._clinical import hazard_ratios as hazard_ratios
+from ._clinical import survival as survival
+from ._clinical import time_auc as time_auc
 from ._comparisons import comparison as comparison
 from ._comparisons import controls as controls
 from ._comparisons import forest as forest
@@ -19,4 +24,3 @@ from ._performance import calibration as calibration
 from ._performance import confusion as confusion
 from ._performance import predictions as predictions
 from ._performance import roc as roc
-from ._performance import survival as survival

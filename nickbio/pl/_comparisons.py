@@ -3,12 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..evaluation import CohortValidation, Comparison, Controls, ShortSignature
+from ..evaluation import CohortValidation, Comparison, Controls, ShortSignature, Validation
 from ..evaluation._performance import METRIC_NAMES
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, RED, canvas, intervals, label_rows, legend, score_axis
 
-_COVARIATE_ROWS = {
+COVARIATE_ROWS = {
     "covariates": "Covariates alone",
     "expression": "Expression alone",
     "both": "Both together",
@@ -18,6 +18,8 @@ _COVARIATE_ROWS = {
 def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
     """The models of `tl.compare` from the best down, with 95% intervals and run times.
 
+    It also draws the several signatures of one `tl.validate`.
+
     Examples
     --------
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
@@ -25,13 +27,20 @@ def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None
     >>> sorted(label.get_text() for label in nb.pl.comparison(adata).get_yticklabels())
     ['nick', 'svm']
     """
-    result = find(source, key, Comparison)
-    table = result.table.sort_values(result.metric, ascending=False, kind="stable")
-    ax = canvas(ax, "Models on identical folds", n_rows=len(table))
-    times = [f"{seconds:,.{0 if seconds >= 10 else 2}f} s" for seconds in table["seconds"]]
-    notes = [f"{score:.3f} in {time}" for score, time in zip(table[result.metric], times, strict=True)]
+    result = find(source, key, Comparison, Validation)
+    if isinstance(result, Comparison):
+        title, table = "Models on identical folds", result.table.rename(columns={result.metric: "score"})
+        asides = [f" in {seconds:,.{0 if seconds >= 10 else 2}f} s" for seconds in table["seconds"]]
+    elif result.comparison is not None:
+        title, table = "Signatures on the same patients", result.comparison.rename(columns={"signature": "model"})
+        asides = [""] * len(table)
+    else:
+        raise ValueError("This validation has one signature only. Give `tl.validate` several.")
+    table = table.assign(aside=asides).sort_values("score", ascending=False, kind="stable")
+    ax = canvas(ax, title, n_rows=len(table) + 2)
+    notes = [f"{row.score:.3f}{row.aside}" for row in table.itertuples()]
     rows = label_rows(ax, table["model"], notes=notes, width=20)
-    intervals(ax, rows, table[[result.metric, "ci_low", "ci_high"]])
+    intervals(ax, rows, table[["score", "ci_low", "ci_high"]])
     legend(ax, [score_axis(ax, result.metric)])
     return ax
 
@@ -65,7 +74,7 @@ def _control_rows(result: Controls) -> list[tuple[str, str, list]]:
     if result.covariates is not None:
         for row in result.covariates.itertuples():
             color = GREY if row.model == "covariates" else BLUE
-            rows.append((_COVARIATE_ROWS[row.model], color, [row.score, row.ci_low, row.ci_high]))
+            rows.append((COVARIATE_ROWS[row.model], color, [row.score, row.ci_low, row.ci_high]))
     if result.batch_ci is not None:
         name, color = ("Batch alone (warning)", RED) if result.batch_warning else ("Batch alone", GREY)
         rows.append((name, color, [result.batch_score, *result.batch_ci]))

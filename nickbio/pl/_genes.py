@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from ..evaluation import Analysis, Contributions, DifferentialExpression, Enrichment, GeneSetTest
 from ..evaluation._study import checked_count
-from ._source import Source, find
+from ._source import Source, find, with_genes
 from ._style import (
     BLUE,
     GREY,
@@ -60,7 +60,7 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
     >>> len(nb.pl.weights(adata, n_genes=5).get_yticklabels())
     5
     """
-    result = find(source, key, Analysis)
+    result = with_genes(source, key)
     top = result.genes.head(checked_count(n_genes, "genes", high=_MAX_ROWS))
     ax = canvas(ax, "Genes with the largest effect", n_rows=len(top))
     if top.empty:

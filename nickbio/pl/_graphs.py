@@ -11,10 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from ..evaluation import Analysis, BooleanRules
+from ..evaluation import BooleanRules
 from ..evaluation._study import checked_count
 from ._genes import sign_entries
-from ._source import Source, find
+from ._source import Source, find, with_genes
 from ._style import BLUE, GREY, INK, RED, SMALL, canvas, legend, plain, say
 
 _RING_ROWS = 18
@@ -89,7 +89,7 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     >>> len(nb.pl.subnetwork(adata, n_genes=12).texts)
     12
     """
-    result = find(source, key, Analysis)
+    result = with_genes(source, key)
     genes = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
     graph = _strongest_linked(genes, result.edges, checked_count(n_genes, "genes", low=2, high=_MAX_GENES))
     ax = canvas(ax, "Top genes that are linked", n_rows=_RING_ROWS)

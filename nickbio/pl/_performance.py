@@ -1,13 +1,11 @@
 """How well held-out samples were predicted."""
 
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator
 
 from ..evaluation import Performance, Predictions
 from ..evaluation._performance import METRIC_NAMES
@@ -18,7 +16,6 @@ from ._style import (
     INK,
     MAX_GROUPS,
     PALETTE,
-    RED,
     SMALL,
     canvas,
     grouped_points,
@@ -28,18 +25,19 @@ from ._style import (
     plain,
     points,
 )
+from ._words import follow_up_label, time_words
 
 _MAX_NUMBERED_CLASSES = 12
 _MAX_NAMED_CLASSES = 30
 
 
-def _table(result: Performance, name: str, needs: str) -> pd.DataFrame:
+def table_of(result: Performance, name: str, needs: str) -> pd.DataFrame:
     if getattr(result, name) is None:
         raise ValueError(f"This result has no {name} table, which needs {needs}. Try `pl.predictions`.")
     return getattr(result, name)
 
 
-def _headline(result: Performance) -> str:
+def headline(result: Performance) -> str:
     return f"{METRIC_NAMES[result.metric]} {result.score:.3f} ({result.ci[0]:.3f} to {result.ci[1]:.3f})"
 
 
@@ -59,9 +57,9 @@ def roc(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Ax
     'False positive rate'
     """
     result = find(source, key, Performance)
-    curves = list(_table(result, "roc", "a target with classes").groupby("class", sort=False, observed=True))
+    curves = list(table_of(result, "roc", "a target with classes").groupby("class", sort=False, observed=True))
     several = len(curves) > 1
-    title = f"{'Mean ' if several else ''}{_headline(result)}"
+    title = f"{'Mean ' if several else ''}{headline(result)}"
     ax = canvas(ax, title, n_rows=legend_rows(len(curves)))
     _unit_square(ax, "False positive rate", "True positive rate")
     if not several:
@@ -84,6 +82,7 @@ def roc(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Ax
 def calibration(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Predicted probabilities against what happened, in bins of equal size with 95% intervals.
 
+    For survival it is the risk by one time, against Kaplan and Meier's.
     Beyond two classes it is the probability of the predicted class, against the share predicted rightly.
 
     Examples
@@ -94,10 +93,14 @@ def calibration(source: Source, key: str | None = None, *, ax: Axes | None = Non
     'Predicted probability'
     """
     result = find(source, key, Performance)
-    bins, classes = _table(result, "calibration", "probabilities of classes"), result.roc["class"].unique()
-    ax = canvas(ax, "Calibration")
-    share = "Share predicted rightly" if len(classes) > 1 else f"Share that is “{plain(classes[0])}”"
-    _unit_square(ax, "Predicted probability", share)
+    bins = table_of(result, "calibration", "probabilities of classes, or risks")
+    ax = canvas(ax, "Calibration" + ("" if result.at is None else f" at {plain(time_words(result, result.at))}"))
+    if result.roc is None or result.at is not None:
+        _unit_square(ax, "Predicted risk", "Observed risk")
+    else:
+        classes = result.roc["class"].unique()
+        share = "Share predicted rightly" if len(classes) > 1 else f"Share that is “{plain(classes[0])}”"
+        _unit_square(ax, "Predicted probability", share)
     ax.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1.4, alpha=0.45)
     ax.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, linewidth=1.4, markersize=5.5)
     return ax
@@ -113,7 +116,7 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     >>> sum(int(cell.get_text()) for cell in nb.pl.confusion(adata).texts)
     40
     """
-    table = _table(find(source, key, Performance), "confusion", "a target with classes")
+    table = table_of(find(source, key, Performance), "confusion", "a target with classes")
     classes = table["observed"].unique()
     counts = table["count"].to_numpy().reshape(len(classes), -1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -137,46 +140,9 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     return ax
 
 
-def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Kaplan-Meier curves of the samples above and below the median held-out risk, with the numbers at risk.
-
-    Examples
-    --------
-    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
-    >>> nb.tl.cross_validate(adata, "event", time="time", n_repeats=1)
-    >>> nb.pl.survival(adata).get_ylabel()
-    'Share without the event'
-    """
-    result = find(source, key, Performance)
-    table = _table(result, "survival", "a follow-up time")
-    ax = canvas(ax, _headline(result))
-    end = table["time"].max() or 1.0
-    ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
-    entries = []
-    for line, (group, curve) in enumerate(table.groupby("group", sort=False, observed=True)):
-        color, dashes = (RED, "--") if group == "high risk" else (BLUE, "-")
-        (steps,) = ax.step(curve["time"], curve["survival"], dashes, where="post", color=color, linewidth=1.6)
-        censored = curve[curve["censored"] > 0]
-        ax.plot(censored["time"], censored["survival"], "|", color=color, markersize=5, markeredgewidth=0.8)
-        entries.append((steps, f"{group.capitalize()}, {curve['events'].sum():,} events"))
-        under: dict[str, Any] = {
-            "xycoords": ax.get_xaxis_transform(),
-            "textcoords": "offset points",
-            "fontsize": SMALL,
-        }
-        if line == 0:
-            ax.annotate("At risk", (0, 0), (-16, -44), ha="right", color=GREY, **under)
-        for tick in ticks:
-            at_risk = np.max(curve.loc[curve["time"] >= tick, "at_risk"].to_numpy(), initial=0)
-            ax.annotate(str(at_risk), (tick, 0), (0, -44 - 12 * line), ha="center", color=color, **under)
-    ax.set(xticks=ticks, xlim=(0, end * 1.02), ylim=(0, 1.03), ylabel="Share without the event")
-    ax.set_xlabel(f"Follow-up ({plain(result.params['time'])})")
-    legend(ax, entries, drop=60)
-    return ax
-
-
 def _scores_by_class(ax: Axes, table: pd.DataFrame, classes: np.ndarray) -> None:
     label_rows(ax, classes)
+    table = table[table["observed"].isin(classes)]
     # Beyond two classes the scores are of different classes, so only the probabilities compare.
     column = "probability" if len(classes) > 2 and table["probability"].notna().all() else "score"
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(table))
@@ -212,11 +178,11 @@ def predictions(source: Source, key: str | None = None, *, ax: Axes | None = Non
         ax = canvas(ax, "Each held-out sample", n_rows=max(12, len(classes)))
         _scores_by_class(ax, table, classes)
         return ax
-    ax = canvas(ax, _headline(result) if result.survival is None else "Each held-out sample")
+    ax = canvas(ax, headline(result) if result.survival is None else "Each held-out sample")
     if result.survival is not None:
         xy, event = table[["score", "time"]].to_numpy(), table["observed"].to_numpy() == 1
         grouped_points(ax, {"Censored": xy[~event], "Event": xy[event]})
-        ax.set(xlabel="Predicted risk", ylabel=f"Follow-up ({plain(result.params['time'])})")
+        ax.set(xlabel="Score (higher is riskier)", ylabel=plain(follow_up_label(result), 34))
     else:
         points(ax, table["score"], table["observed"])
         ax.axline((table["score"].mean(),) * 2, slope=1, color=GREY, linewidth=1, linestyle=":")

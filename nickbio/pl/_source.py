@@ -30,6 +30,7 @@ _HOMES: dict[type, tuple[tuple[str, ...], str | None]] = {
     evaluation.ShortSignature: (("short_signature", "analyze"), "short_signature"),
     evaluation.Stability: (("stability", "analyze"), "stability"),
     evaluation.Sweep: (("sweep", "analyze"), "sweep"),
+    evaluation.Validation: (("validate",), None),
 }
 
 
@@ -50,3 +51,10 @@ def find(source: Source, key: str | None, *kinds: type) -> Any:
             "or the AnnData that holds it."
         )
     return source
+
+
+def with_genes(source: Source, key: str | None) -> Analysis:
+    result = find(source, key, Analysis)
+    if result.genes is None:
+        raise ValueError(f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model.")
+    return result

@@ -1,5 +1,6 @@
 """The one look of all figures. It is set on each `Axes`, so matplotlib's settings stay as they are."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -8,7 +9,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import ArrayLike
 
 from ..evaluation._performance import METRIC_NAMES
@@ -27,14 +29,22 @@ MAX_VECTOR_POINTS = 500
 class Sheet(Figure):
     """A figure for one plot, which gives it its size."""
 
+    def __init__(self, **options: Any) -> None:
+        # One plot needs no more, and a constrained layout takes twice as long.
+        super().__init__(**options | {"layout": TightLayoutEngine(pad=0.6)})
+
+
+def _alone(ax: Axes) -> bool:
+    return isinstance(ax.figure, Sheet) and ax.figure.axes == [ax]
+
 
 def canvas(ax: Axes | None, title: str, *, n_rows: int = 12) -> Axes:
     """Styled axes. A figure of our own is made tall enough for `n_rows` labelled rows."""
     if ax is None:
         import matplotlib.pyplot as plt  # the report brings its own axes, and needs no display
 
-        ax = plt.figure(FigureClass=Sheet, layout="constrained").add_subplot()
-    if isinstance(ax.figure, Sheet) and ax.figure.axes == [ax] and not ax.has_data():
+        ax = plt.figure(FigureClass=Sheet).add_subplot()
+    if _alone(ax) and not ax.has_data():
         ax.figure.set_size_inches(5.0, max(2.6, 1.5 + 0.22 * n_rows))
     ax.grid(False)
     ax.spines[["top", "right"]].set_visible(False)
@@ -42,7 +52,7 @@ def canvas(ax: Axes | None, title: str, *, n_rows: int = 12) -> Axes:
     ax.tick_params(color=GREY, labelcolor=INK, labelsize=SMALL, length=3)
     for axis in (ax.xaxis, ax.yaxis):
         axis.label.set(color=INK, fontsize=SMALL + 1)
-    ax.set_title(title, loc="left", color=INK, fontsize=SMALL + 1.5, fontweight="bold", pad=9)
+    ax.set_title(title, loc="left", y=1, color=INK, fontsize=SMALL + 1.5, fontweight="bold", pad=9)
     return ax
 
 
@@ -54,10 +64,18 @@ def plain(text: object, width: int = 24) -> str:
     return line.replace("$", r"\$")
 
 
+def wrapped(text: str, width: int) -> str:
+    """As `plain`, on up to two lines."""
+    return "\n".join(plain(line, width) for line in textwrap.wrap(text, width, max_lines=2, placeholder="…"))
+
+
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], *, drop: float = 34) -> None:
     """A legend `drop` points under the axes, where it hides nothing."""
     handles, labels = zip(*entries, strict=True)
-    under = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
+    across = ax.figure.transSubfigure if _alone(ax) else ax.transAxes
+    under = blended_transform_factory(across, ax.transAxes) + ScaledTranslation(
+        0, -drop / 72, ax.figure.dpi_scale_trans
+    )
     box = ax.legend(
         handles,
         [""] * len(labels),

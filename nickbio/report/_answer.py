@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
 
 from ..evaluation import (
     Analysis,
@@ -15,14 +17,15 @@ from ..evaluation import (
     Result,
     Validation,
 )
-from ..evaluation._performance import METRIC_NAMES, score_words
+from ..evaluation._performance import METRIC_NAMES, difference_words
+from ..pl._words import time_words
+from ..stats._inference import at_least
 from ..stats._outcome import METRICS
+from ._blocks import listed
+from ._names import covariate_words, model_titles
 
 _VERDICTS = {"helps": "Yes, it helps", "no evidence": "No evidence", "hurts": "No, it hurts"}
-_NO_EVIDENCE = (
-    "This is a result, and a common one. It does not prove that the network has no effect: "
-    "any difference within the interval remains possible."
-)
+_NO_EVIDENCE = "This does not prove that the network has no effect: any gain within the interval remains possible."
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,17 @@ def _gauge(value: float, ci: Any, *, line: tuple[float, float, float], labels: t
     return Gauge(at, low, high, marked, labels)
 
 
+def _gain_gauge(gain: float, ci: Any) -> Gauge:
+    reach = max(0.05, 1.25 * np.abs(ci).max())
+    return _gauge(gain, ci, line=(-reach, 0, reach), labels=("worse", "no change", "better"))
+
+
+def _score_gauge(metric: str, score: float, ci: Any) -> Gauge:
+    chance = METRICS[metric].chance
+    start = np.clip(min(ci[0], chance - 0.2), -1, None)
+    return _gauge(score, ci, line=(start, chance, 1), labels=("", "chance", "perfect"))
+
+
 def _meaning(result: Performance) -> str:
     share = f"{result.score:.0%}"
     if result.metric == "r2":
@@ -77,55 +91,150 @@ def _performance_card(result: Performance) -> Card:
     chance, (low, high) = METRICS[result.metric].chance, result.ci
     finding = "That is better than chance." if low > chance else "That is not clearly better than chance."
     external = isinstance(result, Validation)
-    start = np.clip(min(low, chance - 0.2), -1, None)
     paragraphs = [f"{finding} {_meaning(result)}"]
-    if isinstance(result, Validation) and len(result.overlap) and not result.n_overlap:
-        paragraphs.append("Training patients were scored too, which flatters the model.")
+    for name, ratio, ci in [
+        ("The hazard ratio per standard deviation of the score", result.hazard_ratio, result.hazard_ratio_ci),
+        ("Adjusted for the covariates it", result.adjusted_hazard_ratio, result.adjusted_hazard_ratio_ci),
+    ]:
+        if ratio is not None and ci is not None and np.isfinite(ratio):
+            paragraphs[1:] = [" ".join([*paragraphs[1:], f"{name} is {ratio:.2f} ({ci[0]:.2f} to {ci[1]:.2f})."])]
     if isinstance(result, Validation) and result.weight_lost >= 0.01:
         paragraphs.append(f"The cohort lacks genes that carry {result.weight_lost:.0%} of the model's weight.")
+    if isinstance(result, Validation) and not result.overlap_checked:
+        paragraphs.append("Without the training data, patients who were also trained on could not be ruled out.")
     return Card(
-        "How well is a new cohort predicted?" if external else "How well is the outcome predicted?",
+        "How well is this cohort predicted?" if external else "How well does expression predict?",
         f"{METRIC_NAMES[result.metric]} {result.score:.2f}",
         f"95% interval {low:.2f} to {high:.2f}, {'with the frozen model' if external else 'cross-validated'}",
         paragraphs,
-        _gauge(result.score, result.ci, line=(start, chance, 1), labels=("", "chance", "perfect")),
+        _score_gauge(result.metric, result.score, result.ci),
+        tone="plain" if low > chance else "unclear",
     )
 
 
 def _network_card(result: PermutationTest) -> Card:
-    reach = max(0.05, 1.25 * np.abs(result.difference_ci).max())
-    paragraphs = result.grounds()
-    if result.verdict == "no evidence" and result.planted_gains is None:
-        paragraphs.append(_NO_EVIDENCE)
+    n_as_good, (low, _) = at_least(result.null, result.observed).sum(), result.difference_ci
+    paragraphs = [
+        f"{n_as_good} of {len(result.null):,} random networks did at least as well (p = {result.p_value:.3g})."
+    ]
+    if result.networks is not None:
+        verdicts = [f"“{row.network}”: {row.verdict}" for row in result.networks.itertuples()]
+        paragraphs[0] += f" That is for the best network, corrected for testing {len(verdicts)}. {'; '.join(verdicts)}."
+    if result.verdict == "helps" and low <= 0:
+        paragraphs.append("The gain is not clear of 0. Today's nickbio asks for that too: run the analysis again.")
+    if result.verdict == "no evidence":
+        if (1 if result.networks is None else len(result.networks)) / (result.params["n_permutations"] + 1) > 0.05:
+            paragraphs[0] += " So few random networks can never give p ≤ 0.05."
+        if (gain := result.detectable_gain) is None:
+            paragraphs.append(_NO_EVIDENCE)
+        else:
+            paragraphs.append(f"This cohort could have shown a gain of about {gain:.2f}, and can miss a smaller one.")
     return Card(
-        "Does the network help?",
+        "Does the network help?" if result.networks is None else "Does any of the networks help?",
         _VERDICTS[result.verdict],
-        f"{result.difference:+.3f} in {METRIC_NAMES[result.metric]} against no network",
+        f"{difference_words(result.difference, result.difference_ci)} against no network",
         paragraphs,
-        _gauge(
-            result.difference,
-            result.difference_ci,
-            line=(-reach, 0, reach),
-            labels=("worse", "no change", "better"),
-        ),
+        _gain_gauge(result.difference, result.difference_ci),
         tone=result.verdict.replace(" ", "-"),
     )
 
 
-def _comparison_card(result: Comparison) -> Card:
-    table = result.table
-    best = table.loc[table[result.metric].idxmax()]
-    others = table[table["model"] != result.reference]
+def _gain_card(question: str, gain: float, ci: Any, *, against: str, paragraphs: list[str]) -> Card:
+    answer, tone = (
+        ("Yes", "helps") if ci[0] > 0 else ("No, it hurts", "hurts") if ci[1] < 0 else ("Not clearly", "unclear")
+    )
+    return Card(
+        question, answer, f"{difference_words(gain, ci)} against {against}", paragraphs, _gain_gauge(gain, ci), tone
+    )
+
+
+def _covariates_card(result: Controls | Validation | None) -> Card | None:
+    if result is None or result.covariates is None:
+        return None
+    _, expression, both = result.covariates.itertuples()
+    alone = "not clearly better" if expression.difference > 0 else "no better"
+    if expression.difference_low > 0 or expression.difference_high < 0:
+        alone = "clearly better" if expression.difference > 0 else "clearly worse"
+    return _gain_card(
+        f"Does expression add to {covariate_words(result)}?",
+        both.difference,
+        (both.difference_low, both.difference_high),
+        against="the covariates alone",
+        paragraphs=[f"By itself, expression predicts {alone} than the covariates do."],
+    )
+
+
+def _rates(result: Performance) -> tuple[float, float, float, float] | None:
+    """The mean predicted probability, and the observed rate with its interval."""
+    if result.measures is not None and result.mean_predicted is not None:
+        return result.mean_predicted, *result.measures.set_index("measure").loc["observed_rate"]
+    if result.calibration is None or result.roc is None or result.roc["class"].nunique() > 1:
+        return None
+    bins = result.calibration  # all that format 1 holds
+    test = binomtest(round(bins["observed"] @ bins["n"]), bins["n"].sum())
+    return bins["predicted"] @ bins["n"] / test.n, test.statistic, *test.proportion_ci(method="wilson")
+
+
+def _calibration_card(result: Validation) -> Card | None:
+    if (rates := _rates(result)) is None:
+        return None
+    predicted, observed, low, high = rates
+    slope = pd.DataFrame() if result.measures is None else result.measures.query("measure == 'calibration_slope'")
+    faults = ["too high"] if predicted > high else ["too low"] if predicted < low else []
+    for row in slope.itertuples():
+        faults += ["too extreme"] if row.high < 1 else ["too cautious"] if row.low > 1 else []
+    what = (
+        f"were “{result.roc['class'].iloc[0]}”"
+        if result.at is None
+        else f"had the event by {time_words(result, result.at)}"
+    )
+    paragraphs = [f"The model predicts {predicted:.0%} on average, where {observed:.0%} {what}."]
+    paragraphs[0] += "".join(
+        f" The calibration slope is {row.value:.2f}, and 1 is right." for row in slope.itertuples()
+    )
+    if faults and result.recalibrated is not None:
+        paragraphs.append(
+            "For patients like these, use the recalibrated signature (recalibrated_signature.json, or the result's "
+            "“recalibrated”). It ranks them alike, and its risks have not been validated themselves."
+        )
+    return Card(
+        "Can its risks be taken at face value?",
+        f"No, {faults[0]}" if faults else "No clear bias",
+        f"{predicted:.0%} predicted, {observed:.0%} observed (95% interval {low:.0%} to {high:.0%})",
+        paragraphs,
+        _gauge(observed, (low, high), line=(0, np.clip(predicted, 1e-9, 1 - 1e-9), 1), labels=("", "predicted", "")),
+        tone="hurts" if faults else "plain",
+    )
+
+
+def _winner_card(table: pd.DataFrame, noun: str) -> Card:
+    """`table` has a `name` and a `score` for each, and paired differences from the first."""
+    question, table = f"Is one {noun} clearly the best?", table.reset_index(drop=True)
+    first, best = table.iloc[0], table.loc[table["score"].idxmax()]
+    rest, clear = table.drop(best.name), table["fdr"] <= 0.05
+    # Two that differ from the first by intervals that do not overlap differ from each other too.
+    beats_rest = clear[best.name] and best["difference_low"] > rest["difference_high"].max()
+    wins = clear[1:].all() and (rest["difference"] < 0).all() if best.name == 0 else beats_rest
     lines = [
-        f"Clearly {word} than {result.reference}: {', '.join(names)}."
-        for word, side in [("better", others["difference"] > 0), ("worse", others["difference"] < 0)]
-        if (names := others.loc[side & (others["fdr"] <= 0.05), "model"].tolist())
+        f"Clearly {word} than “{first['name']}”: {listed([f'“{name}”' for name in names])}."
+        for word, side in [("better", table["difference"] > 0), ("worse", table["difference"] < 0)]
+        if (names := table.loc[side & clear, "name"].tolist())
     ]
-    if len(others):
-        lines = lines or [f"No model differs clearly from {result.reference}."]
-        lines.append("“Clearly” means a false discovery rate of at most 5%. The top score of several is optimistic.")
-    detail = score_words(result.metric, best[result.metric], best[["ci_low", "ci_high"]].tolist())
-    return Card("Which model scored highest?", best["model"], detail, lines)
+    lines = lines or [f"No {noun} differs clearly from “{first['name']}”."]
+    lines.append("“Clearly” means a paired test with a false discovery rate of at most 5%.")
+    lead = f"leads the next by {best['score'] - rest['score'].max():.3f}"
+    if wins:
+        return Card(question, best["name"], lead, lines, tone="helps")
+    return Card(question, "No clear winner", f"“{best['name']}” {lead}, which may be chance", lines, tone="unclear")
+
+
+def _comparison_card(result: Comparison) -> Card:
+    table = result.table.rename(columns={result.metric: "score"}).assign(name=model_titles(result))
+    if len(table) > 1:
+        return _winner_card(table, "model")
+    (only,) = table.itertuples()
+    detail = f"95% interval {only.ci_low:.2f} to {only.ci_high:.2f}, cross-validated"
+    return Card(f"How well does “{only.name}” predict?", f"{METRIC_NAMES[result.metric]} {only.score:.2f}", detail, [])
 
 
 def _cohorts_card(result: CohortValidation) -> Card:
@@ -144,38 +253,23 @@ def _cohorts_card(result: CohortValidation) -> Card:
 
 
 def cards(result: Result) -> list[Card]:
+    found: list[Card | None] = []
     match result:
         case Analysis():
-            return [_performance_card(result.cross_validation), _network_card(result.network_test)]
+            found = [_performance_card(result.cross_validation), _network_card(result.network_test)]
+            found.append(_covariates_card(result.controls))
+        case Validation():
+            found = [_performance_card(result), _calibration_card(result), _covariates_card(result)]
+            if result.comparison is not None:
+                found.append(_winner_card(result.comparison.rename(columns={"signature": "name"}), "signature"))
         case Performance():
-            return [_performance_card(result)]
+            found = [_performance_card(result)]
         case PermutationTest():
-            return [_network_card(result)]
+            found = [_network_card(result)]
+        case Controls():
+            found = [_covariates_card(result)]
         case Comparison():
-            return [_comparison_card(result)]
+            found = [_comparison_card(result)]
         case CohortValidation():
-            return [_cohorts_card(result)]
-    return []
-
-
-def batch_warning(result: Result) -> str | None:
-    if batches := " and ".join(f"“{name}”" for name in result.params.get("batch_columns", [])):
-        return (
-            f"The batch {batches} tracks the outcome, so the scores and the verdict on this page compare samples "
-            "within a batch only."
-        )
-    controls = result.controls if isinstance(result, Analysis) else result
-    if not (isinstance(controls, Controls) and controls.batch_warning):
-        return None
-    return (
-        f"The outcome differs between batches (p = {controls.batch_p:.2g}), and the batch alone gives "
-        f"{METRIC_NAMES[controls.metric]} {controls.batch_score:.2f}. The model may have learnt the batch "
-        "instead of the biology, so the scores on this page may not hold elsewhere. Confirm them in "
-        "another cohort."
-    )
-
-
-def facts(result: Result) -> list[str]:
-    """The size of the study, for the line under the title."""
-    nouns = {"n_samples": "samples", "n_genes": "genes", "n_edges": "network edges"}
-    return [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
+            found = [_cohorts_card(result)]
+    return [card for card in found if card is not None]

@@ -4,15 +4,16 @@ import base64
 import io
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import matplotlib.style
-import numpy as np
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 
 from ..evaluation import Result
 from ..pl._style import Sheet
 
-MAX_TABLE_ROWS = 1000
+MAX_TABLE_ROWS = 100_000
+_ROWS_WITHOUT_SCRIPTS = 100
 _SVG_STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "nickbio",
@@ -25,19 +26,40 @@ _SVG_STYLE = {
 class Figure:
     uri: str
     name: str
+    file_name: str
     caption: str
 
 
 @dataclass(frozen=True)
 class Table:
+    """The first column names the rows, and stays in view."""
+
     caption: str
     columns: Mapping[str, Sequence[str]]
     text: Sequence[str] = ()
-    """The columns that hold words; the others align and sort as numbers."""
+    """The columns that hold words, and are searched; the others align and sort as numbers."""
+    order: str | None = "as listed"
+    """How the rows come until they are sorted, which no caption may say. With `None` they cannot be."""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """What the columns mean."""
+    absent: str = ""
+    """Why a search may find nothing."""
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*self.columns.values(), strict=True))
+        """Those that are written as HTML."""
+        end = None if self.order is None else _ROWS_WITHOUT_SCRIPTS
+        return list(zip(*(cells[:end] for cells in self.columns.values()), strict=True))
+
+    @property
+    def further_cells(self) -> list[Sequence[str]]:
+        """The other rows, by column, which the page's script shows on demand."""
+        start = len(self.rows)
+        return [cells[start:MAX_TABLE_ROWS] for cells in self.columns.values()]
+
+    @property
+    def n_rows(self) -> int:
+        return len(next(iter(self.columns.values())))
 
 
 @dataclass(frozen=True)
@@ -53,18 +75,23 @@ def figure(draw: Callable[..., object], result: Result, caption: str) -> Figure:
     """A function of `pl` drawn as SVG, with no display and whatever the user's matplotlib settings."""
     with matplotlib.style.context(["default", _SVG_STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        sheet = Sheet(layout="constrained")
-        ax = sheet.add_subplot()
+        sheet = Sheet(dpi=300)
+        canvas, ax, svg = FigureCanvasSVG(sheet), sheet.add_subplot(), io.BytesIO()
         draw(result, ax=ax)
-        svg = io.BytesIO()
-        sheet.savefig(svg, format="svg", dpi=160, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        # `savefig` would draw everything twice.
+        canvas.print_svg(svg, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-    return Figure(uri, ax.get_title("left").replace(r"\$", "$"), caption)
+    return Figure(uri, ax.get_title("left").replace(r"\$", "$"), getattr(draw, "func", draw).__name__, caption)
+
+
+def listed(words: Sequence[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def numbers(values: Iterable[float], form: str = ".3f") -> list[str]:
-    return ["" if np.isnan(value) else format(value, form) for value in values]
+    return [format(value, form) if value == value else "" for value in values]
 
 
 def ranges(lows: Iterable[float], highs: Iterable[float], form: str = ".3f") -> list[str]:
-    return [f"{low:{form}} to {high:{form}}" for low, high in zip(lows, highs, strict=True)]
+    return [f"{low:{form}} to {high:{form}}" if low == low else "" for low, high in zip(lows, highs, strict=True)]

@@ -15,19 +15,21 @@ from ..evaluation import (
     Predictions,
     PrincipalComponents,
 )
-from ._blocks import MAX_TABLE_ROWS, Section, Table, figure, numbers
+from ._blocks import Section, Table, figure, numbers
 
-_MAX_GENE_SETS = 100
+_BY_P = "smallest p-value first"
 _MAX_LISTED_GENES = 12
 
 
 def differential_expression(result: DifferentialExpression) -> list[Section]:
     tested = result.table.dropna(subset="P.Value")
-    top = tested.nsmallest(MAX_TABLE_ROWS, "P.Value")
+    top = tested.sort_values("P.Value", kind="stable")
     columns = {"Gene": top.index.tolist()}
     columns |= {name: numbers(values, ".3g") for name, values in top.select_dtypes("number").items()}
     drawn = figure(pl.volcano, result, "One point a gene. Those with the smallest p-values are named.")
-    table = Table(f"The {len(top):,} genes with the smallest p-values.", columns, ["Gene"])
+    table = Table(
+        "The genes tested.", columns, ["Gene"], _BY_P, absent="It may have another name here, or was not tested."
+    )
     return [Section("Differential expression", [result.summary()], figures=[drawn], tables=[table])]
 
 
@@ -37,7 +39,7 @@ def _first_genes(joined: str) -> str:
 
 
 def gene_set_test(result: GeneSetTest) -> list[Section]:
-    top = result.table.head(_MAX_GENE_SETS)
+    top = result.table
     columns = {
         "Gene set": top.index.tolist(),
         "Size": numbers(top["NGenes"], ","),
@@ -47,12 +49,12 @@ def gene_set_test(result: GeneSetTest) -> list[Section]:
         "Genes": [_first_genes(genes) for genes in top["genes"]],
     }
     drawn = figure(pl.enrichment, result, "On the right, each set's size and direction.")
-    table = Table(f"The {len(top):,} smallest p-values.", columns, ["Gene set", "Direction", "Genes"])
+    table = Table("The gene sets tested.", columns, ["Gene set", "Direction", "Genes"], _BY_P)
     return [Section("Changes in gene sets", [result.summary()], figures=[drawn], tables=[table])]
 
 
 def enrichment(result: Enrichment) -> list[Section]:
-    top = result.table.head(_MAX_GENE_SETS)
+    top = result.table
     columns = {"Group": top["group"].tolist()} if result.table["group"].nunique() > 1 else {}
     columns |= {
         "Gene set": top["gene_set"].tolist(),
@@ -70,7 +72,7 @@ def enrichment(result: Enrichment) -> list[Section]:
         "these p-values as a description only.",
     ]
     drawn = figure(pl.enrichment, result, "On the right, how many of each set's genes overlap.")
-    table = Table(f"The {len(top):,} smallest p-values.", columns, ["Group", "Gene set", "Genes"])
+    table = Table("The gene sets tested.", columns, ["Group", "Gene set", "Genes"], _BY_P)
     return [Section("Gene sets", paragraphs, figures=[drawn], tables=[table])]
 
 
@@ -119,7 +121,7 @@ def clustering(result: Clustering) -> list[Section]:
 
 
 def duplicates(result: Duplicates) -> list[Section]:
-    pairs = result.table.head(MAX_TABLE_ROWS)
+    pairs = result.table
     if pairs.empty:
         return [Section("Repeated patients", ["No two samples look like the same patient."])]
     text = f"Pairs that look like the same patient, over {result.n_genes:,} genes: {len(result.table):,}."
@@ -145,16 +147,20 @@ def boolean_rules(result: BooleanRules) -> list[Section]:
 
 
 def predictions(result: Predictions) -> list[Section]:
-    shown = result.table.head(MAX_TABLE_ROWS)
+    shown = result.table
     columns = {
-        name.capitalize(): numbers(values) if values.dtype.kind == "f" else values.tolist()
+        name.replace("_", " ").capitalize(): numbers(values) if values.dtype.kind == "f" else values.tolist()
         for name, values in shown.items()
     }
     text = (
         f"A saved model scored {len(result.table):,} samples. {result.n_missing_genes:,} of its genes were "
         f"missing, with {result.weight_lost:.0%} of its weight."
     )
-    table = Table(f"{len(shown):,} of {len(result.table):,} samples.", columns, ["Sample", "Prediction"])
+    table = Table(
+        "Each sample's score.",
+        columns,
+        [name for name, kind in zip(columns, shown.dtypes, strict=True) if kind.kind != "f"],
+    )
     return [Section("Scored samples", [text], tables=[table])]
 
 

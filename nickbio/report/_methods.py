@@ -1,50 +1,24 @@
-"""What was done, in the words of a manuscript, and the works that it cites."""
+"""What was done, in the words of a manuscript. Every statement rests on what the result recorded."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from .. import evaluation as results
 from ..evaluation._performance import METRIC_NAMES
+from ..pl._words import outcome_words, time_words
+from ._blocks import listed
+from ._heading import origin
+from ._names import covariate_words, model_title, model_titles
+from ._prediction import cut_words
 
-_REFERENCES = {
-    "Besag and Clifford 1991": ("Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304."),
-    "Lavi et al. 2012": (
-        "Lavi O, Dror G, Shamir R (2012). Network-induced classification kernels for gene expression "
-        "profile analysis. J Comput Biol 19:694–709. doi:10.1089/cmb.2012.0065"
-    ),
-    "Law et al. 2014": (
-        "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock linear model analysis tools "
-        "for RNA-seq read counts. Genome Biol 15:R29. doi:10.1186/gb-2014-15-2-r29"
-    ),
-    "Nadeau and Bengio 2003": (
-        "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239–281. "
-        "doi:10.1023/A:1024068626366"
-    ),
-    "Ritchie et al. 2015": (
-        "Ritchie ME, Phipson B, Wu D, Hu Y, Law CW, Shi W, Smyth GK (2015). limma powers differential "
-        "expression analyses for RNA-sequencing and microarray studies. Nucleic Acids Res 43:e47. "
-        "doi:10.1093/nar/gkv007"
-    ),
-    "Robinson and Oshlack 2010": (
-        "Robinson MD, Oshlack A (2010). A scaling normalization method for differential expression analysis "
-        "of RNA-seq data. Genome Biol 11:R25. doi:10.1186/gb-2010-11-3-r25"
-    ),
-    "Smyth 2004": (
-        "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression "
-        "in microarray experiments. Stat Appl Genet Mol Biol 3:Article 3. doi:10.2202/1544-6115.1027"
-    ),
-    "Tibshirani and Efron 2002": (
-        "Tibshirani R, Efron B (2002). Pre-validation and inference in microarrays. Stat Appl Genet Mol "
-        "Biol 1:Article 1. doi:10.2202/1544-6115.1000"
-    ),
-}
 _NICK = "where X holds log-scale expression and B is the Laplacian of the gene network (NICK; Lavi et al. 2012)"
 _KERNELS = {
     None: "on the genes, without a network",
     "combinatorial": f"with the network-induced kernel X(I + βB)⁻¹Xᵀ, {_NICK}",
     "normalized": f"with the network-induced kernel X(I + βB)⁻¹Xᵀ, {_NICK}, normalised by degree",
     "equalized": (
-        f"with the network-induced kernel XD^½(I + βB)⁻¹D^½Xᵀ, {_NICK}. D, the diagonal of I + βB, gives every "
+        f"with the network-induced kernel X√D(I + βB)⁻¹√DXᵀ, {_NICK}. D, the diagonal of I + βB, gives every "
         "gene the same say, and edge weights were scaled to a mean weighted degree of 10"
     ),
     "spectral": "on expression filtered by exp(−βB), B being the Laplacian of the gene network",
@@ -72,11 +46,17 @@ def _listed(values: Sequence[float]) -> str:
     return "{" + ", ".join(f"{value:g}" for value in values) + "}"
 
 
-def _outcome(params: dict[str, Any]) -> str:
-    target = f"“{params['target']}”"
-    if params["horizon"] is not None:
-        return f"{target} by time {params['horizon']:g} (leaving out samples censored earlier)"
-    return f"the time to {target}" if params["time"] else target
+def data_methods(notes: Sequence[str]) -> str:
+    """The record of the data, without its advice on options."""
+    return re.sub(r";[^;.]*`[^`]+`[^;.]*", "", " ".join(notes))
+
+
+def _outcome(result: results.Result) -> str:
+    if result.params["horizon"] is None:
+        return re.sub("^time", "the time", outcome_words(result))
+    if result.params.get("censoring_weights", True):
+        return f"{outcome_words(result)} (weighting samples by the inverse probability of being uncensored)"
+    return f"{outcome_words(result)} (leaving out samples censored earlier)"
 
 
 def _settings(settings: dict[str, Any]) -> str:
@@ -109,15 +89,46 @@ def _settings(settings: dict[str, Any]) -> str:
 
 def _model(result: results.Result) -> str:
     params, settings = result.params, result.params.get("model_settings")
-    how = f"with the model “{params['model']}”."
+    how = f"with the model “{model_title(params, 'auc')}”."
     if settings:
         how = f"by {settings['loss']} {_KERNELS[settings['kernel']]}. {_settings(settings)}"
     variable = params["n_variable_genes"]
     return (
-        f"We predicted {_outcome(params)} {how} Genes with more than {params['max_missing']:.0%} missing values were "
+        f"We predicted {_outcome(result)} {how} Genes with more than {params['max_missing']:.0%} missing values were "
         "left out, and other gaps took the gene's mean."
         + (f" At most the {variable:,} most variable genes were used." if variable else "")
     )
+
+
+def _clinical(result: results.Performance) -> str:
+    """The sentences on the figures beyond the metric, each after a space."""
+    sentences = []
+    if result.sensitivity is not None and result.threshold is not None:
+        sentences.append(
+            f"Sensitivity, specificity and predictive values (with Wilson intervals) refer to a probability above "
+            f"{result.threshold:.3g}, {_threshold_rule(result)}."
+        )
+    if result.hazard_ratios is not None:
+        adjusted = f", alone and adjusted for {covariate_words(result)}" * (result.hazard_ratios["model"].nunique() > 1)
+        sentences.append(
+            f"The hazard ratio per standard deviation of the score came from Cox regression (Efron's ties){adjusted}, "
+            "and proportional hazards were checked by a score test (Grambsch and Therneau 1994)."
+        )
+    if result.survival is not None:
+        sentences.append(f"Risk groups were split {cut_words(result)}, and described by Kaplan-Meier curves.")
+    if result.time_auc is not None:
+        sentences.append("The time-dependent AUC (cumulative cases, dynamic controls) was weighted for censoring.")
+    if result.brier is not None:
+        risks = "Probabilities" if result.at is None else f"Risks of an event by {time_words(result, result.at)}"
+        curve = " and a decision curve (Vickers and Elkin 2006)" * (result.decision_curve is not None)
+        sentences.append(f"{risks} were assessed by the Brier score, their calibration{curve}.")
+    return "".join(f" {sentence}" for sentence in sentences)
+
+
+def _threshold_rule(result: results.Performance) -> str:
+    if wanted := result.params.get("sensitivity"):
+        return f"chosen for a sensitivity of {wanted:.0%} in the training samples"
+    return "as frozen in training" if isinstance(result, results.Validation) else "the positive class's share"
 
 
 def _cross_validation(result: results.CrossValidation) -> str:
@@ -138,9 +149,17 @@ def _cross_validation(result: results.CrossValidation) -> str:
     )
     if batches:
         together += f" Samples that differed in “{batches}”, which tracked the outcome, were not compared."
+    by_fold = result.params["scheme"] in ("kfold", "random")
+    mean = f" It is the mean over the {len(result.folds)} test sets, each scored by itself." * by_fold
+    if result.measures is not None and len(result.measures) > 1:
+        mean += (
+            " The other figures use each sample's out-of-fold prediction"
+            + ", averaged over repeats" * (n_repeats > 1)
+            + "."
+        )
     return (
         f"Performance on {result.n_samples:,} samples and {result.n_genes:,} genes was measured by "
-        f"{_MEASURES[result.metric]}{average} in {scheme}.{together}"
+        f"{_MEASURES[result.metric]}{average} in {scheme}.{mean}{together}{_clinical(result)}"
     )
 
 
@@ -167,11 +186,11 @@ def _controls(result: results.Controls) -> str:
     sentences = []
     if result.covariates is not None:
         sentences.append(
-            "Covariates were cross-validated alone and together with a pre-validated expression score "
-            "(Tibshirani and Efron 2002)."
+            f"A model of {covariate_words(result)} was cross-validated on the same folds, alone and together with a "
+            "pre-validated expression score (Tibshirani and Efron 2002)."
         )
     if result.batch_p is not None:
-        sentences.append("The outcome was compared between batches by the Kruskal-Wallis test.")
+        sentences.append("The outcome was tested for differences between batches, and predicted from the batch alone.")
     if result.label_null is not None:
         sentences.append(f"Cross-validation was repeated on {len(result.label_null):,} shuffles of the outcome.")
     if result.genes_null is not None:
@@ -190,43 +209,59 @@ def _analysis(result: results.Analysis) -> str:
             f" of {settings['loss']} at β = {settings['betas'][0]:g} and C = {settings['Cs'][0]:g}, fixed in advance,"
         )
     setting = "" if result.beta is None else f" (β = {result.beta:g}, C = {result.C:g})"
-    final = [f"The final model was fitted on all samples{setting}."] if result.signature else []
-    sentences = [
-        _model(result),
-        _cross_validation(result.cross_validation),
-        *final,
-        _network_test(result.network_test, fixed),
-    ]
+    if result.network_share is not None:
+        say = f"{result.network_share:.0%} of its full" if result.network_share else "no"
+        setting = f", where the network had {say} say"
+    final = f" The final model was fitted on all samples{setting}." if result.signature else ""
     parts = (result.controls, result.stability, result.short_signature)
-    return " ".join(sentences + [methods(part) for part in parts if part is not None])
+    paragraphs = [
+        _model(result) + final,
+        _cross_validation(result.cross_validation),
+        _network_test(result.network_test, fixed),
+        " ".join(methods(part) for part in parts if part is not None),
+    ]
+    return "\n".join(paragraphs)
 
 
 def _validation(result: results.Validation) -> str:
-    training = result.params["training"]
     fate = "left out" if result.n_overlap else "scored all the same"
     n_shared = result.overlap["sample"].nunique()
     shared = f" {n_shared:,} samples that matched training patients were {fate}." if n_shared else ""
-    return (
-        f"A linear model of “{training['target']}” trained on "
-        f"{training['n_samples']:,} samples was applied unchanged to {result.n_samples:,} samples of "
-        f"another cohort, {_HARMONIZED[result.params['harmonize']]}. Missing genes "
-        f"({result.n_missing_genes:,}) took their training mean.{shared} Prediction of "
-        f"{_outcome(result.params)} was measured by {_MEASURES[result.metric]}, with {_BOOTSTRAP}."
+    if not result.overlap_checked:
+        shared += " Without the training data, overlap with the training patients could not be checked."
+    cohort = f"the cohort “{result.cohort}”" if result.cohort else "another cohort"
+    if "target" in (result.params.get("training") or {}):
+        how, gaps = _HARMONIZED[result.params["harmonize"]], "took their training mean"
+    else:
+        how, gaps = "as the weighted sum of the cohort's z-scores", "counted as 0"
+    text = (
+        f"{origin(result)} It was applied unchanged to {result.n_samples:,} samples of {cohort}, {how}. Missing genes "
+        f"({result.n_missing_genes:,}) {gaps}.{shared}\nPrediction of {_outcome(result)} was measured by "
+        f"{_MEASURES[result.metric]}, with {_BOOTSTRAP}.{_clinical(result)}"
     )
+    if result.covariates is not None:
+        text += f" Frozen models of {covariate_words(result)}, alone and with expression, were scored likewise."
+    if result.comparison is not None:
+        text += (
+            f" {len(result.comparison)} signatures were compared on the same patients by a paired bootstrap, with "
+            "Benjamini-Hochberg adjustment."
+        )
+    return text
 
 
 def _comparison(result: results.Comparison) -> str:
-    intervals = _BOOTSTRAP if result.params["scheme"] in ("holdout", "loo") else _CORRECTED
+    pooled = result.params["scheme"] in ("holdout", "loo")
+    titles = [f"“{title}”" for title in model_titles(result)]
     return (
-        f"The models {', '.join(result.table['model'])} were compared in predicting "
-        f"{_outcome(result.params)} on the same {result.params['n_splits']:,} splits of "
-        f"{result.n_samples:,} samples, by {_MEASURES[result.metric]} with {intervals}. Paired differences "
-        f"from {result.reference} were tested likewise, and adjusted by the Benjamini-Hochberg method."
+        f"The models {listed(titles)} were compared in predicting {_outcome(result)} on the same "
+        f"{result.params['n_splits']:,} splits of {result.n_samples:,} samples, by {_MEASURES[result.metric]}"
+        f"{'' if pooled else ', averaged over the test sets,'} with {_BOOTSTRAP if pooled else _CORRECTED}. Paired "
+        f"differences from {titles[0]} were tested likewise, and adjusted by the Benjamini-Hochberg method."
     )
 
 
 def methods(result: results.Result) -> str:
-    """The sentences for one result; none for a result that only describes the data."""
+    """The paragraphs for one result, a line each; none for a result that only describes the data."""
     match result:
         case results.Analysis():
             return _analysis(result)
@@ -278,8 +313,3 @@ def methods(result: results.Result) -> str:
                 "genes as the universe and Benjamini-Hochberg adjustment."
             )
     return ""
-
-
-def references(paragraphs: Iterable[str]) -> list[str]:
-    text = " ".join(paragraphs)
-    return [reference for short, reference in _REFERENCES.items() if short in text]

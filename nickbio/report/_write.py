@@ -11,16 +11,18 @@ import jinja2
 from anndata import AnnData
 
 from .. import evaluation, get, io
-from . import _answer, _exploration, _sections
-from ._blocks import Section
-from ._methods import methods, references
+from . import _answer, _exploration, _heading, _prediction, _sections
+from ._blocks import MAX_TABLE_ROWS, Section
+from ._methods import data_methods, methods
+from ._patients import patients
+from ._references import references
 
 # In the order of the page.
 _SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
     evaluation.Analysis: _sections.analysis,
-    evaluation.Validation: _sections.validation,
+    evaluation.Validation: _prediction.validation,
     evaluation.CohortValidation: _sections.cohorts,
-    evaluation.CrossValidation: _sections.performance,
+    evaluation.CrossValidation: _prediction.performance,
     evaluation.PermutationTest: _sections.network_test,
     evaluation.Comparison: _sections.comparison,
     evaluation.Sweep: _sections.sweep,
@@ -78,8 +80,7 @@ def _body(adata: AnnData, results: Mapping[str, Any]) -> list[Section]:
     for key in others:
         if own := [note for note in _notes(adata, results[key]) if note not in shared]:
             sections[key][0] = replace(sections[key][0], items=[*sections[key][0].items, *own])
-    opening = [Section("What happened to the data", items=shared)] if shared else []
-    return opening + _told_apart(sections, "title", results)
+    return patients(results[first], shared) + _told_apart(sections, "title", results)
 
 
 def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:
@@ -95,15 +96,6 @@ def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:
             rows.append(("Versions", ", ".join(f"{name} {number}" for name, number in params["versions"].items())))
         rows += [(f"SHA-256 of {name}", digest) for name, digest in params.get("checksums", {}).items()]
     return list(dict.fromkeys(rows))
-
-
-def _title(result: Any) -> str:
-    if "target" not in result.params:
-        return "Gene expression report"
-    params = result.params
-    timed = params["time"] and params["horizon"] is None
-    by = "" if params["horizon"] is None else f" by time {params['horizon']:g}"
-    return f"Predicting {'time to ' if timed else ''}“{params['target']}”{by} from gene expression"
 
 
 def write(
@@ -138,8 +130,9 @@ def write(
     io.check_output(path)
     results = _results(adata, keys)
     first = next(iter(results.values()))
-    paragraphs = [text for text in dict.fromkeys(map(methods, results.values())) if text]
+    paragraphs = [text for text in dict.fromkeys("\n".join(map(methods, results.values())).split("\n")) if text]
     if paragraphs:
+        paragraphs[:0] = filter(None, [data_methods(_notes(adata, first))])
         release = first.params.get("versions", {}).get("nickbio", version("nickbio"))
         paragraphs[-1] += f" Analyses used nickbio {release}."
     templates = jinja2.Environment(
@@ -149,15 +142,17 @@ def write(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     page = templates.get_template("report.html").render(
-        title=title or _title(first),
-        facts=_answer.facts(first),
-        warnings=[text for text in dict.fromkeys(map(_answer.batch_warning, results.values())) if text],
+        title=title or _heading.title(first),
+        facts=_heading.facts(first),
+        warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result)),
         cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
         sections=_body(adata, results),
         methods=paragraphs,
         references=references(paragraphs),
         provenance=_provenance(results),
+        max_rows=MAX_TABLE_ROWS,
         version=version("nickbio"),
     )
     with io.atomic_path(path) as temporary:

@@ -8,6 +8,8 @@
 #' | `null` | the real network among random ones | [nick_analyze()], [nick_permutation_test()] |
 #' | `roc`, `calibration`, `confusion` | classes | [nick_analyze()], [nick_cross_validate()], [nick_validate()] |
 #' | `predictions`, `survival` | held-out scores; Kaplan-Meier curves by risk | the same |
+#' | `hazard_ratios`, `time_auc` | Cox models; the AUC by time | the same, with a follow-up time |
+#' | `decision_curve`, `flow` | net benefit; samples read and scored | the same |
 #' | `weights`, `subnetwork` | the strongest genes, and their links | [nick_analyze()] |
 #' | `sweep`, `controls`, `stability`, `short_signature` | those checks | their own function, or [nick_analyze()] |
 #' | `comparison`, `forest` | models; held-out cohorts | [nick_compare()], [nick_leave_one_cohort_out()] |
@@ -67,6 +69,22 @@ nick_plot_predictions <- function(result, file = NULL) draw(forward("pl.predicti
 #' @rdname nick_plots
 #' @export
 nick_plot_survival <- function(result, file = NULL) draw(forward("pl.survival"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_hazard_ratios <- function(result, file = NULL) draw(forward("pl.hazard_ratios"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_time_auc <- function(result, file = NULL) draw(forward("pl.time_auc"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_decision_curve <- function(result, file = NULL) draw(forward("pl.decision_curve"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_flow <- function(result, file = NULL) draw(forward("pl.flow"))
 
 #' @rdname nick_plots
 #' @export

@@ -8,6 +8,10 @@
 \alias{nick_plot_confusion}
 \alias{nick_plot_predictions}
 \alias{nick_plot_survival}
+\alias{nick_plot_hazard_ratios}
+\alias{nick_plot_time_auc}
+\alias{nick_plot_decision_curve}
+\alias{nick_plot_flow}
 \alias{nick_plot_weights}
 \alias{nick_plot_subnetwork}
 \alias{nick_plot_sweep}
@@ -37,6 +41,14 @@ nick_plot_confusion(result, file = NULL)
 nick_plot_predictions(result, file = NULL)
 
 nick_plot_survival(result, file = NULL)
+
+nick_plot_hazard_ratios(result, file = NULL)
+
+nick_plot_time_auc(result, file = NULL)
+
+nick_plot_decision_curve(result, file = NULL)
+
+nick_plot_flow(result, file = NULL)
 
 nick_plot_weights(result, n_genes = NULL, file = NULL)
 
@@ -98,6 +110,8 @@ the usual one, and \code{plot(result, "roc")} any other.
    \code{null} \tab the real network among random ones \tab \code{\link[=nick_analyze]{nick_analyze()}}, \code{\link[=nick_permutation_test]{nick_permutation_test()}} \cr
    \code{roc}, \code{calibration}, \code{confusion} \tab classes \tab \code{\link[=nick_analyze]{nick_analyze()}}, \code{\link[=nick_cross_validate]{nick_cross_validate()}}, \code{\link[=nick_validate]{nick_validate()}} \cr
    \code{predictions}, \code{survival} \tab held-out scores; Kaplan-Meier curves by risk \tab the same \cr
+   \code{hazard_ratios}, \code{time_auc} \tab Cox models; the AUC by time \tab the same, with a follow-up time \cr
+   \code{decision_curve}, \code{flow} \tab net benefit; samples read and scored \tab the same \cr
    \code{weights}, \code{subnetwork} \tab the strongest genes, and their links \tab \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{sweep}, \code{controls}, \code{stability}, \code{short_signature} \tab those checks \tab their own function, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{comparison}, \code{forest} \tab models; held-out cohorts \tab \code{\link[=nick_compare]{nick_compare()}}, \code{\link[=nick_leave_one_cohort_out]{nick_leave_one_cohort_out()}} \cr

@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose
 
 import nickbio as nb
 
-CASES = [(name, {}) for name in nb.pl.__all__ if name != "survival"] + [
+CLINICAL = ("survival", "hazard_ratios", "time_auc", "decision_curve", "flow")
+CASES = [(name, {}) for name in nb.pl.__all__ if name not in CLINICAL] + [
     ("survival", {"key": "survival"}),
     ("pca", {"kind": "variance"}),
     ("pca", {"color": "kind"}),
@@ -96,7 +97,9 @@ def test_confusion_has_observed_rows_and_predicted_columns(everything):
 
 def test_numbers_at_risk_count_the_samples_still_followed(everything):
     ax = nb.pl.survival(everything, "survival")
-    counts = pd.DataFrame([(text.xy[0], int(text.get_text())) for text in ax.texts[1:]]).groupby(0)[1].sum()
+    cells = [(text.xy[0], int(text.get_text())) for text in ax.texts if text.get_text().isdigit()]
+    counts = pd.DataFrame(cells).groupby(0)[1].sum()
+    assert [text for text in texts(ax.texts) if not text.isdigit()] == ["At risk", "Low", "High"]
     assert len(counts) > 2
     assert counts.tolist() == [(everything.obs["time"] >= time).sum() for time in counts.index]
 

@@ -1,4 +1,5 @@
 import base64
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
@@ -12,6 +13,8 @@ import pytest
 from anndata import AnnData, read_h5ad
 
 import nickbio as nb
+from nickbio.report._answer import cards
+from nickbio.report._methods import methods
 
 QUICK = {"n_repeats": 1, "n_jobs": 1, "protocol": "paper"}
 
@@ -22,6 +25,7 @@ class Page(HTMLParser):
         self.tags, self.pieces = [], []
         self.feed(path.read_text(encoding="utf-8"))
         self.text = " ".join(self.pieces)
+        self.top, self.methods = self.text.partition("Patients and data")[0], self.text.partition("For a manuscript")[2]
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
@@ -66,6 +70,7 @@ def test_the_warning_and_the_answer_come_first_and_the_methods_last(analysed, re
         "Does the network help?",
         *result.cross_validation.notes["note"],
         result.saved_model_words(),
+        "For a manuscript",
         "ridge regression on the classes",
         "19 random networks made by shuffling",
         "Lavi O, Dror G, Shamir R",
@@ -80,15 +85,16 @@ def test_the_warning_and_the_answer_come_first_and_the_methods_last(analysed, re
 def test_the_page_loads_nothing(report):
     addresses = [value for _, found in Page(report).tags for name, value in found.items() if name in ("src", "href")]
     assert addresses
-    assert all(address.startswith(("data:image/svg+xml", "#")) for address in addresses)
+    assert all(address.startswith(("data:", "#")) for address in addresses)
     assert not any(word in report.read_text(encoding="utf-8") for word in ("://", "url(", "@import"))
 
 
 def test_names_stay_text(analysed, report):
     page = Page(report)
-    assert set(analysed.var_names) <= set(page.pieces)
+    assert set(nb.get.result(analysed).genes["gene"][:100]) <= set(page.pieces)
     assert "SHA-256 of <i>.tsv" in page.pieces
-    assert (len(page.all("script")), page.all("b")) == (1, [])
+    assert page.all("script") == [{"type": "application/json"}, {}]
+    assert page.all("b") == page.all("u") == []
     assert {'"><img src=x>', "健康"} <= set(page.figure_text())
 
 
@@ -109,28 +115,108 @@ def test_the_page_is_the_same_from_a_saved_file_whatever_matplotlib_s_settings(a
         ("hurts", "No, it hurts", "does not prove"),
     ],
 )
-def test_each_verdict_is_worded_with_its_doubt(analysed, page_of, verdict, said, unsaid):
-    test = replace(nb.get.result(analysed).network_test, verdict=verdict, planted_gains=None)
-    text = page_of(holding(test)).text
+def test_each_verdict_is_worded_with_its_doubt(example, verdict, said, unsaid):
+    text = Page(example(verdict)[1]).text
     assert said in text
     assert unsaid not in text
 
 
 @pytest.mark.parametrize(
-    ("target", "options", "phrases"),
+    ("kind", "phrases"),
     [
-        ("event", {"time": "time"}, ["time to “event”", "Cox regression", "Kaplan-Meier", "Higher risk"]),
-        ("time", {"continuous": True}, ["ridge regression", "Observed time", "Higher value"]),
-        ("kind", {}, ["over the 3 classes", "each class against the rest", "For its class"]),
+        ("survival", ["time to “event”", "Cox regression", "Kaplan-Meier", "Higher risk"]),
+        ("continuous", ["ridge regression", "Observed time", "Higher value"]),
+        ("three classes", ["over the 3 classes", "each class against the rest", "For its class"]),
     ],
 )
-def test_each_kind_of_target_has_its_own_words_and_figures(small, page_of, target, options, phrases):
-    small.obs["kind"] = list("abc" * 14)[:40]
-    nb.tl.analyze(small, target, n_permutations=1, **options, **QUICK)
-    page = page_of(small)
+def test_each_kind_of_target_has_its_own_words_and_figures(example, kind, phrases):
+    page = Page(example(kind)[1])
     text = " ".join([page.text, *page.figure_text()])
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert "inner cross-validation" not in text
+
+
+def test_the_top_has_one_auc_and_names_the_covariates(analysed, report):
+    result, top = nb.get.result(analysed), Page(report).top
+    assert re.findall(r"AUC [\d.]+", top) == [f"AUC {result.auc:.2f}"]
+    assert "Does expression add to" in top
+    assert f"{result.controls.covariates['difference'][2]:+.3f}" in top
+
+
+def test_no_evidence_says_what_gain_could_have_been_shown(analysed, page_of):
+    test = replace(nb.get.result(analysed).network_test, verdict="no evidence", detectable_gain=0.0712)
+    assert "could have shown a gain of about 0.07" in page_of(holding(test)).text
+
+
+def test_each_of_several_networks_has_its_verdict(example):
+    adata, path = example("several networks")
+    pieces = [piece for piece in Page(path).pieces if piece]
+    for row in nb.get.result(adata, "permutation_test").networks.itertuples():
+        assert pieces[pieces.index(row.network) + 1 :][:2] == [row.verdict, f"{row.difference:+.3f}"]
+
+
+def test_a_model_without_weights_has_no_genes(example):
+    adata, path = example("no signature")
+    assert "no signature is saved" in Page(path).text
+    assert "Genes" not in Page(path).pieces
+    with pytest.raises(ValueError, match="no weights on the genes"):
+        nb.pl.weights(adata)
+
+
+def test_a_validation_opens_with_its_bias_its_model_and_those_scored(example):
+    adata, path = example("validation")
+    table, top = nb.get.result(adata, "validate").predictions, Page(path).top
+    assert "No, too high" in top
+    assert f"predicts {table['probability'].mean():.0%} on average, where {12 / len(table):.0%} were" in top
+    assert f"({len(table) - 12} “0”, 12 “1”)" in top
+    assert "trained on 60 samples to predict" in top
+
+
+@pytest.mark.parametrize(
+    ("gains", "fdr", "answer"),
+    [
+        ([0, 0.005, -0.2], [0.6, 0.01], "No clear winner"),
+        ([0, -0.005, -0.2], [0.6, 0.01], "No clear winner"),
+        ([0, 0.1, 0.09], [0.01, 0.01], "No clear winner"),
+        ([0, -0.1, -0.2], [0.01, 0.01], "Linear SVM, no network"),
+        ([0, 0.1, 0.0], [0.01, 1], "NICK: an SVM with the network's kernel"),
+    ],
+)
+def test_a_winner_must_clearly_beat_every_other_model(example, gains, fdr, answer):
+    result, gains = nb.get.result(example("comparison")[0], "compare"), np.array(gains)
+    reach = np.array([0, 0.02, 0.02])
+    changes = {"difference": gains, "difference_low": gains - reach, "difference_high": gains + reach}
+    table = result.table.assign(auc=0.7 + gains, fdr=[np.nan, *fdr], **changes)
+    assert cards(replace(result, table=table))[0].answer == answer
+
+
+def test_compared_models_are_spelt_out_with_the_loss_that_they_used(example, small):
+    assert "Five nearest neighbours" in Page(example("comparison")[1]).pieces
+    nb.tl.compare(small, "event", {"mine": "svm", "nick": "nick"}, time="time", **QUICK)
+    text = methods(nb.get.result(small, "compare"))
+    assert "“mine: Cox regression, no network” and “Cox regression with the network's kernel”" in text
+
+
+def test_the_methods_tell_of_probes_lost_samples_and_the_mean_over_folds(small, page_of):
+    del small.varp["network"]
+    genes = nb.pp.collapse_probes(small, {probe: f"gene{k // 2}" for k, probe in enumerate(small.var_names)})
+    genes.obs["outcome"] = genes.obs["outcome"].where(np.arange(40) >= 3)
+    nb.tl.cross_validate(genes, "outcome", "svm", n_repeats=2, n_jobs=1)
+    text = page_of(genes).methods
+    for phrase in ("each the mean of its probes", "Left out 3 unlabelled", "the mean over the 10 test sets"):
+        assert phrase in text
+
+
+def test_the_methods_hold_no_advice_on_options(report):
+    assert "within a batch only." in Page(report).methods
+    assert "`" not in Page(report).methods
+
+
+def test_an_old_result_is_described_as_it_was_made(example):
+    page = Page(example("format 1")[1])
+    for phrase in ("support vector machine", "β in {0, 0.1, 1, 10}", "among the linked genes"):
+        assert phrase in page.methods
+    assert not any(phrase in page.text for phrase in ("same say", "ridge", "whole interval", "Brier"))
 
 
 def test_a_score_near_chance_is_not_praised(small, page_of):
@@ -191,7 +277,7 @@ def test_a_genome_of_rows_makes_a_small_page(small, tmp_path):
     values = np.random.default_rng(0).random((20_000, 6))
     table = pd.DataFrame(values, [f"GENE{k}" for k in range(20_000)], result.table.columns)
     nb.report.write(holding(replace(result, table=table)), tmp_path / "report.html")
-    assert (tmp_path / "report.html").stat().st_size < 1_000_000
+    assert (tmp_path / "report.html").stat().st_size < 1_600_000
     assert table["P.Value"].idxmin() in Page(tmp_path / "report.html").pieces
 
 

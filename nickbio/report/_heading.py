@@ -1,0 +1,80 @@
+"""What stands above the answer: the title, the size of the study, and anything that undermines it."""
+
+from typing import NamedTuple
+
+from ..evaluation import Analysis, Controls, Performance, Result, Validation
+from ..pl._words import outcome_words
+from ._blocks import listed
+from ._names import model_title
+
+_MAX_COUNTED_CLASSES = 4
+
+
+class Alert(NamedTuple):
+    headline: str
+    text: str
+
+
+def _quoted(names: list[str]) -> str:
+    return listed([f"“{name}”" for name in names])
+
+
+def title(result: Result) -> str:
+    if "target" not in result.params:
+        return "Gene expression report"
+    if not isinstance(result, Validation):
+        return f"Predicting {outcome_words(result)} from gene expression"
+    signature = f"“{result.signature_name}”" if result.signature_name else "a signature"
+    return f"Validating {signature} on {outcome_words(result)}" + (f" in “{result.cohort}”" if result.cohort else "")
+
+
+def origin(result: Validation) -> str:
+    """Which model was validated, and what it was trained on."""
+    training = result.params.get("training") or {}
+    if "target" not in training:
+        return "The model is a published list of genes and weights."
+    model = f"“{model_title(training, result.training_metric or 'auc')}”" if "model" in training else "linear"
+    target = result.training_target or f"“{training['target']}”"
+    return f"The model is {model}, trained on {training['n_samples']:,} samples to predict {target}."
+
+
+def _counts(result: Performance) -> str:
+    if result.counts is not None:
+        counts = result.counts.set_index("level")["n"]
+    elif result.confusion is not None:
+        counts = result.confusion.groupby("observed", sort=False, observed=True)["count"].sum()
+    else:
+        return ""
+    if result.metric == "c_index":
+        return f" ({counts.get('event', 0):,} events)"
+    few = 0 < len(counts) <= _MAX_COUNTED_CLASSES
+    return f" ({', '.join(f'{n:,} “{level}”' for level, n in counts.items())})" if few else ""
+
+
+def facts(result: Result) -> list[str]:
+    """The lines under the title."""
+    scored = getattr(result, "cross_validation", result)
+    nouns = {"n_samples": "samples", "n_genes": "genes", "n_edges": "network edges"}
+    if isinstance(scored, Performance):
+        nouns["n_samples"] += f" scored{_counts(scored)}"
+    sizes = [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
+    if donors := result.params.get("group_columns"):
+        sizes.append(f"split by {_quoted(donors)}")
+    return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation) else [])]
+
+
+def alerts(result: Result) -> list[Alert]:
+    if isinstance(result, Validation) and len(result.overlap) and not result.n_overlap:
+        text = f"{result.overlap['sample'].nunique():,} samples match training patients, which flatters the model."
+        return [Alert("Warning: training patients were scored too", text)]
+    if batches := result.params.get("batch_columns"):
+        text = "So the scores and the verdict on this page compare samples within a batch only."
+        return [Alert(f"The batch {_quoted(batches)} tracks the outcome", text)]
+    controls = result.controls if isinstance(result, Analysis) else result
+    if isinstance(controls, Controls) and controls.batch_warning:
+        text = (
+            f"The outcome differs between batches (p = {controls.batch_p:.2g}). The model may have learnt the batch "
+            "instead of the biology, so the scores on this page may not hold elsewhere. Confirm them in another cohort."
+        )
+        return [Alert("Warning: the batch predicts the outcome", text)]
+    return []
