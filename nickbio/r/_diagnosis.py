@@ -17,7 +17,7 @@ _INSTALL_RPY2 = 'Once R is on PATH, run `pip install "nickbio[r]"`.'
 # Each R package, its repository, and what needs it.
 _R_PACKAGES = {
     "limma": ("bioc", "tl.limma"),
-    "statmod": ("cran", "tl.limma with robust or block"),
+    "statmod": ("cran", "tl.fry, and tl.limma with robust or block"),
     "Matrix": ("cran", "sparse matrices and networks"),
     "Biobase": ("bioc", "ExpressionSet"),
     "SummarizedExperiment": ("bioc", "SummarizedExperiment"),

@@ -37,6 +37,7 @@ test_camera <- function(request) {
 }
 
 test_fry <- function(request) {
+  need_package("statmod", "fry")
   model <- limma_model(request)
   set_results(limma::fry(
     model$y, lapply(request$index, c), model$design, one_contrast(model),
