@@ -25,7 +25,7 @@
 #'   `library_size` (in place of the filter and TMM).
 #' @return A [nick_result] whose `table` has the columns of `limma::topTable()`, in the order of the genes. That of
 #'   `nick_limma()` is also limma's fit, for `topTable()`, `decideTests()` and `volcanoplot()`. It has every
-#'   coefficient of the design or, with `contrast`, the contrasts.
+#'   coefficient of its `design` matrix or, with `contrast`, the contrasts.
 #' @examplesIf nick_available() && requireNamespace("limma", quietly = TRUE)
 #' cohort <- nick_simulate(n_samples = 40, n_genes = 200, effect = 1)
 #' fit <- nick_limma(cohort, ~outcome, trend = TRUE)
@@ -99,14 +99,15 @@ sets_of_ids <- function(sets, x) {
   })
 }
 
-# Where a part of the fit has the name of a field, such as `design`, the field stands.
+# limma's functions need `design` to be the matrix, so the result's own text is kept aside.
 with_fit <- function(result, fit, genes) {
   parts <- lapply(stats::setNames(nm = setdiff(names(fit), names(result))), function(name) fit[[name]])
   ids <- rownames(fit$coefficients)
   if (length(genes) && !anyDuplicated(ids)) parts$genes <- genes[match(ids, rownames(genes)), , drop = FALSE]
   structure(
-    c(unclass(result), parts),
-    words = attr(result, "words"), limma_parts = names(parts), class = c("nick_limma", class(result), "MArrayLM")
+    c(replace(unclass(result), "design", list(fit$design)), parts),
+    words = attr(result, "words"), formula = result$design, limma_parts = names(parts),
+    class = c("nick_limma", class(result), "MArrayLM")
   )
 }
 
@@ -116,7 +117,7 @@ with_fit <- function(result, fit, genes) {
   if (nargs() == 2) {
     return(unclass(x)[i])
   }
-  fit <- limma_object("MArrayLM", unclass(x)[attr(x, "limma_parts")])
+  fit <- limma_object("MArrayLM", unclass(x)[c("design", attr(x, "limma_parts"))])
   fit[if (missing(i)) TRUE else i, if (missing(j)) TRUE else j]
 }
 

@@ -11,8 +11,8 @@
 #'   `"ranks"` keeps only the order of the values within each sample.
 #' @param probes,collapse The `mapping` and `method` of [nick_collapse_probes()].
 #' @param max_missing The largest share of samples in which a kept gene may be missing.
-#' @return The container `x`, changed only where the verb changes it, or else a [nick_data]. An assay `counts` stays,
-#'   and `logcounts` is added. A `DGEList` becomes an `EList`.
+#' @return The container `x`, changed only where the verb changes it, or else a [nick_data]. A
+#'   `SummarizedExperiment` keeps its assay, and gains `logcounts`. A `DGEList` becomes an `EList`.
 #' @examplesIf nick_available()
 #' values <- rbind(TP53 = c(s1 = 256, s2 = 1024, s3 = NA), MYC = c(0.5, 4, 512))
 #' as.matrix(nick_impute(nick_log_transform(values), max_missing = 0.5))
@@ -23,7 +23,13 @@ nick_prepare <- function(x, network = NULL, probes = NULL, collapse = NULL, scal
 
 #' @rdname nick_prepare
 #' @export
-nick_log_transform <- function(x, scale = NULL, layer = NULL) like(forward("pp.log_transform"), x, logged = TRUE)
+nick_log_transform <- function(x, scale = NULL, layer = NULL) {
+  container <- x
+  if (methods::is(x, "SummarizedExperiment") && isTRUE(layer %in% assay_names(x))) {
+    S4Vectors::metadata(x)$nickbio$main_assay <- layer
+  }
+  like(forward("pp.log_transform"), container, logged = TRUE)
+}
 
 #' @rdname nick_prepare
 #' @export

@@ -3,7 +3,7 @@
 like <- function(data, x, logged = FALSE) {
   class <- if (inherits(x, "nick_data")) "nick_data" else container_class(x)
   before <- name_data(unpack_data(x))
-  if (logged) data <- keep_counts(data, before)
+  if (logged) data <- as_logcounts(data, before)
   if (is.null(class)) {
     return(data)
   }
@@ -30,13 +30,14 @@ like <- function(data, x, logged = FALSE) {
   )
 }
 
-# Bioconductor keeps counts under that name, and their logarithms beside them.
-keep_counts <- function(data, before) {
-  if (identical(data$notes$X_name, "counts") && !same(data$expression, before$expression)) {
+# Bioconductor leaves an assay as it is, and puts its logarithms beside it.
+as_logcounts <- function(data, before) {
+  name <- data$notes$X_name
+  if (!is.null(name) && name != "logcounts" && !same(data$expression, before$expression)) {
     data$notes$X_name <- "logcounts"
     data$layers$logcounts <- NULL
-    if (is.null(data$layers[["counts"]]) && identical(rownames(data), rownames(before$expression))) {
-      data$layers$counts <- before$expression
+    if (is.null(data$layers[[name]]) && identical(rownames(data), rownames(before$expression))) {
+      data$layers[[name]] <- all_assays(before)[[name]]
     }
   }
   data

@@ -42,9 +42,13 @@ stored_form <- function(x) {
 }
 
 # The result of nick_limma() also holds the parts of limma's fit.
-result_fields <- function(x) unclass(x)[setdiff(names(x), attr(x, "limma_parts"))]
+result_fields <- function(x) {
+  fields <- unclass(x)[setdiff(names(x), attr(x, "limma_parts"))]
+  if (inherits(x, "nick_limma")) fields$design <- attr(x, "formula")
+  fields
+}
 
-contents <- function(x) unclass(x)[setdiff(names(result_fields(x)), c("format_version", "type", "params"))]
+contents <- function(x) result_fields(x)[setdiff(names(result_fields(x)), c("format_version", "type", "params"))]
 
 single_values <- function(x) Filter(function(field) is.atomic(field) && length(field) %in% 1:2, contents(x))
 

@@ -56,6 +56,7 @@ set_results <- function(table) {
   for (p in grep("^PValue", names(table), value = TRUE)) {
     table[[sub("PValue", "FDR", p)]] <- stats::p.adjust(table[[p]], "BH")
   }
+  table$NGenes <- as.integer(table$NGenes)
   list(table = table, version = limma_version())
 }
 

@@ -62,7 +62,7 @@ they multiply voom's.}
 \value{
 A \link{nick_result} whose \code{table} has the columns of \code{limma::topTable()}, in the order of the genes. That of
 \code{nick_limma()} is also limma's fit, for \code{topTable()}, \code{decideTests()} and \code{volcanoplot()}. It has every
-coefficient of the design or, with \code{contrast}, the contrasts.
+coefficient of its \code{design} matrix or, with \code{contrast}, the contrasts.
 }
 \description{
 \code{nick_limma()} runs limma in this R session: \code{lmFit()} and \code{eBayes()} on log values, with the weights of an \code{EList}.

@@ -41,8 +41,8 @@ networks, and gives each a verdict.}
 \item{max_missing}{The largest share of samples in which a kept gene may be missing.}
 }
 \value{
-The container \code{x}, changed only where the verb changes it, or else a \link{nick_data}. An assay \code{counts} stays,
-and \code{logcounts} is added. A \code{DGEList} becomes an \code{EList}.
+The container \code{x}, changed only where the verb changes it, or else a \link{nick_data}. A
+\code{SummarizedExperiment} keeps its assay, and gains \code{logcounts}. A \code{DGEList} becomes an \code{EList}.
 }
 \description{
 \code{nick_prepare()} does what the command line does to values: it takes logarithms, turns probes into genes and frees

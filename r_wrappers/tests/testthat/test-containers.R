@@ -59,6 +59,12 @@ test_that("logarithms are added beside the counts", {
   expect_equal(SummarizedExperiment::assay(logged, "logcounts"), expected)
   SummarizedExperiment::assay(logged, "logcounts") <- NULL
   expect_identical(without_ours(logged), full_containers()$experiment)
+  assays <- function(...) as.list(SummarizedExperiment::assays(nick_log_transform(...)))
+  before <- as.list(SummarizedExperiment::assays(full_containers()$cells))
+  expect_equal(assays(full_containers()$cells, layer = "counts"), replace(before, "logcounts", list(expected)))
+  expect_equal(
+    assays(full_containers()$experiment, "linear", "tpm"), replace(before, "logcounts", list(log2(before$tpm)))
+  )
   logged <- nick_log_transform(full_containers()$digital)
   expect_s4_class(logged, "EList")
   expect_equal(logged$E, expected)

@@ -58,6 +58,8 @@ test_that("the result is limma's fit for topTable, decideTests and volcanoplot",
   }
   expect_equal(limma::decideTests(fit), limma::decideTests(limma::eBayes(own)))
   expect_equal(limma::topTable(fit[1:20, 2]), limma::topTable(limma::eBayes(own)[1:20, 2]))
+  refitted <- function(fit) limma::topTable(limma::eBayes(limma::contrasts.fit(fit, c(0, 0, -1, 1))))
+  expect_equal(refitted(fit), refitted(own))
   withr::local_pdf(NULL)
   limma::volcanoplot(fit, "outcome")
   expect_equal(graphics::par("usr")[1:2], grDevices::extendrange(coef(fit)[, "outcome"], f = 0.04))
