@@ -1,5 +1,6 @@
 """`nickbio analyze`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -18,6 +19,10 @@ def analyze(
     out: o.Folder,
     force: o.Force = False,
     model: Annotated[str | None, Option(help=f"The model to fit and save, {o.MODEL_NAMES}")] = None,
+    borrow: Annotated[
+        list[Path] | None,
+        Option(help="Another cohort's folder or signature.json, or a table of gene and weight. Repeatable."),
+    ] = None,
     covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
     controls: Annotated[
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
@@ -42,6 +47,7 @@ def analyze(
     from ._sources import load_expression
 
     inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
+    inputs += [path / "signature.json" if path.is_dir() else path for path in borrow or []]
     output = analysis_output(out, inputs, force, short_signature=signature_size is not None)
     adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
     graphs = load_networks(networks)
@@ -55,6 +61,7 @@ def analyze(
         tl.analyze(
             adata,
             model=model,
+            borrow=borrow,
             n_permutations=n_permutations,
             network_key=[first, *others] if others else first,
             null=null,

@@ -43,11 +43,17 @@ def cohorts(
     time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
     samples: Annotated[list[Path] | None, Option(help=f"A sample table, or - for none. {_EACH}")] = None,
     probes: Annotated[list[str] | None, Option(help=f"A probe table, or - for none. {_EACH}")] = None,
+    n_permutations: o.Permutations = None,
 ) -> None:
-    """Train on all cohorts but one and score that one, for each in turn."""
+    """Score each cohort by a model of the others, and save the model of all.
+
+    With --scale ranks the saved model can score a single patient.
+    """
     import anndata
+    import numpy as np
 
     from .. import get, pp, tl
+    from ..get._design import donor_groups
     from ..get._shared_outcome import share_outcome
     from ..get._target import Target
     from ._cluster import running
@@ -57,23 +63,32 @@ def cohorts(
     from ._sources import load_expression
 
     labels, inputs = _labels(source), [*source, *(samples or []), *(probes or []), *networks.files]
-    output = Output("cohorts", out, ["cohorts.html", "cohorts.json", "cohorts.csv"], inputs, force)
+    output = Output("cohorts", out, ["cohorts.html", "cohorts.json", "cohorts.csv", "signature.json"], inputs, force)
     options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = required_network(networks)
-    parts, targets, notes = {}, [], []
+    parts, targets, notes, donors, has_donors = {}, [], [], [], False
     for label, path, column, follow_up, table, mapping in zip(labels, source, *settings, strict=True):
         part = load_expression(path, samples=table, obs_columns=[column, *o.time_names(follow_up)], **data.keywords())
         part = prepare(part, graph, probes=mapping, **preparation.keywords())
         parts[label] = part
         targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up}))
         notes += [f"{label}: {detail}" for detail in get.steps(part)["detail"] if "network" not in detail]
+        # The cohorts' own columns are about to be replaced.
+        codes, found, _ = donor_groups(part, np.arange(part.n_obs), None, ignored=[str(get.column(part, column).name)])
+        donors += [f"{label} {code}" for code in codes]
+        notes += [f"{label}: Samples with the same {name!r} count as one donor." for name in found]
+        has_donors |= bool(found)
     shared, decided = share_outcome(parts, targets)
     adata = anndata.concat(parts, label="cohort", index_unique="-")
+    if has_donors:
+        adata.obs["donor"] = donors
     for note in [*notes, *decided]:
         get.record_step(adata, "cohort", note)
     pp.add_network(adata, graph)
     with running(run) as keywords:
         keywords |= asdict(shared) | folds.keywords()
-        tl.leave_one_cohort_out(adata, cohort="cohort", **keywords)
+        keywords |= {"groups": "donor"} if has_donors else {}
+        keywords |= {"scale": "ranks"} if preparation.scale == "ranks" else {}
+        tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)
     write_result(adata, "leave_one_cohort_out", "table", output)

@@ -134,13 +134,15 @@ def _report_of(adata: AnnData, key: str) -> Writer:
 
 
 def write_result(adata: AnnData, key: str, table: str, output: Output) -> None:
-    """Write the page, the JSON and the one table of a result, in the order of the output's names."""
+    """Write the page, the JSON, the one table and any signature of a result, in the order of the output's names."""
     result = _with_checksums(adata, key, output.inputs)
     writers: list[Writer] = [
         _report_of(adata, key),
         _text(result.to_json()),
         partial(io.write_table, getattr(result, table)),
     ]
+    if "signature.json" in output.names:
+        writers.append(_text(result.signature.to_json()))
     conclude(result.notes["note"], result.summary(), output.write(dict(zip(output.names, writers, strict=True))))
 
 

@@ -1,4 +1,5 @@
 from ._analysis import Analysis as Analysis
+from ._borrowing import Borrowing as Borrowing
 from ._cohorts import CohortValidation as CohortValidation
 from ._comparison import Comparison as Comparison
 from ._comparison import Sweep as Sweep

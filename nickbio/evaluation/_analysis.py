@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .._parallel import single_threaded_blas
-from ..models._contract import Trainer
+from ..models._contract import Fit, Trainer
 from ..models._registry import MODELS
 from ..models._signature import Signature
 from ..stats._outcome import METRICS
+from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
 from ._cross_validation import CrossValidation, summarise_folds
@@ -88,6 +89,7 @@ class Analysis(Headline):
     signature: Signature | None = None
     """`None`, like `genes` and `edges`, for a model that has no weights on the genes."""
     short_signature: ShortSignature | None = None
+    borrowing: Borrowing | None = None
     controls: Controls | None = None
     stability: Stability | None = None
 
@@ -105,7 +107,7 @@ class Analysis(Headline):
             f"{score_words(self.metric, found.score, found.ci)}, from {self.n_samples:,} samples and "
             f"{self.n_genes:,} genes{within}.{doubt}"
         )
-        parts = (self.controls, self.short_signature, self.stability)
+        parts = (self.borrowing, self.controls, self.short_signature, self.stability)
         lines = [score, self.network_test.summary(), self.saved_model_words()]
         return "\n".join(lines + [part.summary() for part in parts if part is not None])
 
@@ -129,10 +131,8 @@ def _tested_model(model: Any, saved: Trainer, study: Study) -> Any:
     return (MODELS[model_name(model)].tested if isinstance(model, str) else None) or model
 
 
-def _linear_parts(saved: Trainer, study: Study, test: PermutationTest, *, n_jobs: int) -> dict[str, Any]:
+def _linear_parts(saved: Trainer, fit: Fit, study: Study, test: PermutationTest, *, n_jobs: int) -> dict[str, Any]:
     """The model on all samples, and what it says of the genes."""
-    with single_threaded_blas():
-        fit = saved.fit(np.arange(len(study.samples)))
     names, parts = list(study.networks), {"beta": fit.beta, "C": fit.C} if np.isfinite(fit.beta) else {}
     shown = names[0] if test.networks is None else test.networks["network"][0]
     if fit.network_shares is not None:
@@ -149,6 +149,7 @@ def run_analysis(
     model: Any,
     *,
     draws: NullDraws,
+    loans: Loans | None,
     covariates: np.ndarray | None,
     batch: np.ndarray | None,
     controls: bool,
@@ -158,6 +159,8 @@ def run_analysis(
     """Every part shares one set of folds."""
     study.required_network()
     outcome, saved = study.outcome, make_trainer(model, study)
+    with single_threaded_blas():
+        saved = saved if loans is None else borrowing_trainer(saved, study, loans)
     tested_model = _tested_model(model, saved, study)
     nick: Any = make_trainer(study.protocol.tested, study)
     tested = nick if tested_model == study.protocol.tested else make_trainer(tested_model, study)
@@ -175,7 +178,12 @@ def run_analysis(
         f"{outcome.metric}_nick": test.observed,
         f"{outcome.metric}_no_network": test.no_network,
     }
-    parts |= _linear_parts(saved, study, test, n_jobs=n_jobs) if saved.abilities.linear else {}
+    if saved.abilities.linear:
+        with single_threaded_blas():
+            fit = saved.fit(np.arange(len(study.samples)))
+            if loans is not None:
+                parts["borrowing"] = borrowing_test(saved, study, plan, loans, folds=folds, fit=fit)
+        parts |= _linear_parts(saved, fit, study, test, n_jobs=n_jobs)
     if test.networks is not None:
         nick = nick.with_networks([study.networks[test.networks["network"][0]]])
     checks = {} if covariates is None else covariate_control(plan, covariates, folds)

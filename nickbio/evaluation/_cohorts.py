@@ -1,82 +1,183 @@
 """Training on several cohorts, each of which is held out in turn."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._parallel import parallel_map
-from .._progress import track
-from ..models._contract import Trainer
-from ._loop import make_trainer, recorded
+from .._parallel import single_threaded_blas
+from ..models._contract import Prediction, Trainer
+from ..models._signature import Signature
+from ..stats._fingerprint import fingerprints
+from ..stats._inference import Estimate
+from ..stats._pooling import random_effects
+from ._loop import make_trainer, recorded, run_folds
+from ._network_test import NullDraws, PermutationTest, network_test
 from ._performance import difference_words, notes_table, score_words
-from ._plan import bootstrap
+from ._plan import Plan, bootstrap
 from ._result import Result
+from ._signature import as_signature
 from ._study import Study
 from ._validation import require_scorable
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class CohortValidation(Result):
-    """The result of `tl.leave_one_cohort_out`.
+    """The result of `tl.leave_one_cohort_out`. One stored in format 1 has none of the optional fields.
 
     Examples
     --------
     >>> adata = nb.datasets.simulate()
     >>> adata.obs["site"] = ["A", "B", "C"] * 40
-    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site")
+    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site", n_permutations=5)
     >>> nb.get.result(adata, "leave_one_cohort_out").table["cohort"].tolist()
     ['A', 'B', 'C']
     """
 
     metric: str
     score: float
-    """The mean over cohorts."""
+    """The mean over cohorts: the estimate for the saved model."""
+    pooled: float | None = None
+    """The mean by random effects, in which a cohort counts by its precision."""
+    pooled_ci: np.ndarray | None = None
+    tau: float | None = None
+    """The standard deviation of the cohorts' true scores."""
+    i_squared: float | None = None
+    """The share of the scores' variance that is more than sampling error."""
+    heterogeneity_p: float | None = None
+    verdict: str | None = None
+    """Of the network: `"helps"`, `"no evidence"` or `"hurts"`."""
+    network_p: float | None = None
+    network_test: PermutationTest | None = None
+    """Its scores are means over the held-out cohorts."""
     table: pd.DataFrame
-    """One row a held-out `cohort`: `n_samples`, `n_overlap`, `score`, `ci_low`, `ci_high`, `beta`, `no_network`,
-    and the paired `difference` from that with `difference_low` and `difference_high`."""
+    """One row a held-out `cohort`: `n_samples`, `n_overlap`, `score`, `ci_low`, `ci_high`, `beta`; and for the model
+    that the verdict tests `nick`, `no_network`, and their `difference` with `difference_low` and `difference_high`."""
     n_genes: int
+    signature: Signature | None = None
+    """The model trained on all cohorts."""
     notes: pd.DataFrame
 
     def summary(self) -> str:
         """The result in plain words, a line a cohort."""
-        return "\n".join(
+        lines = [
             f"{row.cohort}: {score_words(self.metric, row.score, (row.ci_low, row.ci_high))} on "
-            f"{row.n_samples:,} samples, with {row.n_overlap:,} left out as training patients; against no network "
-            f"{difference_words(row.difference, (row.difference_low, row.difference_high))}."
+            f"{row.n_samples:,} samples, with {row.n_overlap:,} left out as training patients; the network changes it "
+            f"by {difference_words(row.difference, (row.difference_low, row.difference_high))}."
             for row in self.table.itertuples()
-        )
+        ]
+        if self.network_test is None or self.signature is None or self.pooled is None:
+            return "\n".join(lines)
+        lines += [
+            f"The mean is {self.score:.3f}. Pooled by random effects: "
+            f"{score_words(self.metric, self.pooled, self.pooled_ci)}, with heterogeneity I² = {self.i_squared:.0%} "
+            f"(τ = {self.tau:.3f}, p = {self.heterogeneity_p:.2g}).",
+            self.network_test.summary(),
+            f"The saved model was trained on all {len(self.table)} cohorts. "
+            + (
+                "It needs genes standardised within a cohort, so it scores cohorts and not single patients."
+                if self.signature.cohort_wide
+                else "It works on ranks, and can score a single patient."
+            ),
+        ]
+        return "\n".join(lines)
 
 
-def _held_out_cohort(trainer: Trainer, study: Study, cohorts: np.ndarray, name: str) -> dict[str, Any]:
-    train, held_out = np.flatnonzero(cohorts != name), np.flatnonzero(cohorts == name)
-    test = held_out[~np.isin(study.groups[held_out], study.groups[train])]
-    outcome, n_overlap = study.outcome[test], len(held_out) - len(test)
-    require_scorable(outcome, f"cohort {name!r}", n_overlap)
-    require_scorable(study.outcome[train], f"the cohorts other than {name!r}", 0)
-    fits = [one.predict(train, test) for one in (trainer, trainer.with_networks([]))]
-    found, plain = (bootstrap(outcome, fit.scores, study.groups[test], seed=study.seed) for fit in fits)
-    row = {"cohort": name, "n_samples": len(test), "n_overlap": n_overlap, "score": found.value}
-    row |= zip(("ci_low", "ci_high"), found.interval(), strict=True)
-    row |= {"beta": fits[0].beta, "no_network": plain.value, "difference": (found - plain).value}
-    return row | dict(zip(("difference_low", "difference_high"), (found - plain).interval(), strict=True))
+class CohortPlan(Plan):
+    """Each split holds out a cohort, whose patients are resampled for the uncertainty."""
+
+    def by_cohort(self, scores: list[np.ndarray]) -> list[Estimate]:
+        return [
+            bootstrap(self.outcome[test], scored, self.groups[test], seed=self.seed + number)
+            for number, ((_, test), scored) in enumerate(zip(self.splits, scores, strict=True))
+        ]
+
+    def estimate(self, scores: list[np.ndarray]) -> Estimate:
+        parts = self.by_cohort(scores)
+        n_draws, freedom = min(len(part.replicates) for part in parts), sum(part.freedom for part in parts)
+        replicates = np.mean([part.replicates[:n_draws] for part in parts], axis=0)
+        value, inflation = float(np.mean([part.value for part in parts])), max(part.inflation for part in parts)
+        return Estimate(value, replicates, inflation, freedom, freedom, self.outcome.lowest, 1.0)
 
 
-def validate_across_cohorts(study: Study, cohorts: np.ndarray, *, n_jobs: int) -> CohortValidation:
-    """Hold out each cohort in turn. The study's genes are already standardised within each."""
-    names = list(dict.fromkeys(cohorts))
-    trainer = make_trainer("default", study)
+def _plan(study: Study, cohorts: np.ndarray) -> CohortPlan:
+    splits = []
+    for name in dict.fromkeys(cohorts):
+        train, held_out = np.flatnonzero(cohorts != name), np.flatnonzero(cohorts == name)
+        test = held_out[~np.isin(study.groups[held_out], study.groups[train])]
+        require_scorable(study.outcome[test], f"cohort {name!r}", len(held_out) - len(test))
+        require_scorable(study.outcome[train], f"the cohorts other than {name!r}", 0)
+        splits.append((train, test))
+    return CohortPlan("cohorts", splits, np.zeros(len(splits), dtype=int), study.outcome, study.groups, study.seed)
+
+
+def _trainer(model: str, study: Study, cohorts: np.ndarray, *, standardised: bool) -> Trainer:
+    trainer, outcome = make_trainer(model, study), study.outcome
+    if standardised:
+        return trainer
+    # Ranks still tell the cohorts apart, and the model must not learn which of them has more cases.
+    codes = np.c_[pd.factorize(cohorts)[0], np.zeros(len(outcome)) if outcome.batches is None else outcome.batches]
+    return trainer.with_samples(
+        outcome=replace(outcome, batches=np.unique(codes, axis=0, return_inverse=True)[1].ravel())
+    )
+
+
+def _table(plan: CohortPlan, cohorts: np.ndarray, *models: list[Prediction]) -> pd.DataFrame:
+    """From the folds of the saved model, the tested one, and that without a network."""
+    estimates, rows = [plan.by_cohort([fold.scores for fold in folds]) for folds in models], []
+    for (train, test), fold, saved, nick, plain in zip(plan.splits, models[0], *estimates, strict=True):
+        row = {"cohort": cohorts[test[0]], "n_samples": len(test), "n_overlap": len(cohorts) - len(train) - len(test)}
+        row |= zip(("score", "ci_low", "ci_high"), (saved.value, *saved.interval()), strict=True)
+        row |= {"beta": fold.beta, "nick": nick.value, "no_network": plain.value, "difference": (nick - plain).value}
+        rows.append(row | dict(zip(("difference_low", "difference_high"), (nick - plain).interval(), strict=True)))
+    return pd.DataFrame(rows)
+
+
+def _saved_model(saved: Trainer, study: Study, plan: Plan, folds: list[Prediction]) -> Signature:
+    """Trained on all, and calibrated on the held-out cohorts, which are most like the next one."""
+    with single_threaded_blas():
+        fit = saved.fit(np.arange(len(study.samples)))
+    calibration = study.outcome[plan.tested].calibrate(np.concatenate([fold.scores for fold in folds]))
+    return as_signature(replace(fit, calibration=calibration), study)
+
+
+def validate_across_cohorts(
+    study: Study, cohorts: np.ndarray, *, standardised: bool, draws: NullDraws, n_jobs: int
+) -> CohortValidation:
+    """Hold out each cohort in turn. The study's genes are `standardised` within each, or else are ranks."""
     study.required_network()
-    trainer.prepare()
-    rows = parallel_map(partial(_held_out_cohort, trainer, study, cohorts), names, n_jobs=n_jobs)
-    table = pd.DataFrame(track(rows, "Cohorts", len(names)))
+    plan, rules, names = _plan(study, cohorts), study.protocol, list(dict.fromkeys(cohorts))
+    saved, tested = (_trainer(model, study, cohorts, standardised=standardised) for model in ("default", rules.tested))
+    # Planted signal measures the power of folds within one cohort.
+    of_tested = replace(
+        study, protocol=replace(rules, n_plantings=0), params=study.params | recorded(rules.tested, tested)
+    )
+    test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
+    if test.networks is not None:
+        tested = tested.with_networks([study.networks[test.networks["network"][0]]])
+    # Calibrating puts the scores of a hazard on the scale of the saved model's.
+    folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=True, description="Cohorts")
+    table = _table(plan, cohorts, folds, *(run_folds(one, plan) for one in (tested, tested.with_networks([]))))
+    errors = np.maximum((table["ci_high"] - table["ci_low"]).to_numpy() / (2 * 1.96), 1e-6)
+    pooled: dict[str, Any] = random_effects(table["score"].to_numpy(), errors)
+    pooled["pooled_ci"] = np.clip(pooled["pooled_ci"], study.outcome.lowest, 1)
+    score, params = float(table["score"].mean()), study.params | recorded("default", saved)
+    whole = replace(
+        study,
+        params=params | {"cohorts": list(map(str, names)), "metric": study.outcome.metric, "score": score},
+        fingerprints=[one for name in names for one in fingerprints(study.values[cohorts == name], study.genes)],
+    )
     return CohortValidation(
         metric=study.outcome.metric,
-        score=float(table["score"].mean()),
+        score=score,
+        verdict=test.verdict,
+        network_p=test.p_value,
+        network_test=test,
         table=table,
         n_genes=len(study.genes),
+        signature=replace(_saved_model(saved, whole, plan, folds), cohort_wide=standardised),
         notes=notes_table(study.notes),
-        params=study.params | recorded("default", trainer),
+        params=params,
+        **pooled,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..models._borrowing import BorrowingTrainer, TruncatedTrainer
 from ..models._contract import Trainer
 from ..models._signature import Signature
 from ..models._trainer import KernelTrainer
@@ -48,9 +49,14 @@ class ShortSignature(Result):
 
 
 def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int) -> ShortSignature:
-    if not isinstance(trainer, KernelTrainer):
+    short: Trainer
+    if isinstance(trainer, BorrowingTrainer):
+        # Selecting genes by this cohort alone would throw away what was borrowed.
+        short = TruncatedTrainer(trainer, n_genes)
+    elif isinstance(trainer, KernelTrainer):
+        short = trainer.with_params(select=n_genes)
+    else:
         raise ValueError("This model cannot be cut down to a number of genes. Choose default, svm or a NICK model.")
-    short = trainer.with_params(select=n_genes)
     found = estimate(short, plan, n_jobs=n_jobs, description="Short signature")
     signature = as_signature(short.fit(np.arange(len(study.samples))), study)
     return ShortSignature(

@@ -6,6 +6,7 @@ from ..models._clinical import split_calibration
 from ..models._contract import Fit
 from ..models._signature import Signature
 from ..stats._association import column_moments
+from ..stats._fingerprint import fingerprints
 from ._study import Study
 
 
@@ -23,6 +24,7 @@ def as_signature(fit: Fit, study: Study) -> Signature:
         classes=list(study.outcome.classes),
         **split_calibration(fit.calibration),
         threshold=study.outcome.threshold,
+        fingerprints=study.fingerprints or fingerprints(study.values, study.genes),
         provenance=study.params | settings,
         preparation=study.preparation,
     )

@@ -63,6 +63,10 @@ class Signature:
     """Their median. It is about 0.5 for log ratios and 1 for log intensities."""
     farthest: float = 0.0
     """The highest of the training samples' `distances`."""
+    cohort_wide: bool = False
+    """x is standardised within its cohort, so a single patient has no score."""
+    fingerprints: list[dict[str, Any]] = field(default_factory=list)
+    """Averages by which the cohorts that it learnt from are recognised."""
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

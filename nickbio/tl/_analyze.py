@@ -10,6 +10,7 @@ from ..evaluation._plan import make_plan
 from ..evaluation._study import checked_count
 from ..get._covariates import covariate_design, factor
 from ..network import Null
+from ._borrow import borrowed
 from ._study import Request, make_study
 from ._verb import verb
 
@@ -19,6 +20,7 @@ def analyze(
     request: Request,
     model: Any = None,
     *,
+    borrow: Any = None,
     n_permutations: int | None = None,
     n_repeats: int | None = None,
     null: Null | None = None,
@@ -43,6 +45,10 @@ def analyze(
     model
         What is saved: one of `nickbio.models.MODEL_NAMES`, or a scikit-learn estimator. `None` is the protocol's.
         A model with a network is also what the verdict tests. One without weights on the genes gives no signature.
+    borrow
+        What other cohorts learnt about the same question, as a list or a dict by name: analysis folders, analysed
+        data, signatures or their files, or tables of `gene` with `weight` or `direction`. The saved model then adds
+        their score to its own, and `.borrowing` says whether that helps.
     protocol
         `"default"` averages two ridges on all genes, with the equalised kernel. `"paper"` follows Lavi
         et al. (2012): 2,000 variable genes, 200 of them by t-test, β = 1 and C = 1.
@@ -95,12 +101,13 @@ def analyze(
     >>> nb.get.result(adata, "analyze").verdict
     'helps'
     """
-    study, adata = make_study(request), request.adata
+    (study, loans), adata = borrowed(make_study(request), borrow), request.adata
     return run_analysis(
         study,
         make_plan(study, n_repeats=n_repeats),
         "default" if model is None else model,
         draws=NullDraws(n_permutations, null, early_stop),
+        loans=loans,
         covariates=covariate_design(adata, covariates, study) if covariates is not None and len(covariates) else None,
         batch=factor(adata, request.batch, study.samples) if request.batch else None,
         controls=controls,

@@ -1,11 +1,19 @@
 """Validation across several cohorts."""
 
+from dataclasses import replace
+
+import numpy as np
 from anndata import AnnData
 
 from .. import evaluation, get
 from ..evaluation._cohorts import validate_across_cohorts
+from ..evaluation._network_test import NullDraws
+from ..evaluation._study import Study
 from ..get._covariates import factor
 from ..get._levels import in_order, levels
+from ..network import Null
+from ..stats._missing import filled
+from ._log_values import log_values
 from ._study import Request, make_study
 from ._verb import verb
 
@@ -17,14 +25,25 @@ def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
         raise ValueError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
 
 
+def _as_ranks(study: Study, request: Request) -> Study:
+    """Without the standardisation, by which patients were compared across cohorts but which one patient cannot have."""
+    ranks = log_values(request.adata, layer=request.layer, scale="ranks")[0]
+    return replace(study, values=np.asfortranarray(filled(ranks.loc[study.samples, study.genes].to_numpy())))
+
+
 @verb
 def leave_one_cohort_out(
     request: Request,
     cohort: str,
+    *,
+    n_permutations: int | None = None,
+    null: Null | None = None,
+    early_stop: bool = True,
 ) -> evaluation.CohortValidation:
-    """Train on all cohorts but one and score that one, for each in turn.
+    """Train on all cohorts but one and score that one, for each in turn; test the network; and train on all.
 
-    Genes are standardised within each cohort, without the outcomes, and must be measured in all. A patient
+    Genes are standardised within each cohort, without the outcomes, and must be measured in all. With
+    `scale="ranks"` they are not, and the saved model can score a single patient. A patient
     who is also in a training cohort is not scored. Join the cohorts with `anndata.concat(cohorts,
     label="cohort", index_unique="-")`, and then add the network.
 
@@ -43,11 +62,19 @@ def leave_one_cohort_out(
     --------
     >>> adata = nb.datasets.simulate()
     >>> adata.obs["site"] = ["A", "B"] * 60
-    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site")
+    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site", n_permutations=5)
     >>> nb.get.result(adata, "leave_one_cohort_out").table["n_samples"].tolist()
     [60, 60]
     """
     if not request.continuous:
         _check_same_coding(request.adata, request.target, cohort)
     study = make_study(request, cohort=cohort)
-    return validate_across_cohorts(study, factor(request.adata, cohort, study.samples), n_jobs=request.n_jobs)
+    if standardised := study.preparation.normalization != "ranks":
+        study.notes.append("Each gene was standardised within each cohort, without the outcomes.")
+    return validate_across_cohorts(
+        study if standardised else _as_ranks(study, request),
+        factor(request.adata, cohort, study.samples),
+        standardised=standardised,
+        draws=NullDraws(n_permutations, null, early_stop),
+        n_jobs=request.n_jobs,
+    )

@@ -17,10 +17,12 @@ from ..models._signature import MAX_LOST_WEIGHT, Signature
 from ..pp._collapse import merge_features
 from ..pp._prepared import earlier_logs, kept_counts, possible
 from ..pp._to_genes import to_genes
+from ..stats._missing import standardised
 from ..stats._outcome import samples
-from ..stats._scale import SCALE_WORDS
+from ..stats._scale import SCALE_WORDS, detect_scale
 
 _MIN_LIBRARY_SHARE = 0.9
+_MIN_COHORT = 20
 
 
 def as_signature(signature: Any) -> Signature:
@@ -219,6 +221,23 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
         )
 
 
+def _within_cohort(adata: AnnData, signature: Signature, **options: Any) -> tuple[pd.DataFrame, list[str]]:
+    if adata.n_obs < _MIN_COHORT:
+        raise ValueError(
+            f"This signature needs genes standardised within a cohort of at least {_MIN_COHORT}, and the data has "
+            f'{samples(adata.n_obs)}. For single patients, train it again with `scale="ranks"`.'
+        )
+    if options["scale"] in (None, "auto") and earlier_logs(adata, options["layer"], None) is None:
+        options["scale"] = detect_scale(matrix(adata, options["layer"]))
+    expression, notes = gene_expression(adata, signature, **options)
+    lost_genes(expression, signature)
+    note = (
+        "Each gene was standardised within these samples, so a score only ranks a sample among them. No probability, "
+        "call or risk is given, since none would hold for one patient."
+    )
+    return standardised(signature_columns(expression, signature)), [*notes, note]
+
+
 def scorable(
     adata: AnnData,
     signature: Signature,
@@ -229,6 +248,8 @@ def scorable(
     allow_missing: bool,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The signature's genes, ready for `Signature.scores`, and notes on what was done."""
+    if signature.cohort_wide:
+        return _within_cohort(adata, signature, probes=probes, scale=scale, layer=layer)
     expression, notes = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=True)
     if allow_missing or signature.preparation.normalization == "ranks":
         lost_genes(expression, signature)

@@ -87,7 +87,6 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
     else:
         values, missing = _within_cohorts(adata, cohort, values, request.layer)
         values = values[rows]
-        notes.append("Each gene was standardised within each cohort, without the outcomes.")
 
     wanted = gene_mask(adata, request.mask_var)
     kept = np.flatnonzero(wanted & (missing <= MAX_MISSING))

@@ -1,0 +1,168 @@
+"""A model that adds what other cohorts learnt to its own score, as far as the training samples bear it out."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ..network import Network
+from ..stats._association import column_moments, top_columns
+from ..stats._outcome import Outcome
+from ._contract import Fit, Prediction, Samples, Trainer
+
+# The evidence, in standard errors, that earns the outside its full say.
+_FULL_TRUST = 3.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Blend(Prediction):
+    """A prediction, and enough of its parts to blend another outside score into it."""
+
+    own_scores: np.ndarray
+    own_inner_scores: Any
+    own_level: float
+    own_spread: float
+    own_evidence: float
+    trust: float = 0.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BlendedFit(Fit):
+    trust: float
+
+
+def evidence(samples: Samples, train: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each column of the training samples' scores, the z statistic of its ranks' correlation with the outcome.
+
+    For two classes it is Mann and Whitney's. Samples of one donor count once.
+    """
+    ranks, response = pd.DataFrame(scores).rank().to_numpy() - (len(train) + 1) / 2, samples.outcome[train].response
+    lengths = np.maximum(np.linalg.norm(ranks, axis=0) * np.linalg.norm(response), 1e-300)
+    return response[:, 0] @ ranks / lengths * np.sqrt(len(np.unique(samples.groups[train])) - 1)
+
+
+def trust_in(outside_evidence: np.ndarray, own_evidence: float) -> np.ndarray:
+    """From 0 to 1. In a large cohort even a weak score is beyond doubt, so it must also keep up with the own model."""
+    return np.clip(outside_evidence / max(_FULL_TRUST, own_evidence), 0, 1)
+
+
+def centred_scores(values: Any, weights: np.ndarray) -> np.ndarray:
+    """Samples x rows of `weights`, each with mean 0."""
+    scores = np.asarray(values @ weights.T)
+    return scores - scores.mean(axis=0)
+
+
+def _calibrated_on(inner_scores: Any, outcome: Outcome) -> dict[str, Any]:
+    return {"inner_scores": inner_scores, "calibration": outcome.calibrate(inner_scores)}
+
+
+class BorrowingTrainer(Trainer):
+    """Score = own score + trust x the own score's training spread x outside score."""
+
+    def __init__(self, own: Trainer, weights: np.ndarray) -> None:
+        """`weights` is one row, on this cohort's genes, whose score has a spread of at most 1."""
+        super().__init__(own.model, own.samples, own.networks, own.abilities, own._seed)
+        self.own, self.weights, self.releases_gil = own, weights, own.releases_gil
+        self.outside = centred_scores(own.samples.values, weights)
+        self._settled_trust: float | None = None
+
+    def _around(self, own: Trainer) -> Self:
+        other = copy(self)
+        other.own, other.samples, other.networks = own, own.samples, own.networks
+        return other
+
+    def with_networks(self, networks: list[Network]) -> Self:
+        return self._around(self.own.with_networks(networks))
+
+    def with_samples(self, **changes: Any) -> Self:
+        return type(self)(self.own.with_samples(**changes), self.weights)
+
+    def settled(self, fit: Fit) -> Self:
+        other = self._around(self.own.settled(fit))
+        other._settled_trust = getattr(fit, "trust", None)
+        return other
+
+    def prepare(self, n_workers: int = 1) -> None:
+        self.own.prepare(n_workers)
+
+    def _blend(self, train: np.ndarray, test: np.ndarray) -> tuple[Blend, float]:
+        """The prediction without probabilities, and the factor that keeps it on the outcome's own scale."""
+        own = self.own.predict(train, np.r_[test, train], calibrate=True)
+        scores, fitted = own.scores[: len(test)], own.scores[len(test) :]
+        own_evidence, theirs = evidence(self.samples, train, np.c_[own.inner_scores, self.outside[train]])
+        trust, level, spread = float(trust_in(theirs, own_evidence)), float(fitted.mean()), float(fitted.std())
+        added = trust * spread * (self.outside - self.outside[train].mean())
+        inner = own.inner_scores - level + added[train]
+        factor = self.samples.outcome[train].shrinkage(inner) if trust else 1.0
+        blend = Blend(
+            scores=level + factor * (scores - level + added[test]),
+            inner_scores=level + factor * inner,
+            beta=own.beta,
+            C=own.C,
+            own_scores=scores,
+            own_inner_scores=own.inner_scores,
+            own_level=level,
+            own_spread=spread,
+            own_evidence=own_evidence,
+            trust=trust,
+        )
+        return blend, factor
+
+    def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:
+        blend = self._blend(train, test)[0]
+        return self._calibrated(blend, train) if calibrate else blend
+
+    def fit(self, train: np.ndarray, *, calibrate: bool = True) -> BlendedFit:
+        trust, factor, calibrated = self._settled_trust, 1.0, {}
+        # The default model scales a hazard only when it calibrates, and the blend has done that.
+        own = self.own.fit(train, calibrate=calibrate or trust is None)
+        if calibrate or trust is None:
+            blend, factor = self._blend(train, train[:0])
+            trust, calibrated = blend.trust, _calibrated_on(blend.inner_scores, self.samples.outcome[train])
+        spread = centred_scores(self.samples.values, own.weights)[train].std()
+        weights = factor * (own.weights + trust * spread * self.weights)
+        selected = None if own.selected is None else np.union1d(own.selected, np.flatnonzero(weights))
+        return BlendedFit(**vars(own) | calibrated | {"weights": weights, "selected": selected}, trust=trust)
+
+
+class TruncatedTrainer(Trainer):
+    """The genes with the largest effects in another model, which keep their weights' proportions."""
+
+    def __init__(self, whole: Trainer, n_genes: int) -> None:
+        super().__init__(whole.model, whole.samples, whole.networks, whole.abilities, whole._seed)
+        self._whole, self._n_genes, self.releases_gil = whole, n_genes, whole.releases_gil
+        self._spread = np.sqrt(column_moments(whole.samples.values)[1])
+
+    def with_networks(self, networks: list[Network]) -> Self:
+        return type(self)(self._whole.with_networks(networks), self._n_genes)
+
+    def prepare(self, n_workers: int = 1) -> None:
+        self._whole.prepare(n_workers)
+
+    def _cut(self, whole: Trainer, train: np.ndarray) -> Fit:
+        fit = whole.fit(train, calibrate=False)
+        kept = top_columns(np.abs(fit.weights[0]) * self._spread, self._n_genes, self.samples.genes)
+        weights = np.zeros_like(fit.weights)
+        weights[:, kept] = fit.weights[:, kept]
+        before, after = centred_scores(self.samples.values, np.r_[fit.weights, weights])[train].std(axis=0)
+        return replace(fit, weights=weights * before / max(after, 1e-300), selected=kept)
+
+    def _deviations(self, fit: Fit, rows: np.ndarray) -> np.ndarray:
+        return np.asarray(self.samples.values[rows] @ fit.weights.T) - fit.weights @ fit.center
+
+    def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
+        fit, outcome = self._cut(self._whole, train), self.samples.outcome[train]
+        if not calibrate and outcome.judged_by_rank:
+            return fit
+        inner, settled = np.empty((len(train), 1)), self._whole.settled(fit)
+        for fit_on, score_on in self._inner_splits(train):
+            inner[score_on] = self._deviations(self._cut(settled, train[fit_on]), train[score_on])
+        factor = outcome.shrinkage(inner)
+        return replace(fit, weights=fit.weights * factor, **_calibrated_on(fit.intercept + factor * inner, outcome))
+
+    def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:
+        fit = self.fit(train, calibrate=calibrate)
+        prediction = Prediction(self._deviations(fit, test) + fit.intercept, None, fit.beta, fit.C, fit.inner_scores)
+        return self._calibrated(prediction, train) if calibrate else prediction

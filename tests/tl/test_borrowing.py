@@ -1,0 +1,300 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+import nickbio as nb
+from nickbio.evaluation import _borrowing
+from nickbio.evaluation._loop import make_trainer, run_folds
+from nickbio.evaluation._plan import make_plan
+from nickbio.get._meaning import Meaning, agreement
+from nickbio.io._outside import read_outside
+from nickbio.models._borrowing import evidence
+from nickbio.stats._fingerprint import fingerprints, shared_share
+from nickbio.stats._pooling import random_effects
+from nickbio.tl._borrow import borrowed
+from nickbio.tl._study import Request, make_study
+
+QUICK = {"n_repeats": 1, "n_permutations": 1, "n_jobs": 1}
+
+
+@pytest.fixture(scope="module")
+def world():
+    adata = nb.datasets.simulate(n_samples=360, n_genes=300, n_modules=2, effect=0.35)
+    rng = np.random.default_rng(0)
+    ill = adata.obs["outcome"].astype(int).to_numpy()
+    adata.obs["months"] = rng.exponential(np.exp(-2.0 * ill))
+    adata.obs["died"] = (rng.random(len(ill)) < 0.8).astype(int)
+    adata.obs["size"] = 50 + 10 * ill + rng.normal(size=len(ill))
+    adata.obs["age"] = rng.normal(size=len(ill))
+    return adata
+
+
+def analysed(adata, target="outcome", **options):
+    nb.tl.analyze(adata, target, **QUICK | options)
+    return nb.get.result(adata, "analyze")
+
+
+@pytest.fixture(scope="module")
+def lender(world):
+    analysed(adata := world[60:].copy())
+    return adata
+
+
+@pytest.fixture(scope="module")
+def signature(lender):
+    return nb.get.result(lender, "analyze").signature
+
+
+@pytest.fixture
+def small(world):
+    return world[:60].copy()
+
+
+def lent(adata, borrow, target="outcome", **options):
+    return borrowed(make_study(Request(adata, target, **options)), borrow)
+
+
+def blended(adata, borrow, target="outcome", **options):
+    study, loans = lent(adata, borrow, target, **options)
+    return _borrowing.borrowing_trainer(make_trainer("default", study), study, loans), study, loans
+
+
+def test_a_large_cohort_helps_a_small_one(small, signature):
+    small.X += np.random.default_rng(0).normal(scale=1.5 * small.X.std(axis=0), size=small.shape)
+    result = analysed(small, borrow=[signature], n_repeats=3, covariates=["age"], signature_size=20)
+    found = result.borrowing
+    nb.tl.cross_validate(small, "outcome", n_repeats=3, n_jobs=1)
+    own, _, both = found.table["score"]
+    assert own == pytest.approx(nb.get.result(small, "cross_validate").score)
+    assert (both, found.verdict) == (result.auc, "helps")
+    assert "could not be checked" in result.summary()
+    assert result.signature.provenance["borrowed"] == [
+        {"source": "signature 1", "n_samples": 300, "share": 1, "reversed": False}
+    ]
+    assert len(result.short_signature.signature.genes) == 20
+    assert result.short_signature.score > own
+    assert nb.evaluation.Result.from_json(result.to_json()).borrowing.summary() == found.summary()
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"target": "died", "time": "months"}, {"target": "size", "continuous": True}, {"protocol": "paper"}]
+)
+def test_the_saved_weights_and_the_random_signatures_follow_the_folds(small, signature, options):
+    table = pd.DataFrame({"gene": signature.genes, "weight": signature.weights[0]})
+    trainer, study, _ = blended(small, [table], **options)
+    plan = make_plan(study, n_repeats=1)
+    folds, (train, test) = run_folds(trainer, plan), plan.splits[0]
+    fit = trainer.fit(train)
+    assert fit.trust > 0
+    assert_allclose((study.values[test] - fit.center) @ fit.weights.T + fit.intercept, folds[0].scores, atol=1e-4)
+    again = _borrowing._blended_scores(trainer, plan, folds, trainer.outside)
+    assert again == pytest.approx(plan.estimate([fold.scores for fold in folds]).value)
+
+
+def test_the_test_folds_outcomes_change_nothing(small, signature):
+    trainer, study, _ = blended(small, signature)
+    train, test = np.arange(45), np.arange(45, 60)
+    flipped = replace(study.outcome, values=np.r_[study.outcome.values[train], 1 - study.outcome.values[test]])
+    other = trainer.with_samples(outcome=flipped)
+    assert_allclose(other.predict(train, test).scores, trainer.predict(train, test).scores)
+    cases = study.outcome.values[train] == 1
+    outside = trainer.outside[train]
+    p_value = stats.mannwhitneyu(outside[cases, 0], outside[~cases, 0], use_continuity=False, method="asymptotic")[1]
+    assert evidence(trainer.samples, train, outside)[0] == pytest.approx(stats.norm.isf(p_value / 2))
+
+
+def test_a_signature_that_points_the_wrong_way_has_no_say(small, signature):
+    result = analysed(small, borrow=replace(signature, weights=-signature.weights))
+    assert (result.borrowing.trust, result.borrowing.gain, result.borrowing.verdict) == (0, 0, "no evidence")
+
+
+def test_a_lists_score_is_the_weighted_sum_of_z_scores(small):
+    genes = small.var_names[:3]
+    trainer, _, _ = blended(small, pd.DataFrame({"gene": [*genes, "absent"], "direction": ["up", "Down", "up", "up"]}))
+    assert_allclose(trainer.outside[:, 0], stats.zscore(stats.zscore(small.X[:, :3]) @ [1, -1, 1]), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gene,weight\nTP53,1.5\nMYC,-2\n",
+        "Table S1\n\nGene Symbol;p;Coef\nTP53;0,01;1,5\n\nMYC;0,2;−2\n---;0,3;4\n",
+        '"","gene","weight"\n"1","TP53",1\n"2","MYC",-2\n"3","TP53",0.5\n',
+        "TP53\t1.5\nMYC\t-2\n",
+        "weight,direction,gene\n1.5,Up-regulated,TP53\n2,down,MYC\n",
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
+    (tmp_path / "list.csv").write_text(text, encoding="utf-8")
+    found = read_outside(tmp_path / "list.csv").signature
+    assert (found.genes, found.weights.tolist()) == (["TP53", "MYC"], [[1.5, -2]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gene,weight\nNOSUCH1,1\nNOSUCH2,2\n", "no gene in common"),
+        ("gene,weight\nA,1\nB,strong\n", "not numbers, such as 'strong' for 'B'"),
+        ("gene,weight\nA,1\nB,\nC,inf\n", "2 of 3 weights are not numbers"),
+        ("gene,p_value\nA,0.1\n", "has the columns gene, p_value"),
+        ("gene\nA\nB\n", "no weights"),
+        ("gene,weight\nA,0\n", "gives no gene a weight"),
+        ("gene,weight\n", "gives no gene a weight"),
+        ('{"type": "Sig', "not a JSON object"),
+    ],
+)
+def test_a_bad_list_is_refused_with_its_fault(small, tmp_path, text, message):
+    (tmp_path / "list.csv").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        lent(small, tmp_path / "list.csv")
+
+
+def test_only_a_single_linear_score_borrows_or_lends(small, signature):
+    three = replace(signature, classes=list("abc"), weights=np.tile(signature.weights, (3, 1)), intercept=np.zeros(3))
+    with pytest.raises(ValueError, match="signature for several classes"):
+        lent(small, three)
+    small.obs["subtype"] = list("abc") * 20
+    with pytest.raises(ValueError, match="'subtype' has several classes"):
+        lent(small, signature, "subtype")
+    with pytest.raises(ValueError, match="cannot `borrow`"):
+        analysed(small, borrow=signature, model="knn")
+
+
+def test_other_gene_ids_give_the_same_weights():
+    adata = nb.datasets.example()
+    nb.pp.prepare(adata)
+    adata.obs["outcome"] = adata.obs["event"]
+    by_symbol, by_entrez = pd.Series({"ESR1": -1.0, "AURKA": 2.0}), pd.Series({"2099": -1.0, "6790": 2.0})
+    assert_allclose(*lent(adata, [by_symbol, by_entrez])[1].weights)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "expected"),
+    [
+        (("class", "A", "B"), ("group", "b", "a"), -1),
+        (("class", "A", "B"), ("group", "C", "D"), 0),
+        (("label", "1", "0"), ("label", "0", "1"), -1),
+        (("label", "0", "1"), ("label", "1", "2"), 1),
+        (("class", "NODM", "DM"), ("metastasis", "0", "1"), 1),
+        (("survived", "0", "1"), ("death", "0", "1"), -1),
+        (("survived", "0", "1"), ("label", "0", "1"), 0),
+        (("prognosis", "poor", "good"), ("relapse", "no", "yes"), -1),
+        (None, ("relapse", "no", "yes"), 1),
+        (None, ("status", "dead", "alive"), -1),
+        (None, ("recist", "non-responder", "responder"), -1),
+        (None, ("response", "0", "1"), -1),
+        (None, ("group", "A", "B"), 0),
+    ],
+)
+def test_directions_are_matched_by_name(theirs, ours, expected):
+    one, other = (
+        Meaning("survival", [], {"target": "os"}) if side is None else Meaning("classes", side[1:], {"target": side[0]})
+        for side in (theirs, ours)
+    )
+    assert agreement(one, other) == agreement(other, one) == expected
+
+
+def test_an_opposite_level_is_reversed_and_an_unclear_one_refused(small, signature):
+    weights = lent(small, signature)[1].weights
+    assert_allclose(lent(small, signature, positive=0)[1].weights, -weights)
+    assert_allclose(lent(small, signature, "died", time="months")[1].weights, weights)
+    small.obs["arm"] = np.where(small.obs["outcome"].astype(int), "A", "B")
+    with pytest.raises(ValueError, match=r"not clear whether.*`positive`"):
+        lent(small, signature, "arm")
+    assert_allclose(lent(small, signature, "arm", positive="A")[1].weights, weights)
+
+
+def test_this_very_data_is_refused_in_any_guise(lender, signature):
+    rng = np.random.default_rng(0)
+    again = lender[rng.permutation(300)[:250], ::-1].copy()
+    again.obs_names, again.X = [f"p{i}" for i in range(250)], again.X.round(2)
+    format_1 = replace(signature, fingerprints=[])
+    for source in (signature, format_1, lender):
+        with pytest.raises(ValueError, match="this very data"):
+            lent(again, [source], "died", time="months")
+    with pytest.raises(ValueError, match="this very data"):
+        lent(again, signature, scale="ranks")
+
+
+def test_data_cannot_come_back_through_a_signature_that_borrowed_it(small, lender, signature):
+    analysed(small, borrow=signature)
+    with pytest.raises(ValueError, match="borrowed from a signature that was"):
+        lent(lender, [small])
+
+
+def test_the_fingerprint_measures_overlap_among_real_tumours():
+    adata = nb.datasets.example()
+    nb.pp.prepare(adata)
+    values, genes = np.nan_to_num(adata.X), adata.var_names
+    (first,) = fingerprints(values[:78], genes)
+    shares = [shared_share(first, values[start : start + 78], genes) for start in (0, 39, 78)]
+    assert_allclose(shares, [1, 0.5, 0], atol=0.2)
+
+
+def test_a_signature_of_format_1_lends(small):
+    path = next(Path(__file__).parents[1].glob("evaluation/stored/**/signature.json"))
+    stored = json.loads(path.read_text())
+    assert stored["format_version"] == 1
+    small.var_names = [*stored["genes"], *(f"other{i}" for i in range(300))][:300]
+    weights = lent(small, path, positive=1)[1].weights[0]
+    expected = (np.array(stored["weights"][0]) * stored["spread"])[:300]
+    assert_allclose(weights[: len(expected)], expected)
+
+
+def test_patients_of_a_borrowed_analysis_are_not_scored(world, lender):
+    result = analysed(world[:70].copy(), borrow=[lender])
+    assert (result.n_samples, result.borrowing.n_overlap) == (60, 10)
+    assert set(result.cross_validation.predictions["sample"]) == set(world.obs_names[:60])
+    assert "could not be checked" not in result.summary()
+
+
+def test_pooling_agrees_with_a_worked_example():
+    # By hand: Q is 1 for the three cohorts, which leaves the fixed weights, and 8 for the two.
+    assert random_effects(np.array([0.6, 0.7, 0.8]), np.array([0.1, 0.1, 0.2]))["pooled"] == pytest.approx(2 / 3)
+    found = random_effects(np.array([0.5, 0.9]), np.array([0.1, 0.1]))
+    assert (found["tau"] ** 2, found["i_squared"]) == pytest.approx((0.07, 7 / 8))
+    assert_allclose(found["pooled_ci"], [0.7 - 1.96 * 0.2, 0.7 + 1.96 * 0.2], atol=1e-4)
+
+
+def across_sites(world, **options):
+    sites = {name: world[start : start + 80].copy() for name, start in [("a", 60), ("b", 140), ("c", 220)]}
+    sites["b"].X = sites["b"].X * 1.5 + np.random.default_rng(0).normal(scale=0.3, size=300)
+    joined = anndata.concat(sites, label="site")
+    nb.pp.add_network(joined, nb.get.network(world))
+    nb.tl.leave_one_cohort_out(joined, "outcome", "site", n_jobs=1, **options)
+    return nb.get.result(joined, "leave_one_cohort_out"), sites
+
+
+def test_the_model_of_all_cohorts_scores_cohorts_only(world, small):
+    result, sites = across_sites(world, n_permutations=19)
+    test = result.network_test
+    assert (result.verdict, result.signature.provenance["score"]) == ("helps", result.score)
+    assert test.difference == pytest.approx(result.table["difference"].mean())
+    nb.tl.predict(small, result)
+    table = nb.get.result(small, "predict").table
+    assert list(table) == ["sample", "score"]
+    assert roc_auc_score(small.obs["outcome"].astype(int), table["score"]) > 0.75
+    with pytest.raises(ValueError, match='scale="ranks"'):
+        nb.tl.predict(small[:1].copy(), result)
+    assert lent(small, result)[1].sources["n_samples"][0] == 240
+    with pytest.raises(ValueError, match="this very data"):
+        lent(sites["b"], result)
+
+
+def test_the_model_of_all_cohorts_on_ranks_scores_one_patient_of_any_platform(world, small):
+    result, _ = across_sites(world, scale="ranks", n_permutations=1)
+    nb.tl.predict(small, result)
+    table = nb.get.result(small, "predict").table
+    assert roc_auc_score(small.obs["outcome"].astype(int), table["score"]) > 0.75
+    alone = anndata.AnnData(np.exp(small.to_df().iloc[[7]]) + 3)
+    nb.tl.predict(alone, result)
+    assert nb.get.result(alone, "predict").table.iloc[0].equals(table.iloc[7])
+    assert blended(small, result)[0].fit(np.arange(60)).trust > 0.5
