@@ -67,21 +67,28 @@ class CohortValidation(Result):
             f"by {difference_words(row.difference, (row.difference_low, row.difference_high))}."
             for row in self.table.itertuples()
         ]
-        if self.network_test is None or self.signature is None or self.pooled is None:
-            return "\n".join(lines)
-        lines += [
+        if self.network_test is not None:
+            lines += [self.pooled_words(), self.network_test.summary(), self.saved_model_words()]
+        return "\n".join(lines)
+
+    def pooled_words(self) -> str:
+        """The cohorts taken together."""
+        if self.pooled is None:
+            return f"The mean is {self.score:.3f}."
+        return (
             f"The mean is {self.score:.3f}. Pooled by random effects: "
             f"{score_words(self.metric, self.pooled, self.pooled_ci)}, with heterogeneity I² = {self.i_squared:.0%} "
-            f"(τ = {self.tau:.3f}, p = {self.heterogeneity_p:.2g}).",
-            self.network_test.summary(),
-            f"The saved model was trained on all {len(self.table)} cohorts. "
-            + (
-                "It needs genes standardised within a cohort, so it scores cohorts and not single patients."
-                if self.signature.cohort_wide
-                else "It works on ranks, and can score a single patient."
-            ),
-        ]
-        return "\n".join(lines)
+            f"(τ = {self.tau:.3f}, p = {self.heterogeneity_p:.2g})."
+        )
+
+    def saved_model_words(self) -> str:
+        """What is saved, and whom it can score."""
+        if self.signature is None:
+            return "No model was saved."
+        reach = "It works on ranks, and can score a single patient."
+        if self.signature.cohort_wide:
+            reach = "It needs genes standardised within a cohort, so it scores cohorts and not single patients."
+        return f"The saved model was trained on all {len(self.table)} cohorts. {reach}"
 
 
 class CohortPlan(Plan):

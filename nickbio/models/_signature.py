@@ -138,8 +138,11 @@ class Signature:
         Beyond two classes the score and probability are the predicted class's. A continuous target has only a
         score. Survival has the log hazard ratio, a `risk_group`, a `percentile`, and the `risk` by the time `at`.
         With `covariates`, coded as in training, all these are the joint model's, beside the `expression_score`.
+        A `cohort_wide` signature gives the score alone.
         """
         own = self.scores(X)
+        if self.cohort_wide:
+            return prediction_table(X.index, own, None, self.classes, None)[["sample", "score"]]
         model: Any = self if covariates is None else self.joint
         scores = own if covariates is None else model.scores(covariates, own)
         probabilities = model.calibration.probabilities(scores) if model.calibration else None

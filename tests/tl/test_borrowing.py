@@ -67,9 +67,12 @@ def blended(adata, borrow, target="outcome", **options):
     return _borrowing.borrowing_trainer(make_trainer("default", study), study, loans), study, loans
 
 
-def test_a_large_cohort_helps_a_small_one(small, signature):
-    small.X += np.random.default_rng(0).normal(scale=1.5 * small.X.std(axis=0), size=small.shape)
-    result = analysed(small, borrow=[signature], n_repeats=3, covariates=["age"], signature_size=20)
+def test_a_true_list_helps_a_small_cohort(small):
+    rng = np.random.default_rng(0)
+    directions, small.obs["outcome"] = np.r_[rng.choice([-1, 1], 20), np.zeros(280)], np.arange(60) % 2
+    small.X = 8 + rng.normal(size=small.shape) + 0.55 * np.outer(small.obs["outcome"], directions)
+    truth = {"truth": pd.Series(directions, small.var_names)}
+    result = analysed(small, borrow=truth, n_repeats=3, covariates=["age"], signature_size=20)
     found = result.borrowing
     nb.tl.cross_validate(small, "outcome", n_repeats=3, n_jobs=1)
     own, _, both = found.table["score"]
@@ -77,7 +80,7 @@ def test_a_large_cohort_helps_a_small_one(small, signature):
     assert (both, found.verdict) == (result.auc, "helps")
     assert "could not be checked" in result.summary()
     assert result.signature.provenance["borrowed"] == [
-        {"source": "signature 1", "n_samples": 300, "share": 1, "reversed": False}
+        {"source": "truth", "n_samples": None, "share": 1, "reversed": False}
     ]
     assert len(result.short_signature.signature.genes) == 20
     assert result.short_signature.score > own
