@@ -3,6 +3,7 @@ from ._clinical import flow as flow
 from ._clinical import hazard_ratios as hazard_ratios
 from ._clinical import survival as survival
 from ._clinical import time_auc as time_auc
+from ._comparisons import borrowing as borrowing
 from ._comparisons import comparison as comparison
 from ._comparisons import controls as controls
 from ._comparisons import forest as forest

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..evaluation import CohortValidation, Comparison, Controls, ShortSignature, Validation
+from ..evaluation import Borrowing, CohortValidation, Comparison, Controls, ShortSignature, Validation
 from ..evaluation._performance import METRIC_NAMES
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, RED, canvas, intervals, label_rows, legend, score_axis
@@ -46,25 +46,50 @@ def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None
 
 
 def forest(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Each held-out cohort of `tl.leave_one_cohort_out`, with its 95% interval and the score with no network.
+    """Each held-out cohort of `tl.leave_one_cohort_out` with its 95% interval, their mean and the pooled estimate.
 
     Examples
     --------
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
     >>> adata.obs["site"] = ["A", "B"] * 20
-    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site")
+    >>> nb.tl.leave_one_cohort_out(adata, "outcome", "site", n_permutations=1)
     >>> [label.get_text() for label in nb.pl.forest(adata).get_yticklabels()]
-    ['A', 'B', 'Mean']
+    ['A', 'B', 'Mean', 'Pooled']
     """
     result = find(source, key, CohortValidation)
-    table = result.table
-    ax = canvas(ax, "Each cohort held out", n_rows=len(table) + 2)
+    table, totals = result.table, {"Mean": result.score, "Pooled": result.pooled}
+    totals = {name: score for name, score in totals.items() if score is not None}
+    ax = canvas(ax, "Each cohort held out", n_rows=len(table) + 3)
     notes = [f"{row.score:.3f}, n = {row.n_samples:,}" for row in table.itertuples()]
-    rows = label_rows(ax, [*table["cohort"], "Mean"], notes=[*notes, f"{result.score:.3f}"], width=20)
-    model = intervals(ax, rows[:-1], table[["score", "ci_low", "ci_high"]])
-    ax.plot(result.score, rows[-1], "D", color=BLUE, markersize=7)
-    (none,) = ax.plot([*table["no_network"], table["no_network"].mean()], rows, "|", color=INK, markersize=12)
-    legend(ax, [(model, "Model"), (none, "No network"), score_axis(ax, result.metric)])
+    notes += [f"{score:.3f}" for score in totals.values()]
+    rows = label_rows(ax, [*table["cohort"], *totals], notes=notes, width=20)
+    intervals(ax, rows[: len(table)], table[["score", "ci_low", "ci_high"]])
+    ax.plot(result.score, len(table), "D", color=INK, markersize=5.5)
+    if result.pooled is not None:
+        (low, high), row = result.pooled_ci, rows[-1]
+        ax.fill([low, result.pooled, high, result.pooled], [row, row - 0.3, row, row + 0.3], color=INK, linewidth=0)
+    legend(ax, [score_axis(ax, result.metric)])
+    return ax
+
+
+def borrowing(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """The scores of own data alone, the borrowed signatures alone and both, from `tl.analyze` with `borrow`.
+
+    Examples
+    --------
+    >>> other, adata = nb.datasets.simulate(n_genes=60, rng=1), nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.short_signature(other, "outcome", 20, n_repeats=1)
+    >>> signature = nb.get.result(other, "short_signature").signature
+    >>> nb.tl.analyze(adata, "outcome", borrow=[signature], n_permutations=1, n_repeats=1, protocol="paper")
+    >>> [label.get_text() for label in nb.pl.borrowing(adata).get_yticklabels()]
+    ['Own data alone', 'Borrowed alone', 'Both together']
+    """
+    result = find(source, key, Borrowing)
+    ax = canvas(ax, f"Borrowing: {result.verdict}", n_rows=5)
+    names = ["Own data alone", "Borrowed alone", "Both together"]
+    rows = label_rows(ax, names, notes=[f"{score:.3f}" for score in result.table["score"]])
+    intervals(ax, rows, result.table[["score", "ci_low", "ci_high"]])
+    legend(ax, [score_axis(ax, result.metric)])
     return ax
 
 

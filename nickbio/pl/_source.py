@@ -13,6 +13,7 @@ Source: TypeAlias = AnnData | Result
 _HOMES: dict[type, tuple[tuple[str, ...], str | None]] = {
     evaluation.Analysis: (("analyze",), None),
     evaluation.BooleanRules: (("reveal",), None),
+    evaluation.Borrowing: (("analyze",), "borrowing"),
     evaluation.Clustering: (("cluster",), None),
     evaluation.Coexpression: (("coexpression",), None),
     evaluation.CohortValidation: (("leave_one_cohort_out",), None),
@@ -42,7 +43,8 @@ def find(source: Source, key: str | None, *kinds: type) -> Any:
     part = _HOMES[kinds[0]][1]
     if isinstance(source, Analysis) and part:
         if getattr(source, part) is None:
-            raise ValueError(f"This analysis was run without {part}. Run `tl.{keys[0]}` first.")
+            remedy = "Give it `borrow`" if part == "borrowing" else f"Run `tl.{keys[0]}` first"
+            raise ValueError(f"This analysis was run without {part}. {remedy}.")
         source = getattr(source, part)
     if not isinstance(source, kinds):
         makers = " or ".join(f"`tl.{name}`" for name in keys)

@@ -26,12 +26,23 @@ MAX_GROUPS = 21
 MAX_VECTOR_POINTS = 500
 
 
+class _OnePass(TightLayoutEngine):
+    """A tight layout that measures a lone plot only once, since measuring takes longer than drawing."""
+
+    def execute(self, fig: Figure) -> None:
+        if len(fig.axes) != 1 or fig.texts or fig.legends:
+            return super().execute(fig)
+        inner, pad = fig.axes[0].get_position(), 6 / 72 / fig.get_size_inches()
+        outer = fig.transFigure.inverted().transform(fig.axes[0].get_tightbbox(for_layout_only=True))
+        (left, bottom), (right, top) = inner.min - outer[0] + pad, inner.max - outer[1] + 1 - pad
+        return fig.subplots_adjust(left, bottom, max(right, left + 0.05), max(top, bottom + 0.05))
+
+
 class Sheet(Figure):
     """A figure for one plot, which gives it its size."""
 
     def __init__(self, **options: Any) -> None:
-        # One plot needs no more, and a constrained layout takes twice as long.
-        super().__init__(**options | {"layout": TightLayoutEngine(pad=0.6)})
+        super().__init__(**options | {"layout": _OnePass()})
 
 
 def _alone(ax: Axes) -> bool:

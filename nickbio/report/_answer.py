@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 
 from ..evaluation import (
     Analysis,
+    Borrowing,
     CohortValidation,
     Comparison,
     Controls,
@@ -238,17 +239,34 @@ def _comparison_card(result: Comparison) -> Card:
 
 
 def _cohorts_card(result: CohortValidation) -> Card:
-    table = result.table
-    n_clear = (table["ci_low"] > METRICS[result.metric].chance).sum()
-    n_gains, n_losses = (table["difference_low"] > 0).sum(), (table["difference_high"] < 0).sum()
+    table, question, name = result.table, "Does it carry over between cohorts?", METRIC_NAMES[result.metric]
+    chance, span = METRICS[result.metric].chance, f"from {table['score'].min():.2f} to {table['score'].max():.2f}"
+    paragraphs = [f"The 95% interval lies above chance in {(table['ci_low'] > chance).sum()} of {len(table)} cohorts."]
+    if result.pooled is None or result.pooled_ci is None:
+        return Card(question, f"{name} {result.score:.2f}", f"the mean of {len(table)} cohorts, {span}", paragraphs)
+    low, high = result.pooled_ci
+    paragraphs[0] += f" They range {span}."
+    if result.heterogeneity_p is not None and result.heterogeneity_p <= 0.05:
+        paragraphs.append(f"They differ by more than chance (I² = {result.i_squared:.0%}), and so may the next one.")
+    detail = f"95% interval {low:.2f} to {high:.2f}, pooled over {len(table)} held-out cohorts"
+    gauge = _score_gauge(result.metric, result.pooled, result.pooled_ci)
     return Card(
-        "Does it carry over between cohorts?",
-        f"{METRIC_NAMES[result.metric]} {result.score:.2f}",
-        f"the mean of {len(table)} cohorts, from {table['score'].min():.2f} to {table['score'].max():.2f}",
+        question, f"{name} {result.pooled:.2f}", detail, paragraphs, gauge, "plain" if low > chance else "unclear"
+    )
+
+
+def _borrowing_card(result: Borrowing) -> Card:
+    n_as_good = at_least(result.null, result.gain).sum()
+    return Card(
+        "Does borrowing help?",
+        _VERDICTS[result.verdict],
+        f"{difference_words(result.gain, result.gain_ci)} against own data alone",
         [
-            f"The 95% interval lies above chance in {n_clear} of {len(table)}. Against no network, the "
-            f"model is clearly better in {n_gains} and clearly worse in {n_losses}."
+            f"{n_as_good} of {len(result.null):,} random signatures did at least as well (p = {result.p_value:.3g}).",
+            *result.grounds()[1:],
         ],
+        _gain_gauge(result.gain, result.gain_ci),
+        tone=result.verdict.replace(" ", "-"),
     )
 
 
@@ -257,7 +275,7 @@ def cards(result: Result) -> list[Card]:
     match result:
         case Analysis():
             found = [_performance_card(result.cross_validation), _network_card(result.network_test)]
-            found.append(_covariates_card(result.controls))
+            found += [_covariates_card(result.controls), result.borrowing and _borrowing_card(result.borrowing)]
         case Validation():
             found = [_performance_card(result), _calibration_card(result), _covariates_card(result)]
             if result.comparison is not None:
@@ -271,5 +289,5 @@ def cards(result: Result) -> list[Card]:
         case Comparison():
             found = [_comparison_card(result)]
         case CohortValidation():
-            found = [_cohorts_card(result)]
+            found = [_cohorts_card(result), result.network_test and _network_card(result.network_test)]
     return [card for card in found if card is not None]

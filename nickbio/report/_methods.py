@@ -163,14 +163,14 @@ def _cross_validation(result: results.CrossValidation) -> str:
     )
 
 
-def _network_test(result: results.PermutationTest, setting: str = "") -> str:
+def _network_test(result: results.PermutationTest, setting: str = "", *, across_cohorts: bool = False) -> str:
     stop = " with sequential stopping; Besag and Clifford 1991" if result.stopped_early else ""
+    splits, intervals = ("held-out cohorts", _BOOTSTRAP) if across_cohorts else ("folds", _CORRECTED)
     text = (
-        f"To test the network ({result.n_edges:,} edges), the cross-validated "
-        f"{METRIC_NAMES[result.metric]}{setting} was compared on the same {result.params['n_splits']} folds "
-        f"with that of no network, and with those of {len(result.null):,} random networks made by "
-        f"{_NULLS[result.params['null']]} (one-sided permutation test{stop}). The paired difference has a "
-        "corrected 95% interval (Nadeau and Bengio 2003)."
+        f"To test the network ({result.n_edges:,} edges), the mean {METRIC_NAMES[result.metric]}{setting} was compared "
+        f"on the same {result.params['n_splits']} {splits} with that of no network, and with those of "
+        f"{len(result.null):,} random networks made by {_NULLS[result.params['null']]} (one-sided permutation "
+        f"test{stop}). Paired differences have {intervals}."
     )
     if result.networks is not None:
         text += f" {len(result.networks)} networks were tested, with Bonferroni's correction of p-values and intervals."
@@ -201,23 +201,26 @@ def _controls(result: results.Controls) -> str:
     return " ".join(sentences)
 
 
-def _analysis(result: results.Analysis) -> str:
-    tested, settings = result.network_test.params["model"], result.network_test.params["model_settings"]
-    fixed = f" of the model “{tested}”"
+def _tested(test: results.PermutationTest) -> str:
+    settings = test.params["model_settings"]
     if settings and len(settings["betas"]) * len(settings["Cs"]) == 1:
-        fixed = (
+        return (
             f" of {settings['loss']} at β = {settings['betas'][0]:g} and C = {settings['Cs'][0]:g}, fixed in advance,"
         )
+    return f" of the model “{model_title(test.params, test.metric)}”"
+
+
+def _analysis(result: results.Analysis) -> str:
     setting = "" if result.beta is None else f" (β = {result.beta:g}, C = {result.C:g})"
     if result.network_share is not None:
         say = f"{result.network_share:.0%} of its full" if result.network_share else "no"
         setting = f", where the network had {say} say"
     final = f" The final model was fitted on all samples{setting}." if result.signature else ""
-    parts = (result.controls, result.stability, result.short_signature)
+    parts = (result.borrowing, result.controls, result.stability, result.short_signature)
     paragraphs = [
         _model(result) + final,
         _cross_validation(result.cross_validation),
-        _network_test(result.network_test, fixed),
+        _network_test(result.network_test, _tested(result.network_test)),
         " ".join(methods(part) for part in parts if part is not None),
     ]
     return "\n".join(paragraphs)
@@ -260,6 +263,31 @@ def _comparison(result: results.Comparison) -> str:
     )
 
 
+def _cohorts(result: results.CohortValidation) -> str:
+    ranks = result.signature is not None and not result.signature.cohort_wide
+    values = "on genes ranked within each sample" if ranks else "after genes were standardised within each cohort"
+    text = (
+        f"{_model(result)}\nEach of {len(result.table)} cohorts was held out in turn, {values}, and scored by "
+        f"{_MEASURES[result.metric]} with {_BOOTSTRAP}. Patients who were also in a training cohort were not scored."
+    )
+    if result.pooled is not None:
+        text += " The scores were pooled by random effects (DerSimonian and Laird 1986)."
+    if result.network_test is not None:
+        text += f"\n{_network_test(result.network_test, _tested(result.network_test), across_cohorts=True)}"
+    return text
+
+
+def _borrowing(result: results.Borrowing) -> str:
+    sources = listed([f"“{name}”" for name in result.sources["source"]])
+    return (
+        f"A score was borrowed from {sources}, applied to z-scores"
+        + ", scaled to unit spread and averaged" * (len(result.sources) > 1)
+        + ". Its say was set within each training set, by its association with the outcome there against that of the "
+        "cohort's own model. The gain over own data alone, on the same folds, was compared with those of "
+        f"{len(result.null):,} random signatures that had the same weights on other genes."
+    )
+
+
 def methods(result: results.Result) -> str:
     """The paragraphs for one result, a line each; none for a result that only describes the data."""
     match result:
@@ -273,14 +301,12 @@ def methods(result: results.Result) -> str:
             return f"{_model(result)} {_network_test(result)}"
         case results.Comparison():
             return _comparison(result)
+        case results.Borrowing():
+            return _borrowing(result)
         case results.Controls():
             return _controls(result)
         case results.CohortValidation():
-            return (
-                f"{_model(result)} Each of {len(result.table)} cohorts was held out in "
-                "turn, after genes were standardised within each cohort, and scored by "
-                f"{_MEASURES[result.metric]} with {_BOOTSTRAP}."
-            )
+            return _cohorts(result)
         case results.Sweep():
             return (
                 f"{_model(result)} "

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 _REFERENCES = {
     "Besag and Clifford 1991": ("Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304."),
+    "DerSimonian and Laird 1986": (
+        "DerSimonian R, Laird N (1986). Meta-analysis in clinical trials. Control Clin Trials 7:177–188."
+    ),
     "Grambsch and Therneau 1994": (
         "Grambsch PM, Therneau TM (1994). Proportional hazards tests and diagnostics based on weighted residuals. "
         "Biometrika 81:515–526."

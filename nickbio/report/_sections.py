@@ -2,32 +2,24 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from .. import pl
 from ..evaluation import (
     Analysis,
+    Borrowing,
     CohortValidation,
     Comparison,
     Controls,
     PermutationTest,
-    ShortSignature,
     Stability,
     Sweep,
 )
+from ..evaluation._performance import METRIC_NAMES
 from ._blocks import Section, Table, figure, numbers, ranges
+from ._genes import genes, short_signature
 from ._names import covariate_words, model_titles
 from ._prediction import covariates_table, performance, score_columns
-
-_MAX_GENE_ROWS = 50_000
-_GENE_TERMS = {
-    "Effect": "The weight times the gene's standard deviation: how far the gene moves the score.",
-    "Its 95% range": "Of the weight, over models refitted on resamples of the cohort.",
-    "Same sign": "The share of those models in which the weight has this sign.",
-    "Degree": "How many of the genes used it is linked to in the network; with weighted edges, their total weight.",
-    "Module": "Of the top 100 genes that have links, those that connect share a number. 1 is the largest set.",
-}
 
 
 def _networks_table(networks: pd.DataFrame) -> Table:
@@ -94,19 +86,46 @@ def comparison(result: Comparison) -> list[Section]:
 
 def cohorts(result: CohortValidation) -> list[Section]:
     table = result.table
+    columns = {"Cohort": table["cohort"].tolist()} | score_columns(table, result.metric)
+    columns |= {"Scored": numbers(table["n_samples"], ","), "Left out": numbers(table["n_overlap"], ",")}
+    terms = {
+        "Difference": "What the network changes, in the model that the verdict tests."
+        if "nick" in table
+        else "From no network; zero where the model gave the network no say.",
+        "Left out": "Patients who are also in a training cohort.",
+    }
+    paragraphs, caption = ["Each cohort was scored by a model that was trained on the others."], ""
+    if result.pooled is not None and result.signature is not None:
+        caption = " The pooled estimate weighs them by their precision, and allows for true differences."
+        paragraphs += [result.pooled_words(), result.saved_model_words()]
+    drawn = figure(pl.forest, result, f"The mean gives every cohort the same weight.{caption}")
+    listing = Table("Each held-out cohort.", columns, ["Cohort"], terms=terms)
+    test = [] if result.network_test is None else network_test(result.network_test)
+    return [Section("Across cohorts", paragraphs, figures=[drawn], tables=[listing]), *test]
+
+
+def _borrowing(result: Borrowing) -> Section:
+    sources = result.sources
     columns = {
-        "Cohort": table["cohort"].tolist(),
-        "Scored": numbers(table["n_samples"], ","),
-        "Left out": numbers(table["n_overlap"], ","),
-        "β": numbers(table["beta"], "g"),
-    } | score_columns(table, result.metric)
-    text = "Each cohort was scored by a model that was trained on the others."
-    caption = (
-        "Differences are from no network, and are zero where the model gave the network no say. Patients who are "
-        "also in a training cohort were left out."
+        "Source": sources["source"].tolist(),
+        f"{METRIC_NAMES[result.metric]} alone": numbers(sources["score"]),
+        "Share": numbers(sources["share"], ".0%"),
+        "Trained on": numbers(sources["n_samples"], ",.0f"),
+        "Genes found": numbers(sources["n_genes"], ","),
+        "Weight lost": numbers(sources["weight_lost"], ".0%"),
+        "Direction": ["reversed" if flipped else "as given" for flipped in sources["reversed"]],
+        "Shared patients": [f"{row.n_overlap:,}" if row.overlap_checked else "unknown" for row in sources.itertuples()],
+    }
+    terms = {
+        "Share": "Of the borrowed score.",
+        "Weight lost": "The share of the source's weight on genes that this cohort lacks.",
+        "Shared patients": "Those of this cohort that the source was trained on. They were left out.",
+    }
+    drawn = figure(
+        pl.borrowing, result, "All on the same folds. The borrowed score's say was set in each training set."
     )
-    drawn = figure(pl.forest, result, "The mean gives every cohort the same weight.")
-    return [Section("Across cohorts", [text], figures=[drawn], tables=[Table(caption, columns, ["Cohort"])])]
+    table = Table("What was borrowed.", columns, ["Source", "Direction"], terms=terms)
+    return Section("Borrowing", result.summary().splitlines(), figures=[drawn], tables=[table])
 
 
 def controls(result: Controls) -> list[Section]:
@@ -123,65 +142,6 @@ def controls(result: Controls) -> list[Section]:
 def stability(result: Stability) -> list[Section]:
     caption = "Any network makes gene lists look steadier, so the fair comparison is with random ones."
     return [Section("Stability", [result.summary()], figures=[figure(pl.stability, result, caption)])]
-
-
-def short_signature(result: ShortSignature) -> list[Section]:
-    signature = result.signature
-    order = (-signature.weight_shares).argsort()
-    columns = {"Gene": [signature.genes[k] for k in order]}
-    if len(signature.weights) == 1:
-        columns["Weight"] = numbers(signature.weights[0, order], "+.3g")
-    columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
-    drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
-    table = Table("The short signature, fitted on all samples.", columns, ["Gene"], "largest share first")
-    return [Section("Short signature", [result.summary()], figures=[drawn], tables=[table])]
-
-
-def _fixed_point(values: pd.Series) -> str:
-    """The same decimals for a whole column, enough for three digits of a typical value near its top."""
-    typical = values.head(1000).abs().median()
-    return f"+.{int(np.clip(2 - np.floor(np.log10(typical)), 0, 12)) if typical > 0 else 3}f"
-
-
-def _gene_table(result: Analysis) -> Table:
-    top = result.genes if len(result.genes) <= _MAX_GENE_ROWS else result.genes.drop_duplicates("gene")
-    columns = {"Gene": top["gene"].tolist(), "Rank": numbers(top.index + 1, "d")}
-    if len(result.signature.classes) > 2:
-        columns["Class"] = top["class"].tolist()
-    form = _fixed_point(top["weight"])
-    columns |= {
-        "Effect": numbers(top["effect"], _fixed_point(top["effect"])),
-        "Weight": numbers(top["weight"], form),
-        "Its 95% range": ranges(top["weight_low"], top["weight_high"], form),
-        "Same sign": numbers(top["same_sign"], ".0%"),
-        "Degree": numbers(top["degree"], ".4g"),
-        "Module": [str(module or "") for module in top["module"]],
-    }
-    caption = "The genes of the saved model" + ("." if top is result.genes else ", each with its largest effect.")
-    if unused := result.universe.loc[~result.universe["gene"].isin(top["gene"]), "gene"].tolist():
-        caption += f" Empty rows are the {len(unused):,} genes that it gave no weight."
-        columns = {name: cells + (unused if name == "Gene" else [""] * len(unused)) for name, cells in columns.items()}
-    absent = "It may have another name here, was not measured, or was left out before modelling (see the data above)."
-    return Table(caption, columns, ["Gene", "Class"], "largest effect first", _GENE_TERMS, absent)
-
-
-def _genes(result: Analysis) -> Section:
-    text = (
-        "These genes move the model's score most. Correlated genes share their weight, and another cohort "
-        "would rank them differently: read the list as leads, not as causes."
-    )
-    links = (
-        "The model did not use these links."
-        if result.beta == 0
-        else "The model favours linked genes, so modules appear even by chance."
-    )
-    spread = "Dots are the saved model. Bars cover 95% of the models refitted on resamples of the cohort."
-    ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
-    figures = [
-        figure(pl.weights, result, spread),
-        figure(pl.subnetwork, result, ring),
-    ]
-    return Section("Genes", [text], figures=figures, tables=[_gene_table(result)])
 
 
 def analysis(result: Analysis) -> list[Section]:
@@ -202,8 +162,9 @@ def analysis(result: Analysis) -> list[Section]:
         replace(
             test, paragraphs=paragraphs, figures=[*test.figures, *swept.figures], tables=[*test.tables, *swept.tables]
         ),
+        *([_borrowing(result.borrowing)] if result.borrowing else []),
         *(controls(result.controls) if result.controls else []),
-        *([_genes(result)] if result.signature else []),
+        *([genes(result)] if result.signature else []),
         *(stability(result.stability) if result.stability else []),
         *(short_signature(result.short_signature) if result.short_signature else []),
     ]

@@ -11,7 +11,7 @@ import jinja2
 from anndata import AnnData
 
 from .. import evaluation, get, io
-from . import _answer, _exploration, _heading, _prediction, _sections
+from . import _answer, _exploration, _genes, _heading, _prediction, _sections
 from ._blocks import MAX_TABLE_ROWS, Section
 from ._methods import data_methods, methods
 from ._patients import patients
@@ -28,7 +28,7 @@ _SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
     evaluation.Sweep: _sections.sweep,
     evaluation.Controls: _sections.controls,
     evaluation.Stability: _sections.stability,
-    evaluation.ShortSignature: _sections.short_signature,
+    evaluation.ShortSignature: _genes.short_signature,
     evaluation.Enrichment: _exploration.enrichment,
     evaluation.DifferentialExpression: _exploration.differential_expression,
     evaluation.GeneSetTest: _exploration.gene_set_test,

@@ -10,6 +10,7 @@
 #' | `predictions`, `survival` | held-out scores; Kaplan-Meier curves by risk | the same |
 #' | `hazard_ratios`, `time_auc` | Cox models; the AUC by time | the same, with a follow-up time |
 #' | `decision_curve`, `flow` | net benefit; samples read and scored | the same |
+#' | `borrowing` | own data, the borrowed score and both | [nick_analyze()] with `borrow` |
 #' | `weights`, `subnetwork` | the strongest genes, and their links | [nick_analyze()] |
 #' | `sweep`, `controls`, `stability`, `short_signature` | those checks | their own function, or [nick_analyze()] |
 #' | `comparison`, `forest` | models; held-out cohorts | [nick_compare()], [nick_leave_one_cohort_out()] |
@@ -85,6 +86,10 @@ nick_plot_decision_curve <- function(result, file = NULL) draw(forward("pl.decis
 #' @rdname nick_plots
 #' @export
 nick_plot_flow <- function(result, file = NULL) draw(forward("pl.flow"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_borrowing <- function(result, file = NULL) draw(forward("pl.borrowing"))
 
 #' @rdname nick_plots
 #' @export

@@ -12,6 +12,7 @@
 \alias{nick_plot_time_auc}
 \alias{nick_plot_decision_curve}
 \alias{nick_plot_flow}
+\alias{nick_plot_borrowing}
 \alias{nick_plot_weights}
 \alias{nick_plot_subnetwork}
 \alias{nick_plot_sweep}
@@ -49,6 +50,8 @@ nick_plot_time_auc(result, file = NULL)
 nick_plot_decision_curve(result, file = NULL)
 
 nick_plot_flow(result, file = NULL)
+
+nick_plot_borrowing(result, file = NULL)
 
 nick_plot_weights(result, n_genes = NULL, file = NULL)
 
@@ -112,6 +115,7 @@ the usual one, and \code{plot(result, "roc")} any other.
    \code{predictions}, \code{survival} \tab held-out scores; Kaplan-Meier curves by risk \tab the same \cr
    \code{hazard_ratios}, \code{time_auc} \tab Cox models; the AUC by time \tab the same, with a follow-up time \cr
    \code{decision_curve}, \code{flow} \tab net benefit; samples read and scored \tab the same \cr
+   \code{borrowing} \tab own data, the borrowed score and both \tab \code{\link[=nick_analyze]{nick_analyze()}} with \code{borrow} \cr
    \code{weights}, \code{subnetwork} \tab the strongest genes, and their links \tab \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{sweep}, \code{controls}, \code{stability}, \code{short_signature} \tab those checks \tab their own function, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{comparison}, \code{forest} \tab models; held-out cohorts \tab \code{\link[=nick_compare]{nick_compare()}}, \code{\link[=nick_leave_one_cohort_out]{nick_leave_one_cohort_out()}} \cr

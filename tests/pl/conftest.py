@@ -25,13 +25,14 @@ def everything():
     adata = cohort()
     adata.obs["age"] = np.random.default_rng(0).normal(size=60)
     tl, target = nb.tl, "$y^$"
-    tl.analyze(adata, target, positive=AWKWARD[4], n_permutations=5, signature_size=10, **QUICK)
+    listed = pd.DataFrame({"gene": adata.var_names[:20], "weight": 1.0})
+    tl.analyze(adata, target, positive=AWKWARD[4], borrow=[listed], n_permutations=5, signature_size=10, **QUICK)
     tl.controls(adata, target, covariates=["age"], batch="kind", n_permutations=3, **QUICK)
     tl.stability(adata, target, n_genes=10, n_permutations=1, n_jobs=1)
     tl.compare(adata, target, {AWKWARD[0]: "svm", AWKWARD[4]: "nick"}, **QUICK)
     tl.sweep(adata, target, "n_genes", values=[50, 5, 20], **QUICK)
     adata.obs["site"] = [AWKWARD[0], AWKWARD[4]] * 30
-    tl.leave_one_cohort_out(adata, target, "site", protocol="paper", n_jobs=1)
+    tl.leave_one_cohort_out(adata, target, "site", protocol="paper", n_permutations=1, n_jobs=1)
     tl.analyze(adata, "kind", n_permutations=1, key_added="classes", **QUICK)
     tl.cross_validate(adata, "event", time="$t^$", key_added="survival", **QUICK)
     tl.cross_validate(adata, "$t^$", continuous=True, key_added="continuous", **QUICK)

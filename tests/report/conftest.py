@@ -3,6 +3,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from anndata import AnnData, read_h5ad
 
@@ -59,6 +60,11 @@ def several_networks():
     return adata
 
 
+def borrowing():
+    listed = pd.DataFrame({"gene": [f"G{k}" for k in range(1, 21)], "weight": 1.0})
+    return after(nb.tl.analyze, "outcome", borrow=[listed], covariates=["age"], n_permutations=1, **QUICK)
+
+
 def validation():
     """On a cohort in which the positive class is much rarer than in training."""
     training = after(nb.tl.analyze, "outcome", n_permutations=1, protocol="paper", **QUICK)
@@ -84,7 +90,8 @@ def example(analysed, tmp_path_factory):
         "no signature": lambda: after(tl.analyze, "outcome", "naive_bayes", n_permutations=1, **paper),
         "validation": validation,
         "comparison": lambda: after(tl.compare, "outcome", ["svm", "nick", "knn"], **paper),
-        "cohorts": lambda: after(tl.leave_one_cohort_out, "outcome", "site", n_jobs=1),
+        "cohorts": lambda: after(tl.leave_one_cohort_out, "outcome", "site", n_permutations=3, n_jobs=1),
+        "borrowing": borrowing,
         "format 1": lambda: read_h5ad(Path(__file__).parents[1] / "evaluation/stored/format-1/data.h5ad"),
     }
 

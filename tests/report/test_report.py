@@ -155,6 +155,23 @@ def test_each_of_several_networks_has_its_verdict(example):
         assert pieces[pieces.index(row.network) + 1 :][:2] == [row.verdict, f"{row.difference:+.3f}"]
 
 
+def test_borrowing_opens_with_its_gain_and_the_overlap_that_was_not_checked(example):
+    adata, path = example("borrowing")
+    result, page = nb.get.result(adata).borrowing, Page(path)
+    assert f"{result.gain:+.3f}" in page.top.partition("Does borrowing help?")[2]
+    assert "Overlap could not be checked" in page.top
+    assert "199 random signatures" in page.methods
+
+
+def test_cohorts_open_with_the_pooled_score_and_the_verdict(example):
+    adata, path = example("cohorts")
+    result, page = nb.get.result(adata, "leave_one_cohort_out"), Page(path)
+    assert re.findall(r"AUC [\d.]+", page.top) == [f"AUC {result.pooled:.2f}"]
+    assert "Does the network help?" in page.top
+    assert "DerSimonian" in page.methods
+    assert "Nadeau" not in page.methods
+
+
 def test_a_model_without_weights_has_no_genes(example):
     adata, path = example("no signature")
     assert "no signature is saved" in Page(path).text
@@ -242,8 +259,6 @@ def test_every_other_result_gets_a_section(small, page_of):
     small.obs["site"] = ["A", "B"] * 20
     small.uns["theirs"] = {"type": np.arange(3), "format_version": 1}
     tl = nb.tl
-    tl.leave_one_cohort_out(small, "outcome", "site", protocol="paper", n_jobs=1)
-    tl.compare(small, "outcome", ["svm", "nick"], **QUICK)
     tl.sweep(small, "outcome", values=[0, 1], **QUICK)
     tl.sweep(small, "event", values=[0, 1], key_added="second", **QUICK)
     tl.controls(small, "outcome", covariates=["site"], n_permutations=1, **QUICK)
@@ -260,10 +275,10 @@ def test_every_other_result_gets_a_section(small, page_of):
     tl.reveal(small, max_inputs=1, mask_var=np.arange(60) < 3)
 
     page = page_of(small, title="All of it")
-    assert len(page.all("section")) == 16 + 2
+    assert len(page.all("section")) == 14 + 1
     for heading in (
         "All of it",
-        "Does it carry over between cohorts?",
+        "Does expression add to the covariates?",
         "The sweep over β (second, for “event”)",
     ):
         assert heading in page.pieces

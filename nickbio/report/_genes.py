@@ -1,0 +1,76 @@
+"""The sections on the genes of a saved model."""
+
+import numpy as np
+import pandas as pd
+
+from .. import pl
+from ..evaluation import Analysis, ShortSignature
+from ._blocks import Section, Table, figure, numbers, ranges
+
+_MAX_GENE_ROWS = 50_000
+_GENE_TERMS = {
+    "Effect": "The weight times the gene's standard deviation: how far the gene moves the score.",
+    "Its 95% range": "Of the weight, over models refitted on resamples of the cohort.",
+    "Same sign": "The share of those models in which the weight has this sign.",
+    "Degree": "How many of the genes used it is linked to in the network; with weighted edges, their total weight.",
+    "Module": "Of the top 100 genes that have links, those that connect share a number. 1 is the largest set.",
+}
+
+
+def short_signature(result: ShortSignature) -> list[Section]:
+    signature = result.signature
+    order = (-signature.weight_shares).argsort()
+    columns = {"Gene": [signature.genes[k] for k in order]}
+    if len(signature.weights) == 1:
+        columns["Weight"] = numbers(signature.weights[0, order], "+.3g")
+    columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
+    drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
+    table = Table("The short signature, fitted on all samples.", columns, ["Gene"], "largest share first")
+    return [Section("Short signature", [result.summary()], figures=[drawn], tables=[table])]
+
+
+def _fixed_point(values: pd.Series) -> str:
+    """The same decimals for a whole column, enough for three digits of a typical value near its top."""
+    typical = values.head(1000).abs().median()
+    return f"+.{int(np.clip(2 - np.floor(np.log10(typical)), 0, 12)) if typical > 0 else 3}f"
+
+
+def _gene_table(result: Analysis) -> Table:
+    top = result.genes if len(result.genes) <= _MAX_GENE_ROWS else result.genes.drop_duplicates("gene")
+    columns = {"Gene": top["gene"].tolist(), "Rank": numbers(top.index + 1, "d")}
+    if len(result.signature.classes) > 2:
+        columns["Class"] = top["class"].tolist()
+    form = _fixed_point(top["weight"])
+    columns |= {
+        "Effect": numbers(top["effect"], _fixed_point(top["effect"])),
+        "Weight": numbers(top["weight"], form),
+        "Its 95% range": ranges(top["weight_low"], top["weight_high"], form),
+        "Same sign": numbers(top["same_sign"], ".0%"),
+        "Degree": numbers(top["degree"], ".4g"),
+        "Module": [str(module or "") for module in top["module"]],
+    }
+    caption = "The genes of the saved model" + ("." if top is result.genes else ", each with its largest effect.")
+    if unused := result.universe.loc[~result.universe["gene"].isin(top["gene"]), "gene"].tolist():
+        caption += f" Empty rows are the {len(unused):,} genes that it gave no weight."
+        columns = {name: cells + (unused if name == "Gene" else [""] * len(unused)) for name, cells in columns.items()}
+    absent = "It may have another name here, was not measured, or was left out before modelling (see the data above)."
+    return Table(caption, columns, ["Gene", "Class"], "largest effect first", _GENE_TERMS, absent)
+
+
+def genes(result: Analysis) -> Section:
+    text = (
+        "These genes move the model's score most. Correlated genes share their weight, and another cohort "
+        "would rank them differently: read the list as leads, not as causes."
+    )
+    links = (
+        "The model did not use these links."
+        if result.beta == 0
+        else "The model favours linked genes, so modules appear even by chance."
+    )
+    spread = "Dots are the saved model. Bars cover 95% of the models refitted on resamples of the cohort."
+    ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
+    figures = [
+        figure(pl.weights, result, spread),
+        figure(pl.subnetwork, result, ring),
+    ]
+    return Section("Genes", [text], figures=figures, tables=[_gene_table(result)])
