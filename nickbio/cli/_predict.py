@@ -17,7 +17,11 @@ def predict(
     *,
     out: Annotated[Path, Option(help="The CSV file to write.")],
     force: o.Force = False,
-    allow_missing: Annotated[bool, Option("--allow-missing", help="Score although some genes are absent.")] = False,
+    at: Annotated[float | None, Option(help="For survival: also give the risk of an event by this time.")] = None,
+    expression_only: Annotated[
+        bool, Option("--expression-only", help="Do not use the covariates that the model was trained with.")
+    ] = False,
+    allow_missing: Annotated[bool, Option("--allow-missing", help="Score although some genes or covariate values are absent.")] = False,
     explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
 ) -> None:
     """Score new samples with a saved signature."""
@@ -39,7 +43,8 @@ def predict(
         output.write({out.name: partial(io.write_table, parts.table)})
         say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
         return
-    tl.predict(adata, model, **keywords)
+    # With a sample table at hand, a covariate that it lacks is a mistake.
+    tl.predict(adata, model, at=at, expression_only=expression_only or (False if data.samples else None), **keywords)
     result = get.result(adata, "predict")
     output.write({out.name: partial(io.write_table, result.table)})
     for note in result.notes["note"]:
@@ -49,6 +54,6 @@ def predict(
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
-        if model.threshold is not None:
-            say(f"The prediction is {model.classes[1]!r} where it is above {model.threshold:.3g}.")
+        if (threshold := (model.joint if result.params["covariates"] else model).threshold) is not None:
+            say(f"The prediction is {model.classes[1]!r} where it is above {threshold:.3g}.")
     say(f"Wrote {out}")

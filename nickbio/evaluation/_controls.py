@@ -18,6 +18,8 @@ from ..models._regression import NICKCox, NICKRidge
 from ..models._trainer import KernelTrainer
 from ..stats._batches import tracking_p_value
 from ..stats._inference import Estimate, at_least, permutation_p_value
+from ..models._clinical import design_matrix
+from ._clinical import regression_folds
 from ._comparison import paired_table
 from ._loop import estimate, mean_score
 from ._network_test import ALPHA
@@ -64,9 +66,7 @@ class Controls(Result):
         """The result in plain words, a line a control."""
         name, lines = METRIC_NAMES[self.metric], []
         if self.covariates is not None:
-            alone, _, both = self.covariates.itertuples()
-            added = difference_words(both.difference, (both.difference_low, both.difference_high))
-            lines.append(f"The covariates alone reach {name} {alone.score:.3f}; expression adds {added}.")
+            lines.append(added_words(self.covariates, self.metric, self.params.get("covariates", [])))
         if self.batch_score is not None and self.batch_ci is not None:
             finding = (
                 "Warning: the batch predicts the outcome"
@@ -88,35 +88,30 @@ class Controls(Result):
         return "\n".join(lines)
 
 
-def _regression(plan: Plan, design: np.ndarray, folds: list[Prediction] | None = None) -> Estimate:
-    """Cross-validate a lightly penalised model of a few columns, to which `folds` add the expression score.
-
-    The training samples enter with their inner out-of-fold scores: their fitted ones would look far too
-    good beside the covariates (Tibshirani and Efron 2002).
-    """
-    from sklearn.impute import SimpleImputer
-    from sklearn.linear_model import LogisticRegression
-
-    final = {
-        "classes": LogisticRegression(max_iter=1000),
-        "survival": NICKCox(normalize=False),
-        "continuous": NICKRidge(normalize=False),
-    }[plan.outcome.kind]
-    model, scores = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler(), final), []
-    for k, (train, test) in enumerate(plan.splits):
-        known, new = design[train], design[test]
-        if folds is not None:
-            known, new = np.c_[known, folds[k].inner_scores], np.c_[new, folds[k].scores]
-        scores.append(predict_with(clone(model).fit(known, plan.outcome.values[train]), new).scores)
-    return plan.estimate(scores)
+def _estimate(plan: Plan, folds: list[Prediction]) -> Estimate:
+    return plan.estimate([fold.scores for fold in folds])
 
 
-def covariate_control(plan: Plan, design: np.ndarray, folds: list[Prediction]) -> dict[str, Any]:
-    alone = _regression(plan, design)
-    estimates = [alone, plan.estimate([fold.scores for fold in folds]), _regression(plan, design, folds)]
-    table = paired_table(estimates, [alone] * 3).drop(columns="fdr")
+def added_value(alone: Estimate, expression: Estimate, both: Estimate) -> pd.DataFrame:
+    """The table `Controls.covariates`."""
+    table = paired_table([alone, expression, both], [alone] * 3).drop(columns="fdr")
     table.insert(0, "model", ["covariates", "expression", "both"])
-    return {"covariates": table}
+    return table
+
+
+def added_words(table: pd.DataFrame, metric: str, names: list[str]) -> str:
+    alone, _, both = table.itertuples()
+    added = difference_words(both.difference, (both.difference_low, both.difference_high))
+    which = f" ({', '.join(names)})" if names else ""
+    return f"The covariates alone{which} reach {METRIC_NAMES[metric]} {alone.score:.3f}; expression adds {added}."
+
+
+def covariate_control(
+    plan: Plan, covariates: pd.DataFrame, folds: list[Prediction]
+) -> tuple[dict[str, Any], list[Prediction]]:
+    """The fields of `Controls`, and the joint model's folds."""
+    alone, both = (regression_folds(plan, design_matrix(covariates), given) for given in (None, folds))
+    return {"covariates": added_value(*(_estimate(plan, one) for one in (alone, folds, both)))}, both
 
 
 def batch_control(plan: Plan, batch: np.ndarray) -> dict[str, Any]:
@@ -124,7 +119,7 @@ def batch_control(plan: Plan, batch: np.ndarray) -> dict[str, Any]:
     across = replace(plan, outcome=replace(plan.outcome, batches=None))
     p_value, alone = (
         tracking_p_value(across.outcome, codes, plan.groups),
-        _regression(across, np.eye(codes.max() + 1)[codes]),
+        _estimate(across, regression_folds(across, np.eye(codes.max() + 1)[codes])),
     )
     return {
         "batch_warning": p_value <= ALPHA,

@@ -1,13 +1,19 @@
 """The cross-validated performance of one model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ..models._contract import Prediction
 from ..models._signature import prediction_table
-from ._performance import Performance, notes_table, performance_tables
+from ..stats._accuracy import Accuracy
+from ..stats._baseline import Baseline, percentiles_of, risk_places
+from ..stats._outcome import Survival
+from ._clinical import Clinical
+from ._held_out import HeldOut
+from ._patients import flow_table
+from ._performance import Performance
 from ._plan import Plan
 from ._study import Study
 
@@ -43,8 +49,9 @@ def _comparable_scores(study: Study, folds: list[Prediction]) -> list[np.ndarray
     return [fold.scores / (np.std(fold.inner_scores) or 1.0) for fold in folds]  # type: ignore[arg-type]
 
 
-def summarise_folds(study: Study, plan: Plan, folds: list[Prediction]) -> CrossValidation:
-    """Turn the loop's predictions into the result."""
+def summarise_folds(study: Study, plan: Plan, folds: list[Prediction], clinical: Clinical | None = None, joint: list[Prediction] | None = None) -> CrossValidation:
+    """Turn the loop's predictions, and the `joint` model's, into the result."""
+    clinical = clinical or Clinical().checked(study)
     outcome, scores = study.outcome, [fold.scores for fold in folds]
     chances = [fold.probabilities for fold in folds if fold.probabilities is not None]
     estimate, tested = plan.estimate(scores), np.unique(plan.tested)
@@ -59,8 +66,13 @@ def summarise_folds(study: Study, plan: Plan, folds: list[Prediction]) -> CrossV
             "C": [float(fold.C) for fold in folds],
         }
     )
-    # An estimator's own probabilities need not reflect the class sizes, as calibrated ones do.
-    threshold = outcome.threshold and (0.5 if folds[0].inner_scores is None else outcome.threshold)
+    mean_scores = _sample_means(plan, _comparable_scores(study, folds))
+    mean_chances, threshold = _sample_means(plan, chances) if chances else None, outcome.threshold
+    if clinical.sensitivity is not None and mean_chances is not None:
+        threshold = Accuracy(outcome[tested]).threshold_for(clinical.sensitivity, mean_chances[:, 1])
+    elif threshold and folds[0].calibration is None:
+        # An estimator's own probabilities need not reflect the class sizes, as calibrated ones do.
+        threshold = 0.5
     each_test = prediction_table(
         study.samples[plan.tested],
         np.concatenate(scores),
@@ -69,24 +81,31 @@ def summarise_folds(study: Study, plan: Plan, folds: list[Prediction]) -> CrossV
         threshold,
     )
     each_test[["repeat", "fold"]] = np.repeat(by_fold[["repeat", "fold"]].to_numpy(), sizes, axis=0)
-    mean_scores = _sample_means(plan, _comparable_scores(study, folds))
-    predictions = prediction_table(
-        study.samples[tested],
-        mean_scores,
-        _sample_means(plan, chances) if chances else None,
-        outcome.classes,
-        threshold,
+    predictions = prediction_table(study.samples[tested], mean_scores, mean_chances, outcome.classes, threshold)
+    if clinical.at is not None and isinstance(folds[0].calibration, Baseline):
+        risks = [fold.calibration.risk(fold.scores, clinical.at) for fold in folds]  # type: ignore[union-attr]
+        predictions["risk"] = _sample_means(plan, risks)[:, 0]
+    if isinstance(outcome, Survival):
+        predictions = predictions.assign(**risk_places(mean_scores, percentiles_of(mean_scores), clinical.risk_groups))
+    held_out = HeldOut(
+        outcome=outcome[tested],
+        predictions=predictions,
+        scores=mean_scores,
+        estimate=estimate,
+        groups=study.groups[tested],
+        sets=plan.scored_sets(scores),
+        threshold=threshold if chances else None,
+        covariates=None if clinical.covariates is None else clinical.covariates.iloc[tested],
+        at=clinical.at,
+        time_unit=study.params.get("time_unit"),
     )
     return CrossValidation(
-        metric=outcome.metric,
-        score=estimate.value,
-        ci=estimate.interval(),
         n_samples=len(study.samples),
         n_genes=len(study.genes),
-        threshold=threshold if chances else None,
         folds=by_fold,
         out_of_fold=each_test,
-        notes=notes_table(study.notes),
+        flow=flow_table(study.params.get("n_samples_read", len(outcome)), len(outcome)),
+        joint=None if joint is None else summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None)),
         params=study.params | {"scheme": plan.scheme},
-        **performance_tables(predictions, outcome[tested], mean_scores, sets=plan.scored_sets(scores)),
+        **held_out.performance(study.notes),
     )

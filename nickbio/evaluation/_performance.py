@@ -6,13 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats._outcome import METRICS, Classes, Outcome, Survival
-from ..stats._survival import kaplan_meier
+from ..stats._outcome import METRICS
 from ._headline import Headline
 
 METRIC_NAMES = {metric: kind.metric_name for metric, kind in METRICS.items()}
-_ROC_GRID = np.linspace(0, 1, 101)
-_SAMPLES_PER_BIN = 20
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -78,6 +75,29 @@ class Performance(Headline):
         """The result in plain words."""
         return f"{score_words(self.metric, self.score, self.ci)} on {self.n_samples:,} samples."
 
+    def clinical_words(self) -> list[str]:
+        """The hazard ratio, the calls and the risks in plain words, a line each."""
+        lines = []
+        if self.hazard_ratio is not None and self.hazard_ratios is not None:
+            words = f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
+            if self.adjusted_hazard_ratio is not None:
+                words += f", and {_ratio_words(self.adjusted_hazard_ratio, self.adjusted_hazard_ratio_ci)} adjusted"
+            changing = (self.hazard_ratios.drop_duplicates("model")["proportional_p"] <= 0.05).any()
+            lines.append(f"{words}.{' It changes over time, so read it as an average.' * bool(changing)}")
+        if self.sensitivity is not None and self.specificity is not None and self.threshold is not None:
+            lines.append(
+                f"At a probability above {self.threshold:.3g}, sensitivity is {self.sensitivity:.0%} and specificity "
+                f"{self.specificity:.0%}."
+            )
+        if self.mean_predicted is not None and self.observed_rate is not None:
+            by = "" if self.at is None else f" by {self.at:g} {self.time_unit or ''}".rstrip()
+            lines.append(f"The mean predicted risk{by} is {self.mean_predicted:.0%}; {self.observed_rate:.0%} was observed.")
+        return lines
+
+
+def _ratio_words(ratio: float, ci: Any) -> str:
+    return f"{ratio:.2f} (95% interval {ci[0]:.2f} to {ci[1]:.2f})"
+
 
 def score_words(metric: str, score: float, ci: Any) -> str:
     return f"{METRIC_NAMES[metric]} {score:.3f} (95% interval {ci[0]:.3f} to {ci[1]:.3f})"
@@ -89,64 +109,3 @@ def difference_words(difference: float, ci: Any) -> str:
 
 def notes_table(notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame({"note": pd.Series(notes, dtype=object)})
-
-
-def _true_positive_rates(member: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    slot = np.unique(-scores, return_inverse=True)[1]
-    hits, alarms = (np.append(0, np.cumsum(np.bincount(slot, weights=w))) / w.sum() for w in (member, ~member))
-    return np.interp(_ROC_GRID, alarms, hits)
-
-
-def _mean_rates(sets: list[tuple[Any, np.ndarray]], k: int) -> np.ndarray:
-    """Averaged over folds at each false positive rate, and over batches as the AUC weighs them."""
-    by_fold = []
-    for outcome, scores in sets:
-        batches = np.zeros(len(outcome)) if outcome.batches is None else outcome.batches
-        parts = [(outcome.indicators[batches == code, k], scores[batches == code, k]) for code in np.unique(batches)]
-        if parts := [(member, scored) for member, scored in parts if member.any() and not member.all()]:
-            pairs = [member.sum() * (~member).sum() for member, _ in parts]
-            by_fold.append(np.average([_true_positive_rates(*part) for part in parts], axis=0, weights=pairs))
-    return np.mean(by_fold, axis=0) if by_fold else _ROC_GRID * np.nan
-
-
-def _roc(sets: list[tuple[Outcome, np.ndarray]]) -> pd.DataFrame:
-    classes = sets[0][0].classes
-    curves = [
-        pd.DataFrame({"class": name, "fpr": np.append(0, _ROC_GRID), "tpr": np.append(0, _mean_rates(sets, k))})
-        for k, name in enumerate(classes if len(classes) > 2 else classes[1:])
-    ]
-    return pd.concat(curves, ignore_index=True)
-
-
-def _calibration(probability: np.ndarray, happened: np.ndarray) -> pd.DataFrame:
-    bins = np.array_split(np.argsort(probability), np.clip(len(probability) // _SAMPLES_PER_BIN, 2, 10))
-    n, observed = np.array([len(rows) for rows in bins]), np.array([happened[rows].mean() for rows in bins])
-    z = 1.96
-    middle, reach = observed + z**2 / (2 * n), z * np.sqrt(observed * (1 - observed) / n + z**2 / (4 * n**2))
-    low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + z**2 / n), 0, 1)
-    predicted = [probability[rows].mean() for rows in bins]
-    return pd.DataFrame({"predicted": predicted, "observed": observed, "low": low, "high": high, "n": n})
-
-
-def performance_tables(
-    predictions: pd.DataFrame, outcome: Outcome, scores: np.ndarray, *, sets: list[tuple[Outcome, np.ndarray]]
-) -> dict[str, Any]:
-    """The tables of a `Performance`, from one score a sample and from the separately scored `sets`."""
-    tables = {"predictions": predictions.assign(**outcome.observed)}
-    if isinstance(outcome, Survival):
-        high = scores[:, 0] > np.median(scores[:, 0])
-        curves = {
-            name: kaplan_meier(outcome.time[i], outcome.event[i])
-            for name, i in [("low risk", ~high), ("high risk", high)]
-            if i.any()
-        }
-        tables["survival"] = pd.concat(curves, names=["group"]).reset_index(0).reset_index(drop=True)
-    if isinstance(outcome, Classes):
-        k, codes = len(outcome.classes), pd.Index(outcome.classes).get_indexer(predictions["prediction"])
-        pairs = pd.MultiIndex.from_product([outcome.classes] * 2, names=["observed", "prediction"])
-        counts = np.bincount((outcome.values * k + codes)[outcome.known], minlength=k * k)
-        tables |= {"roc": _roc(sets), "confusion": pairs.to_frame(index=False).assign(count=counts)}
-        if predictions["probability"].notna().all():
-            happened = outcome.values == (codes if k > 2 else 1)
-            tables["calibration"] = _calibration(predictions["probability"].to_numpy(), happened)
-    return tables

@@ -1,25 +1,24 @@
-"""Scoring models on cohorts that they were not trained on."""
+"""Scoring models on a cohort that they were not trained on."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..models._signature import Signature, prediction_table
-from ..stats._duplicates import matching_samples, merged_groups
-from ..stats._missing import standardised
+from ..models._clinical import JointModel, design_matrix
+from ..models._signature import Signature
+from ..stats._accuracy import dependent_clusters
+from ..stats._inference import Estimate
 from ..stats._outcome import Outcome
-from ._performance import Performance, performance_tables, score_words
+from ._comparison import paired_table
+from ._controls import added_value, added_words
+from ._frozen import Timing, frozen_predictions, gives_probabilities
+from ._hazards import RATIO_COLUMNS, hazard_ratios
+from ._held_out import HeldOut
+from ._performance import METRIC_NAMES, Performance, difference_words, score_words
 from ._plan import bootstrap
-
-Harmonization = Literal["zscore", "center", "none"]
-
-HARMONIZATIONS = {
-    "zscore": "Each gene was shifted and scaled to its mean and spread in training, without the outcomes.",
-    "center": "Each gene was shifted to its mean in training, without the outcomes.",
-    "none": "The values were not harmonised with the training cohort.",
-}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -72,8 +71,8 @@ class Validation(Performance):
     cohort_wide: bool = False
     """Whether genes were harmonised across the cohort, so that a patient's call depends on the other patients."""
     covariates: pd.DataFrame | None = None
-    """The frozen models of the covariates, of expression and of both, as in `Controls.covariates`."""
-    covariate_names: str | None = None
+    """The frozen models of the covariates, of expression and of both, as in `Controls.covariates`. The
+    parameter `joint_covariates` names them."""
     comparison: pd.DataFrame | None = None
     """A row for each of several signatures, on the same patients: `signature`, `n_genes`, `weight_lost`, `score`,
     `ci_low`, `ci_high`, and against the first `difference`, `difference_low`, `difference_high`, `p_value`, `fdr`.
@@ -83,23 +82,29 @@ class Validation(Performance):
     writes it as `recalibrated_signature.json`. It has not itself been validated."""
 
     def summary(self) -> str:
-        """The result in plain words."""
-        return (
+        """The result in plain words, a line a finding."""
+        overlap = f" {self.n_overlap:,} more were left out as training patients."
+        if not self.overlap_checked:
+            overlap = f"{overlap * bool(self.n_overlap)} Whether any were training patients could not be checked."
+        lines = [
             f"On {self.n_samples:,} new samples the frozen model reaches "
-            f"{score_words(self.metric, self.score, self.ci)}. {self.n_overlap:,} more were left out as training "
-            f"patients. {self.n_missing_genes:,} of the signature's genes were missing, with "
-            f"{self.weight_lost:.0%} of its weight."
-        )
-
-
-def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
-    """Move each of the signature's genes, the columns here, onto its training distribution."""
-    if method not in HARMONIZATIONS:
-        raise ValueError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
-    if method == "none":
-        return expression
-    scaling = signature.spread if method == "zscore" else 1.0
-    return standardised(expression, scale=method == "zscore") * scaling + signature.center
+            f"{score_words(self.metric, self.score, self.ci)}.{overlap} {self.n_missing_genes:,} of the signature's "
+            f"genes were missing, with {self.weight_lost:.0%} of its weight.",
+            *self.clinical_words(),
+        ]
+        if self.cohort_wide and (self.mean_predicted is not None or self.confusion is not None):
+            lines.append(
+                "These risks and calls rest on harmonising the whole cohort, and do not hold for a patient alone."
+            )
+        if self.covariates is not None:
+            lines.append(added_words(self.covariates, self.metric, self.params["joint_covariates"]))
+        for row in [] if self.comparison is None else self.comparison.iloc[1:].itertuples():
+            difference = difference_words(row.difference, (row.difference_low, row.difference_high))
+            lines.append(
+                f"{row.signature} reaches {METRIC_NAMES[self.metric]} {row.score:.3f}: {difference} against "
+                f"{self.signature_name}, p = {row.p_value:.2g}."
+            )
+        return "\n".join(lines)
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int) -> None:
@@ -111,29 +116,52 @@ def require_scorable(outcome: Outcome, cohort: str, n_overlap: int) -> None:
             )
 
 
-def external_performance(
-    signature: Signature, expression: pd.DataFrame, outcome: Outcome, *, n_overlap: int, seed: int
-) -> dict[str, Any]:
-    """The `Performance` fields of a `Validation`, but for its notes."""
-    require_scorable(outcome, "the new cohort", n_overlap)
-    scores = signature.scores(expression)
-    repeats = matching_samples(standardised(expression).fillna(0).to_numpy())
-    found = bootstrap(outcome, scores, merged_groups(np.arange(len(outcome)), repeats), seed=seed)
-    calibration = signature.calibration if outcome.kind == "classes" else None
-    table = prediction_table(
-        expression.index,
-        scores,
-        calibration.probabilities(scores) if calibration else None,
-        outcome.classes,
-        signature.threshold,
-    )
-    interval = found.interval()
-    return performance_tables(table, outcome, scores, sets=[(outcome, scores)]) | {
-        "metric": outcome.metric,
-        "score": found.value,
-        "ci": interval,
-        outcome.metric: found.value,
-        f"{outcome.metric}_ci": interval,
-        "n_samples": len(outcome),
-        "threshold": signature.threshold if calibration and len(outcome.classes) == 2 else None,
-    }
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NewCohort:
+    """The samples that a validation scores. All estimates share their resamples, so differences are paired."""
+
+    samples: pd.Index
+    outcome: Outcome
+    groups: np.ndarray
+    timing: Timing
+    time_unit: str | None
+    seed: int
+
+    def _estimate(self, scores: np.ndarray) -> Estimate:
+        return bootstrap(self.outcome, scores, self.groups, seed=self.seed)
+
+    def held_out(
+        self, model: Signature | JointModel, scores: np.ndarray, covariates: pd.DataFrame | None = None
+    ) -> HeldOut:
+        outcome, calls = self.outcome, gives_probabilities(model, self.outcome)
+        return HeldOut(
+            outcome=outcome,
+            predictions=frozen_predictions(model, scores, self.samples, outcome, self.timing.trained_at),
+            scores=scores,
+            estimate=self._estimate(scores),
+            groups=self.groups,
+            sets=[(outcome, scores)],
+            threshold=model.threshold if calls and len(outcome.classes) == 2 else None,  # type: ignore[arg-type]
+            covariates=covariates,
+            at=self.timing.at,
+            time_unit=self.time_unit,
+            has_calls=calls,
+        )
+
+    def with_joint(self, own: HeldOut, model: JointModel, table: pd.DataFrame) -> tuple[HeldOut, dict[str, Any]]:
+        """The signature's predictions with the joint model's beside them, and the fields that tell of that model."""
+        both = self.held_out(model, model.scores(table, own.scores))
+        alone = self._estimate(model.alone.scores(design_matrix(table, model.covariates)))
+        beside = both.predictions.drop(columns="sample").add_prefix("joint_")
+        return replace(own, predictions=own.predictions.join(beside)), {
+            "joint": Performance(n_samples=len(self.samples), **both.performance([])),
+            "covariates": added_value(alone, own.estimate, both.estimate),
+        }
+
+    def compared(self, scores: Mapping[str, np.ndarray]) -> pd.DataFrame:
+        estimates = [self._estimate(scored) for scored in scores.values()]
+        table = paired_table(estimates, estimates[:1] * len(estimates))
+        if follow_up := self.outcome.follow_up:
+            fits = [hazard_ratios(follow_up, one, None, dependent_clusters(self.groups)) for one in scores.values()]
+            table[RATIO_COLUMNS] = pd.concat(fits)[["hazard_ratio", "low", "high"]].to_numpy()
+        return table

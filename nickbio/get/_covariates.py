@@ -1,23 +1,21 @@
-"""Columns of `.obs` that describe a study's samples: groups, cohorts, batches and covariates."""
+"""Columns of `.obs` that describe a study's samples: cohorts, batches and covariates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..evaluation._study import Study
-from ._column import column
+from ..models._clinical import Covariate, JointModel, design_matrix
+from ..stats._outcome import Outcome
+from ._column import column, matching_columns
 from ._follow_up import time_columns
-from ._levels import counted, levels
+from ._levels import counted, in_order, levels, numbers
 
 _MAX_LEVELS = 200
-
-
-def group_codes(adata: AnnData, name: str, rows: np.ndarray) -> np.ndarray:
-    """A code from 0 for each group. A sample without a value is a group of its own."""
-    codes = pd.factorize(levels(column(adata, name)).iloc[rows])[0]
-    return np.unique(np.where(codes < 0, -1 - np.arange(len(codes)), codes), return_inverse=True)[1]
+# Fewer samples than this may share a class by chance.
+_TELLING_SIZE = 5
 
 
 def factor(adata: AnnData, name: str, samples: pd.Index) -> np.ndarray:
@@ -31,42 +29,117 @@ def factor(adata: AnnData, name: str, samples: pd.Index) -> np.ndarray:
     return labels.to_numpy(dtype=str).astype(object)
 
 
-def _columns(adata: AnnData, name: str, samples: pd.Index) -> np.ndarray:
-    labels = levels(column(adata, name))[samples]
-    if labels.nunique() < 2:
-        raise ValueError(f"The covariate {name!r} does not vary among the labelled samples. Leave it out.")
-    values = pd.to_numeric(labels, errors="coerce").to_numpy(dtype=float)
+def _cells(adata: AnnData, name: str, samples: pd.Index) -> pd.Series:
+    """Numbers, or a categorical whose first level is the reference."""
+    source = column(adata, name)
+    labels = levels(source)[samples]
+    values = pd.to_numeric(labels, errors="coerce").astype(float)
     is_number = np.isfinite(values)
     if is_number.sum() == labels.notna().sum():
-        return values[:, None]
-    if len(np.unique(values[is_number])) > 10:
+        return values
+    if values[is_number].nunique() > 10:
         text = labels[~is_number].dropna()
         raise ValueError(
             f"The covariate {name!r} holds numbers, but sample {text.index[0]!r} has {text.iloc[0]!r}. "
             "Correct it, or leave the cell empty."
         )
-    return pd.get_dummies(factor(adata, name, samples)).to_numpy(dtype=float)
+    if labels.nunique() > 1:
+        factor(adata, name, samples)
+    order = labels[source[samples].sort_values().index].dropna().unique() if source.dtype == "category" else in_order(labels)
+    return labels.astype(pd.CategoricalDtype(order))
 
 
-def _repeats_outcome(columns: np.ndarray, study: Study) -> bool:
-    outcome, known = study.outcome, ~np.isnan(columns).any(axis=1)
-    copies = (outcome.values if outcome.kind == "survival" else outcome.design)[known]
+def _repeats_outcome(columns: np.ndarray, outcome: Outcome) -> bool:
+    known = ~np.isnan(columns).any(axis=1)
+    copies = (outcome.follow_up.values if outcome.follow_up else outcome.design)[known]
     copies = copies[:, copies.std(axis=0) > 0]
     design = np.c_[columns[known], np.ones(known.sum())]
     unexplained = (copies - design @ np.linalg.lstsq(design, copies)[0]).var(axis=0) / copies.var(axis=0)
     return bool((unexplained < 1e-4).any())
 
 
-def covariate_design(adata: AnnData, names: Sequence[str] | str, study: Study) -> np.ndarray:
-    """Numbers as they are, with missing values kept, and one indicator for each level of a factor."""
-    blocks = []
-    for name in [names] if isinstance(names, str) else names:
-        blocks.append(_columns(adata, name, study.samples))
-        times = time_columns(adata, study.params["time"]) if study.params["time"] else []
-        outcome_names = [cells.name for cells in (column(adata, study.params["target"]), *times)]
-        if column(adata, name).name in outcome_names or _repeats_outcome(blocks[-1], study):
+def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[str]) -> None:
+    """Refuse a covariate that tells two classes without error, and note a level that holds one class only."""
+    if len(outcome.classes) != 2:
+        return
+    cells, codes = cells.iloc[outcome.known], outcome.values[outcome.known]
+    by_class = [cells[codes == code].dropna() for code in (0, 1)]
+    if cells.dtype == "category":
+        sizes = pd.concat([part.value_counts() for part in by_class], axis="columns", ignore_index=True)
+        pure = sizes[(sizes.min(axis="columns") == 0) & (sizes.sum(axis="columns") >= _TELLING_SIZE)]
+        notes += [
+            f"The covariate {cells.name!r} partly separates the classes: all {row.sum():,} samples with {level!r} are "
+            f"{outcome.classes[row.idxmax()]!r}. Only the penalty keeps its weight finite."
+            for level, row in pure.iterrows()
+        ]
+        apart, how = not (sizes > 0).all(axis="columns").any(), "none of its levels holds both"
+    else:
+        lower, higher = sorted(by_class, key=pd.Series.mean)
+        apart, how = lower.max() < higher.min(), f"one has values up to {lower.max():g}, the other from {higher.min():g}"
+    if apart and min(map(len, by_class)) >= _TELLING_SIZE:
+        raise ValueError(
+            f"The covariate {cells.name!r} separates the classes completely: {how}. Its weight has no finite "
+            "estimate, and expression can add nothing to it. Leave it out."
+        )
+
+
+def covariate_table(
+    adata: AnnData,
+    names: Sequence[str] | str | None,
+    samples: pd.Index,
+    *,
+    outcome: Outcome,
+    params: Mapping[str, Any],
+    notes: list[str],
+) -> pd.DataFrame | None:
+    """Numbers and categoricals, with missing values kept. `params` names the target and the time."""
+    table = {}
+    for name in [] if names is None else [names] if isinstance(names, str) else names:
+        cells = _cells(adata, name, samples)
+        if cells.nunique() < 2:
+            raise ValueError(f"The covariate {name!r} does not vary among the labelled samples. Leave it out.")
+        times = time_columns(adata, params["time"]) if params["time"] else []
+        outcome_names = [source.name for source in (column(adata, params["target"]), *times)]
+        if cells.name in outcome_names or _repeats_outcome(design_matrix(cells.to_frame()), outcome):
             raise ValueError(
-                f"The covariate {name!r} is the target {study.params['target']!r}, its time, or a copy of "
-                "either, so it would give the answer away. Leave it out."
+                f"The covariate {name!r} is the target {params['target']!r}, its time, or a copy of either. It "
+                "separates the outcomes completely, and would give the answer away. Leave it out."
             )
-    return np.hstack(blocks)
+        _check_separation(cells, outcome, notes)
+        table[str(cells.name)] = cells
+    return pd.DataFrame(table) if table else None
+
+
+def _as_trained(cells: pd.Series, covariate: Covariate) -> pd.Series:
+    if not covariate.levels:
+        return numbers(cells)
+    labels = levels(cells)
+    spellings = {level.casefold(): level for level in covariate.levels} | {level: level for level in covariate.levels}
+    known = labels.map(lambda label: spellings.get(label, spellings.get(label.casefold())), na_action="ignore")
+    if (unseen := labels.notna() & known.isna()).any():
+        raise ValueError(
+            f"The covariate {covariate.name!r} has the level {labels[unseen].iloc[0]!r} in sample {unseen.idxmax()!r}, "
+            f"and the model was trained on {', '.join(map(repr, covariate.levels))}. Code it as in training."
+        )
+    return known.astype(pd.CategoricalDtype(covariate.levels))
+
+
+def trained_covariates(
+    adata: AnnData, model: JointModel, samples: pd.Index, *, allow_missing: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """A joint model's covariates for new samples, and notes."""
+    if absent := [name for name in model.names if not matching_columns(adata, name)]:
+        raise ValueError(
+            f"The joint model needs the covariate {' and '.join(map(repr, absent))}, and the samples have "
+            f"{', '.join(map(repr, adata.obs.columns[:20])) or 'no columns'}. Add it, or use `expression_only`."
+        )
+    table, notes = {}, []
+    for covariate in model.covariates:
+        table[covariate.name] = cells = _as_trained(column(adata, covariate.name)[samples], covariate)
+        if not (gaps := cells.isna()).any():
+            continue
+        fault = f"The covariate {covariate.name!r} is missing for {gaps.sum():,} of {len(gaps):,} samples, such as {gaps.idxmax()!r}"
+        if not (allow_missing or covariate.optional):
+            raise ValueError(f"{fault}. Fill it in, or use `allow_missing` to count it as its training mean.")
+        notes.append(f"{fault}, and there counts as its training mean.")
+    return pd.DataFrame(table), notes

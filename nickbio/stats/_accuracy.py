@@ -9,7 +9,7 @@ from scipy import special
 
 from ._cox import Z_95, clustered_variance
 from ._metrics import weight_below
-from ._outcome import Classes
+from ._outcome import Outcome
 
 Limits = tuple[float, float, float]
 """An estimate, and its 95% interval."""
@@ -42,7 +42,7 @@ def _around(value: float, variance: float) -> Limits:
 class Accuracy:
     """Figures of two classes, whose samples depend on one another within `clusters`."""
 
-    outcome: Classes
+    outcome: Outcome
     clusters: np.ndarray | None = None
 
     @cached_property

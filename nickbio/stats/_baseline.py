@@ -36,7 +36,7 @@ class Baseline:
         slope = np.clip(maximise([sets], 1), *_SLOPES)
         sets.move_to(slope)
         last = np.flatnonzero(np.diff(sets.times, append=np.inf))
-        percentiles = np.percentile(scores, np.arange(101))
+        percentiles = percentiles_of(scores)
         return cls(slope[0] / spread, center, sets.times[last], sets.hazard()[last], float(time.max()), percentiles)
 
     def probabilities(self, scores: np.ndarray) -> None:
@@ -48,6 +48,10 @@ class Baseline:
 
     def places(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         return risk_places(scores, self.percentiles, self.n_groups)
+
+
+def percentiles_of(scores: np.ndarray) -> np.ndarray:
+    return np.percentile(scores, np.arange(101))
 
 
 def risk_places(scores: np.ndarray, percentiles: np.ndarray, n_groups: int) -> dict[str, np.ndarray]:

@@ -8,15 +8,32 @@ from anndata import AnnData
 
 from ..evaluation._performance import notes_table
 from ..evaluation._samples import Contributions, Predictions
+from ..get._column import matching_columns
+from ..get._covariates import trained_covariates
+from ..models._signature import Signature
 from ..stats._scale import Scale
 from ._new_data import as_signature, lost_genes, scorable
 from ._store import stored
+
+
+def _covariates(
+    adata: AnnData, signature: Signature, expression_only: bool | None, *, allow_missing: bool
+) -> tuple[pd.DataFrame | None, list[str]]:
+    if (joint := signature.joint) is None or expression_only:
+        return None, []
+    names = ", ".join(map(repr, joint.names))
+    if expression_only is None and not any(matching_columns(adata, name) for name in joint.names):
+        return None, [f"These scores use expression alone. For the joint model, give `samples` with {names}."]
+    table, notes = trained_covariates(adata, joint, adata.obs_names, allow_missing=allow_missing)
+    return table, [f"These scores are the joint model's, of {names} and expression.", *notes]
 
 
 def predict(
     adata: AnnData,
     signature: Any,
     *,
+    at: float | None = None,
+    expression_only: bool | None = None,
     probes: Any = None,
     scale: Scale | None = None,
     allow_missing: bool = False,
@@ -34,12 +51,18 @@ def predict(
     ----------
     signature
         A `Signature`, the result of `analyze` or `short_signature`, or the path of a `signature.json`.
+    at
+        For survival, also give the `risk` of an event by this time, in the unit of training.
+    expression_only
+        Whether to leave out the covariates of a signature that was trained with some. By default its joint model
+        is used unless `.obs` has none of them.
     probes
         A mapping for `pp.collapse_probes`. The signature knows the probes of its own platform.
     scale
         The scale of the values, if it is not the training data's.
     allow_missing
         Score although genes of the signature are absent, up to 80% of its weight. One on ranks always does.
+        It also lets a covariate's empty cell count as the training mean.
 
     Returns
     -------
@@ -57,8 +80,13 @@ def predict(
     model = as_signature(signature)
     expression, notes = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
     lost, share = lost_genes(expression, model)
+    covariates, clinical_notes = _covariates(adata, model, expression_only, allow_missing=allow_missing)
     result = Predictions(
-        table=model.predict(expression), n_missing_genes=int(lost.sum()), weight_lost=share, notes=notes_table(notes)
+        table=model.predict(expression, covariates, at=at),
+        n_missing_genes=int(lost.sum()),
+        weight_lost=share,
+        notes=notes_table(notes + clinical_notes),
+        params={"at": at, "covariates": [] if covariates is None else list(covariates)},
     )
     return stored(adata, key_added, result, copy=copy)
 

@@ -1,6 +1,7 @@
-"""Validation of a frozen model on another cohort."""
+"""Validation of frozen models on another cohort."""
 
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,95 +10,117 @@ from anndata import AnnData
 
 from .. import get
 from .._formats import software_versions
-from ..evaluation._performance import notes_table
+from ..evaluation._frozen import Harmonization, recalibrated, timing
+from ..evaluation._patients import flow_table
 from ..evaluation._study import as_seed
-from ..evaluation._validation import (
-    HARMONIZATIONS,
-    Harmonization,
-    Validation,
-    external_performance,
-    harmonized,
-)
-from ..get._direction import means_well, negative_then_positive
-from ..get._levels import levels
+from ..evaluation._validation import NewCohort, Validation, require_scorable
+from ..get._column import matching_columns
+from ..get._covariates import covariate_table, trained_covariates
+from ..get._design import Column, donor_groups, with_repeats, within_batches
 from ..get._target import Target
+from ..io._outside import Outside
 from ..models._signature import Signature
-from ..stats._outcome import Classes, Outcome
+from ..stats._missing import standardised
+from ..stats._outcome import Outcome
 from ..stats._scale import Scale
-from ._duplicates import shared_patients
-from ._log_values import log_values
-from ._new_data import check_levels, gene_expression, lost_genes, signature_columns
+from ._applied import Applied, applied, overlap_notes, read_signatures, training_fields
+from ._new_data import signature_columns
 from ._store import stored
+from ._trained_outcome import aligned, check_direction, like_training
 
 
-def _like_training(adata: AnnData, target: Target, signature: Signature) -> Target:
-    """Where the cohort has the event column or the two levels of training, they mean the same here."""
-    trained_as = signature.provenance
-    if target.time and target.positive is None and target.negative is None and target.target == trained_as["target"]:
-        return replace(target, positive=trained_as["positive"], negative=trained_as["negative"])
-    found = set(levels(get.column(adata, target.target)).dropna().str.casefold())
-    trained = [name.casefold() for name in signature.classes]
-    if target != Target(target.target) or len(trained) != 2 or trained[1] not in found:
-        return target
-    if means_well(target.target, trained[1]) != means_well(trained_as["target"], trained[1]):
-        return target
-    if trained[0] not in found:
-        return replace(target, positive=signature.classes[1]) if trained[0] == f"not {trained[1]}" else target
-    return replace(target, negative=signature.classes[0], positive=signature.classes[1])
+def _outcome(adata: AnnData, wanted: Target, sources: list[Outside]) -> tuple[np.ndarray, Outcome]:
+    """The labelled rows and their outcome, for which a high score of every signature must mean the same."""
+    rows, read, _ = wanted.read(adata)
+    outcomes = [aligned(read, source.signature) for source in sources]
+    for source, outcome in zip(sources, outcomes, strict=True):
+        check_direction(outcome, source.signature, wanted)
+        trained = source.signature.classes
+        opposed = len(trained) == 2 and [name.casefold() for name in trained[::-1]] == [name.casefold() for name in outcome.classes]
+        if source is not sources[0] and (opposed or outcome.classes != outcomes[0].classes):
+            raise ValueError(
+                f"{source.name} predicts {trained}, and is compared on {list(outcomes[0].classes)}. Train every "
+                "signature with the same classes and the same positive one."
+            )
+    return rows, outcomes[0]
 
 
-def _check_direction(outcome: Outcome, signature: Signature, target: Target) -> None:
-    """Two classes under other names than in training must run from negative to positive on both sides."""
-    if len(outcome.classes) != 2 or target.positive is not None or target.negative is not None:
-        return
-    pairs = [list(outcome.classes), *([signature.classes] if signature.classes else [])]
-    unclear = any(negative_then_positive(pd.Series(pair)) != (pair, True) for pair in pairs)
-    trained_well = bool(signature.classes) and means_well(signature.provenance["target"], signature.classes[-1])
-    opposed = means_well(target.target, outcome.classes[1]) != trained_well
-    if opposed or (unclear and pairs[0] != signature.classes):
-        meaning = repr(signature.classes[1]) if signature.classes else "a high risk or value"
-        raise ValueError(
-            f"A high score stands for {meaning}, and it is not clear which of {pairs[0]} means that here. "
-            "Name it with `positive`."
+def _outcome_notes(adata: AnnData, wanted: Target, left_out: np.ndarray, outcome: Outcome, signature: Signature) -> list[str]:
+    """Read without the training patients, so that the counts are those of the samples scored."""
+    notes = wanted.read(AnnData(obs=adata.obs.drop(adata.obs_names[left_out])))[2]
+    if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
+        notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
+    if len(outcome.classes) > 2:
+        notes = [note for note in notes if len(set(outcome.values)) > 2 or "positive class" not in note]
+        absent = [repr(name) for code, name in enumerate(outcome.classes) if code not in outcome.values]
+        notes += [f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes."] * bool(absent)
+    return notes
+
+
+def _design(
+    adata: AnnData, rows: np.ndarray, outcome: Outcome, main: Applied, *, target: str, groups: Column, batch: Column
+) -> tuple[Outcome, np.ndarray, dict[str, Any], list[str]]:
+    """The outcome within the batches that track it, the patients, their columns, and notes."""
+    ignored = [str(get.column(adata, target).name)]
+    codes, donors, _ = donor_groups(adata, rows, groups, ignored=ignored)
+    if groups is not False:
+        values = standardised(signature_columns(main.expression, main.signature).iloc[rows]).fillna(0).to_numpy()
+        codes = with_repeats(codes, values, adata.obs_names[rows])[0]
+    outcome, batches, notes = within_batches(adata, rows, batch, outcome, codes, ignored=ignored)
+    if (n_patients := len(np.unique(codes))) < len(rows):
+        by = f"by {' or '.join(map(repr, donors))} and " * bool(donors)
+        notes.append(
+            f"The {len(rows):,} samples come from {n_patients:,} patients, told {by}by their expression, and the "
+            "intervals allow for that; `groups=False` turns this off."
         )
+    return outcome, codes, {"group_columns": donors, "batch_columns": batches}, notes
 
 
-def _aligned(outcome: Outcome, signature: Signature) -> Outcome:
-    """A single score ranks any outcome but several classes, which must be the trained ones."""
-    trained = pd.Index([name.casefold() for name in signature.classes])
-    codes = trained.get_indexer([name.casefold() for name in outcome.classes])
-    if len(trained) > 2 and sorted(codes) == list(range(len(trained))):
-        return Classes(codes[outcome.values], tuple(signature.classes))
-    if max(len(trained), len(codes)) > 2 or (outcome.kind == "continuous" != signature.kind):
-        raise ValueError(
-            f"The model predicts {signature.classes or signature.kind}, and the new target is "
-            f"{list(outcome.classes) or outcome.kind}. Give the same kind of target with the same classes, or "
-            "train on the classes that both cohorts have."
-        )
-    return outcome
+def _joint_covariates(adata: AnnData, signature: Signature, samples: pd.Index) -> tuple[pd.DataFrame | None, list[str]]:
+    """Covariates that do not fit the joint model leave the signature itself to be validated."""
+    if signature.joint is None:
+        return None, []
+    try:
+        return trained_covariates(adata, signature.joint, samples, allow_missing=True)
+    except ValueError as error:
+        return None, [f"Warning: the joint model was not validated. {error}"]
+
+
+def _comparison(scored: NewCohort, models: list[Applied], rows: np.ndarray) -> pd.DataFrame | None:
+    if len(models) == 1:
+        return None
+    about = [[one.source.name, int((~one.lost).sum()), one.weight_lost] for one in models]
+    table = scored.compared({one.source.name: one.scores[rows] for one in models})
+    return pd.DataFrame(about, columns=["signature", "n_genes", "weight_lost"]).join(table)
 
 
 def validate(
     adata: AnnData,
     target: str,
-    training: AnnData,
+    training: Any,
     *,
     analysis_key: str = "analyze",
     harmonize: Harmonization | None = None,
     keep_overlap: bool = False,
+    covariates: Sequence[str] | None = None,
+    at: float | None = None,
+    cohort_name: str | None = None,
     probes: Any = None,
     scale: Scale | None = None,
     positive: Any = None,
     negative: Any = None,
     time: str | None = None,
     horizon: float | None = None,
+    time_unit: str | None = None,
     continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
     layer: str | None = None,
     rng: Any = 0,
     key_added: str = "validate",
     copy: bool = False,
 ) -> AnnData | None:
-    """Score the frozen model of an analysis on another cohort or platform.
+    """Score a frozen model on another cohort or platform, or compare several on the same patients.
 
     A gene that the cohort lacks counts as its training mean. The result gives the share of the weight
     lost that way, and more than 80% is refused. The interval is a bootstrap over patients. The other
@@ -106,16 +129,22 @@ def validate(
     Parameters
     ----------
     training
-        The AnnData that `analyze` ran on, or its `data.h5ad`. Its expression shows which patients it shares
-        with `adata`.
+        The AnnData that `analyze` ran on or the folder that it wrote, whose expression shows which patients it
+        shares with `adata`. Or, without that check, a `Signature`, a result that holds one, a `signature.json`, or
+        a published table of `gene` and `weight`. Of a list or a dictionary of these, the first is validated in
+        full and the others are compared with it.
     analysis_key
         The `key_added` of that analysis.
     harmonize
         `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
         `"none"` leaves it. None sees the outcome. The first two assume a similar mix of patients. The default
-        is `"zscore"`, or `"none"` for a signature on ranks.
+        is `"zscore"`, or `"none"` for a signature on ranks. A published table always scores z-scores.
     keep_overlap
         Also score the training patients, which flatters the model.
+    covariates
+        Columns of `.obs` to describe the patients by and to adjust the hazard ratio for; by default those of training.
+    cohort_name
+        What the report calls this cohort.
 
     Returns
     -------
@@ -129,50 +158,57 @@ def validate(
     >>> nb.get.result(new, "validate").auc > 0.7
     True
     """
-    analysis, seed = get.result(training, analysis_key), as_seed(rng)
-    signature = analysis.signature
-    wanted = _like_training(adata, Target(target, positive, negative, time, horizon, continuous), signature)
-    rows, outcome, notes = wanted.read(adata)
-    outcome = _aligned(outcome, signature)
-    _check_direction(outcome, signature, wanted)
-    if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
-        notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
+    sources, seed = read_signatures(training, analysis_key), as_seed(rng)
+    signature = sources[0].signature
+    wanted = like_training(adata, Target(target, positive, negative, time, horizon, continuous, time_unit), signature)
+    labelled, outcome = _outcome(adata, wanted, sources)
+    models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
+    main, unchecked = models[0], [note for one in models for note in overlap_notes(one)]
 
-    ranks = signature.preparation.normalization == "ranks"
-    harmonize = harmonize or ("none" if ranks else "zscore")
-    expression, prepared = gene_expression(
-        adata, signature, probes=probes, scale=scale, layer=layer, exact=harmonize == "none"
-    )
-    notes += prepared
-    lost, weight_lost = lost_genes(expression, signature)
-    theirs = log_values(training, layer=analysis.params["layer"], scale="ranks" if ranks else "auto")[0]
-    pairs = shared_patients(expression, theirs).table
-    trained_on = analysis.cross_validation.predictions["sample"]
-    pairs = pairs[pairs["match"].isin(trained_on) & pairs["sample"].isin(adata.obs_names[rows])]
-    new = keep_overlap | ~np.isin(adata.obs_names[rows], pairs["sample"])
-    n_overlap = int((~new).sum())
-
-    expression = harmonized(signature_columns(expression, signature), signature, harmonize)
-    if harmonize == "none":
-        check_levels(expression, signature, "Set `harmonize` to 'zscore'.")
+    found = [one.pairs for one in models if one.pairs is not None]
+    pairs = pd.concat(found) if found else pd.DataFrame({"sample": [], "training_sample": [], "correlation": []})
+    pairs = pairs[pairs["sample"].isin(adata.obs_names[labelled])].drop_duplicates(["sample", "training_sample"])
+    new = keep_overlap | ~adata.obs_names[labelled].isin(pairs["sample"])
+    rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
+    require_scorable(outcome[new], "the new cohort", n_overlap)
+    notes = [*get.steps(adata)["detail"], *_outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
+    notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked
     fate = "were scored all the same" if keep_overlap else "were left out"
-    notes += [
-        HARMONIZATIONS[harmonize],
-        f"{lost.sum():,} of the signature's {len(lost):,} genes, with {weight_lost:.0%} of its weight, are missing "
-        "and count as their training mean.",
-        f"{pairs['sample'].nunique():,} samples match training patients, and {fate}.",
-    ]
-    settings = {"harmonize": harmonize, "rng": seed, "training": signature.provenance}
+    notes += [f"{pairs['sample'].nunique():,} samples match training patients, and {fate}."] * bool(found)
+
+    outcome, codes, columns, design_notes = _design(adata, rows, outcome[new], main, target=target, groups=groups, batch=batch)
+    when = timing(signature, outcome, at, time_unit)
+    scored = NewCohort(samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=time_unit, seed=seed)
+    params = asdict(wanted)
+    for_joint, joint_notes = _joint_covariates(adata, signature, samples)
+    notes += design_notes + joint_notes + ([when.note] if when.note else [])
+    if covariates is None:
+        names = [name for name in signature.provenance.get("covariates", []) if matching_columns(adata, name)]
+        covariates = [name for name in names if get.column(adata, name)[samples].nunique() > 1]
+    table = covariate_table(adata, covariates, samples, outcome=outcome, params=params, notes=notes)
+    own, joint = scored.held_out(signature, main.scores[rows], table), {}
+    if signature.joint is not None and for_joint is not None:
+        own, joint = scored.with_joint(own, signature.joint, for_joint)
+
+    settings = columns | {"harmonize": main.method, "rng": seed, "training": signature.provenance}
+    settings |= {"covariates": [] if table is None else list(table), "joint_covariates": list(for_joint) if joint else []}  # type: ignore[arg-type]
+    settings |= {"frozen_groups": bool(signature.baseline or signature.calibration), "versions": software_versions()}
+    levels = signature_columns(main.expression, signature)
     result = Validation(
-        **external_performance(signature, expression.iloc[rows[new]], outcome[new], n_overlap=n_overlap, seed=seed),
-        notes=notes_table([*get.steps(adata)["detail"], *notes]),
+        **own.performance(notes) | joint | training_fields(sources[0]),
+        **{outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()},
+        n_samples=len(rows),
+        flow=flow_table(adata.n_obs, len(labelled), len(rows) if found and not keep_overlap else None),
         n_overlap=n_overlap,
-        overlap=pairs.rename(columns={"match": "training_sample"}),
-        n_genes=int((~lost).sum()),
-        n_missing_genes=int(lost.sum()),
-        weight_lost=weight_lost,
-        training_score=analysis.cross_validation.score,
-        training_metric=analysis.metric,
-        params=asdict(wanted) | settings | {"versions": software_versions()},
+        overlap=pairs.reset_index(drop=True),
+        overlap_checked=not unchecked,
+        cohort=cohort_name,
+        cohort_wide=main.method != "none",
+        n_genes=int((~main.lost).sum()),
+        n_missing_genes=int(main.lost.sum()),
+        weight_lost=main.weight_lost,
+        comparison=_comparison(scored, models, rows),
+        recalibrated=recalibrated(main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params),
+        params=params | settings,
     )
     return stored(adata, key_added, result, copy=copy)

@@ -1,0 +1,99 @@
+"""What a clinical study asks of an analysis: covariates, a time, a threshold, risk groups, and models that keep them."""
+
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..models._clinical import Covariate, JointModel, Regression, design_matrix, split_calibration
+from ..models._contract import Prediction
+from ..models._signature import Signature
+from ..stats._baseline import GROUP_NAMES, Baseline
+from ..stats._outcome import Outcome, Survival
+from ..stats._times import reporting_time
+from ._performance import Performance
+from ._plan import Plan
+from ._study import Study
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Clinical:
+    """The arguments of `tl.analyze`, with the covariates as a table of numbers and categoricals."""
+
+    covariates: pd.DataFrame | None = None
+    at: float | None = None
+    sensitivity: float | None = None
+    risk_groups: int = 2
+
+    def checked(self, study: Study) -> "Clinical":
+        """Refuse what does not suit the outcome, and choose the time if none is given."""
+        if self.sensitivity is not None:
+            if not (isinstance(self.sensitivity, Real) and 0 < self.sensitivity <= 1):
+                raise ValueError(f"`sensitivity` is {self.sensitivity!r}. Give a share above 0 and up to 1, such as 0.9.")
+            if len(study.outcome.classes) != 2:
+                raise ValueError("`sensitivity` needs two classes. Make them with `positive` or `horizon`.")
+        if self.risk_groups not in GROUP_NAMES or (self.risk_groups != 2 and not isinstance(study.outcome, Survival)):
+            raise ValueError(f"`risk_groups` is {self.risk_groups!r}. Use 2 or 3, with `time` and without `horizon`.")
+        return replace(self, at=reporting_time(study.outcome, self.at, study.params.get("time_unit")))
+
+    @property
+    def params(self) -> dict[str, Any]:
+        names = [] if self.covariates is None else list(self.covariates.columns)
+        return {"covariates": names, "sensitivity": self.sensitivity, "risk_groups": int(self.risk_groups)}
+
+
+def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | None = None) -> list[Prediction]:
+    """Cross-validate a lightly penalised model of a few columns, to which `folds` add the expression score.
+
+    The training samples enter with their inner out-of-fold scores: their fitted ones would look far too
+    good beside the covariates (Tibshirani and Efron 2002).
+    """
+    predictions = []
+    for k, (train, test) in enumerate(plan.splits):
+        known, new = design[train], design[test]
+        if folds is not None:
+            known, new = np.c_[known, folds[k].inner_scores], np.c_[new, folds[k].scores]
+        model = Regression.fit(known, plan.outcome[train])
+        scores, calibration = model.scores(new), model.calibration(known, plan.outcome[train])
+        predictions.append(Prediction(scores, calibration and calibration.probabilities(scores), calibration=calibration))
+    return predictions
+
+
+def joint_model(
+    clinical: Clinical, outcome: Outcome, inner_scores: np.ndarray, threshold: float | None
+) -> JointModel | None:
+    """Fitted on all samples, as `regression_folds` does in each fold."""
+    if clinical.covariates is None:
+        return None
+    alone = design_matrix(clinical.covariates)
+    both = Regression.fit(design := np.c_[alone, inner_scores], outcome)
+    fitted = both.calibration(design, outcome)
+    return JointModel(
+        covariates=[Covariate.of(cells) for _, cells in clinical.covariates.items()],
+        both=both,
+        alone=Regression.fit(alone, outcome),
+        threshold=threshold,
+        **split_calibration(grouped(fitted, clinical.risk_groups)),
+    )
+
+
+def grouped(calibration: Any, n_groups: int) -> Any:
+    return replace(calibration, n_groups=int(n_groups)) if isinstance(calibration, Baseline) else calibration
+
+
+def with_estimates(signature: Signature, measures: pd.DataFrame, at: float | None = None) -> Signature:
+    """A signature that carries its cross-validated figures, to stand beside those of a validation."""
+    limits = measures.set_index("measure").astype(object)
+    estimates = limits.where(limits.notna(), None).T.to_dict("list")
+    return replace(signature, provenance=signature.provenance | {"estimates": estimates, "at": at})
+
+
+def for_the_clinic(
+    signature: Signature, inner_scores: Any, outcome: Outcome, clinical: Clinical, performance: Performance
+) -> Signature:
+    """The signature with the threshold that the performance is stated at, and with its joint model."""
+    joint = joint_model(clinical, outcome, inner_scores, performance.joint and performance.joint.threshold)  # type: ignore[arg-type]
+    signature = replace(signature, threshold=performance.threshold, joint=joint)
+    return with_estimates(signature, performance.measures, performance.at)

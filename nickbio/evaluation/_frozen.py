@@ -1,0 +1,143 @@
+"""Applying a saved model to a cohort that has outcomes, and fitting its risks to that cohort."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ..models._clinical import JointModel, split_calibration
+from ..models._signature import Signature, prediction_table
+from ..stats._accuracy import Accuracy
+from ..stats._baseline import GROUP_NAMES, Baseline, check_time, percentiles_of, risk_places
+from ..stats._calibration import Calibration
+from ..stats._missing import standardised
+from ..stats._outcome import Outcome, Survival
+from ..stats._times import conversion, reporting_time
+from ._clinical import grouped
+
+Harmonization = Literal["zscore", "center", "none"]
+
+HARMONIZATIONS = {
+    "zscore": "Each gene was shifted and scaled to its mean and spread in training, without the outcomes.",
+    "center": "Each gene was shifted to its mean in training, without the outcomes.",
+    "none": "The values were not harmonised with the training cohort.",
+}
+
+
+def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
+    """Move each of the signature's genes, the columns here, onto its training distribution."""
+    if method not in HARMONIZATIONS:
+        raise ValueError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
+    if method == "none":
+        return expression
+    scaling = signature.spread if method == "zscore" else 1.0
+    return standardised(expression, scale=method == "zscore") * scaling + signature.center
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The time that a validation's risks refer to."""
+
+    at: float | None
+    trained_at: float | None = None
+    """The same in the training cohort's unit, if the signature can give a risk by then."""
+    note: str | None = None
+
+
+def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str | None) -> Timing:
+    """By default the time of the training cohort's figures, if enough of this cohort is followed so long."""
+    own = reporting_time(outcome, at, unit)
+    if (baseline := signature.baseline) is None or (follow_up := outcome.follow_up) is None:
+        return Timing(own)
+    longest, trained_unit = follow_up.time.max(), signature.provenance.get("time_unit")
+    if (factor := conversion(unit, longest, trained_unit, baseline.follow_up)) is None:
+        return Timing(
+            own,
+            note=f"No risks are predicted: follow-up runs to {longest:g} here and to {baseline.follow_up:g} in "
+            "training, which looks like another unit. State the `time_unit` of both.",
+        )
+    if at is not None:
+        check_time(at, baseline.follow_up / factor, "the training cohort's", unit)
+    elif isinstance(outcome, Survival):
+        trained = (signature.provenance.get("at") or np.nan) / factor
+        suits = outcome.time[outcome.event].min() <= trained <= np.quantile(outcome.time, 0.9)
+        own = trained if suits else reporting_time(outcome, None, unit, limit=baseline.follow_up / factor)
+    if own is None or own > baseline.follow_up / factor:
+        return Timing(own, note="No risks are predicted, because the training cohort was not followed so long.")
+    return Timing(own, own * factor)
+
+
+def gives_probabilities(model: Signature | JointModel, outcome: Outcome) -> bool:
+    return model.calibration is not None and bool(outcome.classes)
+
+
+def frozen_predictions(
+    model: Signature | JointModel, scores: np.ndarray, samples: pd.Index, outcome: Outcome, trained_at: float | None
+) -> pd.DataFrame:
+    """What the model says of this outcome. Only a model without cut-offs of its own is split at the median here."""
+    probabilities = model.calibration.probabilities(scores) if model.calibration else None
+    table = prediction_table(samples, scores, probabilities, outcome.classes, model.threshold)
+    if model.baseline and trained_at is not None:
+        table["probability" if outcome.classes else "risk"] = model.baseline.risk(scores, trained_at)
+    if not isinstance(outcome, Survival):
+        return table
+    if probabilities is not None:
+        return table.assign(risk_group=np.take(GROUP_NAMES[2], probabilities[:, 1] > model.threshold))
+    places = model.baseline.places(scores) if model.baseline else risk_places(scores, percentiles_of(scores), 2)
+    return table.assign(**places)
+
+
+def _on_these_levels(signature: Signature, expression: pd.DataFrame, method: Harmonization) -> Signature:
+    """A signature that gives each sample by itself the score that it has after harmonisation."""
+    if method == "none":
+        return signature
+    spread = expression.std(ddof=0).to_numpy()
+    kept = np.flatnonzero(spread > 1e-9)
+    scaling = signature.spread[kept] / spread[kept] if method == "zscore" else 1.0
+    moved = replace(
+        signature,
+        genes=expression.columns[kept].tolist(),
+        weights=signature.weights[:, kept] * scaling,
+        center=expression.mean().to_numpy()[kept],
+        spread=spread[kept],
+    )
+    return moved.with_training_range(expression.to_numpy()[:, kept])
+
+
+def _logistic_calibration(outcome: Any, scores: np.ndarray) -> Calibration:
+    """The likeliest positive slope, or Platt's if the classes separate; and the offset that gives the observed rate."""
+    accuracy, ones, centred = Accuracy(outcome), np.ones_like(scores), scores - scores.mean()
+    slope = accuracy.logistic(np.c_[centred, ones])[0][0]
+    slope = slope if slope > 0 else outcome.calibrate(centred).slope
+    return Calibration(slope, np.array([accuracy.logistic(ones, slope * centred[:, 0])[0][0] - slope * scores.mean()]))
+
+
+def recalibrated(
+    signature: Signature,
+    expression: pd.DataFrame,
+    method: Harmonization,
+    *,
+    scores: np.ndarray,
+    outcome: Outcome,
+    params: dict[str, Any],
+) -> Signature | None:
+    """The same ranking of patients, with the gene levels of this cohort and the risks of its scored samples."""
+    if not (len(outcome.classes) == 2 or isinstance(outcome, Survival)):
+        return None
+    threshold, fitted = outcome.threshold, None
+    if outcome.classes:
+        fitted = _logistic_calibration(outcome, scores)
+        if wanted := signature.provenance.get("sensitivity"):
+            threshold = Accuracy(outcome).threshold_for(wanted, fitted.probabilities(scores)[:, 1])
+    n_groups = (signature.baseline or Baseline).n_groups
+    trained = {name: value for name, value in signature.provenance.items() if name not in ("estimates", "at")}
+    return replace(
+        _on_these_levels(signature, expression, method),
+        kind=outcome.kind,
+        classes=list(outcome.classes),
+        threshold=threshold,
+        joint=None,
+        provenance=trained | params | {"covariates": [], "recalibrated_on": len(outcome)},
+        **split_calibration(fitted or grouped(outcome.calibrate(scores), n_groups)),
+    )

@@ -1,0 +1,50 @@
+"""Units of follow-up, and the round times at which to report."""
+
+import numpy as np
+
+from ._baseline import check_time
+from ._outcome import Outcome, Survival
+
+_DAYS = {"d": 1.0, "w": 7.0, "mo": 365.25 / 12, "y": 365.25}
+_STEPS = {"d": [1, 7, 30, 90, 180, 365, 730, 1825], "mo": [1, 3, 6, 12, 24, 60]}
+_MAX_TIMES = 8
+# Studies differ in length, but seldom as much as years do from months.
+_SUSPECT_RATIO = 5
+
+
+def _unit(words: str | None) -> str | None:
+    return next((start for start in _DAYS if (words or "").strip().lower().startswith(start)), None)
+
+
+def round_times(outcome: Survival, unit: str | None) -> np.ndarray:
+    """A few evenly spaced times, from the first event until only a tenth of the samples are still followed."""
+    last = float(np.quantile(outcome.time, 0.9))
+    decimal = np.outer(10.0 ** np.arange(-9, 18), [1, 2, 5]).ravel()
+    steps = [*_STEPS.get(_unit(unit) or "", []), *decimal] if last > 2 else decimal
+    step = next(step for step in steps if last / step < _MAX_TIMES + 1)
+    times = np.round(step * np.arange(1, last // step + 1), 9)
+    return times[(times >= outcome.time[outcome.event].min()) & (times < outcome.time.max())]
+
+
+def reporting_time(outcome: Outcome, at: float | None, unit: str | None, *, limit: float = np.inf) -> float | None:
+    """The time that risks refer to: the horizon, `at`, or the round time up to `limit` nearest the median one."""
+    if not isinstance(outcome, Survival):
+        horizon = getattr(outcome, "horizon", None)
+        if at not in (None, horizon):
+            raise ValueError(f"`at` is {at!r}, which needs follow-up times in `time` and no `horizon`. Leave it out.")
+        return horizon
+    if at is None:
+        times = round_times(outcome, unit)
+        return min(times[times <= limit].tolist(), key=lambda time: abs(time - np.median(outcome.time)), default=None)
+    check_time(at, outcome.time.max(), "this cohort's", unit)
+    if at < (first := outcome.time[outcome.event].min()):
+        raise ValueError(f"No sample has an event by the time {at:g}; the first is at {first:g}. Raise `at`.")
+    return float(at)
+
+
+def conversion(unit: str | None, longest: float, trained_unit: str | None, trained_longest: float) -> float | None:
+    """How many of the training cohort's units make one of this cohort's; `None` if they are unstated and look unlike."""
+    if (own := _unit(unit)) and (trained := _unit(trained_unit)):
+        return _DAYS[own] / _DAYS[trained]
+    alike = trained_longest / _SUSPECT_RATIO < longest < trained_longest * _SUSPECT_RATIO
+    return 1.0 if alike or (unit and unit == trained_unit) else None

@@ -1,0 +1,152 @@
+"""One signature on a whole new cohort: its scores, its missing genes, and the patients that it has seen."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from .. import get, io
+from ..evaluation._frozen import HARMONIZATIONS, Harmonization, harmonized
+from ..get._matrices import matrix
+from ..io._outside import Outside, read_outside
+from ..models._preparation import Preparation
+from ..models._signature import Signature
+from ..stats._fingerprint import shared_share
+from ..stats._missing import filled
+from ..stats._scale import detect_scale
+from ._new_data import check_levels, gene_expression, lost_genes, signature_columns
+from ._trained_outcome import target_words
+from ._training_patients import training_patients
+
+_SAVED_NAMES = ("signature.json", "short_signature.json")
+
+
+def _with_its_folder(source: Outside, path: Path) -> Outside:
+    """Name it without the folders above it, which may be private; and find the data of its own analysis."""
+    path = path.resolve()
+    if path.name not in (*_SAVED_NAMES, "recalibrated_signature.json"):
+        return replace(source, name=path.name)
+    data, main = path.with_name("data.h5ad"), path.with_name("signature.json")
+    own = path.name in _SAVED_NAMES and data.is_file() and main.is_file()
+    return replace(source, name=f"{path.parent.name}/{path.name}", training=data if own else None)
+
+
+def read_signatures(training: Any, analysis_key: str = "analyze") -> list[Outside]:
+    """From one source, a list of them, or a mapping from their names."""
+    given = list(training.values()) if isinstance(training, Mapping) else training
+    given, sources = given if isinstance(given, list | tuple) else [given], []
+    if not given:
+        raise ValueError("`training` is empty. Give an analysis, a signature, or a table of `gene` and `weight`.")
+    for k, one in enumerate(given):
+        source = read_outside(one, name=f"signature {k + 1}" if len(given) > 1 else "the signature", analysis_key=analysis_key)
+        source = _with_its_folder(source, Path(one)) if isinstance(one, str | os.PathLike) else source
+        name = str(list(training)[k]) if isinstance(training, Mapping) else source.name
+        sources.append(replace(source, name=f"{name} ({k + 1})" if name in [one.name for one in sources] else name))
+    return sources
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Applied:
+    source: Outside
+    signature: Signature
+    """With the preparation that this cohort needed."""
+    method: Harmonization
+    expression: pd.DataFrame
+    """Of all genes, before harmonisation."""
+    scores: np.ndarray
+    lost: np.ndarray
+    weight_lost: float
+    pairs: pd.DataFrame | None
+    """The training patients, if that could be checked."""
+    notes: list[str]
+
+
+def _preparation(adata: AnnData, source: Outside, scale: str | None, layer: str | None) -> Preparation:
+    trained = source.signature.preparation
+    if source.published:
+        return Preparation(scale=scale if scale not in (None, "auto") else detect_scale(matrix(adata, layer)))
+    if scale in (None, "auto", "ranks", trained.scale) or trained.normalization == "ranks":
+        return trained
+    return replace(trained, scale=scale, looks_like=None, normalization="none", reference={}, n_counted=0)
+
+
+def applied(
+    adata: AnnData, source: Outside, *, harmonize: Harmonization | None, probes: Any, scale: Any, layer: str | None
+) -> Applied:
+    signature = replace(source.signature, preparation=_preparation(adata, source, scale, layer))
+    method = harmonize or ("none" if signature.preparation.normalization == "ranks" else "zscore")
+    if source.published or signature.cohort_wide:
+        method = "zscore"
+    expression, notes = gene_expression(
+        adata,
+        signature if source.published else source.signature,
+        probes=probes,
+        scale=scale,
+        layer=layer,
+        exact=method == "none",
+    )
+    lost, weight_lost = lost_genes(expression, signature)
+    moved = harmonized(signature_columns(expression, signature), signature, method)
+    if method == "none":
+        check_levels(moved, signature, "Set `harmonize` to 'zscore'.")
+    notes += [
+        "The score is the weighted sum of this cohort's z-scores." if source.published else HARMONIZATIONS[method],
+        f"{lost.sum():,} of the signature's {len(lost):,} genes, with {weight_lost:.0%} of its weight, are missing "
+        f"and count as {'0' if source.published else 'their training mean'}.",
+    ]
+    return Applied(
+        source=source,
+        signature=signature,
+        method=method,
+        expression=expression,
+        scores=signature.scores(moved),
+        lost=lost,
+        weight_lost=weight_lost,
+        pairs=None if source.training is None else training_patients(expression, source),
+        notes=notes,
+    )
+
+
+def overlap_notes(one: Applied) -> list[str]:
+    """What could not be checked, and whether the cohort as a whole resembles one that trained the signature."""
+    if one.pairs is not None and not one.signature.provenance.get("borrowed"):
+        return []
+    if one.pairs is not None:
+        return [f"Overlap with the cohorts that {one.source.name} borrowed from could not be checked."]
+    remedy = "" if one.source.published else " Give the folder of its analysis to have them left out."
+    notes = [f"Overlap with the training patients of {one.source.name} could not be checked.{remedy}"]
+    prints, values = one.signature.fingerprints, one.expression
+    if any(shared_share(fingerprint, filled(values.to_numpy()), values.columns) > 0.4 for fingerprint in prints):
+        notes.append(f"Warning: many of these samples seem to have trained {one.source.name}, which flatters it.")
+    return notes
+
+
+def training_fields(source: Outside) -> dict[str, Any]:
+    """What a `Validation` says of the model and of its training cohort."""
+    trained = source.signature.provenance
+    found = {
+        "signature_name": source.name,
+        "model": "published" if source.published else trained.get("model"),
+        "training_target": target_words(source.signature),
+        "training_n_samples": trained.get("n_samples"),
+        "training_at": trained.get("at"),
+    }
+    estimates = trained.get("estimates")
+    if source.training is not None:
+        data = source.training if isinstance(source.training, AnnData) else io.read_expression(source.training)
+        analysis = get.result(data, source.analysis_key)
+        found["training_characteristics"] = analysis.cross_validation.characteristics
+        if estimates is None:
+            is_main = len(analysis.signature.genes) == len(source.signature.genes)
+            own = analysis.cross_validation if is_main else analysis.short_signature
+            estimates = own and {own.metric: [own.score, *own.ci]}
+    if estimates:
+        table = pd.DataFrame.from_dict(estimates, orient="index", columns=["value", "low", "high"], dtype=float)
+        found |= {"training_metric": table.index[0], "training_score": float(table["value"].iloc[0])}
+        found["training_measures"] = table.rename_axis("measure").reset_index()
+    return found
