@@ -8,15 +8,36 @@ from typer import Argument, Option
 from . import _options as o
 from ._command import Without
 
+_RECALIBRATED = "recalibrated_signature.json"
+
+
+def _cohort_name(source: str) -> str:
+    """The file's name, with its folder's if many a cohort's file is called so."""
+    path = Path(source).absolute()
+    is_usual = path.name.lower().startswith(("expr", "data.", "counts.", "matrix.")) and path.is_file()
+    return f"{path.parent.name}/{path.name}" if is_usual else path.name
+
 
 def validate(
-    analysis: Annotated[Path, Argument(help="The folder that `nickbio analyze` wrote.")],
+    signatures: Annotated[
+        list[Path],
+        Argument(
+            metavar="SIGNATURE...",
+            help="A folder of `nickbio analyze`, a signature.json, or a table of gene and weight. Several are compared.",
+        ),
+    ],
     data: o.Source,
     outcome: o.Outcome,
     preparation: Annotated[o.Preparation, Without({"collapse"})],
     *,
     out: o.Folder,
     force: o.Force = False,
+    covariates: Annotated[
+        list[str] | None, Option(help="Columns, as A,B, to adjust the hazard ratio for; by default those of training.")
+    ] = None,
+    at: o.At = None,
+    groups: Annotated[str | None, Option(help="A column of patients with several samples, or `none`.")] = None,
+    batch: Annotated[str | None, Option(help="A batch column to check for confounding, or `none`.")] = None,
     harmonize: Annotated[
         Literal["zscore", "center", "none"] | None,
         Option(help="Move each gene to its training mean and spread (usual), its mean only, or not."),
@@ -24,23 +45,29 @@ def validate(
     keep_overlap: Annotated[bool, Option("--keep-overlap", help="Score the training patients too.")] = False,
     rng: Annotated[int, Option("--seed", min=0, help="The seed of the intervals.")] = 0,
 ) -> None:
-    """Score the frozen model of an analysis on another cohort."""
-    from .. import get, io, tl
+    """Score a frozen model on another cohort, or compare several there."""
+    from .. import get, tl
+    from ..tl._applied import read_signatures
     from ._inputs import load_for
     from ._outputs import Output, write_result
 
-    stored = analysis / "data.h5ad"
-    if not stored.is_file():
-        raise FileNotFoundError(f"There is no {stored}. Give the folder that `nickbio analyze` wrote.")
     if (out / "signature.json").exists():
         raise ValueError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
-    inputs = [stored, *data.files, *preparation.files]
-    output = Output("validate", out, ["report.html", "results.json", "predictions.csv"], inputs, force)
-    training = io.read_expression(stored)
-    signature = get.result(training, "analyze").signature
-    if signature is None:
-        raise ValueError(f"The model in {analysis} has no signature to apply. Analyse again with a linear --model.")
-    adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=outcome.columns, **data.keywords())
-    keywords = preparation.keywords() | outcome.keywords("target") | {"probes": mapping}
-    tl.validate(adata, outcome.target, training, harmonize=harmonize, keep_overlap=keep_overlap, rng=rng, **keywords)
-    write_result(adata, "validate", "predictions", output)
+    inputs = [*signatures, *(path / "data.h5ad" for path in signatures), *data.files, *preparation.files]
+    output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
+    signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch)
+    covariates = o.comma_separated(covariates)
+    columns = [*outcome.columns, *design.columns, *covariates]
+    adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=columns, **data.keywords())
+    tl.validate(
+        adata,
+        training=signatures,
+        harmonize=harmonize,
+        keep_overlap=keep_overlap,
+        covariates=covariates or None,
+        at=at,
+        cohort_name=_cohort_name(data.source),
+        rng=rng,
+        **preparation.keywords() | outcome.keywords() | design.keywords("protocol") | {"probes": mapping},
+    )
+    write_result(adata, "validate", "predictions", output, get.result(adata, "validate").recalibrated)

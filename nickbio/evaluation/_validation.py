@@ -107,9 +107,11 @@ class Validation(Performance):
         return "\n".join(lines)
 
 
-def require_scorable(outcome: Outcome, cohort: str, n_overlap: int) -> None:
+def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:
     for code, name in outcome.essential_strata.items():
-        if (count := np.count_nonzero(outcome.strata == code) if len(outcome) else 0) < 2:
+        count = np.count_nonzero(outcome.strata == code) if len(outcome) else 0
+        # Of several classes some may be absent, as long as two remain.
+        if count < 2 and (count or not some_classes or len(outcome.classes) < 3 or len(set(outcome.values)) < 2):
             raise ValueError(
                 f"{name} has {count} samples in {cohort}, once {n_overlap} training patients are left out, and at "
                 "least 2 are needed. Validate on other patients."

@@ -131,7 +131,7 @@ def trained_covariates(
     if absent := [name for name in model.names if not matching_columns(adata, name)]:
         raise ValueError(
             f"The joint model needs the covariate {' and '.join(map(repr, absent))}, and the samples have "
-            f"{', '.join(map(repr, adata.obs.columns[:20])) or 'no columns'}. Add it, or use `expression_only`."
+            f"{', '.join(map(repr, adata.obs.columns[:20])) or 'no columns'}. Add it, or predict with `expression_only`."
         )
     table, notes = {}, []
     for covariate in model.covariates:

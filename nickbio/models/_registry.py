@@ -16,6 +16,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from ..network import Network
 from ._classifier import NICKClassifier, SpectralClassifier
 from ._cluster import ClusterClassifier
+from ._elastic_net import ElasticNet, ElasticNetClassifier
 from ._hypergene import HyperGene
 from ._neighbors import CorrelationNeighbors
 from ._netprop import NetProp
@@ -122,6 +123,11 @@ def _ridge(w: Wishes) -> BaseEstimator:
     return w.pipeline(StandardScaler(), RidgeClassifierCV(alphas=np.logspace(-1, 6, 15), class_weight=w.class_weight))
 
 
+def _elastic_net(w: Wishes, l1_ratio: float) -> BaseEstimator:
+    model = ElasticNetClassifier if w.kind == "classes" else ElasticNet
+    return w.pipeline(model(l1_ratio, kind=w.kind, random_state=w.seed))
+
+
 MODELS = {
     "default": Entry("nickbio's default: two ridges averaged", _default, "optional", tested="nick_ridge"),
     "svm": Entry("Linear SVM, no network", lambda w: w.nick(NICKClassifier, beta=0)),
@@ -142,6 +148,8 @@ MODELS = {
     "adaboost": Entry("AdaBoost on stumps", _adaboost, select=200),
     "naive_bayes": Entry("Gaussian naive Bayes", lambda w: w.pipeline(NaiveBayes(balanced=not w.paper)), select=200),
     "ridge": Entry("Ridge on standardised genes", _ridge),
+    "lasso": Entry("Lasso", lambda w: _elastic_net(w, 1.0)),
+    "elastic_net": Entry("Elastic net: half lasso, half ridge", lambda w: _elastic_net(w, 0.5)),
 }
 MODEL_NAMES = tuple(MODELS)
 
@@ -176,7 +184,8 @@ def make_model(
     paper
         Use the settings of Lavi et al. (2012): raw kernels, unweighted classes, and transductive propagation.
     kind
-        ``classes``, ``survival`` or ``continuous``. The NICK models and ``svm`` then take that kind's loss.
+        ``classes``, ``survival`` or ``continuous``. The NICK models, ``svm``, ``lasso`` and ``elastic_net`` then take
+        that kind's loss.
     random_state
         Seed for ``pinnaclez`` and ``adaboost``.
 

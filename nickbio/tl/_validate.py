@@ -1,7 +1,8 @@
 """Validation of frozen models on another cohort."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from ..evaluation._frozen import Harmonization, recalibrated, timing
 from ..evaluation._patients import flow_table
 from ..evaluation._study import as_seed
 from ..evaluation._validation import NewCohort, Validation, require_scorable
-from ..get._column import matching_columns
 from ..get._covariates import covariate_table, trained_covariates
 from ..get._design import Column, donor_groups, with_repeats, within_batches
 from ..get._target import Target
@@ -84,6 +84,17 @@ def _joint_covariates(adata: AnnData, signature: Signature, samples: pd.Index) -
         return trained_covariates(adata, signature.joint, samples, allow_missing=True)
     except ValueError as error:
         return None, [f"Warning: the joint model was not validated. {error}"]
+
+
+def _usable_covariates(read: Callable[[str], Any], signature: Signature, notes: list[str]) -> pd.DataFrame | None:
+    """Those of training that this cohort has too."""
+    tables = []
+    for name in signature.provenance.get("covariates", []):
+        try:
+            tables.append(read(name))
+        except ValueError:
+            notes.append(f"Nothing was adjusted for {name!r}, which is absent or unusable here; `covariates` tells why.")
+    return pd.concat(tables, axis="columns") if tables else None
 
 
 def _comparison(scored: NewCohort, models: list[Applied], rows: np.ndarray) -> pd.DataFrame | None:
@@ -170,7 +181,7 @@ def validate(
     pairs = pairs[pairs["sample"].isin(adata.obs_names[labelled])].drop_duplicates(["sample", "training_sample"])
     new = keep_overlap | ~adata.obs_names[labelled].isin(pairs["sample"])
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
-    require_scorable(outcome[new], "the new cohort", n_overlap)
+    require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
     notes = [*get.steps(adata)["detail"], *_outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
     notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked
     fate = "were scored all the same" if keep_overlap else "were left out"
@@ -182,10 +193,8 @@ def validate(
     params = asdict(wanted)
     for_joint, joint_notes = _joint_covariates(adata, signature, samples)
     notes += design_notes + joint_notes + ([when.note] if when.note else [])
-    if covariates is None:
-        names = [name for name in signature.provenance.get("covariates", []) if matching_columns(adata, name)]
-        covariates = [name for name in names if get.column(adata, name)[samples].nunique() > 1]
-    table = covariate_table(adata, covariates, samples, outcome=outcome, params=params, notes=notes)
+    read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
+    table = _usable_covariates(read, signature, notes) if covariates is None else read(covariates)
     own, joint = scored.held_out(signature, main.scores[rows], table), {}
     if signature.joint is not None and for_joint is not None:
         own, joint = scored.with_joint(own, signature.joint, for_joint)
