@@ -24,6 +24,11 @@ def analyze(
         Option(help="Another cohort's folder or signature.json, or a table of gene and weight. Repeatable."),
     ] = None,
     covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
+    at: o.At = None,
+    risk_groups: Annotated[int, Option(min=2, max=3, help="With --time: how many risk groups to freeze.")] = 2,
+    sensitivity: Annotated[
+        float | None, Option(help="Set the threshold to find this share of the positive class, such as 0.9.")
+    ] = None,
     controls: Annotated[
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
     ] = False,
@@ -67,6 +72,9 @@ def analyze(
             null=null,
             early_stop=early_stop,
             covariates=covariates,
+            at=at,
+            risk_groups=risk_groups,
+            sensitivity=sensitivity,
             controls=controls,
             signature_size=signature_size,
             **outcome.keywords(),

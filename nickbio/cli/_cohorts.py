@@ -91,4 +91,4 @@ def cohorts(
         keywords |= {"groups": "donor"} if has_donors else {}
         keywords |= {"scale": "ranks"} if preparation.scale == "ranks" else {}
         tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)
-    write_result(adata, "leave_one_cohort_out", "table", output)
+    write_result(adata, "leave_one_cohort_out", "table", output, get.result(adata, "leave_one_cohort_out").signature)

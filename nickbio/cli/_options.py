@@ -157,9 +157,10 @@ class Run(_Group):
     scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler to run on.")] = None
 
 
-MODEL_NAMES = "such as default, svm, nick, nick_ridge, nick_tuned or knn; a wrong name lists them all."
+MODEL_NAMES = "such as default, svm, nick, nick_ridge, nick_tuned, lasso or knn; a wrong name lists them all."
 Permutations = Annotated[
     int | None, Option("--permutations", min=1, help="The most random networks to draw; 199, or the paper's 50.")
 ]
+At = Annotated[float | None, Option(help="With --time: the time at which to judge risks; by default a round one.")]
 Force = Annotated[bool, Option("--force", help="Also replace files that are not nickbio's, or that you changed.")]
 Folder = Annotated[Path, Option(help="The folder to write to.")]

@@ -13,6 +13,7 @@ from .. import get, io, report
 from ..evaluation import Analysis
 from ..io._atomic import atomic_paths, is_read_only
 from ..io._write_h5ad import write_h5ad
+from ..models import Signature
 from ..network import Network
 from ._console import conclude, say
 from ._recognise import is_untouched_output
@@ -133,7 +134,7 @@ def _report_of(adata: AnnData, key: str) -> Writer:
     return partial(report.write, adata, keys=[key])
 
 
-def write_result(adata: AnnData, key: str, table: str, output: Output) -> None:
+def write_result(adata: AnnData, key: str, table: str, output: Output, signature: Signature | None = None) -> None:
     """Write the page, the JSON, the one table and any signature of a result, in the order of the output's names."""
     result = _with_checksums(adata, key, output.inputs)
     writers: list[Writer] = [
@@ -141,9 +142,10 @@ def write_result(adata: AnnData, key: str, table: str, output: Output) -> None:
         _text(result.to_json()),
         partial(io.write_table, getattr(result, table)),
     ]
-    if "signature.json" in output.names:
-        writers.append(_text(result.signature.to_json()))
-    conclude(result.notes["note"], result.summary(), output.write(dict(zip(output.names, writers, strict=True))))
+    if signature is not None:
+        writers.append(_text(signature.to_json()))
+    written = output.write(dict(zip(output.names, writers, strict=False)), outdated=output.names[len(writers) :])
+    conclude(result.notes["note"], result.summary(), written)
 
 
 def write_analysis(adata: AnnData, output: Output) -> None:

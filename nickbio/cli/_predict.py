@@ -21,7 +21,9 @@ def predict(
     expression_only: Annotated[
         bool, Option("--expression-only", help="Do not use the covariates that the model was trained with.")
     ] = False,
-    allow_missing: Annotated[bool, Option("--allow-missing", help="Score although some genes or covariate values are absent.")] = False,
+    allow_missing: Annotated[
+        bool, Option("--allow-missing", help="Score although some genes or covariate values are absent.")
+    ] = False,
     explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
 ) -> None:
     """Score new samples with a saved signature."""

@@ -23,7 +23,16 @@ _RESULTS = {
     "compare": ("comparison.json", "Comparison"),
     "cohorts": ("cohorts.json", "CohortValidation"),
 }
-_PREDICT_COLUMNS = {"sample", "score", "probability", "prediction", "risk", "risk_group", "percentile", "expression_score"}
+_PREDICT_COLUMNS = {
+    "sample",
+    "score",
+    "probability",
+    "prediction",
+    "risk",
+    "risk_group",
+    "percentile",
+    "expression_score",
+}
 _EXPLAIN_COLUMNS = {"gene", "deviation", "weight", "contribution"}
 _SECONDS_APART, _SLOWEST_BYTES_PER_SECOND = 5, 1e7
 

@@ -23,7 +23,7 @@ def validate(
         list[Path],
         Argument(
             metavar="SIGNATURE...",
-            help="A folder of `nickbio analyze`, a signature.json, or a table of gene and weight. Several are compared.",
+            help="An analysis folder, a signature.json, or a table of gene and weight. Several are compared.",
         ),
     ],
     data: o.Source,

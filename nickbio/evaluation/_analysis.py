@@ -12,6 +12,7 @@ from ..models._registry import MODELS
 from ..models._signature import Signature
 from ..stats._outcome import METRICS
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
+from ._clinical import Clinical, for_the_clinic
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
 from ._cross_validation import CrossValidation, summarise_folds
@@ -108,7 +109,7 @@ class Analysis(Headline):
             f"{self.n_genes:,} genes{within}.{doubt}"
         )
         parts = (self.borrowing, self.controls, self.short_signature, self.stability)
-        lines = [score, self.network_test.summary(), self.saved_model_words()]
+        lines = [score, *found.clinical_words(), self.network_test.summary(), self.saved_model_words()]
         return "\n".join(lines + [part.summary() for part in parts if part is not None])
 
     def saved_model_words(self) -> str:
@@ -150,7 +151,7 @@ def run_analysis(
     *,
     draws: NullDraws,
     loans: Loans | None,
-    covariates: np.ndarray | None,
+    clinical: Clinical,
     batch: np.ndarray | None,
     controls: bool,
     signature_size: int | None,
@@ -158,6 +159,8 @@ def run_analysis(
 ) -> Analysis:
     """Every part shares one set of folds."""
     study.required_network()
+    clinical, covariates = clinical.checked(study), clinical.covariates
+    study = replace(study, params=study.params | clinical.params)
     outcome, saved = study.outcome, make_trainer(model, study)
     with single_threaded_blas():
         saved = saved if loans is None else borrowing_trainer(saved, study, loans)
@@ -168,9 +171,16 @@ def run_analysis(
         replace(study, params=study.params | recorded(*pair)) for pair in [(tested_model, tested), (model, saved)]
     )
     test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
-    calibrate = saved.abilities.linear or covariates is not None
-    folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=calibrate, description="Nested cross-validation")
-    performance = summarise_folds(study, plan, folds)
+    calibrate = saved.abilities.linear or covariates is not None or clinical.sensitivity is not None
+    folds = run_folds(
+        saved,
+        plan,
+        n_jobs=n_jobs,
+        calibrate=calibrate or outcome.weights is not None,
+        description="Nested cross-validation",
+    )
+    checks, joint = ({}, None) if covariates is None else covariate_control(plan, covariates, folds)
+    performance = summarise_folds(study, plan, folds, clinical, joint)
 
     parts: dict[str, Any] = {
         outcome.metric: performance.score,
@@ -184,9 +194,9 @@ def run_analysis(
             if loans is not None:
                 parts["borrowing"] = borrowing_test(saved, study, plan, loans, folds=folds, fit=fit)
         parts |= _linear_parts(saved, fit, study, test, n_jobs=n_jobs)
+        parts["signature"] = for_the_clinic(parts["signature"], fit.inner_scores, outcome, clinical, performance)
     if test.networks is not None:
         nick = nick.with_networks([study.networks[test.networks["network"][0]]])
-    checks = {} if covariates is None else covariate_control(plan, covariates, folds)
     checks |= {} if batch is None else batch_control(plan, batch)
     if controls:
         size = signature_size or study.protocol.select or USUAL_SIGNATURE_SIZE

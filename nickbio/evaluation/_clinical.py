@@ -1,4 +1,4 @@
-"""What a clinical study asks of an analysis: covariates, a time, a threshold, risk groups, and models that keep them."""
+"""What a clinical study asks of an analysis: covariates, a time, a threshold and risk groups."""
 
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -31,7 +31,9 @@ class Clinical:
         """Refuse what does not suit the outcome, and choose the time if none is given."""
         if self.sensitivity is not None:
             if not (isinstance(self.sensitivity, Real) and 0 < self.sensitivity <= 1):
-                raise ValueError(f"`sensitivity` is {self.sensitivity!r}. Give a share above 0 and up to 1, such as 0.9.")
+                raise ValueError(
+                    f"`sensitivity` is {self.sensitivity!r}. Give a share above 0 and up to 1, such as 0.9."
+                )
             if len(study.outcome.classes) != 2:
                 raise ValueError("`sensitivity` needs two classes. Make them with `positive` or `horizon`.")
         if self.risk_groups not in GROUP_NAMES or (self.risk_groups != 2 and not isinstance(study.outcome, Survival)):
@@ -57,7 +59,9 @@ def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | N
             known, new = np.c_[known, folds[k].inner_scores], np.c_[new, folds[k].scores]
         model = Regression.fit(known, plan.outcome[train])
         scores, calibration = model.scores(new), model.calibration(known, plan.outcome[train])
-        predictions.append(Prediction(scores, calibration and calibration.probabilities(scores), calibration=calibration))
+        predictions.append(
+            Prediction(scores, calibration and calibration.probabilities(scores), calibration=calibration)
+        )
     return predictions
 
 
@@ -83,10 +87,9 @@ def grouped(calibration: Any, n_groups: int) -> Any:
     return replace(calibration, n_groups=int(n_groups)) if isinstance(calibration, Baseline) else calibration
 
 
-def with_estimates(signature: Signature, measures: pd.DataFrame, at: float | None = None) -> Signature:
+def with_estimates(signature: Signature, measures: dict[Any, list[float]], at: float | None = None) -> Signature:
     """A signature that carries its cross-validated figures, to stand beside those of a validation."""
-    limits = measures.set_index("measure").astype(object)
-    estimates = limits.where(limits.notna(), None).T.to_dict("list")
+    estimates = {name: [float(x) if np.isfinite(x) else None for x in limits] for name, limits in measures.items()}
     return replace(signature, provenance=signature.provenance | {"estimates": estimates, "at": at})
 
 
@@ -96,4 +99,4 @@ def for_the_clinic(
     """The signature with the threshold that the performance is stated at, and with its joint model."""
     joint = joint_model(clinical, outcome, inner_scores, performance.joint and performance.joint.threshold)  # type: ignore[arg-type]
     signature = replace(signature, threshold=performance.threshold, joint=joint)
-    return with_estimates(signature, performance.measures, performance.at)
+    return with_estimates(signature, performance.measures.set_index("measure").T.to_dict("list"), performance.at)

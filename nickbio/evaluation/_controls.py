@@ -6,19 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from .._parallel import parallel_map
 from .._progress import track
+from ..models._clinical import design_matrix
 from ..models._contract import Prediction, Trainer
-from ..models._estimator_trainer import predict_with
-from ..models._regression import NICKCox, NICKRidge
 from ..models._trainer import KernelTrainer
 from ..stats._batches import tracking_p_value
 from ..stats._inference import Estimate, at_least, permutation_p_value
-from ..models._clinical import design_matrix
 from ._clinical import regression_folds
 from ._comparison import paired_table
 from ._loop import estimate, mean_score

@@ -49,7 +49,13 @@ def _comparable_scores(study: Study, folds: list[Prediction]) -> list[np.ndarray
     return [fold.scores / (np.std(fold.inner_scores) or 1.0) for fold in folds]  # type: ignore[arg-type]
 
 
-def summarise_folds(study: Study, plan: Plan, folds: list[Prediction], clinical: Clinical | None = None, joint: list[Prediction] | None = None) -> CrossValidation:
+def summarise_folds(
+    study: Study,
+    plan: Plan,
+    folds: list[Prediction],
+    clinical: Clinical | None = None,
+    joint: list[Prediction] | None = None,
+) -> CrossValidation:
     """Turn the loop's predictions, and the `joint` model's, into the result."""
     clinical = clinical or Clinical().checked(study)
     outcome, scores = study.outcome, [fold.scores for fold in folds]
@@ -105,7 +111,9 @@ def summarise_folds(study: Study, plan: Plan, folds: list[Prediction], clinical:
         folds=by_fold,
         out_of_fold=each_test,
         flow=flow_table(study.params.get("n_samples_read", len(outcome)), len(outcome)),
-        joint=None if joint is None else summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None)),
+        joint=None
+        if joint is None
+        else summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None)),
         params=study.params | {"scheme": plan.scheme},
         **held_out.performance(study.notes),
     )

@@ -131,13 +131,14 @@ def recalibrated(
         if wanted := signature.provenance.get("sensitivity"):
             threshold = Accuracy(outcome).threshold_for(wanted, fitted.probabilities(scores)[:, 1])
     n_groups = (signature.baseline or Baseline).n_groups
-    trained = {name: value for name, value in signature.provenance.items() if name not in ("estimates", "at")}
+    trained = {name: value for name, value in signature.provenance.items() if name not in ("estimates", "at", "score")}
     return replace(
         _on_these_levels(signature, expression, method),
         kind=outcome.kind,
         classes=list(outcome.classes),
         threshold=threshold,
         joint=None,
+        cohort_wide=False,
         provenance=trained | params | {"covariates": [], "recalibrated_on": len(outcome)},
         **split_calibration(fitted or grouped(outcome.calibrate(scores), n_groups)),
     )

@@ -31,7 +31,10 @@ def _mean_rates(sets: list[tuple[Any, np.ndarray]], k: int) -> np.ndarray:
     by_fold = []
     for outcome, scores in sets:
         batches = np.zeros(len(outcome)) if outcome.batches is None else outcome.batches
-        weights, member = np.ones(len(outcome)) if outcome.weights is None else outcome.weights, outcome.indicators[:, k]
+        weights, member = (
+            np.ones(len(outcome)) if outcome.weights is None else outcome.weights,
+            outcome.indicators[:, k],
+        )
         curves, pairs = [], []
         for rows in (batches == code for code in np.unique(batches)):
             if n_pairs := weights[rows & member].sum() * weights[rows & ~member].sum():

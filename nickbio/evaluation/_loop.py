@@ -59,7 +59,8 @@ def make_trainer(model: Any, study: Study, *, select: Any = None) -> Trainer:
     if study.outcome.kind not in abilities.kinds:
         raise ValueError(
             f"The model {model_name(model)!r} does not fit a target of the kind {study.outcome.kind!r}. The models "
-            "default, nick, nick_tuned and svm fit every kind; for survival, `horizon` makes classes."
+            "default, nick, nick_tuned, svm, lasso and elastic_net fit every kind; for survival, "
+            "`horizon` makes classes."
         )
     samples = Samples(study.values, study.genes, study.outcome, study.groups)
     if not abilities.shared_kernel:

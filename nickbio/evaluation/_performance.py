@@ -79,7 +79,9 @@ class Performance(Headline):
         """The hazard ratio, the calls and the risks in plain words, a line each."""
         lines = []
         if self.hazard_ratio is not None and self.hazard_ratios is not None:
-            words = f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
+            words = (
+                f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
+            )
             if self.adjusted_hazard_ratio is not None:
                 words += f", and {_ratio_words(self.adjusted_hazard_ratio, self.adjusted_hazard_ratio_ci)} adjusted"
             changing = (self.hazard_ratios.drop_duplicates("model")["proportional_p"] <= 0.05).any()
@@ -91,7 +93,9 @@ class Performance(Headline):
             )
         if self.mean_predicted is not None and self.observed_rate is not None:
             by = "" if self.at is None else f" by {self.at:g} {self.time_unit or ''}".rstrip()
-            lines.append(f"The mean predicted risk{by} is {self.mean_predicted:.0%}; {self.observed_rate:.0%} was observed.")
+            lines.append(
+                f"The mean predicted risk{by} is {self.mean_predicted:.0%}; {self.observed_rate:.0%} was observed."
+            )
         return lines
 
 

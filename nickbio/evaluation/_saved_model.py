@@ -9,6 +9,7 @@ from ..models._contract import Trainer
 from ..models._signature import Signature
 from ..models._trainer import KernelTrainer
 from ..stats._inference import Estimate
+from ._clinical import with_estimates
 from ._loop import estimate
 from ._performance import difference_words, score_words
 from ._plan import Plan
@@ -67,6 +68,6 @@ def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: E
         full_score=full.value,
         difference=(found - full).value,
         difference_ci=(found - full).interval(),
-        signature=signature,
+        signature=with_estimates(signature, {study.outcome.metric: [found.value, *found.interval()]}),
         params=study.params,
     )

@@ -5,8 +5,10 @@ import numpy as np
 from ..models._clinical import split_calibration
 from ..models._contract import Fit
 from ..models._signature import Signature
+from ..stats._accuracy import Accuracy
 from ..stats._association import column_moments
 from ..stats._fingerprint import fingerprints
+from ._clinical import grouped
 from ._study import Study
 
 
@@ -14,6 +16,9 @@ def as_signature(fit: Fit, study: Study) -> Signature:
     used = np.arange(len(study.genes)) if fit.selected is None else fit.selected
     values = study.values[:, used]
     settings = {"n_samples": len(study.samples)} | ({"beta": fit.beta, "C": fit.C} if np.isfinite(fit.C) else {})
+    calibration, threshold = grouped(fit.calibration, study.params.get("risk_groups", 2)), study.outcome.threshold
+    if wanted := study.params.get("sensitivity"):
+        threshold = Accuracy(study.outcome).threshold_for(wanted, calibration.probabilities(fit.inner_scores)[:, 1])
     signature = Signature(
         kind=study.outcome.kind,
         genes=study.genes[used].tolist(),
@@ -22,8 +27,8 @@ def as_signature(fit: Fit, study: Study) -> Signature:
         center=fit.center[used],
         spread=np.sqrt(column_moments(values)[1]),
         classes=list(study.outcome.classes),
-        **split_calibration(fit.calibration),
-        threshold=study.outcome.threshold,
+        **split_calibration(calibration),
+        threshold=threshold,
         fingerprints=study.fingerprints or fingerprints(study.values, study.genes),
         provenance=study.params | settings,
         preparation=study.preparation,

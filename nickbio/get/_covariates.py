@@ -9,6 +9,7 @@ from anndata import AnnData
 
 from ..models._clinical import Covariate, JointModel, design_matrix
 from ..stats._outcome import Outcome
+from ..stats._outcome import samples as counted_samples
 from ._column import column, matching_columns
 from ._follow_up import time_columns
 from ._levels import counted, in_order, levels, numbers
@@ -45,7 +46,11 @@ def _cells(adata: AnnData, name: str, samples: pd.Index) -> pd.Series:
         )
     if labels.nunique() > 1:
         factor(adata, name, samples)
-    order = labels[source[samples].sort_values().index].dropna().unique() if source.dtype == "category" else in_order(labels)
+    order = (
+        labels[source[samples].sort_values().index].dropna().unique()
+        if source.dtype == "category"
+        else in_order(labels)
+    )
     return labels.astype(pd.CategoricalDtype(order))
 
 
@@ -75,7 +80,10 @@ def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[str]) -> N
         apart, how = not (sizes > 0).all(axis="columns").any(), "none of its levels holds both"
     else:
         lower, higher = sorted(by_class, key=pd.Series.mean)
-        apart, how = lower.max() < higher.min(), f"one has values up to {lower.max():g}, the other from {higher.min():g}"
+        apart, how = (
+            lower.max() < higher.min(),
+            f"one has values up to {lower.max():g}, the other from {higher.min():g}",
+        )
     if apart and min(map(len, by_class)) >= _TELLING_SIZE:
         raise ValueError(
             f"The covariate {cells.name!r} separates the classes completely: {how}. Its weight has no finite "
@@ -131,14 +139,17 @@ def trained_covariates(
     if absent := [name for name in model.names if not matching_columns(adata, name)]:
         raise ValueError(
             f"The joint model needs the covariate {' and '.join(map(repr, absent))}, and the samples have "
-            f"{', '.join(map(repr, adata.obs.columns[:20])) or 'no columns'}. Add it, or predict with `expression_only`."
+            f"{', '.join(map(repr, adata.obs.columns[:20])) or 'no columns'}. Add it, or predict with "
+            "`expression_only`."
         )
     table, notes = {}, []
     for covariate in model.covariates:
         table[covariate.name] = cells = _as_trained(column(adata, covariate.name)[samples], covariate)
         if not (gaps := cells.isna()).any():
             continue
-        fault = f"The covariate {covariate.name!r} is missing for {gaps.sum():,} of {len(gaps):,} samples, such as {gaps.idxmax()!r}"
+        fault = (
+            f"The covariate {covariate.name!r} is missing for {counted_samples(gaps.sum())}, such as {gaps.idxmax()!r}"
+        )
         if not (allow_missing or covariate.optional):
             raise ValueError(f"{fault}. Fill it in, or use `allow_missing` to count it as its training mean.")
         notes.append(f"{fault}, and there counts as its training mean.")

@@ -1,6 +1,7 @@
 """The lasso and the elastic net, by coordinate descent along a path (Friedman, Hastie and Tibshirani 2010)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._jit import njit
-from ..stats._folds import inner_splits
+from ..stats._folds import Split, inner_splits
 from ..stats._outcome import Classes, Continuous, Outcome, Survival, predicted_codes, survival_outcome
 from ..stats._survival import CoxLikelihood
 from ._contract import Abilities
@@ -19,6 +20,8 @@ Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
 # As shares of the least penalty that keeps no gene.
 _PENALTIES = np.geomspace(0.9, 0.03, 16)
 _MAX_STEPS = 200
+# The search ends after so many penalties that fit worse than the best. The smallest take by far the longest.
+_PATIENCE = 3
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -47,12 +50,13 @@ def _descend(
     return shift
 
 
-def likelihood(outcome: Outcome, column: int, weights: np.ndarray) -> Likelihood:
+def likelihood(outcome: Outcome, column: int, weights: np.ndarray, rows: Any) -> Likelihood:
+    outcome, weights = outcome[rows], weights[rows]
     if isinstance(outcome, Survival):
-        partial = CoxLikelihood(outcome.time, outcome.event)
+        risk_sets = CoxLikelihood(outcome.time, outcome.event)
 
         def cox(predictor: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-            local = partial.at(predictor)
+            local = risk_sets.at(predictor)
             return local.value, local.gradient, outcome.event - local.gradient + 1e-6
 
         return cox
@@ -68,13 +72,14 @@ def likelihood(outcome: Outcome, column: int, weights: np.ndarray) -> Likelihood
     return exponential_family
 
 
-def path(genes: np.ndarray, at: Likelihood, penalties: np.ndarray, l1_ratio: float) -> tuple[np.ndarray, np.ndarray]:
-    """Weights and intercepts for falling penalties, each per sample. `genes` are standardised rows."""
+def path(
+    genes: np.ndarray, at: Likelihood, penalties: np.ndarray, l1_ratio: float
+) -> Iterator[tuple[np.ndarray, float]]:
+    """The weights and intercept for each falling penalty, which is per sample. `genes` are standardised rows."""
     n = genes.shape[1]
     weights, intercept, predictor = np.zeros(len(genes)), 0.0, np.zeros(n)
-    found, intercepts = np.zeros((len(penalties), len(genes))), np.zeros(len(penalties))
     pulls = np.abs(genes @ at(predictor)[1])
-    for k, penalty in enumerate(n * penalties):
+    for penalty in n * penalties:
         l1, used = penalty * l1_ratio, weights != 0
         for attempt in range(_MAX_STEPS):
             # Only genes that the gradient would move off 0 need a visit.
@@ -88,8 +93,7 @@ def path(genes: np.ndarray, at: Likelihood, penalties: np.ndarray, l1_ratio: flo
                 if np.abs(predictor - before).max() < 1e-2:
                     break
             weights[used], pulls = own, np.abs(genes @ at(predictor)[1])
-        found[k], intercepts[k] = weights, intercept
-    return found, intercepts
+        yield weights.copy(), intercept
 
 
 class ElasticNet(BaseEstimator):
@@ -107,6 +111,26 @@ class ElasticNet(BaseEstimator):
     def _outcome(self, y: Any) -> Outcome:
         return survival_outcome(y) if self.kind == "survival" else Continuous(np.asarray(y, dtype=float))
 
+    def _tuned(self, genes: np.ndarray, among: Callable[[Any], Likelihood], splits: list[Split]) -> tuple[Any, ...]:
+        """The weights, the intercept and the penalty."""
+        whole, n = among(slice(None)), genes.shape[1]
+        _, gradient, curvature = whole(np.zeros(n))
+        pull = np.abs(genes @ (gradient - curvature * gradient.sum() / curvature.sum())).max()
+        penalties, merits = _PENALTIES * pull / n / self.l1_ratio, []
+        parts = [(train, among(train)) for train, _ in splits]
+        paths = [path(np.ascontiguousarray(genes[:, train]), part, penalties, self.l1_ratio) for train, part in parts]
+        for fits in zip(*paths, strict=True):
+            predictors = (weights @ genes + intercept for weights, intercept in fits)
+            # The difference is the test samples' part, in a partial likelihood too.
+            merits.append(
+                sum(whole(one)[0] - part(one[train])[0] for one, (train, part) in zip(predictors, parts, strict=True))
+            )
+            if len(merits) - np.argmax(merits) > _PATIENCE:
+                break
+        penalties = penalties[: np.argmax(merits or [0]) + 1]
+        *_, (weights, intercept) = path(genes, whole, penalties, self.l1_ratio)
+        return weights, intercept * (self.kind != "survival"), penalties[-1]
+
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Samples that share a value of `groups` stay together in the folds that choose the penalty."""
         values, outcome, unit = np.asarray(X, dtype=np.float64), self._outcome(y), 1.0
@@ -118,20 +142,7 @@ class ElasticNet(BaseEstimator):
         counts = np.ones(len(values)) if sample_weight is None else sample_weight / np.mean(sample_weight)
         groups = np.arange(len(values)) if groups is None else groups
         splits = inner_splits(outcome, groups, np.random.default_rng(self.random_state))
-        fits = []
-        for column in range(outcome.n_scores):
-            whole, merits = likelihood(outcome, column, counts), np.zeros(len(_PENALTIES))
-            gradient = whole(np.zeros(len(values)))[1]
-            pull = np.abs(genes @ (gradient - counts * gradient.mean())).max()
-            penalties = _PENALTIES * pull / len(values) / self.l1_ratio
-            for train, _ in splits:
-                part = likelihood(outcome[train], column, counts[train])
-                weights, intercepts = path(np.ascontiguousarray(genes[:, train]), part, penalties, self.l1_ratio)
-                used = weights.any(axis=0)
-                # The difference is the test samples' part, in a partial likelihood too.
-                merits += [whole(one)[0] - part(one[train])[0] for one in weights[:, used] @ genes[used] + intercepts[:, None]]
-            weights, intercepts = path(genes, whole, penalties[: merits.argmax() + 1], self.l1_ratio)
-            fits.append((weights[-1], intercepts[-1] * (self.kind != "survival"), penalties[merits.argmax()]))
+        fits = [self._tuned(genes, partial(likelihood, outcome, k, counts), splits) for k in range(outcome.n_scores)]
         weights, intercepts, self.penalty_ = map(np.array, zip(*fits, strict=True))
         self.coef_ = unit * weights / spread
         self.intercept_ = unit * intercepts - self.coef_ @ center

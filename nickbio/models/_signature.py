@@ -141,6 +141,8 @@ class Signature:
         A `cohort_wide` signature gives the score alone.
         """
         own = self.scores(X)
+        if at is not None:
+            self._check_time(at)
         if self.cohort_wide:
             return prediction_table(X.index, own, None, self.classes, None)[["sample", "score"]]
         model: Any = self if covariates is None else self.joint
@@ -148,13 +150,17 @@ class Signature:
         probabilities = model.calibration.probabilities(scores) if model.calibration else None
         table = prediction_table(X.index, scores, probabilities, self.classes, model.threshold)
         if at is not None:
-            self._check_time(at)
             table["risk"] = model.baseline.risk(scores, at) if model.baseline else table["probability"]
         if model.baseline:
             table = table.assign(**model.baseline.places(scores))
         return table if covariates is None or own.shape[1] > 1 else table.assign(expression_score=own[:, 0])
 
     def _check_time(self, at: float) -> None:
+        if self.cohort_wide:
+            raise ValueError(
+                "This signature scores patients against their cohort, and so gives no risk by the time `at`. Use the "
+                "recalibrated signature that a validation on your platform gives."
+            )
         if self.baseline is not None:
             check_time(at, self.baseline.follow_up, "the training cohort's", self.provenance.get("time_unit"))
         elif self.kind == "survival":

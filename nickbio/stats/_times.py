@@ -43,7 +43,7 @@ def reporting_time(outcome: Outcome, at: float | None, unit: str | None, *, limi
 
 
 def conversion(unit: str | None, longest: float, trained_unit: str | None, trained_longest: float) -> float | None:
-    """How many of the training cohort's units make one of this cohort's; `None` if they are unstated and look unlike."""
+    """How many of the training cohort's units make one of this cohort's; `None` if unstated and seemingly unlike."""
     if (own := _unit(unit)) and (trained := _unit(trained_unit)):
         return _DAYS[own] / _DAYS[trained]
     alike = trained_longest / _SUSPECT_RATIO < longest < trained_longest * _SUSPECT_RATIO

@@ -5,10 +5,11 @@ from typing import Any
 
 from .. import evaluation
 from ..evaluation._analysis import run_analysis
+from ..evaluation._clinical import Clinical
 from ..evaluation._network_test import NullDraws
 from ..evaluation._plan import make_plan
 from ..evaluation._study import checked_count
-from ..get._covariates import covariate_design, factor
+from ..get._covariates import covariate_table, factor
 from ..network import Null
 from ._borrow import borrowed
 from ._study import Request, make_study
@@ -26,6 +27,9 @@ def analyze(
     null: Null | None = None,
     early_stop: bool = True,
     covariates: Sequence[str] | None = None,
+    at: float | None = None,
+    risk_groups: int = 2,
+    sensitivity: float | None = None,
     controls: bool = False,
     signature_size: int | None = None,
 ) -> evaluation.Analysis:
@@ -61,7 +65,14 @@ def analyze(
     early_stop
         Let the default protocol stop once 20 random networks have done as well as the real one.
     covariates
-        Columns of `.obs` to cross-validate alone, and together with expression.
+        Columns of `.obs` to cross-validate alone, and together with expression. That joint model is saved too,
+        and the hazard ratio is adjusted for them.
+    at, risk_groups
+        For survival: the time at which risks are judged, by default a round one near the median time; and how many
+        groups of equal size to freeze the cut-offs of, 2 or 3.
+    sensitivity
+        For two classes, set the threshold so that it finds this share of the positive class out of fold. By default
+        the threshold is that class's share of the samples.
     batch
         A column of `.obs`, by default any that reads as a batch, plate, lane or scan date; `False` for none. If it
         tracks the outcome, samples are compared within a batch only.
@@ -72,10 +83,10 @@ def analyze(
     positive, negative
         The two levels to compare. One alone is compared with all others. By default the positive level
         is the larger number, or the one that reads so (`yes`, `tumour`); the result names it.
-    time
-        The column of follow-up times, for Cox regression and the C-index.
+    time, time_unit
+        The column of follow-up times, for Cox regression and the C-index; and their unit, such as `"months"`.
     horizon
-        With `time`, predict an event by then, leaving out the samples that were censored earlier.
+        With `time`, predict an event by then, weighting for the samples that were censored earlier.
     continuous
         Predict a number, with ridge regression and R².
     groups
@@ -102,13 +113,16 @@ def analyze(
     'helps'
     """
     (study, loans), adata = borrowed(make_study(request), borrow), request.adata
+    table = covariate_table(
+        adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=study.notes
+    )
     return run_analysis(
         study,
         make_plan(study, n_repeats=n_repeats),
         "default" if model is None else model,
         draws=NullDraws(n_permutations, null, early_stop),
         loans=loans,
-        covariates=covariate_design(adata, covariates, study) if covariates is not None and len(covariates) else None,
+        clinical=Clinical(covariates=table, at=at, sensitivity=sensitivity, risk_groups=risk_groups),
         batch=factor(adata, request.batch, study.samples) if request.batch else None,
         controls=controls,
         signature_size=None if signature_size is None else checked_count(signature_size, "signature genes"),

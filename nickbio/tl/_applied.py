@@ -24,6 +24,8 @@ from ._trained_outcome import target_words
 from ._training_patients import training_patients
 
 _SAVED_NAMES = ("signature.json", "short_signature.json")
+# Shares of the patients, as the signature's fingerprint estimates them.
+_MANY_SHARED, _SAME_COHORT = 0.25, 0.7
 
 
 def _with_its_folder(source: Outside, path: Path) -> Outside:
@@ -43,7 +45,9 @@ def read_signatures(training: Any, analysis_key: str = "analyze") -> list[Outsid
     if not given:
         raise ValueError("`training` is empty. Give an analysis, a signature, or a table of `gene` and `weight`.")
     for k, one in enumerate(given):
-        source = read_outside(one, name=f"signature {k + 1}" if len(given) > 1 else "the signature", analysis_key=analysis_key)
+        source = read_outside(
+            one, name=f"signature {k + 1}" if len(given) > 1 else "the signature", analysis_key=analysis_key
+        )
         source = _with_its_folder(source, Path(one)) if isinstance(one, str | os.PathLike) else source
         name = str(list(training)[k]) if isinstance(training, Mapping) else source.name
         sources.append(replace(source, name=f"{name} ({k + 1})" if name in [one.name for one in sources] else name))
@@ -112,17 +116,25 @@ def applied(
     )
 
 
-def overlap_notes(one: Applied) -> list[str]:
-    """What could not be checked, and whether the cohort as a whole resembles one that trained the signature."""
-    if one.pairs is not None and not one.signature.provenance.get("borrowed"):
+def overlap_notes(one: Applied, *, keep_overlap: bool) -> list[str]:
+    """What could not be checked. A cohort that as a whole is one that trained the signature is refused."""
+    name, prints = one.source.name, one.signature.fingerprints
+    if one.pairs is None:
+        remedy = "" if one.source.published else " Give the folder of its analysis to have them left out."
+        notes = [f"Overlap with the training patients of {name} could not be checked.{remedy}"]
+    elif "borrowed" in one.signature.provenance:
+        notes, prints = [f"Overlap with the cohorts that {name} borrowed from could not be checked."], prints[1:]
+    else:
         return []
-    if one.pairs is not None:
-        return [f"Overlap with the cohorts that {one.source.name} borrowed from could not be checked."]
-    remedy = "" if one.source.published else " Give the folder of its analysis to have them left out."
-    notes = [f"Overlap with the training patients of {one.source.name} could not be checked.{remedy}"]
-    prints, values = one.signature.fingerprints, one.expression
-    if any(shared_share(fingerprint, filled(values.to_numpy()), values.columns) > 0.4 for fingerprint in prints):
-        notes.append(f"Warning: many of these samples seem to have trained {one.source.name}, which flatters it.")
+    values = filled(one.expression.to_numpy())
+    shares = np.array([shared_share(fingerprint, values, one.expression.columns) for fingerprint in prints])
+    if (shares > _SAME_COHORT).any() and not keep_overlap:
+        raise ValueError(
+            f"This cohort seems to be one that {name} was trained on, so its score would be no validation. Give "
+            "other patients, or the folder of the analysis, or score them all the same with `keep_overlap`."
+        )
+    if (shares > _MANY_SHARED).any():
+        notes.append(f"Warning: many of these samples seem to have trained {name}, which flatters its score.")
     return notes
 
 

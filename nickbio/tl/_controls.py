@@ -12,7 +12,7 @@ from ..evaluation._loop import estimate, make_trainer, recorded, run_folds
 from ..evaluation._plan import make_plan
 from ..evaluation._saved_model import shorten
 from ..evaluation._study import checked_count
-from ..get._covariates import covariate_design, factor
+from ..get._covariates import covariate_table, factor
 from ._study import Request, make_study
 from ._verb import verb
 
@@ -66,11 +66,11 @@ def controls(
     study.required_network()
     plan = make_plan(study, n_repeats=n_repeats)
     checks = batch_control(plan, factor(adata, request.batch, study.samples)) if request.batch else {}
-    if covariates is not None and len(covariates):
-        design = covariate_design(adata, covariates, study)
-        checks |= covariate_control(
-            plan, design, run_folds(make_trainer("default", study), plan, n_jobs=n_jobs, calibrate=True)
-        )
+    table = covariate_table(adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=[])
+    if table is not None:
+        study.params["covariates"] = list(table)
+        folds = run_folds(make_trainer("default", study), plan, n_jobs=n_jobs, calibrate=True)
+        checks |= covariate_control(plan, table, folds)[0]
     if n_permutations:
         nick: Any = make_trainer(study.protocol.tested, study)
         checks |= chance_controls(nick, study, plan, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)

@@ -51,9 +51,9 @@ def cross_validate(
     model = "default" if model is None else model
     plan, trainer = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats), make_trainer(model, study)
     study.params.update(recorded(model, trainer))
-    folds = run_folds(
-        trainer, plan, n_jobs=request.n_jobs, calibrate=trainer.abilities.shared_kernel, description="Cross-validation"
-    )
+    # A model that takes no weights would give the inflated risks of the uncensored samples.
+    calibrate = trainer.abilities.shared_kernel or study.outcome.weights is not None
+    folds = run_folds(trainer, plan, n_jobs=request.n_jobs, calibrate=calibrate, description="Cross-validation")
     return summarise_folds(study, plan, folds)
 
 

@@ -16,7 +16,12 @@ from ..stats._outcome import Classes, Outcome
 def like_training(adata: AnnData, target: Target, signature: Signature) -> Target:
     """Where the cohort has the event column or the two levels of training, they mean the same here."""
     trained_as = signature.provenance
-    if target.time and target.positive is None and target.negative is None and target.target == trained_as.get("target"):
+    if (
+        target.time
+        and target.positive is None
+        and target.negative is None
+        and target.target == trained_as.get("target")
+    ):
         return replace(target, positive=trained_as["positive"], negative=trained_as["negative"])
     found = set(levels(get.column(adata, target.target)).dropna().str.casefold())
     trained = [name.casefold() for name in signature.classes]

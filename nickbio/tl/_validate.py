@@ -36,7 +36,9 @@ def _outcome(adata: AnnData, wanted: Target, sources: list[Outside]) -> tuple[np
     for source, outcome in zip(sources, outcomes, strict=True):
         check_direction(outcome, source.signature, wanted)
         trained = source.signature.classes
-        opposed = len(trained) == 2 and [name.casefold() for name in trained[::-1]] == [name.casefold() for name in outcome.classes]
+        opposed = len(trained) == 2 and [name.casefold() for name in trained[::-1]] == [
+            name.casefold() for name in outcome.classes
+        ]
         if source is not sources[0] and (opposed or outcome.classes != outcomes[0].classes):
             raise ValueError(
                 f"{source.name} predicts {trained}, and is compared on {list(outcomes[0].classes)}. Train every "
@@ -45,7 +47,9 @@ def _outcome(adata: AnnData, wanted: Target, sources: list[Outside]) -> tuple[np
     return rows, outcomes[0]
 
 
-def _outcome_notes(adata: AnnData, wanted: Target, left_out: np.ndarray, outcome: Outcome, signature: Signature) -> list[str]:
+def _outcome_notes(
+    adata: AnnData, wanted: Target, left_out: np.ndarray, outcome: Outcome, signature: Signature
+) -> list[str]:
     """Read without the training patients, so that the counts are those of the samples scored."""
     notes = wanted.read(AnnData(obs=adata.obs.drop(adata.obs_names[left_out])))[2]
     if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
@@ -93,7 +97,9 @@ def _usable_covariates(read: Callable[[str], Any], signature: Signature, notes: 
         try:
             tables.append(read(name))
         except ValueError:
-            notes.append(f"Nothing was adjusted for {name!r}, which is absent or unusable here; `covariates` tells why.")
+            notes.append(
+                f"Nothing was adjusted for {name!r}, which is absent or unusable here; `covariates` tells why."
+            )
     return pd.concat(tables, axis="columns") if tables else None
 
 
@@ -174,7 +180,7 @@ def validate(
     wanted = like_training(adata, Target(target, positive, negative, time, horizon, continuous, time_unit), signature)
     labelled, outcome = _outcome(adata, wanted, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
-    main, unchecked = models[0], [note for one in models for note in overlap_notes(one)]
+    main, unchecked = models[0], [note for one in models for note in overlap_notes(one, keep_overlap=keep_overlap)]
 
     found = [one.pairs for one in models if one.pairs is not None]
     pairs = pd.concat(found) if found else pd.DataFrame({"sample": [], "training_sample": [], "correlation": []})
@@ -187,7 +193,9 @@ def validate(
     fate = "were scored all the same" if keep_overlap else "were left out"
     notes += [f"{pairs['sample'].nunique():,} samples match training patients, and {fate}."] * bool(found)
 
-    outcome, codes, columns, design_notes = _design(adata, rows, outcome[new], main, target=target, groups=groups, batch=batch)
+    outcome, codes, columns, design_notes = _design(
+        adata, rows, outcome[new], main, target=target, groups=groups, batch=batch
+    )
     when = timing(signature, outcome, at, time_unit)
     scored = NewCohort(samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=time_unit, seed=seed)
     params = asdict(wanted)
@@ -200,7 +208,10 @@ def validate(
         own, joint = scored.with_joint(own, signature.joint, for_joint)
 
     settings = columns | {"harmonize": main.method, "rng": seed, "training": signature.provenance}
-    settings |= {"covariates": [] if table is None else list(table), "joint_covariates": list(for_joint) if joint else []}  # type: ignore[arg-type]
+    settings |= {
+        "covariates": [] if table is None else list(table),
+        "joint_covariates": list(for_joint) if joint else [],
+    }  # type: ignore[arg-type]
     settings |= {"frozen_groups": bool(signature.baseline or signature.calibration), "versions": software_versions()}
     levels = signature_columns(main.expression, signature)
     result = Validation(
@@ -217,7 +228,9 @@ def validate(
         n_missing_genes=int(main.lost.sum()),
         weight_lost=main.weight_lost,
         comparison=_comparison(scored, models, rows),
-        recalibrated=recalibrated(main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params),
+        recalibrated=recalibrated(
+            main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params
+        ),
         params=params | settings,
     )
     return stored(adata, key_added, result, copy=copy)
