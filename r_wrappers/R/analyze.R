@@ -9,6 +9,9 @@
 #'   data, or a data frame.
 #' @param model The model to save, by one of the names in [nick_compare()]. One that has no weights on the genes gives
 #'   no signature.
+#' @param borrow What other cohorts learnt about the same question: a list of results, signatures, analysis folders,
+#'   files, or data frames of `gene` with `weight` or `direction`. The result's `borrowing` says whether it helps.
+#'   Only a folder that the command line wrote holds the data by which single shared patients are found.
 #' @param signature_size Also fit a signature of this many genes.
 #' @param ... `null` and `early_stop` as in [nick_permutation_test()], `batch` as in [nick_controls()],
 #'   `controls = TRUE` to run those, and the [shared arguments][nick_arguments].
@@ -26,7 +29,7 @@
 #' @export
 nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, n_repeats = NULL,
                          protocol = NULL, positive = NULL, negative = NULL, groups = NULL, covariates = NULL,
-                         signature_size = NULL, model = NULL, ...) {
+                         signature_size = NULL, model = NULL, borrow = NULL, ...) {
   forward("tl.analyze")
 }
 

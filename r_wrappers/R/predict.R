@@ -33,6 +33,13 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
                                    type = "table", ...) {
   if (missing(newdata)) fail("Give `newdata`. The out-of-fold scores of an analysis are in its `cross_validation`.")
   if (...length()) fail("predict() has no argument ", toString(...names()), ". See nick_predict() for more.")
+  if (isTRUE(object$cohort_wide)) {
+    fail(
+      "This signature needs genes standardised within a cohort. Score a cohort with nick_predict(), or for single ",
+      "patients train it again with scale = \"ranks\".",
+      kind = "signature"
+    )
+  }
   values <- prepared_values(object, unpack_data(newdata), scale, layer)
   deviations <- checked_deviations(object, values, allow_missing)
   scores <- t(object$weights %*% deviations + object$intercept)

@@ -18,6 +18,7 @@ nick_analyze(
   covariates = NULL,
   signature_size = NULL,
   model = NULL,
+  borrow = NULL,
   ...
 )
 }
@@ -55,6 +56,10 @@ data, or a data frame.}
 
 \item{model}{The model to save, by one of the names in \code{\link[=nick_compare]{nick_compare()}}. One that has no weights on the genes gives
 no signature.}
+
+\item{borrow}{What other cohorts learnt about the same question: a list of results, signatures, analysis folders,
+files, or data frames of \code{gene} with \code{weight} or \code{direction}. The result's \code{borrowing} says whether it helps.
+Only a folder that the command line wrote holds the data by which single shared patients are found.}
 
 \item{...}{\code{null} and \code{early_stop} as in \code{\link[=nick_permutation_test]{nick_permutation_test()}}, \code{batch} as in \code{\link[=nick_controls]{nick_controls()}},
 \code{controls = TRUE} to run those, and the \link[=nick_arguments]{shared arguments}.}
