@@ -81,7 +81,7 @@ def _start_r() -> tuple[Any, Any]:
         with warnings.catch_warnings():
             # rpy2 warns of variables that R redefines, and of starting in a thread, which the lock allows.
             warnings.filterwarnings("ignore", module="rpy2")
-            from rpy2 import robjects
+            import rpy2.robjects as robjects
     except Exception as error:
         raise ImportError(f"rpy2 cannot start R ({error}). {rpy2_remedy(str(error))}") from error
     finally:

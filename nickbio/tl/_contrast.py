@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pandas as pd
 from ._design import Design, is_indicator
 
 Coefficient = str | int
-Contrast = str | Mapping[str, float] | Sequence[float] | pd.DataFrame
+Contrast: TypeAlias = str | Mapping[str, float] | Sequence[float] | pd.DataFrame
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)"
 
