@@ -11,7 +11,8 @@
 #'   two; for differential expression, the log2 fold changes. `confint()`: a matrix with a row for each estimate that
 #'   has an interval, such as `auc`, or for each gene's log2 fold change.
 #' @examplesIf nick_available()
-#' fit <- nick_short_signature(nick_simulate(n_genes = 100), "outcome", n_genes = 5, n_repeats = 1, n_jobs = 1)
+#' cohort <- nick_simulate(n_genes = 100)
+#' fit <- nick_short_signature(cohort, "outcome", n_genes = 5, n_repeats = 1, n_jobs = 1)
 #' coef(fit)
 #' confint(fit)
 #' @name nick_estimates

@@ -43,7 +43,8 @@ nick_cluster <- function(x, n_clusters = NULL, network = NULL, beta = NULL, axis
 #' @param n_pairs The most pairs of each kind to draw.
 #' @return A [nick_result] whose `table` has the mean absolute correlation at each distance.
 #' @examplesIf nick_available()
-#' nick_coexpression(nick_simulate(n_genes = 200, effect = 2), n_pairs = 1000, n_permutations = 19)$table
+#' cohort <- nick_simulate(n_genes = 200, effect = 2)
+#' nick_coexpression(cohort, n_pairs = 1000, n_permutations = 19)$table
 #' @export
 nick_coexpression <- function(x, network = NULL, n_pairs = NULL, n_permutations = NULL, ...) {
   forward("tl.coexpression")

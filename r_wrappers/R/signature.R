@@ -9,7 +9,8 @@
 #' @return `nick_read_signature()`: a list of class `nick_signature`, with `print`, `summary`, `plot`, `as.data.frame`
 #'   and [predict()][predict.nick_signature] methods. `nick_write_signature()`: `path`, invisibly.
 #' @examplesIf nick_available()
-#' fit <- nick_short_signature(nick_simulate(n_genes = 100), "outcome", n_genes = 10, n_repeats = 1, n_jobs = 1)
+#' cohort <- nick_simulate(n_genes = 100)
+#' fit <- nick_short_signature(cohort, "outcome", n_genes = 10, n_repeats = 1, n_jobs = 1)
 #' path <- nick_write_signature(fit, tempfile(fileext = ".json"))
 #' summary(nick_read_signature(path))
 #' @export

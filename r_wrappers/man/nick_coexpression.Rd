@@ -35,6 +35,7 @@ Test whether genes that are close in the network are co-expressed
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-nick_coexpression(nick_simulate(n_genes = 200, effect = 2), n_pairs = 1000, n_permutations = 19)$table
+cohort <- nick_simulate(n_genes = 200, effect = 2)
+nick_coexpression(cohort, n_pairs = 1000, n_permutations = 19)$table
 \dontshow{\}) # examplesIf}
 }

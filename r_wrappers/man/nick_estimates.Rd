@@ -33,7 +33,8 @@ Neither needs Python.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-fit <- nick_short_signature(nick_simulate(n_genes = 100), "outcome", n_genes = 5, n_repeats = 1, n_jobs = 1)
+cohort <- nick_simulate(n_genes = 100)
+fit <- nick_short_signature(cohort, "outcome", n_genes = 5, n_repeats = 1, n_jobs = 1)
 coef(fit)
 confint(fit)
 \dontshow{\}) # examplesIf}

@@ -20,7 +20,7 @@ test_that("a result draws the same figure after saveRDS", {
 
 test_that("every type of result has a usual figure", {
   needs("python")
-  types <- setdiff(reticulate::import("nickbio.evaluation")$`__all__`, c("Result", "Performance"))
+  types <- setdiff(reticulate::import("nickbio.evaluation")$`__all__`, c("Result", "Performance", "Headline"))
   figures <- vapply(types, function(type) usual_figure(as_result(list(type = type, roc = TRUE))), "")
   expect_equal(setdiff(paste0("nick_plot_", figures), getNamespaceExports("nickbio")), character())
 })
