@@ -17,6 +17,8 @@ from sklearn.metrics import roc_auc_score
 import nickbio as nb
 
 OURS = {"Default": {}, "Plain SVM": {"model": "svm"}, "The paper's NICK": {"protocol": "paper"}}
+# glmnet takes about a minute a cohort for these. Our own models are also compared over ten repeats.
+N_REPEATS = 2
 
 
 def glmnet(adata, tested, folder):
@@ -43,7 +45,7 @@ def scores(adata, folder):
     found, folds = {}, []
     for label, options in OURS.items():
         start = time.process_time()
-        nb.tl.cross_validate(adata, "label", n_repeats=5, n_jobs=1, **options)
+        nb.tl.cross_validate(adata, "label", n_repeats=N_REPEATS, n_jobs=1, **options)
         result = nb.get.result(adata, "cross_validate")
         found[label] = result.score, time.process_time() - start
         folds.append(result.out_of_fold[["sample", "repeat", "fold"]])
@@ -52,17 +54,29 @@ def scores(adata, folder):
     return found | dict(glmnet(adata, folds[0], folder))
 
 
+def steadier_scores(adata):
+    for options in OURS.values():
+        nb.tl.cross_validate(adata, "label", n_repeats=10, n_jobs=1, **options)
+        yield nb.get.result(adata, "cross_validate").score
+
+
+def leads(areas):
+    differences = areas[:, :1] - areas[:, 1:]
+    errors = differences.std(axis=0, ddof=1) / np.sqrt(len(areas))
+    return map("{:+.4f} ({:.3f})".format, differences.mean(axis=0), errors)
+
+
 def rows(folder):
-    results = []
+    results, steadier = [], []
     for name, adata in benchmark_cohorts():
         results.append(list(scores(adata, folder / name).values()))
+        steadier.append(list(steadier_scores(adata)))
         yield [name, adata.obs["label"].count(), *(f"{auc:.3f}" for auc, _ in results[-1])]
     areas, seconds = np.moveaxis(np.array(results), 2, 0)
-    leads = areas[:, :1] - areas[:, 1:]
-    errors = leads.std(axis=0, ddof=1) / np.sqrt(len(leads))
     yield ["**Mean**", "", *(f"**{mean:.3f}**" for mean in areas.mean(axis=0))]
-    yield ["The default's lead (standard error)", "", "", *map("{:+.4f} ({:.3f})".format, leads.mean(axis=0), errors)]
-    yield ["Cohorts in which it leads", "", "", *(leads > 0).sum(axis=0)]
+    yield ["The default's lead (standard error)", "", "", *leads(areas)]
+    yield ["The same over ten repeats", "", "", *leads(np.array(steadier)), "", ""]
+    yield ["Cohorts in which it leads", "", "", *(areas[:, :1] > areas[:, 1:]).sum(axis=0)]
     yield ["CPU seconds a cohort", "", *(f"{mean:.1f}" for mean in seconds.mean(axis=0))]
 
 
