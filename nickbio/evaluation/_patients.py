@@ -7,8 +7,8 @@ from ..stats._outcome import Outcome
 
 
 def flow_table(n_read: int, n_labelled: int, n_new: int | None = None) -> pd.DataFrame:
-    steps = {"Samples read": n_read, "With an outcome and expression values": n_labelled}
-    steps |= {} if n_new is None else {"Not among the training patients": n_new}
+    steps = {"read": n_read, "no usable outcome or no values": n_labelled}
+    steps |= {} if n_new is None else {"training patients": n_new}
     counts = np.array(list(steps.values()))
     return pd.DataFrame({"step": list(steps), "n": counts, "left_out": -np.diff(counts, prepend=n_read)})
 

@@ -64,7 +64,8 @@ class Performance(Headline):
     counts: pd.DataFrame | None = None
     """The samples scored: `n` of each `level`, which is a class, or "event" or "censored"."""
     flow: pd.DataFrame | None = None
-    """From the samples read to those scored: each `step`, the `n` that remain, and how many it `left_out`."""
+    """From the samples read to those scored: each `step`, after the first a reason to leave out samples; the `n` that
+    remain; and how many it `left_out`."""
     characteristics: pd.DataFrame | None = None
     """The outcome, follow-up and covariates of the samples scored: `variable`, `level`, `n`, `share`. A number has
     an empty level, and its `median` and quartiles `q1` and `q3`. Empty cells are the level "missing"."""

@@ -85,7 +85,8 @@ class Validation(Performance):
         """The result in plain words, a line a finding."""
         overlap = f" {self.n_overlap:,} more were left out as training patients."
         if not self.overlap_checked:
-            overlap = f"{overlap * bool(self.n_overlap)} Whether any were training patients could not be checked."
+            unchecked = " Overlap with the training patients could not be"
+            overlap = f"{overlap}{unchecked} fully checked." if self.n_overlap else f"{unchecked} checked."
         lines = [
             f"On {self.n_samples:,} new samples the frozen model reaches "
             f"{score_words(self.metric, self.score, self.ci)}.{overlap} {self.n_missing_genes:,} of the signature's "
@@ -104,7 +105,7 @@ class Validation(Performance):
                 f"{row.signature} reaches {METRIC_NAMES[self.metric]} {row.score:.3f}: {difference} against "
                 f"{self.signature_name}, p = {row.p_value:.2g}."
             )
-        return "\n".join(lines)
+        return "\n".join(lines + self.params.get("warnings", []))
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:

@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from anndata.io import read_elem
 
-from .. import get, io
+from .. import get
 from ..evaluation._frozen import HARMONIZATIONS, Harmonization, harmonized
+from ..evaluation._result import Result
 from ..get._matrices import matrix
 from ..io._outside import Outside, read_outside
 from ..models._preparation import Preparation
@@ -23,18 +26,36 @@ from ._new_data import check_levels, gene_expression, lost_genes, signature_colu
 from ._trained_outcome import target_words
 from ._training_patients import training_patients
 
-_SAVED_NAMES = ("signature.json", "short_signature.json")
+_SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
 # Shares of the patients, as the signature's fingerprint estimates them.
 _MANY_SHARED, _SAME_COHORT = 0.25, 0.7
+
+
+def _stored_analysis(data: Path) -> Any:
+    try:
+        with h5py.File(data) as file:
+            return Result.from_dict(read_elem(file["uns/analyze"]))
+    except (OSError, KeyError):
+        return None
+
+
+def _own_result(analysis: Any, signature: Signature) -> Any:
+    """The part of an analysis that scores this very signature, if any."""
+    if analysis is None:
+        return None
+    for holder, result in [(analysis, analysis.cross_validation), (analysis.short_signature,) * 2]:
+        if holder and holder.signature and np.array_equal(holder.signature.weights, signature.weights):
+            return result
+    return None
 
 
 def _with_its_folder(source: Outside, path: Path) -> Outside:
     """Name it without the folders above it, which may be private; and find the data of its own analysis."""
     path = path.resolve()
-    if path.name not in (*_SAVED_NAMES, "recalibrated_signature.json"):
+    if path.name not in _SAVED_NAMES:
         return replace(source, name=path.name)
-    data, main = path.with_name("data.h5ad"), path.with_name("signature.json")
-    own = path.name in _SAVED_NAMES and data.is_file() and main.is_file()
+    data = path.with_name("data.h5ad")
+    own = _own_result(_stored_analysis(data), source.signature) is not None
     return replace(source, name=f"{path.parent.name}/{path.name}", training=data if own else None)
 
 
@@ -116,8 +137,8 @@ def applied(
     )
 
 
-def overlap_notes(one: Applied, *, keep_overlap: bool) -> list[str]:
-    """What could not be checked. A cohort that as a whole is one that trained the signature is refused."""
+def overlap_notes(one: Applied, *, keep_overlap: bool) -> tuple[list[str], list[str]]:
+    """What could not be checked, and warnings. A cohort that trained the signature is refused."""
     name, prints = one.source.name, one.signature.fingerprints
     if one.pairs is None:
         remedy = "" if one.source.published else " Give the folder of its analysis to have them left out."
@@ -125,7 +146,7 @@ def overlap_notes(one: Applied, *, keep_overlap: bool) -> list[str]:
     elif "borrowed" in one.signature.provenance:
         notes, prints = [f"Overlap with the cohorts that {name} borrowed from could not be checked."], prints[1:]
     else:
-        return []
+        return [], []
     values = filled(one.expression.to_numpy())
     shares = np.array([shared_share(fingerprint, values, one.expression.columns) for fingerprint in prints])
     if (shares > _SAME_COHORT).any() and not keep_overlap:
@@ -133,9 +154,8 @@ def overlap_notes(one: Applied, *, keep_overlap: bool) -> list[str]:
             f"This cohort seems to be one that {name} was trained on, so its score would be no validation. Give "
             "other patients, or the folder of the analysis, or score them all the same with `keep_overlap`."
         )
-    if (shares > _MANY_SHARED).any():
-        notes.append(f"Warning: many of these samples seem to have trained {name}, which flatters its score.")
-    return notes
+    warning = f"Warning: many patients of this cohort seem to have trained {name}. Unless left out, they flatter it."
+    return notes, [warning] if (shares > _MANY_SHARED).any() else []
 
 
 def training_fields(source: Outside) -> dict[str, Any]:
@@ -149,14 +169,13 @@ def training_fields(source: Outside) -> dict[str, Any]:
         "training_at": trained.get("at"),
     }
     estimates = trained.get("estimates")
-    if source.training is not None:
-        data = source.training if isinstance(source.training, AnnData) else io.read_expression(source.training)
-        analysis = get.result(data, source.analysis_key)
+    if isinstance(data := source.training, Path):
+        analysis = _stored_analysis(data)
+    else:
+        analysis = None if data is None else get.result(data, source.analysis_key)
+    if own := _own_result(analysis, source.signature):
         found["training_characteristics"] = analysis.cross_validation.characteristics
-        if estimates is None:
-            is_main = len(analysis.signature.genes) == len(source.signature.genes)
-            own = analysis.cross_validation if is_main else analysis.short_signature
-            estimates = own and {own.metric: [own.score, *own.ci]}
+        estimates = estimates or {own.metric: [own.score, *own.ci]}
     if estimates:
         table = pd.DataFrame.from_dict(estimates, orient="index", columns=["value", "low", "high"], dtype=float)
         found |= {"training_metric": table.index[0], "training_score": float(table["value"].iloc[0])}

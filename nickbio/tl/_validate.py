@@ -15,6 +15,7 @@ from ..evaluation._frozen import Harmonization, recalibrated, timing
 from ..evaluation._patients import flow_table
 from ..evaluation._study import as_seed
 from ..evaluation._validation import NewCohort, Validation, require_scorable
+from ..get._column import matching_columns
 from ..get._covariates import covariate_table, trained_covariates
 from ..get._design import Column, donor_groups, with_repeats, within_batches
 from ..get._target import Target
@@ -84,22 +85,24 @@ def _joint_covariates(adata: AnnData, signature: Signature, samples: pd.Index) -
     """Covariates that do not fit the joint model leave the signature itself to be validated."""
     if signature.joint is None:
         return None, []
+    if absent := [name for name in signature.joint.names if not matching_columns(adata, name)]:
+        return None, [f"The joint model was not validated: this cohort lacks {', '.join(map(repr, absent))}."]
     try:
         return trained_covariates(adata, signature.joint, samples, allow_missing=True)
     except ValueError as error:
-        return None, [f"Warning: the joint model was not validated. {error}"]
+        return None, [f"The joint model was not validated. {error}"]
 
 
 def _usable_covariates(read: Callable[[str], Any], signature: Signature, notes: list[str]) -> pd.DataFrame | None:
     """Those of training that this cohort has too."""
-    tables = []
+    tables, left_out = [], []
     for name in signature.provenance.get("covariates", []):
         try:
             tables.append(read(name))
         except ValueError:
-            notes.append(
-                f"Nothing was adjusted for {name!r}, which is absent or unusable here; `covariates` tells why."
-            )
+            left_out.append(repr(name))
+    if left_out:
+        notes.append(f"Training's covariates {', '.join(left_out)} are absent or unusable here, and were not used.")
     return pd.concat(tables, axis="columns") if tables else None
 
 
@@ -180,7 +183,8 @@ def validate(
     wanted = like_training(adata, Target(target, positive, negative, time, horizon, continuous, time_unit), signature)
     labelled, outcome = _outcome(adata, wanted, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
-    main, unchecked = models[0], [note for one in models for note in overlap_notes(one, keep_overlap=keep_overlap)]
+    main, checks = models[0], [overlap_notes(one, keep_overlap=keep_overlap) for one in models]
+    unchecked, warnings = ([line for lines in part for line in lines] for part in zip(*checks, strict=True))
 
     found = [one.pairs for one in models if one.pairs is not None]
     pairs = pd.concat(found) if found else pd.DataFrame({"sample": [], "training_sample": [], "correlation": []})
@@ -189,7 +193,7 @@ def validate(
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
     notes = [*get.steps(adata)["detail"], *_outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
-    notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked
+    notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked + warnings
     fate = "were scored all the same" if keep_overlap else "were left out"
     notes += [f"{pairs['sample'].nunique():,} samples match training patients, and {fate}."] * bool(found)
 
@@ -207,7 +211,7 @@ def validate(
     if signature.joint is not None and for_joint is not None:
         own, joint = scored.with_joint(own, signature.joint, for_joint)
 
-    settings = columns | {"harmonize": main.method, "rng": seed, "training": signature.provenance}
+    settings = columns | {"warnings": warnings, "harmonize": main.method, "rng": seed, "training": signature.provenance}
     settings |= {
         "covariates": [] if table is None else list(table),
         "joint_covariates": list(for_joint) if joint else [],

@@ -6,7 +6,10 @@
 #'
 #' @inheritParams nick_arguments
 #' @param covariates Clinical factors to cross-validate alone and with expression: names of columns of the sample
-#'   data, or a data frame.
+#'   data, or a data frame. [nick_analyze()] saves that joint model too, and adjusts the hazard ratio for them.
+#' @param at For survival, the time at which risks are judged; by default a round one near the median time.
+#' @param risk_groups For survival, how many groups of equal size to freeze the cut-offs of: 2 or 3.
+#' @param sensitivity For two classes, set the threshold so that it finds this share of the positive class out of fold.
 #' @param model The model to save, by one of the names in [nick_compare()]. One that has no weights on the genes gives
 #'   no signature.
 #' @param borrow What other cohorts learnt about the same question: a list of results, signatures, analysis folders,
@@ -20,6 +23,9 @@
 #' * `auc` (the nested estimate for the saved model) and `auc_ci`, `auc_nick` (the network model that the verdict
 #'   tests) and `auc_no_network`. For survival `c_index` stands for `auc`, and for a number `r2`;
 #' * `n_samples`, `n_genes`, `n_edges`;
+#' * where they apply, `hazard_ratio` (per standard deviation of the score), `adjusted_hazard_ratio`, `sensitivity`,
+#'   `specificity`, `brier`, `calibration_slope`, `mean_predicted` and `observed_rate`. Their intervals are in
+#'   `cross_validation$measures`;
 #' * `genes`, a table of weights, and `signature`, which [predict()][predict.nick_signature] uses.
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 200)
@@ -29,7 +35,8 @@
 #' @export
 nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, n_repeats = NULL,
                          protocol = NULL, positive = NULL, negative = NULL, groups = NULL, covariates = NULL,
-                         signature_size = NULL, model = NULL, borrow = NULL, ...) {
+                         signature_size = NULL, model = NULL, borrow = NULL, at = NULL, risk_groups = NULL,
+                         sensitivity = NULL, ...) {
   forward("tl.analyze")
 }
 
@@ -42,7 +49,7 @@ nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng =
 #' @inheritParams nick_arguments
 #' @param model,models Names of models: `"default"`, `"nick"`, `"nick_ridge"`, `"nick_tuned"`, `"svm"` (no network),
 #'   `"spectral"`, `"netprop"`, `"hypergene"`, `"pinnaclez"`, `"svm_poly"`, `"knn"`, `"cluster"`, `"adaboost"`,
-#'   `"naive_bayes"` or `"ridge"`.
+#'   `"naive_bayes"`, `"ridge"`, `"lasso"` or `"elastic_net"`.
 #' @param scheme `"kfold"`, `"random"`, `"holdout"` or `"loo"`.
 #' @param select How many genes to keep by t-test inside each fold.
 #' @param parameter,values `"beta"` or `"n_genes"`, and the values to try.
@@ -130,14 +137,20 @@ nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...)
 #' `nick_find_duplicates()` finds samples that are the same patient.
 #'
 #' @inheritParams nick_arguments
-#' @param training,analysis The result of [nick_analyze()], a signature or its path. Or else the data that the analysis
-#'   ran on, which is checked, and then its result.
+#' @param training,analysis The result of [nick_analyze()], a signature or its path, or a published data frame of
+#'   `gene` and `weight`; or a list of these, to compare with the first. Or else the data that the analysis ran on,
+#'   which is checked, and then its result. Only that, or a folder that the command line wrote, shows shared patients.
+#' @param covariates Columns of the sample data, or a data frame, to adjust the hazard ratio for; by default those of
+#'   training.
+#' @param at For survival, the time at which risks are judged.
 #' @param harmonize `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
 #'   `"none"` leaves it.
 #' @param probes A mapping as for [nick_collapse_probes()].
 #' @param cohort Each sample's cohort: a column of the sample data, or a vector.
 #' @param reference Another data set to search. By default the samples of `x` are compared with each other.
-#' @return A [nick_result]. That of `nick_validate()` has `auc`, `auc_ci`, `n_samples` and `n_overlap`.
+#' @return A [nick_result]. That of `nick_validate()` has `auc`, `auc_ci`, `n_samples` and `n_overlap`; the clinical
+#'   figures of [nick_analyze()], with their intervals in `measures`; the `comparison` of several signatures; and a
+#'   `recalibrated` signature for single patients like these.
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 200)
 #' training <- cohort[, 1:70]
@@ -146,14 +159,19 @@ nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...)
 #' nick_find_duplicates(cohort[, 61:120], training)$table
 #' nick_leave_one_cohort_out(cohort, "outcome", cohort = rep(c("A", "B"), each = 60), n_jobs = 1)$table
 #' @export
-nick_validate <- function(x, target, training = NULL, analysis = NULL, harmonize = NULL, probes = NULL, ...) {
+nick_validate <- function(x, target, training = NULL, analysis = NULL, harmonize = NULL, probes = NULL,
+                          covariates = NULL, at = NULL, ...) {
   if (is.null(training)) {
     training <- analysis
     analysis <- NULL
   }
-  if (is.null(analysis) != (is_string(training) || holds_signature(training))) {
+  is_saved <- function(source) is_string(source) || holds_signature(source)
+  sources <- if (is.object(training) || !is.null(dim(training))) list(training) else as.list(training)
+  are_models <- length(sources) && all(vapply(sources, function(one) is_saved(one) || is.data.frame(one), TRUE))
+  if (if (is.null(analysis)) !are_models else is_saved(training)) {
     fail("Give the result of nick_analyze(), alone or after the data that it ran on.")
   }
+  if (is.null(analysis)) training <- structure(sources, class = "nick_sources")
   forward("tl.validate")
 }
 
@@ -182,7 +200,10 @@ nick_find_duplicates <- function(x, reference = NULL, ...) forward("tl.find_dupl
 #' nick_predict(cohort[, 1:4], fit)$table
 #' summary(nick_contributions(cohort, fit, colnames(cohort)[1]))
 #' @export
-nick_predict <- function(x, signature, probes = NULL, scale = NULL, allow_missing = NULL, ...) forward("tl.predict")
+nick_predict <- function(x, signature, probes = NULL, scale = NULL, allow_missing = NULL, at = NULL,
+                         expression_only = NULL, ...) {
+  forward("tl.predict")
+}
 
 #' @rdname nick_predict
 #' @export

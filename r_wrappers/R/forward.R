@@ -30,14 +30,12 @@ call_python <- function(verb, arguments) {
 
 to_python <- function(value, name) {
   switch(name,
-    training = if (is_string(value)) value else to_python(value, if (holds_signature(value)) "signature" else "x"),
+    training = if (inherits(value, "nick_sources")) lapply(value, outside_model) else to_python(value, "x"),
     x = ,
     reference = c(.kind = "data", unpack_data(value)),
     network = network_argument(value),
     signature = c(.kind = "signature", stored_form(as_signature(value))),
-    borrow = lapply(if (is.object(value)) list(value) else unname(as.list(value)), function(source) {
-      if (is_string(source) || is.data.frame(source)) plain_value(source) else to_python(source, "signature")
-    }),
+    borrow = lapply(if (is.object(value)) list(value) else unname(as.list(value)), outside_model),
     results = lapply(value, to_python, "result"),
     analysis = ,
     result = {
@@ -46,6 +44,10 @@ to_python <- function(value, name) {
     },
     value
   )
+}
+
+outside_model <- function(source) {
+  if (is_string(source) || is.data.frame(source)) plain_value(source) else to_python(source, "signature")
 }
 
 holds_signature <- function(value) inherits(value, c("nick_result", "nick_signature"))

@@ -29,7 +29,8 @@ NULL
 #' @param positive,negative The two levels to compare. One alone is compared with all others. The result names the
 #'   positive level.
 #' @param time,horizon Follow-up times, which make `target` the event of a Cox model. With `horizon`, predict an
-#'   event by then.
+#'   event by then, weighted for censoring.
+#' @param time_unit The unit of the times, such as `"months"`.
 #' @param continuous `TRUE` to predict a number.
 #' @param groups Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
 #'   a column that reads as a patient or donor is found, and `FALSE` turns that off.

@@ -15,13 +15,20 @@ min_library_share <- 0.9
 #' @param scale The scale of the values, if it is not the training data's: `"log"`, `"linear"`, `"abundance"` or
 #'   `"counts"`.
 #' @param allow_missing Score although genes of the signature are absent, up to 80% of its weight. One on ranks
-#'   always does.
+#'   always does. It also lets a missing covariate count as its training mean.
 #' @param layer The assay to use in place of the main one.
 #' @param type `"table"`; `"link"` (or `"score"`, `"lp"`) for the score; `"prob"` for the probability; `"class"` for the
 #'   call; `"risk"` for the hazard ratio of a survival model, against the training mean; or `"response"`, which is the
 #'   probability, the hazard ratio or the predicted number.
+#' @param at For survival, also give the `risk` of an event by this time, in the unit of training. It then takes the
+#'   hazard ratio's place under `type`.
+#' @param covariates For a signature that was trained with covariates, a data frame of them, unless the sample data of
+#'   `newdata` has them. The scores are then those of the joint model, beside the `expression_score`.
+#' @param expression_only `TRUE` to leave out the covariates, `FALSE` to insist on them. By default they are used
+#'   unless the data has none of them.
 #' @param ... Not used.
-#' @return A data frame with `sample` and `score`, and for classes `probability` and `prediction`. For another `type`, a
+#' @return A data frame with `sample` and `score`, and for classes `probability` and `prediction`, and for survival
+#'   `risk_group` and `percentile`. For another `type`, a
 #'   vector named by sample or, beyond two classes, a matrix with a column for each.
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 100)
@@ -30,7 +37,7 @@ min_library_share <- 0.9
 #' predict(fit, cohort[, 1:4], type = "class")
 #' @export
 predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing = FALSE, layer = NULL,
-                                   type = "table", ...) {
+                                   type = "table", at = NULL, covariates = NULL, expression_only = NULL, ...) {
   if (missing(newdata)) fail("Give `newdata`. The out-of-fold scores of an analysis are in its `cross_validation`.")
   if (...length()) fail("predict() has no argument ", toString(...names()), ". See nick_predict() for more.")
   if (isTRUE(object$cohort_wide)) {
@@ -40,11 +47,25 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
       kind = "signature"
     )
   }
-  values <- prepared_values(object, unpack_data(newdata), scale, layer)
+  if (!is.null(at)) check_time(object, at)
+  data <- unpack_data(newdata)
+  values <- prepared_values(object, data, scale, layer)
   deviations <- checked_deviations(object, values, allow_missing)
-  scores <- t(object$weights %*% deviations + object$intercept)
+  scores <- own <- t(object$weights %*% deviations + object$intercept)
+  if (!is.null(covariates)) {
+    if (is.null(object$joint)) fail("This signature was trained without `covariates`. Leave them out.")
+    data$samples <- match_table(covariates, dimnames(data$expression), "covariates")
+    expression_only <- isTRUE(expression_only)
+  }
+  design <- covariate_design(object$joint, data$samples, colnames(values), expression_only, allow_missing)
+  if (!is.null(design)) {
+    scores <- joint_scores(object$joint$both, cbind(design, own))
+    object <- as_joint(object)
+  }
   table <- data.frame(sample = colnames(values), score = scores[, 1], row.names = NULL)
   if (length(object$classes)) table <- with_calls(table, object, scores)
+  table <- with_risks(table, object$baseline, at)
+  if (!is.null(design) && ncol(own) == 1) table$expression_score <- unname(own[, 1])
   if (identical(type, "table")) table else of_type(type, object, table, scores)
 }
 
@@ -54,7 +75,7 @@ of_type <- function(type, signature, table, scores) {
     offered$response <- offered$prob <- offered$probability <- class_probabilities(signature, scores)
     offered$class <- factor(table$prediction, signature$classes)
   } else if (signature$kind == "survival") {
-    offered$response <- offered$risk <- exp(scores)
+    offered$response <- offered$risk <- if (is.null(table[["risk"]])) exp(scores) else table$risk
   }
   if (!is_string(type) || !type %in% names(offered)) {
     fail("This model has no `type` ", deparse1(type), ". Choose from: table, ", toString(names(offered)), ".")

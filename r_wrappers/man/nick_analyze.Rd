@@ -19,6 +19,9 @@ nick_analyze(
   signature_size = NULL,
   model = NULL,
   borrow = NULL,
+  at = NULL,
+  risk_groups = NULL,
+  sensitivity = NULL,
   ...
 )
 }
@@ -50,7 +53,7 @@ positive level.}
 a column that reads as a patient or donor is found, and \code{FALSE} turns that off.}
 
 \item{covariates}{Clinical factors to cross-validate alone and with expression: names of columns of the sample
-data, or a data frame.}
+data, or a data frame. \code{\link[=nick_analyze]{nick_analyze()}} saves that joint model too, and adjusts the hazard ratio for them.}
 
 \item{signature_size}{Also fit a signature of this many genes.}
 
@@ -60,6 +63,12 @@ no signature.}
 \item{borrow}{What other cohorts learnt about the same question: a list of results, signatures, analysis folders,
 files, or data frames of \code{gene} with \code{weight} or \code{direction}. The result's \code{borrowing} says whether it helps.
 Only a folder that the command line wrote holds the data by which single shared patients are found.}
+
+\item{at}{For survival, the time at which risks are judged; by default a round one near the median time.}
+
+\item{risk_groups}{For survival, how many groups of equal size to freeze the cut-offs of: 2 or 3.}
+
+\item{sensitivity}{For two classes, set the threshold so that it finds this share of the positive class out of fold.}
 
 \item{...}{\code{null} and \code{early_stop} as in \code{\link[=nick_permutation_test]{nick_permutation_test()}}, \code{batch} as in \code{\link[=nick_controls]{nick_controls()}},
 \code{controls = TRUE} to run those, and the \link[=nick_arguments]{shared arguments}.}
@@ -71,6 +80,9 @@ A \link{nick_result} with the names of \code{results.json}, among them:
 \item \code{auc} (the nested estimate for the saved model) and \code{auc_ci}, \code{auc_nick} (the network model that the verdict
 tests) and \code{auc_no_network}. For survival \code{c_index} stands for \code{auc}, and for a number \code{r2};
 \item \code{n_samples}, \code{n_genes}, \code{n_edges};
+\item where they apply, \code{hazard_ratio} (per standard deviation of the score), \code{adjusted_hazard_ratio}, \code{sensitivity},
+\code{specificity}, \code{brier}, \code{calibration_slope}, \code{mean_predicted} and \code{observed_rate}. Their intervals are in
+\code{cross_validation$measures};
 \item \code{genes}, a table of weights, and \code{signature}, which \link[=predict.nick_signature]{predict()} uses.
 }
 }

@@ -20,7 +20,9 @@ networks, and gives each a verdict.}
 positive level.}
 
 \item{time, horizon}{Follow-up times, which make \code{target} the event of a Cox model. With \code{horizon}, predict an
-event by then.}
+event by then, weighted for censoring.}
+
+\item{time_unit}{The unit of the times, such as \code{"months"}.}
 
 \item{continuous}{\code{TRUE} to predict a number.}
 

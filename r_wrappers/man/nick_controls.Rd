@@ -42,7 +42,7 @@ out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_net
 networks, and gives each a verdict.}
 
 \item{covariates}{Clinical factors to cross-validate alone and with expression: names of columns of the sample
-data, or a data frame.}
+data, or a data frame. \code{\link[=nick_analyze]{nick_analyze()}} saves that joint model too, and adjusts the hazard ratio for them.}
 
 \item{batch}{A column of the sample data, or a vector. If it tracks the outcome, samples are compared within a batch
 only. By default a column that reads as a batch is found, and \code{FALSE} turns that off.}

@@ -51,7 +51,7 @@ networks, and gives each a verdict.}
 
 \item{model, models}{Names of models: \code{"default"}, \code{"nick"}, \code{"nick_ridge"}, \code{"nick_tuned"}, \code{"svm"} (no network),
 \code{"spectral"}, \code{"netprop"}, \code{"hypergene"}, \code{"pinnaclez"}, \code{"svm_poly"}, \code{"knn"}, \code{"cluster"}, \code{"adaboost"},
-\code{"naive_bayes"} or \code{"ridge"}.}
+\code{"naive_bayes"}, \code{"ridge"}, \code{"lasso"} or \code{"elastic_net"}.}
 
 \item{scheme}{\code{"kfold"}, \code{"random"}, \code{"holdout"} or \code{"loo"}.}
 

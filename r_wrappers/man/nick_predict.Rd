@@ -11,6 +11,8 @@ nick_predict(
   probes = NULL,
   scale = NULL,
   allow_missing = NULL,
+  at = NULL,
+  expression_only = NULL,
   ...
 )
 
@@ -28,7 +30,13 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, 
 \code{"counts"}.}
 
 \item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight. One on ranks
-always does.}
+always does. It also lets a missing covariate count as its training mean.}
+
+\item{at}{For survival, also give the \code{risk} of an event by this time, in the unit of training. It then takes the
+hazard ratio's place under \code{type}.}
+
+\item{expression_only}{\code{TRUE} to leave out the covariates, \code{FALSE} to insist on them. By default they are used
+unless the data has none of them.}
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
 

@@ -13,6 +13,8 @@ nick_validate(
   analysis = NULL,
   harmonize = NULL,
   probes = NULL,
+  covariates = NULL,
+  at = NULL,
   ...
 )
 
@@ -28,13 +30,19 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, 
 a right-censored \code{survival::Surv()}. A vector with names is matched to the samples by them, or refused. Samples
 with \code{NA} are left out.}
 
-\item{training, analysis}{The result of \code{\link[=nick_analyze]{nick_analyze()}}, a signature or its path. Or else the data that the analysis
-ran on, which is checked, and then its result.}
+\item{training, analysis}{The result of \code{\link[=nick_analyze]{nick_analyze()}}, a signature or its path, or a published data frame of
+\code{gene} and \code{weight}; or a list of these, to compare with the first. Or else the data that the analysis ran on,
+which is checked, and then its result. Only that, or a folder that the command line wrote, shows shared patients.}
 
 \item{harmonize}{\code{"zscore"} moves each gene to its training mean and spread, \code{"center"} only to its mean, and
 \code{"none"} leaves it.}
 
 \item{probes}{A mapping as for \code{\link[=nick_collapse_probes]{nick_collapse_probes()}}.}
+
+\item{covariates}{Columns of the sample data, or a data frame, to adjust the hazard ratio for; by default those of
+training.}
+
+\item{at}{For survival, the time at which risks are judged.}
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
 
@@ -48,7 +56,9 @@ networks, and gives each a verdict.}
 \item{reference}{Another data set to search. By default the samples of \code{x} are compared with each other.}
 }
 \value{
-A \link{nick_result}. That of \code{nick_validate()} has \code{auc}, \code{auc_ci}, \code{n_samples} and \code{n_overlap}.
+A \link{nick_result}. That of \code{nick_validate()} has \code{auc}, \code{auc_ci}, \code{n_samples} and \code{n_overlap}; the clinical
+figures of \code{\link[=nick_analyze]{nick_analyze()}}, with their intervals in \code{measures}; the \code{comparison} of several signatures; and a
+\code{recalibrated} signature for single patients like these.
 }
 \description{
 \code{nick_validate()} scores the frozen model of an analysis on another cohort or platform, leaving out patients that

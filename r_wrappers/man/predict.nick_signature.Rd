@@ -12,6 +12,9 @@
   allow_missing = FALSE,
   layer = NULL,
   type = "table",
+  at = NULL,
+  covariates = NULL,
+  expression_only = NULL,
   ...
 )
 
@@ -26,7 +29,7 @@
 \code{"counts"}.}
 
 \item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight. One on ranks
-always does.}
+always does. It also lets a missing covariate count as its training mean.}
 
 \item{layer}{The assay to use in place of the main one.}
 
@@ -34,10 +37,20 @@ always does.}
 call; \code{"risk"} for the hazard ratio of a survival model, against the training mean; or \code{"response"}, which is the
 probability, the hazard ratio or the predicted number.}
 
+\item{at}{For survival, also give the \code{risk} of an event by this time, in the unit of training. It then takes the
+hazard ratio's place under \code{type}.}
+
+\item{covariates}{For a signature that was trained with covariates, a data frame of them, unless the sample data of
+\code{newdata} has them. The scores are then those of the joint model, beside the \code{expression_score}.}
+
+\item{expression_only}{\code{TRUE} to leave out the covariates, \code{FALSE} to insist on them. By default they are used
+unless the data has none of them.}
+
 \item{...}{Not used.}
 }
 \value{
-A data frame with \code{sample} and \code{score}, and for classes \code{probability} and \code{prediction}. For another \code{type}, a
+A data frame with \code{sample} and \code{score}, and for classes \code{probability} and \code{prediction}, and for survival
+\code{risk_group} and \code{percentile}. For another \code{type}, a
 vector named by sample or, beyond two classes, a matrix with a column for each.
 }
 \description{
