@@ -113,19 +113,24 @@ def _performance_card(result: Performance) -> Card:
     )
 
 
+def _null_words(null: np.ndarray, observed: float, things: str, p_value: float, least_gain: float) -> str:
+    text = f"{at_least(null, observed).sum()} of {len(null):,} random {things} did at least as well (p = {p_value:.3g})"
+    return f"{text}, but the gain is not clear of 0." if p_value <= 0.05 and least_gain <= 0 else f"{text}."
+
+
 def _network_card(result: PermutationTest) -> Card:
-    n_as_good, (low, _) = at_least(result.null, result.observed).sum(), result.difference_ci
-    paragraphs = [
-        f"{n_as_good} of {len(result.null):,} random networks did at least as well (p = {result.p_value:.3g})."
-    ]
+    low = result.difference_ci[0]
+    paragraphs = [_null_words(result.null, result.observed, "networks", result.p_value, low)]
     if result.networks is not None:
-        verdicts = [f"“{row.network}”: {row.verdict}" for row in result.networks.itertuples()]
-        paragraphs[0] += f" That is for the best network, corrected for testing {len(verdicts)}. {'; '.join(verdicts)}."
+        (best, *_), verdicts = result.networks["network"], result.networks["verdict"]
+        paragraphs.insert(0, f"The best is “{best}”, corrected for testing {len(verdicts)}.")
+        if n_helping := (verdicts[1:] == "helps").sum():
+            paragraphs[0] += f" Of the others, {n_helping} also help{'s' * (int(n_helping) == 1)}."
     if result.verdict == "helps" and low <= 0:
-        paragraphs.append("The gain is not clear of 0. Today's nickbio asks for that too: run the analysis again.")
+        paragraphs.append("The release that gave this verdict did not ask for that. Run the analysis again.")
     if result.verdict == "no evidence":
         if (1 if result.networks is None else len(result.networks)) / (result.params["n_permutations"] + 1) > 0.05:
-            paragraphs[0] += " So few random networks can never give p ≤ 0.05."
+            paragraphs[-1] += " So few random networks can never give p ≤ 0.05."
         if (gain := result.detectable_gain) is None:
             paragraphs.append(_NO_EVIDENCE)
         else:
@@ -161,7 +166,7 @@ def _covariates_card(result: Controls | Validation | None) -> Card | None:
         both.difference,
         (both.difference_low, both.difference_high),
         against="the covariates alone",
-        paragraphs=[f"By itself, expression predicts {alone} than the covariates do."],
+        paragraphs=[f"By itself, expression is {alone} than the covariates."],
     )
 
 
@@ -256,13 +261,12 @@ def _cohorts_card(result: CohortValidation) -> Card:
 
 
 def _borrowing_card(result: Borrowing) -> Card:
-    n_as_good = at_least(result.null, result.gain).sum()
     return Card(
         "Does borrowing help?",
         _VERDICTS[result.verdict],
         f"{difference_words(result.gain, result.gain_ci)} against own data alone",
         [
-            f"{n_as_good} of {len(result.null):,} random signatures did at least as well (p = {result.p_value:.3g}).",
+            _null_words(result.null, result.gain, "signatures", result.p_value, result.gain_ci[0]),
             *result.grounds()[1:],
         ],
         _gain_gauge(result.gain, result.gain_ci),

@@ -58,6 +58,10 @@ class Table:
         return [cells[start:MAX_TABLE_ROWS] for cells in self.columns.values()]
 
     @property
+    def wordy(self) -> bool:
+        return any(len(cell) > 30 for name in self.text for cell in self.columns.get(name, [])[:_ROWS_WITHOUT_SCRIPTS])
+
+    @property
     def n_rows(self) -> int:
         return len(next(iter(self.columns.values())))
 

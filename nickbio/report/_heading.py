@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..evaluation import Analysis, Controls, Performance, Result, Validation
+from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
 from ..pl._words import outcome_words
 from ._blocks import listed
 from ._names import model_title
@@ -22,6 +22,8 @@ def _quoted(names: list[str]) -> str:
 def title(result: Result) -> str:
     if "target" not in result.params:
         return "Gene expression report"
+    if isinstance(result, Comparison):
+        return f"Comparing models that predict {outcome_words(result)}"
     if not isinstance(result, Validation):
         return f"Predicting {outcome_words(result)} from gene expression"
     signature = f"“{result.signature_name}”" if result.signature_name else "a signature"
@@ -58,6 +60,8 @@ def facts(result: Result) -> list[str]:
     if isinstance(scored, Performance):
         nouns["n_samples"] += f" scored{_counts(scored)}"
     sizes = [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
+    if isinstance(result, CohortValidation):
+        sizes.insert(0, f"{result.table['n_samples'].sum():,} samples scored in {len(result.table)} cohorts")
     if donors := result.params.get("group_columns"):
         sizes.append(f"split by {_quoted(donors)}")
     return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation) else [])]

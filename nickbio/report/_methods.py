@@ -12,7 +12,9 @@ from ._heading import origin
 from ._names import covariate_words, model_title, model_titles
 from ._prediction import cut_words
 
-_NICK = "where X holds log-scale expression and B is the Laplacian of the gene network (NICK; Lavi et al. 2012)"
+_NICK = (
+    "where X holds the prepared expression values and B is the Laplacian of the gene network (NICK; Lavi et al. 2012)"
+)
 _KERNELS = {
     None: "on the genes, without a network",
     "combinatorial": f"with the network-induced kernel X(I + βB)⁻¹Xᵀ, {_NICK}",
@@ -255,12 +257,18 @@ def _validation(result: results.Validation) -> str:
 def _comparison(result: results.Comparison) -> str:
     pooled = result.params["scheme"] in ("holdout", "loo")
     titles = [f"“{title}”" for title in model_titles(result)]
-    return (
+    settings = [
+        f"{title}: {_settings(model['model_settings'])}"
+        for title, model in zip(titles, result.params.get("models", []), strict=False)
+        if model["model_settings"]
+    ]
+    text = (
         f"The models {listed(titles)} were compared in predicting {_outcome(result)} on the same "
         f"{result.params['n_splits']:,} splits of {result.n_samples:,} samples, by {_MEASURES[result.metric]}"
         f"{'' if pooled else ', averaged over the test sets,'} with {_BOOTSTRAP if pooled else _CORRECTED}. Paired "
         f"differences from {titles[0]} were tested likewise, and adjusted by the Benjamini-Hochberg method."
     )
+    return "\n".join([text, *settings])
 
 
 def _cohorts(result: results.CohortValidation) -> str:

@@ -69,7 +69,9 @@ def sweep(result: Sweep) -> list[Section]:
 
 def comparison(result: Comparison) -> list[Section]:
     table = result.table
-    columns = {"Name": table["model"].tolist(), "Model": model_titles(result)} | score_columns(table, result.metric)
+    pairs = zip(table["model"], model_titles(result), strict=True)
+    names = [title if title.startswith(f"{name}: ") or title == name else f"{title} ({name})" for name, title in pairs]
+    columns = {"Model": names} | score_columns(table, result.metric)
     columns |= {"Mean rank": numbers(table["mean_rank"], ".1f"), "Seconds": numbers(table["seconds"], ".2f")}
     text = (
         "Every model saw the same folds, so the paired differences tell more than whether the intervals of "
@@ -80,7 +82,7 @@ def comparison(result: Comparison) -> list[Section]:
         "FDR": "The p-value of the difference, adjusted for the number of models.",
         "Mean rank": "Over the folds; 1 is the best.",
     }
-    listing = Table(f"Differences are from {result.reference}.", columns, ["Name", "Model"], terms=terms)
+    listing = Table(f"Differences are from “{result.reference}”.", columns, ["Model"], terms=terms)
     return [Section("Comparison of models", [text], figures=[drawn], tables=[listing])]
 
 
@@ -129,7 +131,8 @@ def _borrowing(result: Borrowing) -> Section:
 
 
 def controls(result: Controls) -> list[Section]:
-    caption = "Bars are 95% intervals, or for shuffled outcomes and random genes the middle 95% of the draws."
+    draws = ", or for shuffled outcomes and random genes the middle 95% of the draws"
+    caption = f"Bars are 95% intervals{draws * (result.label_null is not None)}."
     text = "Could something duller than the biology explain the score?"
     drawn = figure(pl.controls, result, caption)
     tables = []
