@@ -10,12 +10,12 @@ from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from ..evaluation import Performance
 from ._performance import headline, table_of
 from ._source import Source, find
-from ._style import BLUE, GREY, INK, PALE, RED, SMALL, canvas, intervals, label_rows, legend, plain, say, wrapped
+from ._style import BLUE, GREY, INK, PALE, RED, SMALL, canvas, intervals, label_rows, legend, plain
 from ._words import follow_up_label, time_words
 
 _GROUP_LOOKS = {"low risk": (BLUE, "-"), "high risk": (RED, "--")}
 _MIDDLE_LOOKS = ((GREY, "-."), ("#009e73", ":"), ("#cc79a7", "-."))
-_RATIO_TICKS = ((0.25, 0.5, 1, 2, 4), (0.01, 0.1, 1, 10, 100))
+_RATIO_TICKS = ((0.25, 0.5, 1, 2, 4), (0.03, 0.1, 0.3, 1, 3, 10, 30), (0.01, 1, 100))
 _MAX_TERMS = 40
 
 
@@ -69,25 +69,28 @@ def hazard_ratios(source: Source, key: str | None = None, *, ax: Axes | None = N
     --------
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
     >>> nb.tl.cross_validate(adata, "event", time="time", n_repeats=1)
-    >>> nb.pl.hazard_ratios(adata).get_yticklabels()[0].get_text()  # doctest: +SKIP
+    >>> nb.pl.hazard_ratios(adata).get_yticklabels()[0].get_text()
     'Score, alone'
     """
     table = table_of(find(source, key, Performance), "hazard_ratios", "a follow-up time").head(_MAX_TERMS)
     is_score = ~table["model"].duplicated().to_numpy()
     ax = canvas(ax, "Cox regression", n_rows=len(table) + 2)
-    notes = [f"{row.hazard_ratio:.2f} ({row.low:.2f} to {row.high:.2f})" for row in table.itertuples()]
-    names = np.where(is_score, "Score, " + table["model"], table["term"])
-    rows = label_rows(ax, names, notes=[note if len(note) < 26 else "very wide" for note in notes], width=18)
+    notes = [
+        f"{row.hazard_ratio:.2f} ({row.low:.2f}–{row.high:.2f})" if row.high < 100 else "too uncertain"
+        for row in table.itertuples()
+    ]
+    names = np.where(is_score, "Score, " + table["model"], table["term"].str.replace(" against ", " vs "))
+    rows = label_rows(ax, names, notes=notes, width=22)
     ratios = table[["hazard_ratio", "low", "high"]].clip(0.01, 100).to_numpy()
     ax.set_xscale("log")
     for color, chosen in [(BLUE, is_score), (GREY, ~is_score)]:
         intervals(ax, rows[chosen], ratios[chosen], color=color)
     low, high = np.nanmin(ratios, initial=0.45) / 1.1, np.nanmax(ratios, initial=2) * 1.1
-    ticks = [tick for tick in _RATIO_TICKS[bool(high / low > 40)] if low <= tick <= high]
+    ticks = [tick for tick in _RATIO_TICKS[int(np.searchsorted([20, 150], high / low))] if low <= tick <= high]
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     ax.axvline(1, color=GREY, linewidth=1, linestyle=":")
-    ax.set(xlim=(low, high), xlabel="Hazard ratio, with 95% interval")
+    ax.set(xlim=(low, high), xlabel="Hazard ratio (95% interval)")
     return ax
 
 
@@ -98,14 +101,12 @@ def time_auc(source: Source, key: str | None = None, *, ax: Axes | None = None) 
     --------
     >>> adata = nb.datasets.simulate(n_samples=60, n_genes=60)
     >>> nb.tl.cross_validate(adata, "event", time="time", n_repeats=1)
-    >>> nb.pl.time_auc(adata).get_ylabel()  # doctest: +SKIP
+    >>> nb.pl.time_auc(adata).get_ylabel()
     'AUC, with 95% interval'
     """
     result = find(source, key, Performance)
-    table = table_of(result, "time_auc", "a follow-up time")
+    table = table_of(result, "time_auc", "a follow-up time and enough events")
     ax = canvas(ax, "AUC for an event by each time")
-    if table.empty:
-        return say(ax, "There are too few events.")
     ax.axhline(0.5, color=GREY, linewidth=1, linestyle=":")
     ax.vlines(table["time"], table["low"], table["high"], color=BLUE, linewidth=1.6, alpha=0.45)
     ax.plot(table["time"], table["auc"], "o-", color=BLUE, linewidth=1.8, markersize=5.5)
@@ -124,7 +125,7 @@ def decision_curve(source: Source, key: str | None = None, *, ax: Axes | None = 
     --------
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
     >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
-    >>> nb.pl.decision_curve(adata).get_ylabel()  # doctest: +SKIP
+    >>> nb.pl.decision_curve(adata).get_ylabel()
     'Net benefit'
     """
     result = find(source, key, Performance)
@@ -154,23 +155,22 @@ def flow(source: Source, key: str | None = None, *, ax: Axes | None = None) -> A
     --------
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
     >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
-    >>> nb.pl.flow(adata).texts[0].get_text()  # doctest: +SKIP
-    '40 read'
+    >>> nb.pl.flow(adata).texts[0].get_text()
+    'Samples read\\nn = 40, scored'
     """
-    table = table_of(find(source, key, Performance), "flow", "a newer analysis")
-    losses = table[table["left_out"] > 0]
-    ax = canvas(ax, "Flow of samples", n_rows=3 * len(losses) + 2)
-    ax.set(xlim=(0, 1), ylim=(len(losses) + 1.4, -0.4))
+    table = table_of(find(source, key, Performance), "flow", "an analysis by this release")
+    steps = table[(table["left_out"] > 0) | (np.arange(len(table)) == 0)]
+    ax = canvas(ax, "Flow of samples", n_rows=5 * len(steps) - 6)
+    ax.set(xlim=(0, 1), ylim=(len(steps) - 0.65, -0.35))
     ax.set_axis_off()
 
-    def box(x: float, y: float, text: str, edge: str, align: str) -> None:
+    def box(x: float, y: float, text: str, edge: str) -> None:
         frame = {"boxstyle": "round,pad=0.6", "facecolor": "white", "edgecolor": edge}
-        ax.text(x, y, text, ha=align, va="center", color=INK, fontsize=SMALL + 1, bbox=frame)
+        ax.text(x, y, text, ha="center", va="center", color=INK, fontsize=SMALL + 1, bbox=frame)
 
-    ax.plot([0.17, 0.17], [0, len(losses) + 1], color=GREY, linewidth=1)
-    box(0.17, 0, f"{table['n'].iloc[0]:,} read", BLUE, "center")
-    for row, loss in enumerate(losses.itertuples(), 1):
-        ax.plot([0.17, 0.38], [row, row], color=GREY, linewidth=1)
-        box(0.38, row, wrapped(f"{loss.left_out:,} left out: {loss.step}", 34), PALE, "left")
-    box(0.17, len(losses) + 1, f"{table['n'].iloc[-1]:,} scored", BLUE, "center")
+    for row, step in enumerate(steps.itertuples()):
+        box(0.36, row, f"{plain(step.step, 42)}\nn = {step.n:,}{', scored' * (row == len(steps) - 1)}", BLUE)
+        if row:
+            ax.plot([0.36, 0.36, 0.36, 0.82], [row - 1, row, row - 0.5, row - 0.5], color=GREY, linewidth=1)
+            box(0.82, row - 0.5, f"{step.left_out:,} left out", PALE)
     return ax

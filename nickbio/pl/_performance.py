@@ -140,16 +140,20 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     return ax
 
 
-def _scores_by_class(ax: Axes, table: pd.DataFrame, classes: np.ndarray) -> None:
+def _scores_by_class(ax: Axes, table: pd.DataFrame, classes: np.ndarray, *, has_calls: bool) -> None:
     label_rows(ax, classes)
     table = table[table["observed"].isin(classes)]
     # Beyond two classes the scores are of different classes, so only the probabilities compare.
-    column = "probability" if len(classes) > 2 and table["probability"].notna().all() else "score"
+    several = has_calls and len(classes) > 2
+    column = "probability" if several and table["probability"].notna().all() else "score"
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(table))
     xy = np.column_stack([table[column], pd.Index(classes).get_indexer(table["observed"]) + jitter])
     right = (table["observed"] == table["prediction"]).to_numpy()
-    grouped_points(ax, {"Predicted rightly": xy[right], "Predicted wrongly": xy[~right]})
-    of_what = " of the predicted class" if len(classes) > 2 else ""
+    if has_calls:
+        grouped_points(ax, {"Predicted rightly": xy[right], "Predicted wrongly": xy[~right]})
+    else:
+        points(ax, *xy.T)
+    of_what = " of the predicted class" if several else ""
     ax.set(xlabel=column.capitalize() + of_what, ylabel="Observed")
 
 
@@ -173,10 +177,10 @@ def predictions(source: Source, key: str | None = None, *, ax: Axes | None = Non
         ax.locator_params(axis="y", integer=True)
         return ax
     table = result.predictions
-    if result.confusion is not None:
-        classes = result.confusion["observed"].unique()
+    if result.roc is not None:
+        classes = (result.counts["level"] if result.confusion is None else result.confusion["observed"]).unique()
         ax = canvas(ax, "Each held-out sample", n_rows=max(12, len(classes)))
-        _scores_by_class(ax, table, classes)
+        _scores_by_class(ax, table, classes, has_calls=result.confusion is not None)
         return ax
     ax = canvas(ax, headline(result) if result.survival is None else "Each held-out sample")
     if result.survival is not None:

@@ -1,6 +1,5 @@
 """The one look of all figures. It is set on each `Axes`, so matplotlib's settings stay as they are."""
 
-import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -73,11 +72,6 @@ def plain(text: object, width: int = 24) -> str:
     if len(line) > width:
         line = f"{line[: width - 1 - width // 3]}…{line[-(width // 3) :]}"
     return line.replace("$", r"\$")
-
-
-def wrapped(text: str, width: int) -> str:
-    """As `plain`, on up to two lines."""
-    return "\n".join(plain(line, width) for line in textwrap.wrap(text, width, max_lines=2, placeholder="…"))
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], *, drop: float = 34) -> None:

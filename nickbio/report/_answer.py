@@ -23,7 +23,7 @@ from ..pl._words import time_words
 from ..stats._inference import at_least
 from ..stats._outcome import METRICS
 from ._blocks import listed
-from ._names import covariate_words, model_titles
+from ._names import joint_words, model_titles
 
 _VERDICTS = {"helps": "Yes, it helps", "no evidence": "No evidence", "hurts": "No, it hurts"}
 _NO_EVIDENCE = "This does not prove that the network has no effect: any gain within the interval remains possible."
@@ -162,7 +162,7 @@ def _covariates_card(result: Controls | Validation | None) -> Card | None:
     if expression.difference_low > 0 or expression.difference_high < 0:
         alone = "clearly better" if expression.difference > 0 else "clearly worse"
     return _gain_card(
-        f"Does expression add to {covariate_words(result)}?",
+        f"Does expression add to {joint_words(result)}?",
         both.difference,
         (both.difference_low, both.difference_high),
         against="the covariates alone",

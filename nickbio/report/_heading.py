@@ -27,17 +27,22 @@ def title(result: Result) -> str:
     if not isinstance(result, Validation):
         return f"Predicting {outcome_words(result)} from gene expression"
     signature = f"“{result.signature_name}”" if result.signature_name else "a signature"
-    return f"Validating {signature} on {outcome_words(result)}" + (f" in “{result.cohort}”" if result.cohort else "")
+    return f"Validating {signature} on {outcome_words(result)}"
 
 
 def origin(result: Validation) -> str:
     """Which model was validated, and what it was trained on."""
     training = result.params.get("training") or {}
-    if "target" not in training:
-        return "The model is a published list of genes and weights."
+    refitted = training.get("recalibrated_on")
+    again = f" It was recalibrated on {refitted:,} samples of a further cohort." if refitted else ""
+    if result.model == "published" or "n_samples" not in training:
+        return f"The model is a published list of genes and weights.{again}"
     model = f"“{model_title(training, result.training_metric or 'auc')}”" if "model" in training else "linear"
-    target = result.training_target or f"“{training['target']}”"
-    return f"The model is {model}, trained on {training['n_samples']:,} samples to predict {target}."
+    # Recalibrating replaces the record of the target.
+    target = "" if refitted else f" to predict {result.training_target or _quoted([training['target']])}"
+    if training.get("beta") == 0 and (training.get("model_settings") or {}).get("kernel"):
+        again = f" The network has no say in it.{again}"
+    return f"The model is {model}, trained on {training['n_samples']:,} samples{target}.{again}"
 
 
 def _counts(result: Performance) -> str:
@@ -62,6 +67,8 @@ def facts(result: Result) -> list[str]:
     sizes = [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
     if isinstance(result, CohortValidation):
         sizes.insert(0, f"{result.table['n_samples'].sum():,} samples scored in {len(result.table)} cohorts")
+    if isinstance(result, Validation) and result.cohort:
+        sizes[0] = f"In {result.cohort}: {sizes[0]}"
     if donors := result.params.get("group_columns"):
         sizes.append(f"split by {_quoted(donors)}")
     return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation) else [])]

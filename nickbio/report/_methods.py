@@ -9,7 +9,7 @@ from ..evaluation._performance import METRIC_NAMES
 from ..pl._words import outcome_words, time_words
 from ._blocks import listed
 from ._heading import origin
-from ._names import covariate_words, model_title, model_titles
+from ._names import covariate_words, joint_words, model_title, model_titles
 from ._prediction import cut_words
 
 _NICK = (
@@ -50,7 +50,7 @@ def _listed(values: Sequence[float]) -> str:
 
 def data_methods(notes: Sequence[str]) -> str:
     """The record of the data, without its advice on options."""
-    return re.sub(r";[^;.]*`[^`]+`[^;.]*", "", " ".join(notes))
+    return " ".join(re.sub(r"[;.] [^;.`]*`[^`]+`[^;.]*", "", note) for note in notes)
 
 
 def _outcome(result: results.Result) -> str:
@@ -111,10 +111,11 @@ def _clinical(result: results.Performance) -> str:
             f"{result.threshold:.3g}, {_threshold_rule(result)}."
         )
     if result.hazard_ratios is not None:
+        strata = ", stratified by batch" * bool(result.params.get("batch_columns"))
         adjusted = f", alone and adjusted for {covariate_words(result)}" * (result.hazard_ratios["model"].nunique() > 1)
         sentences.append(
-            f"The hazard ratio per standard deviation of the score came from Cox regression (Efron's ties){adjusted}, "
-            "and proportional hazards were checked by a score test (Grambsch and Therneau 1994)."
+            f"The hazard ratio per standard deviation of the score came from Cox regression (Efron's ties{strata})"
+            f"{adjusted}, and proportional hazards were checked by a score test (Grambsch and Therneau 1994)."
         )
     if result.survival is not None:
         sentences.append(f"Risk groups were split {cut_words(result)}, and described by Kaplan-Meier curves.")
@@ -128,9 +129,11 @@ def _clinical(result: results.Performance) -> str:
 
 
 def _threshold_rule(result: results.Performance) -> str:
+    if isinstance(result, results.Validation):
+        return "as frozen in training"
     if wanted := result.params.get("sensitivity"):
-        return f"chosen for a sensitivity of {wanted:.0%} in the training samples"
-    return "as frozen in training" if isinstance(result, results.Validation) else "the positive class's share"
+        return f"chosen so that these same out-of-fold predictions had a sensitivity of {wanted:.0%}"
+    return "fixed in advance" if result.threshold == 0.5 else "the positive class's share"
 
 
 def _cross_validation(result: results.CrossValidation) -> str:
@@ -235,7 +238,7 @@ def _validation(result: results.Validation) -> str:
     if not result.overlap_checked:
         shared += " Without the training data, overlap with the training patients could not be checked."
     cohort = f"the cohort “{result.cohort}”" if result.cohort else "another cohort"
-    if "target" in (result.params.get("training") or {}):
+    if result.model != "published":
         how, gaps = _HARMONIZED[result.params["harmonize"]], "took their training mean"
     else:
         how, gaps = "as the weighted sum of the cohort's z-scores", "counted as 0"
@@ -245,7 +248,7 @@ def _validation(result: results.Validation) -> str:
         f"{_MEASURES[result.metric]}, with {_BOOTSTRAP}.{_clinical(result)}"
     )
     if result.covariates is not None:
-        text += f" Frozen models of {covariate_words(result)}, alone and with expression, were scored likewise."
+        text += f" Frozen models of {joint_words(result)}, alone and with expression, were scored likewise."
     if result.comparison is not None:
         text += (
             f" {len(result.comparison)} signatures were compared on the same patients by a paired bootstrap, with "

@@ -7,8 +7,13 @@ from ..models._registry import MODELS
 from ._blocks import listed
 
 
-def covariate_words(result: Result) -> str:
-    return listed(result.params.get("covariates") or ["the covariates"])
+def covariate_words(result: Result, key: str = "covariates") -> str:
+    return listed(result.params.get(key) or ["the covariates"])
+
+
+def joint_words(result: Result) -> str:
+    """The covariates of the joint model. A validation may adjust its hazard ratio for others."""
+    return covariate_words(result, "joint_covariates" if "joint_covariates" in result.params else "covariates")
 
 
 def model_title(recorded: dict[str, Any], metric: str) -> str:

@@ -17,33 +17,42 @@ def _described(characteristics: pd.DataFrame) -> dict[str, str]:
     return cells
 
 
+def _with_shared_levels(training: pd.DataFrame, new: pd.DataFrame) -> list[pd.DataFrame]:
+    """Two classes that the cohorts name differently share their rows, which come first."""
+    pairs = zip(training["level"][:2], new["level"][:2], strict=True)
+    names = [" / ".join(dict.fromkeys(pair)) for pair in pairs]
+    return [table.assign(level=[*names, *table["level"][2:]]) for table in (training, new)]
+
+
 def _characteristics(result: Performance) -> Table:
-    cohorts = {f"Scored (n = {result.n_samples:,})": result.characteristics}
+    cohorts, units = {f"Scored (n = {result.n_samples:,})": result.characteristics}, [result.params]
     if isinstance(result, Validation) and result.training_characteristics is not None:
-        cohorts = {
-            f"Training (n = {result.training_n_samples:,})": result.training_characteristics,
-            f"Validation (n = {result.n_samples:,})": result.characteristics,
-        }
-    described = {name: _described(table) for name, table in cohorts.items()}
+        tables, units = [result.training_characteristics, result.characteristics], [result.params["training"], *units]
+        if result.threshold is not None:
+            tables = _with_shared_levels(*tables)
+        titles = [f"Training (n = {result.training_n_samples:,})", f"Validation (n = {result.n_samples:,})"]
+        cohorts = dict(zip(titles, tables, strict=True))
     rows = pd.concat(cohorts.values()).drop_duplicates(["variable", "level"])
     names = list(_described(rows.iloc[pd.factorize(rows["variable"])[0].argsort(kind="stable")]))
-    columns = {"Characteristic": names} | {
-        title: [cells.get(name, "") for name in names] for title, cells in described.items()
-    }
-    return Table(
-        "Patient characteristics: the number (share), or the median (quartiles).", columns, ["Characteristic"], None
-    )
+    columns = {"Characteristic": names}
+    for title, cells in zip(cohorts, map(_described, cohorts.values()), strict=True):
+        columns[title] = [cells.get(name, "") for name in names]
+    caption = "Patient characteristics: the number (share), or the median (quartiles)."
+    timed = [params.get("time_unit") or f"the unit of “{params['time']}”" for params in units if params.get("time")]
+    if timed:
+        caption += f" Times are in {' in training, and in '.join(dict.fromkeys(timed))}."
+    return Table(caption, columns, ["Characteristic"], None)
 
 
 def patients(result: Result, notes: list[str]) -> list[Section]:
     scored, figures, tables = getattr(result, "cross_validation", result), [], []
     if isinstance(scored, Performance) and scored.flow is not None and scored.flow["left_out"].any():
-        losses = scored.flow[scored.flow["left_out"] > 0]
-        reasons = "; ".join(f"{row.left_out:,} {row.step}" for row in losses.itertuples())
-        caption = (
-            f"Of {scored.flow['n'].iloc[0]:,} samples read, {scored.n_samples:,} were scored. Left out: {reasons}."
-        )
+        steps = scored.flow[scored.flow["left_out"] > 0]
+        remaining = ", and ".join(f"{row.n:,} {row.step[0].lower()}{row.step[1:]}" for row in steps.itertuples())
+        caption = f"Of {scored.flow['n'].iloc[0]:,} samples read, there were {remaining}."
         figures.append(figure(pl.flow, scored, caption))
+    elif isinstance(scored, Performance) and scored.flow is not None:
+        notes = [*notes, f"All {scored.n_samples:,} samples that were read were used."]
     if isinstance(scored, Performance) and scored.characteristics is not None:
         tables.append(_characteristics(scored))
     return [Section("Patients and data", items=notes, figures=figures, tables=tables)] if notes or tables else []

@@ -12,7 +12,7 @@ from ..pl._comparisons import COVARIATE_ROWS
 from ..pl._words import time_words
 from ._blocks import Figure, Section, Table, figure, numbers, ranges
 from ._heading import origin
-from ._names import covariate_words
+from ._names import joint_words
 
 _MAX_CLASSES_DRAWN = 30
 # Each measure's name, form and meaning.
@@ -60,7 +60,7 @@ def score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
 
 def covariates_table(result: Controls | Validation) -> Table:
     columns = {"Model": [COVARIATE_ROWS[name] for name in result.covariates["model"]]}
-    caption = f"Differences are from {covariate_words(result)} alone."
+    caption = f"Differences are from {joint_words(result)} alone."
     return Table(caption, columns | score_columns(result.covariates, result.metric), ["Model"], None)
 
 
@@ -71,12 +71,16 @@ def _measures_table(result: Performance) -> Table:
         caption += f" Risks are of an event by {time_words(result, result.at)}."
     if result.threshold is not None:
         caption += f" A sample is called positive above a probability of {result.threshold:.3g}."
-    if isinstance(result, Validation) and result.training_measures is not None:
-        sides = {"Training, cross-validated": result.training_measures} | sides
-        if result.training_at != result.at and result.training_at is not None:
-            caption += f" In training, risks were of an event by {result.training_at:.4g}, in that cohort's unit."
+    if result.params.get("scheme") in ("kfold", "random"):
+        caption += f" The {METRIC_NAMES[result.metric]} is a mean over the folds."
     if result.joint is not None:
-        sides["With the covariates"] = result.joint.measures
+        caption += f" The joint model adds {joint_words(result)}."
+        sides["Joint model"] = result.joint.measures
+    if isinstance(result, Validation) and result.training_measures is not None:
+        sides["Training, cross-validated"] = result.training_measures
+        if result.training_at != result.at and result.training_at is not None:
+            unit = result.params["training"].get("time_unit") or "in that cohort's unit"
+            caption += f" In training, risks were of an event by {result.training_at:.4g} {unit}."
     cells = {
         title: {
             row.measure: _estimate(row.value, row.low, row.high, _MEASURES[row.measure][1])
@@ -96,7 +100,7 @@ def _hazard_table(table: pd.DataFrame) -> Table:
     columns = {
         "Term": table["term"].where(table["model"].duplicated(), "Score, per standard deviation").tolist(),
         "Model": table["model"].tolist(),
-        "Hazard ratio": _estimates(table, ["hazard_ratio", "low", "high"], ".3g"),
+        "Hazard ratio": _estimates(table, ["hazard_ratio", "low", "high"], "#.3g"),
         "p": numbers(table["p_value"], ".2g"),
         "p, constant ratio": numbers(table["proportional_p"], ".2g"),
         "Patients": numbers(table["n"], ","),
@@ -116,7 +120,7 @@ def _groups_table(result: Performance) -> Table:
         "Events": numbers(table["events"], ","),
         "Predicted risk": numbers(table["predicted"], ".0%"),
         "Observed risk": _estimates(table, ["observed", "low", "high"], ".0%"),
-        "Hazard ratio": _estimates(table, ["hazard_ratio", "ratio_low", "ratio_high"], ".3g"),
+        "Hazard ratio": _estimates(table, ["hazard_ratio", "ratio_low", "ratio_high"], "#.3g"),
     }
     risks = "" if result.at is None else f" Risks are of an event by {time_words(result, result.at)}."
     caption = f"Risk groups, with 95% intervals.{risks} Ratios are against the lowest group."
@@ -133,15 +137,18 @@ def _risk_figures(result: Performance) -> list[Figure]:
     ]
 
 
-def _class_figures(result: Performance, classes: pd.Series) -> list[Figure]:
-    curve = "a class's curve, against all other classes," if classes.nunique() > 2 else "the ROC curve"
-    figures = [
-        figure(pl.roc, result, f"The further {curve} rises above the dotted line of chance, the better."),
-        *_risk_figures(result),
-        figure(pl.confusion, result, "Held-out samples by their observed and predicted class."),
-    ]
-    if len(figures) < 4 and classes.nunique() <= _MAX_CLASSES_DRAWN:
-        figures.append(figure(pl.predictions, result, "One point a sample, marked by whether its class was predicted."))
+def _class_figures(result: Performance) -> list[Figure]:
+    n_curves = result.roc["class"].nunique()
+    curve = "a class's curve, against all other classes," if n_curves > 1 else "the ROC curve"
+    figures = [figure(pl.roc, result, f"The further {curve} rises above the dotted line of chance, the better.")]
+    figures += _risk_figures(result)
+    if result.confusion is not None:
+        unknown = " Those censored earlier are not counted." * (result.at is not None)
+        figures.append(
+            figure(pl.confusion, result, f"Held-out samples by their observed and predicted class.{unknown}")
+        )
+    if len(figures) < 4 and n_curves <= _MAX_CLASSES_DRAWN:
+        figures.append(figure(pl.predictions, result, "One point a sample."))
     return figures
 
 
@@ -155,10 +162,12 @@ def cut_words(result: Performance) -> str:
 
 
 def _survival(result: Performance) -> Section:
-    bands = "Bands are 95% intervals, and ticks" if "low" in result.survival else "Ticks"
-    caption = f"Kaplan-Meier curves of groups split {cut_words(result)}. {bands} mark censored samples."
-    figures, tables, paragraphs = [figure(pl.survival, result, caption)], [], []
-    if result.time_auc is not None and len(result.time_auc):
+    figures, tables, paragraphs = [], [], []
+    if result.survival is not None:
+        bands = "Bands are 95% intervals, and ticks" if "low" in result.survival else "Ticks"
+        caption = f"Kaplan-Meier curves of groups split {cut_words(result)}. {bands} mark censored samples."
+        figures.append(figure(pl.survival, result, caption))
+    if result.time_auc is not None:
         caption = "How well those with an event by each time are told from those without, allowing for censoring."
         figures.append(figure(pl.time_auc, result, caption))
     if result.hazard_ratios is not None:
@@ -166,7 +175,7 @@ def _survival(result: Performance) -> Section:
         if len(result.hazard_ratios) > 1:
             caption = "The score counts per standard deviation, and a numeric covariate per unit."
             figures.append(figure(pl.hazard_ratios, result, caption))
-        if (p_value := result.hazard_ratios["proportional_p"].iloc[0]) <= 0.05:
+        if (p_value := result.hazard_ratios.drop_duplicates("model")["proportional_p"].min()) <= 0.05:
             paragraphs.append(
                 f"The score's hazard ratio changes over time (p = {p_value:.2g}), so the one given is an average. "
                 "Read the AUC at each time too."
@@ -177,8 +186,8 @@ def _survival(result: Performance) -> Section:
 
 
 def performance(result: Performance) -> list[Section]:
-    if result.confusion is not None:
-        figures = _class_figures(result, result.confusion["observed"])
+    if result.roc is not None:
+        figures = _class_figures(result)
     elif result.survival is not None:
         caption = "Each sample's held-out score and its follow-up. In a good model, high scores have early events."
         figures = _risk_figures(result) or [figure(pl.predictions, result, caption)]
@@ -187,7 +196,7 @@ def performance(result: Performance) -> list[Section]:
     text = f"{result.summary()} No sample was scored by a model that had been trained on it."
     tables = [_measures_table(result)] if result.measures is not None and len(result.measures) > 1 else []
     sections = [Section("Prediction", [text], figures=figures, tables=tables)]
-    return sections + ([] if result.survival is None else [_survival(result)])
+    return sections + ([] if result.survival is None and result.hazard_ratios is None else [_survival(result)])
 
 
 def _signatures(result: Validation) -> Section:

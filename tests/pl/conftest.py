@@ -9,9 +9,9 @@ QUICK = {"n_repeats": 1, "n_jobs": 1, "protocol": "paper"}
 AWKWARD = ["$x^$", "_hidden", r"\$\frac{", "two\nlines", "An unusually long name, as people do type them"]
 
 
-def cohort():
+def cohort(rng=0):
     """Every gene, sample and level has a name that matplotlib could misread, or that is long."""
-    adata = nb.datasets.simulate(n_samples=60, n_genes=100, effect=1.0)
+    adata = nb.datasets.simulate(n_samples=60, n_genes=100, effect=1.0, rng=rng)
     adata.var_names = [f"{AWKWARD[k % 5]}{k}" for k in range(100)]
     adata.obs_names = [f"{AWKWARD[k % 5]}{k}" for k in range(60)]
     adata.obs["$y^$"] = np.where(adata.obs["outcome"], AWKWARD[4], AWKWARD[0])
@@ -36,6 +36,12 @@ def everything():
     tl.analyze(adata, "kind", n_permutations=1, key_added="classes", **QUICK)
     tl.cross_validate(adata, "event", time="$t^$", key_added="survival", **QUICK)
     tl.cross_validate(adata, "$t^$", continuous=True, key_added="continuous", **QUICK)
+    training, new = cohort(rng=1), adata.copy()
+    training.obs["age"], new.obs["event"] = adata.obs["age"], new.obs["event"].where(np.arange(60) > 2)
+    timed = {"time": "$t^$", "time_unit": "$days^$"}
+    tl.analyze(training, "event", covariates=["age"], risk_groups=3, n_permutations=1, **timed, **QUICK)
+    tl.validate(new, "event", [training, listed], covariates=["age", "site"], **timed)
+    adata.uns["validate"] = new.uns["validate"]
     tl.predict(adata, nb.get.result(adata))
     tl.contributions(adata, nb.get.result(adata), adata.obs_names[4])
     tl.enrich(adata, {f"{name} set": adata.var_names[k::5] for k, name in enumerate(AWKWARD)}, n_top=30)

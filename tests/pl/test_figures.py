@@ -13,9 +13,9 @@ from numpy.testing import assert_allclose
 
 import nickbio as nb
 
-CLINICAL = ("survival", "hazard_ratios", "time_auc", "decision_curve", "flow")
+CLINICAL = ("survival", "hazard_ratios", "time_auc", "flow")
 CASES = [(name, {}) for name in nb.pl.__all__ if name not in CLINICAL] + [
-    ("survival", {"key": "survival"}),
+    *[(name, {"key": "validate"}) for name in (*CLINICAL, "calibration", "decision_curve", "comparison")],
     ("pca", {"kind": "variance"}),
     ("pca", {"color": "kind"}),
     ("subnetwork", {"n_genes": 60}),
@@ -102,6 +102,19 @@ def test_numbers_at_risk_count_the_samples_still_followed(everything):
     assert [text for text in texts(ax.texts) if not text.isdigit()] == ["At risk", "Low", "High"]
     assert len(counts) > 2
     assert counts.tolist() == [(everything.obs["time"] >= time).sum() for time in counts.index]
+
+
+def test_survival_has_its_unit_and_each_group_s_band(everything):
+    ax, table = nb.pl.survival(everything, "validate"), nb.get.result(everything, "validate").survival
+    assert ax.get_xlabel() == r"Follow-up (\$days^\$)"
+    for band, (_, curve) in zip(ax.collections, table.groupby("group", sort=False), strict=True):
+        assert band.get_paths()[0].vertices[:, 1].min() == pytest.approx(curve["low"].min())
+
+
+def test_hazard_ratios_stand_in_the_rows_that_name_them(everything):
+    result, ax = nb.get.result(everything, "validate"), nb.pl.hazard_ratios(everything, "validate")
+    assert texts(ax.get_yticklabels())[:3] == ["Score, alone", "Score, adjusted", "age"]
+    assert_allclose(ax.lines[0].get_xydata(), [[result.hazard_ratio, 0], [result.adjusted_hazard_ratio, 1]])
 
 
 def test_weights_are_drawn_per_standard_deviation(everything):

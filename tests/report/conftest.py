@@ -10,6 +10,7 @@ from anndata import AnnData, read_h5ad
 import nickbio as nb
 
 QUICK = {"n_repeats": 1, "n_jobs": 1}
+PUBLISHED = pd.DataFrame({"gene": [f"G{k}" for k in range(1, 21)], "weight": 1.0})
 
 
 @pytest.fixture(scope="package")
@@ -61,8 +62,7 @@ def several_networks():
 
 
 def borrowing():
-    listed = pd.DataFrame({"gene": [f"G{k}" for k in range(1, 21)], "weight": 1.0})
-    return after(nb.tl.analyze, "outcome", borrow=[listed], covariates=["age"], n_permutations=1, **QUICK)
+    return after(nb.tl.analyze, "outcome", borrow=[PUBLISHED], covariates=["age"], n_permutations=1, **QUICK)
 
 
 def validation():
@@ -78,17 +78,28 @@ def validation():
 def example(analysed, tmp_path_factory):
     """For the name of a kind of page, the data and the file. Each is made once."""
     tl, paper, folder = nb.tl, QUICK | {"protocol": "paper"}, tmp_path_factory.mktemp("pages")
+    median = float(cohort().obs["time"].median())
+    timed = {"time": "time", "time_unit": "months"}
+
+    def survival_validation():
+        new = cohort(rng=1)
+        tl.validate(new, "event", [made("survival")[0], PUBLISHED], cohort_name="<i>second", **timed)
+        return new
+
     makers = {
         "two classes": lambda: analysed,
         "helps": lambda: with_verdict(analysed, "helps", 0.05),
         "no evidence": lambda: with_verdict(analysed, "no evidence", 0.0),
         "hurts": lambda: with_verdict(analysed, "hurts", -0.05),
         "several networks": several_networks,
-        "survival": lambda: after(tl.analyze, "event", time="time", covariates=["age"], n_permutations=1, **paper),
+        "survival": lambda: after(tl.analyze, "event", covariates=["age"], n_permutations=1, **timed, **paper),
         "continuous": lambda: after(tl.analyze, "time", continuous=True, n_permutations=1, **paper),
         "three classes": lambda: after(tl.analyze, "kind", n_permutations=1, **paper),
         "no signature": lambda: after(tl.analyze, "outcome", "naive_bayes", n_permutations=1, **paper),
         "validation": validation,
+        "survival validation": survival_validation,
+        "published list": lambda: after(tl.validate, "outcome", PUBLISHED),
+        "horizon": lambda: after(tl.cross_validate, "event", time="time", horizon=median, **QUICK),
         "comparison": lambda: after(tl.compare, "outcome", ["svm", "nick", "knn"], **paper),
         "cohorts": lambda: after(tl.leave_one_cohort_out, "outcome", "site", n_permutations=3, n_jobs=1),
         "borrowing": borrowing,

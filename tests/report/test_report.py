@@ -14,7 +14,7 @@ from anndata import AnnData, read_h5ad
 
 import nickbio as nb
 from nickbio.report._answer import cards
-from nickbio.report._methods import methods
+from nickbio.report._methods import data_methods, methods
 
 QUICK = {"n_repeats": 1, "n_jobs": 1, "protocol": "paper"}
 
@@ -68,7 +68,7 @@ def test_the_warning_and_the_answer_come_first_and_the_methods_last(analysed, re
         "The batch “plate” tracks the outcome",
         f"AUC {result.auc:.2f}",
         "Does the network help?",
-        *result.cross_validation.notes["note"],
+        *(note.partition("`")[0].strip() for note in result.cross_validation.notes["note"]),
         result.saved_model_words(),
         "For a manuscript",
         "ridge regression on the classes",
@@ -139,7 +139,7 @@ def test_each_kind_of_target_has_its_own_words_and_figures(example, kind, phrase
 def test_the_top_has_one_auc_and_names_the_covariates(analysed, report):
     result, top = nb.get.result(analysed), Page(report).top
     assert re.findall(r"AUC [\d.]+", top) == [f"AUC {result.auc:.2f}"]
-    assert "Does expression add to" in top
+    assert "Does expression add to <u>age?" in top
     assert f"{result.controls.covariates['difference'][2]:+.3f}" in top
 
 
@@ -170,6 +170,34 @@ def test_cohorts_open_with_the_pooled_score_and_the_verdict(example):
     assert "Does the network help?" in page.top
     assert "DerSimonian" in page.methods
     assert "Nadeau" not in page.methods
+
+
+def test_a_survival_validation_sets_training_beside_it_in_the_unit_of_time(example):
+    (adata, path), trained = example("survival validation"), nb.get.result(example("survival")[0])
+    result, page = nb.get.result(adata, "validate"), Page(path)
+    pieces = [piece for piece in page.pieces if piece]
+    assert "In <i>second: 60 samples scored" in page.top
+    assert f"had the event by {result.at:g} months" in page.top
+    assert "Is one signature clearly the best?" in page.top
+    assert "Follow-up (months)" in page.figure_text()
+    row = pieces[pieces.index("Hazard ratio") + 1 :]
+    assert [row[0][:4], row[2][:4]] == [f"{one.hazard_ratio:.2f}"[:4] for one in (result, trained)]
+    assert "cut-offs frozen in training" in page.methods
+
+
+def test_a_published_list_is_given_no_training_and_no_risks(example):
+    page = Page(example("published list")[1])
+    assert "a published list of genes and weights" in page.top
+    assert "could not be ruled out" in page.top
+    assert "weighted sum of the cohort's z-scores" in page.methods
+    assert not any(phrase in page.text for phrase in ("trained on 0", "face value", "Sensitivity"))
+
+
+def test_a_horizon_was_weighted_for_censoring_only_since_format_2(example):
+    result = nb.get.result(example("horizon")[0], "cross_validate")
+    assert "inverse probability" in methods(result)
+    old = nb.evaluation.Result.from_dict(result.to_dict() | {"format_version": 1})
+    assert "leaving out samples censored earlier" in methods(old)
 
 
 def test_a_model_without_weights_has_no_genes(example):
@@ -208,7 +236,7 @@ def test_a_winner_must_clearly_beat_every_other_model(example, gains, fdr, answe
 
 
 def test_compared_models_are_spelt_out_with_the_loss_that_they_used(example, small):
-    assert "Five nearest neighbours" in Page(example("comparison")[1]).pieces
+    assert "Five nearest neighbours (knn)" in Page(example("comparison")[1]).pieces
     nb.tl.compare(small, "event", {"mine": "svm", "nick": "nick"}, time="time", **QUICK)
     text = methods(nb.get.result(small, "compare"))
     assert "“mine: Cox regression, no network” and “Cox regression with the network's kernel”" in text
@@ -227,6 +255,8 @@ def test_the_methods_tell_of_probes_lost_samples_and_the_mean_over_folds(small, 
 def test_the_methods_hold_no_advice_on_options(report):
     assert "within a batch only." in Page(report).methods
     assert "`" not in Page(report).methods
+    notes = ["Kept; `a` turns this off.", "Lost 1.5%. Use `b`.", "Last."]
+    assert data_methods(notes) == "Kept. Lost 1.5%. Last."
 
 
 def test_an_old_result_is_described_as_it_was_made(example):
@@ -248,7 +278,7 @@ def test_a_score_near_chance_is_not_praised(small, page_of):
 
 def test_validation_owns_up_to_scoring_training_patients(analysed, page_of):
     new = analysed[10:].copy()
-    nb.tl.validate(new, "<b>state", analysed, keep_overlap=True)
+    nb.tl.validate(new, "<b>state", analysed, keep_overlap=True, batch=False)
     text = page_of(new, keys=["validate"]).text
     assert "flatters the model" in text
     assert "50 samples that matched training patients were scored all the same" in text
@@ -278,7 +308,7 @@ def test_every_other_result_gets_a_section(small, page_of):
     assert len(page.all("section")) == 14 + 1
     for heading in (
         "All of it",
-        "Does expression add to the covariates?",
+        "Does expression add to site?",
         "The sweep over β (second, for “event”)",
     ):
         assert heading in page.pieces
