@@ -54,7 +54,7 @@ def predict(
     say(f"Scored {samples(len(result.table))} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
-    if len(model.classes) == 2:
+    if len(model.classes) == 2 and "probability" in result.table:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
         if (threshold := (model.joint if result.params["covariates"] else model).threshold) is not None:
             say(f"The prediction is {model.classes[1]!r} where it is above {threshold:.3g}.")

@@ -75,6 +75,8 @@ class Borrowing(Result):
             f"{at_least(self.null, self.gain).sum()} of {len(self.null)} random signatures did at least as well "
             f"(p = {self.p_value:.3g}). The outside has {self.trust:.0%} of its full say in the saved model."
         ]
+        if self.verdict == "no evidence" and self.p_value <= ALPHA and self.gain_ci[0] <= 0:
+            lines[0] += " It beats random signatures, but not clearly own data alone."
         if self.n_overlap:
             lines.append(f"{self.n_overlap:,} samples are patients that a source was trained on, and were left out.")
         if unchecked := self.sources.loc[~self.sources["overlap_checked"], "source"].tolist():

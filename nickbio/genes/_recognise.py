@@ -35,6 +35,7 @@ def _by_number(numbers: dict[str, str]) -> Iterator[tuple[str, Gene]]:
         yield name, (known.get(number, number), "entrez" if known else "number", _CURRENT)
 
 
+@lru_cache(maxsize=2**17)
 def _by_symbol(name: str) -> Gene | None:
     upper = name.upper()
     if name.replace("orf", "ORF") != upper and (row := rows("mouse_symbol").get(name)) is not None:

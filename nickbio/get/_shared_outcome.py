@@ -8,8 +8,19 @@ from anndata import AnnData
 
 from ._column import column
 from ._direction import means_well
-from ._levels import levels
+from ._levels import in_order, levels
+from ._meaning import Meaning, agreement
 from ._target import Target
+
+
+def _in_the_same_words(cells: pd.Series, model: pd.Series) -> pd.Series | None:
+    """`cells` under the two levels of `model`, if its own two are others and their names tell which is which."""
+    pairs = [in_order(levels(one)) for one in (cells, model)]
+    if any(len(pair) != 2 for pair in pairs) or pairs[0] == pairs[1]:
+        return None
+    meanings = (Meaning("classes", pair, {"target": one.name}) for pair, one in zip(pairs, (cells, model), strict=True))
+    sign = agreement(*meanings)
+    return levels(cells).map(dict(zip(pairs[0], pairs[1][::sign], strict=True))) if sign else None
 
 
 def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> tuple[Target, list[str]]:
@@ -18,10 +29,15 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
     Events and times are read first, while each column still has the name that tells its direction.
     """
     first, notes, directions = targets[0], [], {}
+    model = column(next(iter(cohorts.values())), first.target)
     for (label, cohort), target in zip(cohorts.items(), targets, strict=True):
         if first.time is None:
             cells = column(cohort, target.target)
-            if set(levels(cells).dropna().str.casefold()) & {"1", "y", "yes", "true"}:
+            if not first.continuous and (renamed := _in_the_same_words(cells, model)) is not None:
+                pairs = dict(sorted(set(zip(levels(cells).dropna(), renamed.dropna(), strict=True))))
+                notes.append(f"{label}: The levels were read as those of the first cohort: {pairs}.")
+                cells = renamed
+            elif set(levels(cells).dropna().str.casefold()) & {"1", "y", "yes", "true"}:
                 directions[means_well(target.target, "1")] = target.target
             cohort.obs = cells.astype(object).to_frame(first.target)
             continue

@@ -31,6 +31,8 @@ class Blend(Prediction):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BlendedFit(Fit):
     trust: float
+    own_weights: np.ndarray
+    """The part of `weights` that was not borrowed."""
 
 
 def evidence(samples: Samples, train: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -66,7 +68,7 @@ class BorrowingTrainer(Trainer):
         super().__init__(own.model, own.samples, own.networks, own.abilities, own._seed)
         self.own, self.weights, self.releases_gil = own, weights, own.releases_gil
         self.outside = centred_scores(own.samples.values, weights)
-        self._settled_trust: float | None = None
+        self._settled: BlendedFit | None = None
 
     def _around(self, own: Trainer) -> Self:
         other = copy(self)
@@ -79,9 +81,9 @@ class BorrowingTrainer(Trainer):
     def with_samples(self, **changes: Any) -> Self:
         return type(self)(self.own.with_samples(**changes), self.weights)
 
-    def settled(self, fit: Fit) -> Self:
+    def settled(self, fit: Any) -> Self:
         other = self._around(self.own.settled(fit))
-        other._settled_trust = getattr(fit, "trust", None)
+        other._settled = fit
         return other
 
     def prepare(self, n_workers: int = 1) -> None:
@@ -114,23 +116,30 @@ class BorrowingTrainer(Trainer):
         blend = self._blend(train, test)[0]
         return self._calibrated(blend, train) if calibrate else blend
 
-    def fit(self, train: np.ndarray, *, calibrate: bool = True) -> BlendedFit:
-        trust, factor, calibrated = self._settled_trust, 1.0, {}
-        # The default model scales a hazard only when it calibrates, and the blend has done that.
-        own = self.own.fit(train, calibrate=calibrate or trust is None)
-        if calibrate or trust is None:
-            blend, factor = self._blend(train, train[:0])
-            trust, calibrated = blend.trust, _calibrated_on(blend.inner_scores, self.samples.outcome[train])
+    def trusting(self, trust: float, own: Fit, train: np.ndarray, factor: float = 1.0) -> BlendedFit:
+        """The own model's fit with the outside added."""
         spread = centred_scores(self.samples.values, own.weights)[train].std()
         weights = factor * (own.weights + trust * spread * self.weights)
         selected = None if own.selected is None else np.union1d(own.selected, np.flatnonzero(weights))
-        return BlendedFit(**vars(own) | calibrated | {"weights": weights, "selected": selected}, trust=trust)
+        changed = {"weights": weights, "selected": selected}
+        return BlendedFit(**vars(own) | changed, trust=trust, own_weights=factor * own.weights)
+
+    def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
+        if (whole := self._settled) is not None and not calibrate:
+            # A resample shrinks the own weights alike. The borrowed ones, which it cannot move, keep in proportion.
+            own = self.own.fit(train, calibrate=False)
+            shrinkage = np.sum(own.weights * whole.own_weights) / max(np.sum(whole.own_weights**2), 1e-300)
+            return replace(own, weights=own.weights + abs(shrinkage) * (whole.weights - whole.own_weights))
+        blend, factor = self._blend(train, train[:0])
+        # The default model scales a hazard only when it calibrates, as it did for the blend.
+        fit = self.trusting(blend.trust, self.own.fit(train, calibrate=True), train, factor)
+        return replace(fit, **_calibrated_on(blend.inner_scores, self.samples.outcome[train]))
 
 
 class TruncatedTrainer(Trainer):
-    """The genes with the largest effects in another model, which keep their weights' proportions."""
+    """The genes with the largest effects in a borrowing model, which keep their weights' proportions."""
 
-    def __init__(self, whole: Trainer, n_genes: int) -> None:
+    def __init__(self, whole: BorrowingTrainer, n_genes: int) -> None:
         super().__init__(whole.model, whole.samples, whole.networks, whole.abilities, whole._seed)
         self._whole, self._n_genes, self.releases_gil = whole, n_genes, whole.releases_gil
         self._spread = np.sqrt(column_moments(whole.samples.values)[1])
@@ -141,8 +150,7 @@ class TruncatedTrainer(Trainer):
     def prepare(self, n_workers: int = 1) -> None:
         self._whole.prepare(n_workers)
 
-    def _cut(self, whole: Trainer, train: np.ndarray) -> Fit:
-        fit = whole.fit(train, calibrate=False)
+    def _cut(self, fit: Fit, train: np.ndarray) -> Fit:
         kept = top_columns(np.abs(fit.weights[0]) * self._spread, self._n_genes, self.samples.genes)
         weights = np.zeros_like(fit.weights)
         weights[:, kept] = fit.weights[:, kept]
@@ -153,12 +161,15 @@ class TruncatedTrainer(Trainer):
         return np.asarray(self.samples.values[rows] @ fit.weights.T) - fit.weights @ fit.center
 
     def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
-        fit, outcome = self._cut(self._whole, train), self.samples.outcome[train]
+        whole: Any = self._whole.fit(train)
+        fit, outcome = self._cut(whole, train), self.samples.outcome[train]
         if not calibrate and outcome.judged_by_rank:
             return fit
-        inner, settled = np.empty((len(train), 1)), self._whole.settled(fit)
+        inner, settled = np.empty((len(train), 1)), self._whole.own.settled(fit)
         for fit_on, score_on in self._inner_splits(train):
-            inner[score_on] = self._deviations(self._cut(settled, train[fit_on]), train[score_on])
+            rows = train[fit_on]
+            part = self._whole.trusting(whole.trust, settled.fit(rows, calibrate=not outcome.judged_by_rank), rows)
+            inner[score_on] = self._deviations(self._cut(part, rows), train[score_on])
         factor = outcome.shrinkage(inner)
         return replace(fit, weights=fit.weights * factor, **_calibrated_on(fit.intercept + factor * inner, outcome))
 

@@ -109,10 +109,12 @@ def _without_shared_patients(study: Study, sources: list[Outside]) -> tuple[Stud
                 f"{name} has {count} samples left without the {n_shared:,} patients that "
                 f"{some(overlap['source'].unique())} was trained on, and 5 are needed. Borrow from other patients."
             )
-    note = f"Left out {n_shared:,} samples of patients that a borrowed signature was trained on; {len(rows):,} remain."
+    note = f"Left out {n_shared:,} samples of patients that a borrowed signature was trained on; {len(rows):,} remain"
+    if outcome.classes:
+        note += f", {outcome.values.sum():,} of them {outcome.classes[1]!r}"
     groups = np.unique(study.groups[rows], return_inverse=True)[1]
     kept = {"values": study.values[rows], "samples": study.samples[rows], "outcome": outcome, "groups": groups}
-    return replace(study, notes=[*study.notes, note], **kept), overlap
+    return replace(study, notes=[*study.notes, f"{note}."], **kept), overlap
 
 
 def _is_own_data(source: Outside, study: Study, columns: np.ndarray, moments: tuple[np.ndarray, np.ndarray]) -> bool:

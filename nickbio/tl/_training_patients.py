@@ -38,6 +38,9 @@ def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame
     """The pairs that are one patient: `sample`, `training_sample`, `correlation`. The source must have its data."""
     data: Any = source.training
     theirs, trained_on = _stored_expression(data) if isinstance(data, Path) else _analysed_expression(data, source)
-    matches = match_ids(theirs.columns.tolist(), expression.columns.tolist())
-    pairs = shared_patients(expression, theirs[list(matches)].set_axis(list(matches.values()), axis="columns")).table
+    # A few genes more, under other names, would change nothing.
+    if 2 * theirs.columns.isin(expression.columns).sum() < min(theirs.shape[1], expression.shape[1]):
+        matches = match_ids(theirs.columns.tolist(), expression.columns.tolist())
+        theirs = theirs[list(matches)].set_axis(list(matches.values()), axis="columns")
+    pairs = shared_patients(expression, theirs).table
     return pairs[pairs["match"].isin(list(trained_on))].rename(columns={"match": "training_sample"})

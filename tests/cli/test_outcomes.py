@@ -39,3 +39,10 @@ def test_survivors_of_one_cohort_are_not_the_events_of_another(cohorts, time, me
     result = cohorts(f"--target event --target survived {time} --out out")
     assert result.exit_code == 1
     assert message in " ".join(result.output.split())
+
+
+def test_two_levels_under_other_names_are_matched_by_their_meaning(cohorts):
+    cohorts("--target event --permutations 1 --out same")
+    cohorts("--target event --target vital_status --permutations 1 --out own")
+    same, own = (nb.models.Signature.load(folder) for folder in ("same", "own"))
+    np.testing.assert_allclose(own.weights, same.weights)

@@ -9,8 +9,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.metrics import roc_auc_score
+from typer.testing import CliRunner
 
 import nickbio as nb
+from nickbio.cli import app
 from nickbio.evaluation import _borrowing
 from nickbio.evaluation._loop import make_trainer, run_folds
 from nickbio.evaluation._plan import make_plan
@@ -301,3 +303,25 @@ def test_the_model_of_all_cohorts_on_ranks_scores_one_patient_of_any_platform(wo
     nb.tl.predict(alone, result)
     assert nb.get.result(alone, "predict").table.iloc[0].equals(table.iloc[7])
     assert blended(small, result)[0].fit(np.arange(60)).trust > 0.5
+
+
+def test_the_command_line_borrows_a_folder_and_a_list(world, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    world[60:].copy().write_h5ad("other.h5ad")
+    world[:70].copy().write_h5ad("ours.h5ad")
+    pd.DataFrame({"gene": world.var_names[:5], "direction": "up"}).to_csv("list.csv", index=False)
+
+    def analyze(words):
+        return CliRunner().invoke(
+            app, f"analyze --target outcome --repeats 1 --permutations 1 --jobs 1 {words}".split()
+        )
+
+    analyze("other.h5ad --out other")
+    assert "would overwrite" in analyze("ours.h5ad --borrow other --out other").output
+    assert analyze("ours.h5ad --borrow other --borrow list.csv --out ours").exit_code == 0
+    result = nb.evaluation.Result.from_json(Path("ours/results.json").read_text(encoding="utf-8"))
+    sources = result.borrowing.sources[["source", "n_overlap", "overlap_checked"]].to_numpy().tolist()
+    assert sources == [["other", 10, True], ["list.csv", 0, False]]
+    top = result.genes.head(20)
+    assert top["weight"].between(top["weight_low"], top["weight_high"]).all()
+    assert "could not be checked" in Path("ours/report.html").read_text(encoding="utf-8")
