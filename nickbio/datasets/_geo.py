@@ -59,10 +59,7 @@ def _fetch_matrix(accession: str, platform: str | None) -> Path:
         found = sorted(set(re.findall(rb"GSE\d+-(GPL\d+)_series_matrix", listing.read_bytes())))
     if not found:
         raise fault
-    raise ValueError(
-        f"{accession} is on the platforms {b' and '.join(found).decode()}. Choose one, as in "
-        f"platform='{found[0].decode()}' or --platform {found[0].decode()}."
-    )
+    raise ValueError(f"{accession} is on the platforms {b' and '.join(found).decode()}. Choose one with `platform`.")
 
 
 def _fetch_series(accession: str, platform: str | None, layout: str | None) -> Path:
@@ -121,7 +118,7 @@ def _fetch_counts(accession: str) -> tuple[Path, Path]:
         raise OSError(
             f"{accession} has no expression table, and NCBI gave no human RNA-seq counts for it: {error} "
             f"Look among its supplementary files, {address('GEO', _folder(accession))}/suppl/, and give one "
-            "as `counts` (--counts)."
+            "as `counts`."
         ) from error
     url = address("GEO_WEB", f"download/?format=file&type=rnaseq_counts&file={_GENE_TABLE}")
     return counts, fetch(url, f"geo/{_GENE_TABLE}")

@@ -35,7 +35,7 @@ def matrix(adata: AnnData, layer: str | None) -> Any:
         raise ValueError(f"There is no layer {layer!r}. The layers are {list(adata.layers)}.")
     values = adata.X if layer is None else adata.layers[layer]
     if values is None and len(adata.layers):
-        raise ValueError(f"The data has no main matrix. Choose one of the layers {list(adata.layers)} (--layer).")
+        raise ValueError(f"The data has no main matrix. Choose one of the layers {list(adata.layers)} with `layer`.")
     if values is None or 0 in adata.shape:
         raise ValueError(
             f"The data holds no expression values ({adata.n_obs} samples x {adata.n_vars} features). "

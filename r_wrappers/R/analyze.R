@@ -57,7 +57,8 @@ nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng =
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 200)
 #' nick_cross_validate(cohort, "outcome", n_repeats = 1, n_jobs = 1)$score
-#' nick_compare(cohort, "outcome", models = c("svm", "nick", "netprop"), n_repeats = 1, n_jobs = 1)$table
+#' models <- c("svm", "nick", "netprop")
+#' nick_compare(cohort, "outcome", models = models, n_repeats = 1, n_jobs = 1)$table
 #' nick_sweep(cohort, "outcome", values = c(0.1, 1, 10), n_repeats = 1, n_jobs = 1)$table
 #' @export
 nick_cross_validate <- function(x, target, network = NULL, model = NULL, scheme = NULL, n_repeats = NULL, ...) {
@@ -89,7 +90,8 @@ nick_sweep <- function(x, target, network = NULL, parameter = NULL, values = NUL
 #' @param early_stop Stop once 20 random networks have done as well as the real one.
 #' @return A [nick_result] with `observed`, `null` (a score for each random network), `p_value` and `verdict`.
 #' @examplesIf nick_available()
-#' nick_permutation_test(nick_simulate(n_genes = 200), "outcome", n_permutations = 19, n_repeats = 1, n_jobs = 1)
+#' cohort <- nick_simulate(n_genes = 200)
+#' nick_permutation_test(cohort, "outcome", n_permutations = 19, n_repeats = 1, n_jobs = 1)
 #' @export
 nick_permutation_test <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, model = NULL,
                                   null = NULL, early_stop = NULL, ...) {
@@ -111,7 +113,8 @@ nick_permutation_test <- function(x, target, network = NULL, n_permutations = NU
 #' @return A [nick_result]. That of `nick_short_signature()` works with [predict()][predict.nick_signature].
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 200)
-#' nick_controls(cohort, "outcome", batch = rep(1:2, 60), n_permutations = 5, n_repeats = 1, n_jobs = 1)
+#' plate <- rep(1:2, 60)
+#' nick_controls(cohort, "outcome", batch = plate, n_permutations = 5, n_repeats = 1, n_jobs = 1)
 #' nick_stability(cohort, "outcome", n_permutations = 3, n_jobs = 1)
 #' nick_short_signature(cohort, "outcome", n_genes = 20, n_repeats = 1, n_jobs = 1)
 #' @export
@@ -155,9 +158,11 @@ nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...)
 #' cohort <- nick_simulate(n_genes = 200)
 #' training <- cohort[, 1:70]
 #' fit <- nick_analyze(training, "outcome", n_permutations = 5, n_repeats = 1, n_jobs = 1)
+#' nick_validate(cohort[, 71:120], "outcome", fit)$auc
 #' nick_validate(cohort[, 61:120], "outcome", training, fit)
 #' nick_find_duplicates(cohort[, 61:120], training)$table
-#' nick_leave_one_cohort_out(cohort, "outcome", cohort = rep(c("A", "B"), each = 60), n_jobs = 1)$table
+#' site <- rep(c("A", "B"), each = 60)
+#' nick_leave_one_cohort_out(cohort, "outcome", cohort = site, n_jobs = 1)$table
 #' @export
 nick_validate <- function(x, target, training = NULL, analysis = NULL, harmonize = NULL, probes = NULL,
                           covariates = NULL, at = NULL, ...) {

@@ -93,11 +93,8 @@ from_python <- function(value) {
 
 is_string <- function(value) is.character(value) && length(value) == 1
 
-# Python's messages name its own functions, and the options of the command line.
+# Python's messages name its own functions and constants.
 in_r_terms <- function(message) {
-  message <- sub("(--samples)", "with nick_data()", message, fixed = TRUE)
-  message <- gsub("(?<=[ (])--([a-z]+)-([a-z]+)", "`\\1_\\2`", message, perl = TRUE)
-  message <- gsub("(?<=[ (])--([a-z]+)", "`\\1`", message, perl = TRUE)
   message <- gsub("`True`", "`TRUE`", gsub("`False`", "`FALSE`", gsub("`None`", "`NULL`", message)))
   message <- gsub("`(?:nb\\.|nickbio\\.)?pl\\.(\\w+)`", "nick_plot_\\1()", message, perl = TRUE)
   gsub("`(?:nb\\.|nickbio\\.)?(?:pp|tl|io|datasets)\\.(\\w+)`", "nick_\\1()", message, perl = TRUE)

@@ -65,7 +65,8 @@ costs against the full model.
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 cohort <- nick_simulate(n_genes = 200)
-nick_controls(cohort, "outcome", batch = rep(1:2, 60), n_permutations = 5, n_repeats = 1, n_jobs = 1)
+plate <- rep(1:2, 60)
+nick_controls(cohort, "outcome", batch = plate, n_permutations = 5, n_repeats = 1, n_jobs = 1)
 nick_stability(cohort, "outcome", n_permutations = 3, n_jobs = 1)
 nick_short_signature(cohort, "outcome", n_genes = 20, n_repeats = 1, n_jobs = 1)
 \dontshow{\}) # examplesIf}

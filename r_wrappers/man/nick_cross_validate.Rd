@@ -75,7 +75,8 @@ is optimistic, so report that of \code{\link[=nick_analyze]{nick_analyze()}}.
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 cohort <- nick_simulate(n_genes = 200)
 nick_cross_validate(cohort, "outcome", n_repeats = 1, n_jobs = 1)$score
-nick_compare(cohort, "outcome", models = c("svm", "nick", "netprop"), n_repeats = 1, n_jobs = 1)$table
+models <- c("svm", "nick", "netprop")
+nick_compare(cohort, "outcome", models = models, n_repeats = 1, n_jobs = 1)$table
 nick_sweep(cohort, "outcome", values = c(0.1, 1, 10), n_repeats = 1, n_jobs = 1)$table
 \dontshow{\}) # examplesIf}
 }

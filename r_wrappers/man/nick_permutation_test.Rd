@@ -52,6 +52,7 @@ interval of the difference from no network lies below 0; and otherwise \code{"no
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-nick_permutation_test(nick_simulate(n_genes = 200), "outcome", n_permutations = 19, n_repeats = 1, n_jobs = 1)
+cohort <- nick_simulate(n_genes = 200)
+nick_permutation_test(cohort, "outcome", n_permutations = 19, n_repeats = 1, n_jobs = 1)
 \dontshow{\}) # examplesIf}
 }

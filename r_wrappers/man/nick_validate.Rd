@@ -70,8 +70,10 @@ were in the training data. \code{nick_leave_one_cohort_out()} trains on all coho
 cohort <- nick_simulate(n_genes = 200)
 training <- cohort[, 1:70]
 fit <- nick_analyze(training, "outcome", n_permutations = 5, n_repeats = 1, n_jobs = 1)
+nick_validate(cohort[, 71:120], "outcome", fit)$auc
 nick_validate(cohort[, 61:120], "outcome", training, fit)
 nick_find_duplicates(cohort[, 61:120], training)$table
-nick_leave_one_cohort_out(cohort, "outcome", cohort = rep(c("A", "B"), each = 60), n_jobs = 1)$table
+site <- rep(c("A", "B"), each = 60)
+nick_leave_one_cohort_out(cohort, "outcome", cohort = site, n_jobs = 1)$table
 \dontshow{\}) # examplesIf}
 }

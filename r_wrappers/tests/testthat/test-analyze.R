@@ -42,6 +42,11 @@ test_that("a result serves other verbs after saveRDS", {
   validation <- nick_validate(new, "outcome", cohort(), fit, harmonize = "none")
   expect_equal(validation$auc, mean(outer(score[positive], score[!positive], ">")))
 
+  expect_equal(nick_validate(new, "outcome", fit, harmonize = "none")$auc, validation$auc)
+  published <- with(as.data.frame(fit$signature), data.frame(gene, weight = weight * spread))
+  both <- nick_validate(new, "outcome", list(ours = fit, theirs = published))$comparison
+  expect_equal(both[[1]], c("ours", "theirs"))
+  expect_equal(both$difference[2], 0)
   expect_error(nick_validate(new, "outcome", new, fit), "not the data", class = "nick_signature_error")
   other <- nick_simulate(n_samples = 60, n_genes = 100, effect = 0.8, rng = 2)
   expect_error(nick_validate(new, "outcome", other, fit), "not the data", class = "nick_signature_error")
