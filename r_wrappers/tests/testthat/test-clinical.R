@@ -6,7 +6,7 @@ patients <- once(function() {
 })
 
 fit_clinical <- function(target, ...) {
-  quick(nick_analyze, patients(), target, covariates = c("age", "stage"), n_permutations = 1, ...)
+  nick_analyze(patients(), target, covariates = c("age", "stage"), n_permutations = 1, n_repeats = 1, n_jobs = 1, ...)
 }
 
 prognostic <- once(function() fit_clinical("event", time = "time", time_unit = "years", risk_groups = 3))
@@ -47,7 +47,8 @@ test_that("validation compares a fit with a published list, and its hazard ratio
   new <- nick_simulate(n_samples = 80, n_genes = 100, effect = 0.8, rng = 1)
   new$samples$age <- 60 + 10 * cos(1:80)
   published <- data.frame(gene = c("G1", "G2", "G30"), weight = c(1, 0.5, -1))
-  result <- nick_validate(new, "event", list(ours = prognostic(), theirs = published), time = "time", covariates = "age")
+  models <- list(ours = prognostic(), theirs = published)
+  result <- nick_validate(new, "event", models, time = "time", covariates = "age")
   expect_equal(result$comparison$signature, c("ours", "theirs"))
   scored <- cbind(result$predictions, age = new$samples$age)
   adjusted <- survival::coxph(survival::Surv(time, observed) ~ scale(score) + age, scored)
