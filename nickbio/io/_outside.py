@@ -70,7 +70,9 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         gene = 1 - value
     if gene is None or value is None:
         raise ValueError(f"{name} has the columns {some(text.columns)}. {_FORM}")
-    text = text[~text.iloc[:, gene].isin(NO_GENE)]
+    # A sum or a regression's intercept is no gene whose weight could be lost.
+    others = text.iloc[:, gene].str.strip("()").str.lower().isin(["total", "sum", "intercept"])
+    text = text[~(text.iloc[:, gene].isin(NO_GENE) | others)]
     genes = text.iloc[:, gene]
     weights = _weights(text.iloc[:, value], genes, name, style)
     if direction not in (None, value) and (weights >= 0).all():

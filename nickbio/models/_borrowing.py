@@ -96,7 +96,7 @@ class BorrowingTrainer(Trainer):
         own_evidence, theirs = evidence(self.samples, train, np.c_[own.inner_scores, self.outside[train]])
         trust, level, spread = float(trust_in(theirs, own_evidence)), float(fitted.mean()), float(fitted.std())
         added = trust * spread * (self.outside - self.outside[train].mean())
-        inner = own.inner_scores - level + added[train]
+        inner = added[train] - level + np.asarray(own.inner_scores)
         factor = self.samples.outcome[train].shrinkage(inner) if trust else 1.0
         blend = Blend(
             scores=level + factor * (scores - level + added[test]),

@@ -133,6 +133,7 @@ def test_a_lists_score_is_the_weighted_sum_of_z_scores(small):
         "gene,weight\nTP53,1.5\nMYC,-2\n",
         "Table S1\n\nGene Symbol;p;Coef\nTP53;0,01;1,5\n\nMYC;0,2;−2\n---;0,3;4\n",
         '"","gene","weight"\n"1","TP53",1\n"2","MYC",-2\n"3","TP53",0.5\n',
+        "gene,coef\n(Intercept),9\nTP53,1.5\nMYC,-2\nTotal,8.5\n",
         "TP53\t1.5\nMYC\t-2\n",
         "weight,direction,gene\n1.5,Up-regulated,TP53\n2,down,MYC\n",
     ],
