@@ -37,7 +37,8 @@ def predict(
     inputs = [signature, signature / "signature.json", *data.files, *preparation.files]
     output = file_output("predict", out, ".csv", inputs, force)
     model = Signature.load(signature)
-    adata, mapping = load_for(model, probes=preparation.probes, **data.keywords())
+    columns = [] if model.joint is None or expression_only else model.joint.names
+    adata, mapping = load_for(model, probes=preparation.probes, obs_columns=columns, **data.keywords())
     keywords: dict[str, Any] = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
         tl.contributions(adata, model, explain, **keywords)

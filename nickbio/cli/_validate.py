@@ -57,7 +57,7 @@ def validate(
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
     signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch)
     covariates = o.comma_separated(covariates)
-    columns = [*outcome.columns, *design.columns, *covariates]
+    columns = [*outcome.columns, *design.columns, *covariates, *signature.provenance.get("covariates", [])]
     adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=columns, **data.keywords())
     tl.validate(
         adata,

@@ -43,7 +43,12 @@ class Clinical:
     @property
     def params(self) -> dict[str, Any]:
         names = [] if self.covariates is None else list(self.covariates.columns)
-        return {"covariates": names, "sensitivity": self.sensitivity, "risk_groups": int(self.risk_groups)}
+        return {
+            "covariates": names,
+            "at": self.at,
+            "sensitivity": self.sensitivity,
+            "risk_groups": int(self.risk_groups),
+        }
 
 
 def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | None = None) -> list[Prediction]:
@@ -87,10 +92,10 @@ def grouped(calibration: Any, n_groups: int) -> Any:
     return replace(calibration, n_groups=int(n_groups)) if isinstance(calibration, Baseline) else calibration
 
 
-def with_estimates(signature: Signature, measures: dict[Any, list[float]], at: float | None = None) -> Signature:
+def with_estimates(signature: Signature, measures: dict[Any, list[float]]) -> Signature:
     """A signature that carries its cross-validated figures, to stand beside those of a validation."""
     estimates = {name: [float(x) if np.isfinite(x) else None for x in limits] for name, limits in measures.items()}
-    return replace(signature, provenance=signature.provenance | {"estimates": estimates, "at": at})
+    return replace(signature, provenance=signature.provenance | {"estimates": estimates})
 
 
 def for_the_clinic(
@@ -99,4 +104,4 @@ def for_the_clinic(
     """The signature with the threshold that the performance is stated at, and with its joint model."""
     joint = joint_model(clinical, outcome, inner_scores, performance.joint and performance.joint.threshold)  # type: ignore[arg-type]
     signature = replace(signature, threshold=performance.threshold, joint=joint)
-    return with_estimates(signature, performance.measures.set_index("measure").T.to_dict("list"), performance.at)
+    return with_estimates(signature, performance.measures.set_index("measure").T.to_dict("list"))

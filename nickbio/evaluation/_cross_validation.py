@@ -110,7 +110,9 @@ def summarise_folds(
         n_genes=len(study.genes),
         folds=by_fold,
         out_of_fold=each_test,
-        flow=flow_table(study.params.get("n_samples_read", len(outcome)), len(outcome)),
+        flow=flow_table(
+            *(study.params.get(name, len(outcome)) for name in ("n_samples_read", "n_labelled")), len(outcome)
+        ),
         joint=None
         if joint is None
         else summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None)),

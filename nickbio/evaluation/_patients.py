@@ -6,11 +6,11 @@ import pandas as pd
 from ..stats._outcome import Outcome
 
 
-def flow_table(n_read: int, n_labelled: int, n_new: int | None = None) -> pd.DataFrame:
-    steps = {"read": n_read, "no usable outcome or no values": n_labelled}
-    steps |= {} if n_new is None else {"training patients": n_new}
+def flow_table(n_read: int, n_labelled: int, n_new: int) -> pd.DataFrame:
+    steps = {"read": n_read, "no usable outcome or no values": n_labelled, "training patients": n_new}
     counts = np.array(list(steps.values()))
-    return pd.DataFrame({"step": list(steps), "n": counts, "left_out": -np.diff(counts, prepend=n_read)})
+    table = pd.DataFrame({"step": list(steps), "n": counts, "left_out": -np.diff(counts, prepend=n_read)})
+    return table if n_new < n_labelled else table[:2]
 
 
 def outcome_counts(outcome: Outcome) -> pd.DataFrame | None:

@@ -84,18 +84,21 @@ class Validation(Performance):
     def summary(self) -> str:
         """The result in plain words, a line a finding."""
         overlap = f" {self.n_overlap:,} more were left out as training patients."
+        overlap = overlap if self.n_overlap else ""
         if not self.overlap_checked:
-            unchecked = " Overlap with the training patients could not be"
-            overlap = f"{overlap}{unchecked} fully checked." if self.n_overlap else f"{unchecked} checked."
+            fully = "fully " if self.n_overlap or self.comparison is not None else ""
+            overlap += f" Overlap with the training patients could not be {fully}checked."
         lines = [
             f"On {self.n_samples:,} new samples the frozen model reaches "
             f"{score_words(self.metric, self.score, self.ci)}.{overlap} {self.n_missing_genes:,} of the signature's "
             f"genes were missing, with {self.weight_lost:.0%} of its weight.",
             *self.clinical_words(),
         ]
-        if self.cohort_wide and (self.mean_predicted is not None or self.confusion is not None):
+        if self.cohort_wide and (
+            self.mean_predicted is not None or self.confusion is not None or self.risk_groups is not None
+        ):
             lines.append(
-                "These risks and calls rest on harmonising the whole cohort, and do not hold for a patient alone."
+                "Risks, calls and groups rest on harmonising the whole cohort, and do not hold for a patient alone."
             )
         if self.covariates is not None:
             lines.append(added_words(self.covariates, self.metric, self.params["joint_covariates"]))

@@ -188,7 +188,7 @@ class Target:
                 f"{time.max():g}, with {early} events by then. Choose a horizon in the same unit."
             )
         notes.append(
-            f"The positive class is {outcome.classes[1]!r} ({early:,} samples), against {without:,} without. These "
-            f"were weighted to stand in for the {samples(censored)} censored earlier."
+            f"The positive class is {outcome.classes[1]!r} ({early:,} samples), against {without:,} without."
+            + f" These were weighted to stand in for the {samples(censored)} censored earlier." * bool(censored)
         )
         return event.index, outcome

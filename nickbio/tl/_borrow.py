@@ -167,7 +167,8 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
     study = replace(
         study,
         notes=[*study.notes, *notes],
-        params=study.params | {"borrowed": record.where(record.notna(), None).to_dict("records")},
+        params=study.params
+        | {"n_labelled": n_labelled, "borrowed": record.where(record.notna(), None).to_dict("records")},
         fingerprints=[*fingerprints(study.values, study.genes), *inherited],
     )
     return study, Loans(weights, table, overlap, n_labelled - len(study.samples))

@@ -33,6 +33,11 @@ from ._trained_outcome import aligned, check_direction, like_training
 def _outcome(adata: AnnData, wanted: Target, sources: list[Outside]) -> tuple[np.ndarray, Outcome]:
     """The labelled rows and their outcome, for which a high score of every signature must mean the same."""
     rows, read, _ = wanted.read(adata)
+    if wanted.continuous and any(source.published for source in sources):
+        raise ValueError(
+            f"A published list ranks samples, and predicts no value of {wanted.target!r}. Validate it on classes or "
+            "on survival, without `continuous`."
+        )
     outcomes = [aligned(read, source.signature) for source in sources]
     for source, outcome in zip(sources, outcomes, strict=True):
         check_direction(outcome, source.signature, wanted)
@@ -195,7 +200,9 @@ def validate(
     notes = [*get.steps(adata)["detail"], *_outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
     notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked + warnings
     fate = "were scored all the same" if keep_overlap else "were left out"
-    notes += [f"{pairs['sample'].nunique():,} samples match training patients, and {fate}."] * bool(found)
+    if found:
+        matched = f"{pairs['sample'].nunique():,} samples match training patients, and {fate}."
+        notes.append(matched if len(pairs) else "No sample matches a training patient.")
 
     outcome, codes, columns, design_notes = _design(
         adata, rows, outcome[new], main, target=target, groups=groups, batch=batch
@@ -218,11 +225,13 @@ def validate(
     }  # type: ignore[arg-type]
     settings |= {"frozen_groups": bool(signature.baseline or signature.calibration), "versions": software_versions()}
     levels = signature_columns(main.expression, signature)
+    if outcome.kind == "survival" and not settings["frozen_groups"]:
+        notes.append("The signature has no cut-off of its own, so the risk groups split this cohort at its median.")
     result = Validation(
         **own.performance(notes) | joint | training_fields(sources[0]),
         **{outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()},
         n_samples=len(rows),
-        flow=flow_table(adata.n_obs, len(labelled), len(rows) if found and not keep_overlap else None),
+        flow=flow_table(adata.n_obs, len(labelled), len(rows)),
         n_overlap=n_overlap,
         overlap=pairs.reset_index(drop=True),
         overlap_checked=not unchecked,

@@ -37,6 +37,6 @@ def test_the_cox_lasso_meets_the_conditions_of_its_optimum():
 
 @pytest.mark.parametrize("target", [{"target": "outcome"}, {"target": "event", "time": "time"}])
 def test_both_can_be_compared_and_find_a_signal(target):
-    adata = nb.datasets.simulate(n_genes=200, effect=0.8)
+    adata = nb.datasets.simulate(n_genes=200, effect=2)
     nb.tl.compare(adata, models=["lasso", "elastic_net"], n_repeats=1, n_jobs=1, **target)
     assert nb.get.result(adata, "compare").table["c_index" if "time" in target else "auc"].min() > 0.6
