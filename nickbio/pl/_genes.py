@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ..evaluation import Analysis, Contributions, DifferentialExpression, Enrichment, GeneSetTest
+from ..evaluation import Contributions, DifferentialExpression, Enrichment, GeneSetTest
 from ..evaluation._study import checked_count
+from ..models._signature import Signature
 from ._source import Source, find, with_genes
 from ._style import (
     BLUE,
@@ -28,15 +29,15 @@ _MAX_ROWS = 200
 _MAX_VOLCANO_LABELS = 14
 
 
-def sign_entries(result: Analysis) -> list[tuple[Line2D, str]]:
+def sign_entries(signature: Signature) -> list[tuple[Line2D, str]]:
     """What the colour of a negative and of a positive weight means, for a legend."""
-    classes = result.signature.classes
+    classes = signature.classes
     if len(classes) == 2:
         meanings = [f"Towards “{plain(name, 16)}”" for name in classes]
     elif classes:
         meanings = ["Against its class", "For its class"]
     else:
-        what = "risk" if result.signature.kind == "survival" else "value"
+        what = "risk" if signature.kind == "survival" else "value"
         meanings = [f"Lower {what}", f"Higher {what}"]
     return [
         (Line2D([], [], marker="o", linestyle="", color=color), meaning)
@@ -72,7 +73,7 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
     for color, side in [(BLUE, top["effect"] < 0), (RED, top["effect"] >= 0)]:
         intervals(ax, rows[side], effects[side], color=color)
     ax.set_xlabel("Change in score per standard deviation")
-    legend(ax, sign_entries(result))
+    legend(ax, sign_entries(result.signature))
     return ax
 
 

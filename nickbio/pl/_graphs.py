@@ -109,7 +109,7 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     x, y = np.transpose([places[gene] for gene in genes.index])
     area = 130 * effects.abs() / effects.abs().max()
     ax.scatter(x, y, s=area, c=np.where(effects > 0, RED, BLUE), edgecolors="white", linewidths=0.6, zorder=3)
-    legend(ax, sign_entries(result), drop=4)
+    legend(ax, sign_entries(result.signature), drop=4)
     return ax
 
 

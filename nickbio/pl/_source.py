@@ -55,7 +55,8 @@ def find(source: Source, key: str | None, *kinds: type) -> Any:
     return source
 
 
-def with_genes(source: Source, key: str | None) -> Analysis:
+def with_genes(source: Source, key: str | None) -> Any:
+    """An `Analysis` that has a signature."""
     result = find(source, key, Analysis)
     if result.genes is None:
         raise ValueError(f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model.")

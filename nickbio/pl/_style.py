@@ -32,7 +32,7 @@ class _OnePass(TightLayoutEngine):
         if len(fig.axes) != 1 or fig.texts or fig.legends:
             return super().execute(fig)
         inner, pad = fig.axes[0].get_position(), 6 / 72 / fig.get_size_inches()
-        outer = fig.transFigure.inverted().transform(fig.axes[0].get_tightbbox(for_layout_only=True))
+        outer = fig.transFigure.inverted().transform(np.asarray(fig.axes[0].get_tightbbox(for_layout_only=True)))
         (left, bottom), (right, top) = inner.min - outer[0] + pad, inner.max - outer[1] + 1 - pad
         return fig.subplots_adjust(left, bottom, max(right, left + 0.05), max(top, bottom + 0.05))
 
@@ -41,7 +41,8 @@ class Sheet(Figure):
     """A figure for one plot, which gives it its size."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"layout": _OnePass()})
+        options["layout"] = _OnePass()
+        super().__init__(**options)
 
 
 def _alone(ax: Axes) -> bool:
@@ -54,7 +55,7 @@ def canvas(ax: Axes | None, title: str, *, n_rows: int = 12) -> Axes:
         import matplotlib.pyplot as plt  # the report brings its own axes, and needs no display
 
         ax = plt.figure(FigureClass=Sheet).add_subplot()
-    if _alone(ax) and not ax.has_data():
+    if isinstance(ax.figure, Sheet) and _alone(ax) and not ax.has_data():
         ax.figure.set_size_inches(5.0, max(2.6, 1.5 + 0.22 * n_rows))
     ax.grid(False)
     ax.spines[["top", "right"]].set_visible(False)

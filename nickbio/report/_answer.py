@@ -92,6 +92,8 @@ def _performance_card(result: Performance) -> Card:
     chance, (low, high) = METRICS[result.metric].chance, result.ci
     finding = "That is better than chance." if low > chance else "That is not clearly better than chance."
     external = isinstance(result, Validation)
+    if external and high < chance and result.metric != "r2":
+        finding = "That is worse than chance: check that the outcome runs the same way as in training."
     paragraphs = [f"{finding} {_meaning(result)}"]
     for name, ratio, ci in [
         ("The hazard ratio per standard deviation of the score", result.hazard_ratio, result.hazard_ratio_ci),
@@ -145,15 +147,6 @@ def _network_card(result: PermutationTest) -> Card:
     )
 
 
-def _gain_card(question: str, gain: float, ci: Any, *, against: str, paragraphs: list[str]) -> Card:
-    answer, tone = (
-        ("Yes", "helps") if ci[0] > 0 else ("No, it hurts", "hurts") if ci[1] < 0 else ("Not clearly", "unclear")
-    )
-    return Card(
-        question, answer, f"{difference_words(gain, ci)} against {against}", paragraphs, _gain_gauge(gain, ci), tone
-    )
-
-
 def _covariates_card(result: Controls | Validation | None) -> Card | None:
     if result is None or result.covariates is None:
         return None
@@ -161,16 +154,24 @@ def _covariates_card(result: Controls | Validation | None) -> Card | None:
     alone = "not clearly better" if expression.difference > 0 else "no better"
     if expression.difference_low > 0 or expression.difference_high < 0:
         alone = "clearly better" if expression.difference > 0 else "clearly worse"
-    return _gain_card(
+    paragraphs = [f"By itself, expression is {alone} than the covariates."]
+    ci = (both.difference_low, both.difference_high)
+    answer, tone = ("No, it hurts", "hurts") if ci[1] < 0 else ("Not clearly", "unclear")
+    if ci[0] > 0 and both.ci_low > METRICS[result.metric].chance:
+        answer, tone = "Yes", "helps"
+    elif ci[0] > 0:
+        paragraphs.append("Even together they are not clearly better than chance.")
+    return Card(
         f"Does expression add to {joint_words(result)}?",
-        both.difference,
-        (both.difference_low, both.difference_high),
-        against="the covariates alone",
-        paragraphs=[f"By itself, expression is {alone} than the covariates."],
+        answer,
+        f"{difference_words(both.difference, ci)} against the covariates alone",
+        paragraphs,
+        _gain_gauge(both.difference, ci),
+        tone,
     )
 
 
-def _rates(result: Performance) -> tuple[float, float, float, float] | None:
+def _rates(result: Performance) -> tuple[float, ...] | None:
     """The mean predicted probability, and the observed rate with its interval."""
     if result.measures is not None and result.mean_predicted is not None:
         return result.mean_predicted, *result.measures.set_index("measure").loc["observed_rate"]
@@ -189,11 +190,10 @@ def _calibration_card(result: Validation) -> Card | None:
     faults = ["too high"] if predicted > high else ["too low"] if predicted < low else []
     for row in slope.itertuples():
         faults += ["too extreme"] if row.high < 1 else ["too cautious"] if row.low > 1 else []
-    what = (
-        f"were “{result.roc['class'].iloc[0]}”"
-        if result.at is None
-        else f"had the event by {time_words(result, result.at)}"
-    )
+    if result.at is None and result.roc is not None:
+        what = f"were “{result.roc['class'].iloc[0]}”"
+    else:
+        what = f"had the event by {time_words(result, result.at or 0)}"
     paragraphs = [f"The model predicts {predicted:.0%} on average, where {observed:.0%} {what}."]
     paragraphs[0] += "".join(
         f" The calibration slope is {row.value:.2f}, and 1 is right." for row in slope.itertuples()
@@ -279,7 +279,10 @@ def cards(result: Result) -> list[Card]:
     match result:
         case Analysis():
             found = [_performance_card(result.cross_validation), _network_card(result.network_test)]
-            found += [_covariates_card(result.controls), result.borrowing and _borrowing_card(result.borrowing)]
+            found += [
+                _covariates_card(result.controls),
+                _borrowing_card(result.borrowing) if result.borrowing else None,
+            ]
         case Validation():
             found = [_performance_card(result), _calibration_card(result), _covariates_card(result)]
             if result.comparison is not None:
@@ -293,5 +296,5 @@ def cards(result: Result) -> list[Card]:
         case Comparison():
             found = [_comparison_card(result)]
         case CohortValidation():
-            found = [_cohorts_card(result), result.network_test and _network_card(result.network_test)]
+            found = [_cohorts_card(result), _network_card(result.network_test) if result.network_test else None]
     return [card for card in found if card is not None]

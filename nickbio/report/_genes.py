@@ -35,10 +35,10 @@ def _fixed_point(values: pd.Series) -> str:
     return f"+.{int(np.clip(2 - np.floor(np.log10(typical)), 0, 12)) if typical > 0 else 3}f"
 
 
-def _gene_table(result: Analysis) -> Table:
-    top = result.genes if len(result.genes) <= _MAX_GENE_ROWS else result.genes.drop_duplicates("gene")
+def _gene_table(effects: pd.DataFrame, universe: pd.Series) -> Table:
+    top = effects if len(effects) <= _MAX_GENE_ROWS else effects.drop_duplicates("gene")
     columns = {"Gene": top["gene"].tolist(), "Rank": numbers(top.index + 1, "d")}
-    if len(result.signature.classes) > 2:
+    if top["class"].nunique() > 1:
         columns["Class"] = top["class"].tolist()
     form = _fixed_point(top["weight"])
     columns |= {
@@ -49,8 +49,8 @@ def _gene_table(result: Analysis) -> Table:
         "Degree": numbers(top["degree"], ".4g"),
         "Module": [str(module or "") for module in top["module"]],
     }
-    caption = "The genes of the saved model" + ("." if top is result.genes else ", each with its largest effect.")
-    if unused := result.universe.loc[~result.universe["gene"].isin(top["gene"]), "gene"].tolist():
+    caption = "The genes of the saved model" + ("." if top is effects else ", each with its largest effect.")
+    if unused := universe[~universe.isin(top["gene"])].tolist():
         caption += f" Empty rows are the {len(unused):,} genes that it gave no weight."
         columns = {name: cells + (unused if name == "Gene" else [""] * len(unused)) for name, cells in columns.items()}
     absent = "It may have another name here, was not measured, or was left out before modelling (see the data above)."
@@ -73,4 +73,4 @@ def genes(result: Analysis) -> Section:
         figure(pl.weights, result, spread),
         figure(pl.subnetwork, result, ring),
     ]
-    return Section("Genes", [text], figures=figures, tables=[_gene_table(result)])
+    return Section("Genes", [text], figures=figures, tables=[_gene_table(result.genes, result.universe["gene"])])

@@ -26,8 +26,7 @@ def title(result: Result) -> str:
         return f"Comparing models that predict {outcome_words(result)}"
     if not isinstance(result, Validation):
         return f"Predicting {outcome_words(result)} from gene expression"
-    signature = f"“{result.signature_name}”" if result.signature_name else "a signature"
-    return f"Validating {signature} on {outcome_words(result)}"
+    return f"Validating {result.signature_name or 'a signature'} on {outcome_words(result)}"
 
 
 def origin(result: Validation) -> str:

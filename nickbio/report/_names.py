@@ -18,7 +18,9 @@ def joint_words(result: Result) -> str:
 
 def model_title(recorded: dict[str, Any], metric: str) -> str:
     name, settings = recorded["model"], recorded.get("model_settings")
-    if settings and metric != "auc":  # the registry's titles name the loss for classes
+    # The registry's titles name the loss for classes, and the paper's protocol neither tunes nor averages.
+    plain = settings and not settings["average"] and len(settings["betas"]) * len(settings["Cs"]) == 1
+    if settings and (metric != "auc" or (plain and name in ("default", "nick_tuned"))):
         loss = settings["loss"].partition(" (")[0]
         tuned = (
             ", tuned" * (len(settings["betas"]) * len(settings["Cs"]) > 1) + ", two fits averaged" * settings["average"]

@@ -39,8 +39,10 @@ def _characteristics(result: Performance) -> Table:
         columns[title] = [cells.get(name, "") for name in names]
     caption = "Patient characteristics: the number (share), or the median (quartiles)."
     timed = [params.get("time_unit") or f"the unit of “{params['time']}”" for params in units if params.get("time")]
-    if timed:
-        caption += f" Times are in {' in training, and in '.join(dict.fromkeys(timed))}."
+    if len(set(timed)) > 1:
+        caption += f" Times are in {timed[0]} in training, and in {timed[1]} in validation."
+    elif timed:
+        caption += f" Times are in {timed[0]}."
     return Table(caption, columns, ["Characteristic"], None)
 
 
@@ -52,7 +54,7 @@ def patients(result: Result, notes: list[str]) -> list[Section]:
         caption = f"Of {scored.flow['n'].iloc[0]:,} samples read, there were {remaining}."
         figures.append(figure(pl.flow, scored, caption))
     elif isinstance(scored, Performance) and scored.flow is not None:
-        notes = [*notes, f"All {scored.n_samples:,} samples that were read were used."]
+        notes = [*notes, f"The analysis left out none of its {scored.n_samples:,} samples."]
     if isinstance(scored, Performance) and scored.characteristics is not None:
         tables.append(_characteristics(scored))
     return [Section("Patients and data", items=notes, figures=figures, tables=tables)] if notes or tables else []

@@ -10,9 +10,9 @@ from ..evaluation import Controls, Performance, Validation
 from ..evaluation._performance import METRIC_NAMES
 from ..pl._comparisons import COVARIATE_ROWS
 from ..pl._words import time_words
-from ._blocks import Figure, Section, Table, figure, numbers, ranges
+from ._blocks import Figure, Section, Table, figure, listed, numbers, ranges
 from ._heading import origin
-from ._names import joint_words
+from ._names import covariate_words, joint_words
 
 _MAX_CLASSES_DRAWN = 30
 # Each measure's name, form and meaning.
@@ -43,7 +43,7 @@ def _estimate(value: float, low: float, high: float, form: str) -> str:
 
 
 def _estimates(table: pd.DataFrame, columns: list[str], form: str) -> list[str]:
-    return [_estimate(*row, form) for row in table[columns].to_numpy(dtype=float)]
+    return [_estimate(value, low, high, form) for value, low, high in table[columns].to_numpy(dtype=float)]
 
 
 def score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
@@ -58,14 +58,16 @@ def score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
     } | {name: numbers(table[column], ".2g") for column, name in [("p_value", "p"), ("fdr", "FDR")] if column in table}
 
 
-def covariates_table(result: Controls | Validation) -> Table:
-    columns = {"Model": [COVARIATE_ROWS[name] for name in result.covariates["model"]]}
+def covariates_table(result: Controls | Validation, table: pd.DataFrame) -> Table:
+    columns = {"Model": [COVARIATE_ROWS[name] for name in table["model"]]}
     caption = f"Differences are from {joint_words(result)} alone."
-    return Table(caption, columns | score_columns(result.covariates, result.metric), ["Model"], None)
+    return Table(caption, columns | score_columns(table, result.metric), ["Model"], None)
 
 
 def _measures_table(result: Performance) -> Table:
-    sides = {"Validation" if isinstance(result, Validation) else "Cross-validated": result.measures}
+    sides: dict[str, pd.DataFrame] = {
+        "Validation" if isinstance(result, Validation) else "Cross-validated": result.measures
+    }
     caption = "Performance, with 95% intervals."
     if result.at is not None:
         caption += f" Risks are of an event by {time_words(result, result.at)}."
@@ -78,6 +80,11 @@ def _measures_table(result: Performance) -> Table:
         sides["Joint model"] = result.joint.measures
     if isinstance(result, Validation) and result.training_measures is not None:
         sides["Training, cross-validated"] = result.training_measures
+        trained = result.params["training"].get("covariates")
+        if trained and result.adjusted_hazard_ratio is not None and trained != result.params["covariates"]:
+            caption += (
+                f" The hazard ratio is adjusted for {covariate_words(result)}; in training, for {listed(trained)}."
+            )
         if result.training_at != result.at and result.training_at is not None:
             unit = result.params["training"].get("time_unit") or "in that cohort's unit"
             caption += f" In training, risks were of an event by {result.training_at:.4g} {unit}."
@@ -112,8 +119,7 @@ def _hazard_table(table: pd.DataFrame) -> Table:
     return Table("Cox regression, with 95% intervals.", columns, ["Term", "Model"], None, terms)
 
 
-def _groups_table(result: Performance) -> Table:
-    table = result.risk_groups
+def _groups_table(result: Performance, table: pd.DataFrame) -> Table:
     columns = {
         "Group": [name.capitalize() for name in table["group"]],
         "Patients": numbers(table["n"], ","),
@@ -137,8 +143,7 @@ def _risk_figures(result: Performance) -> list[Figure]:
     ]
 
 
-def _class_figures(result: Performance) -> list[Figure]:
-    n_curves = result.roc["class"].nunique()
+def _class_figures(result: Performance, n_curves: int) -> list[Figure]:
     curve = "a class's curve, against all other classes," if n_curves > 1 else "the ROC curve"
     figures = [figure(pl.roc, result, f"The further {curve} rises above the dotted line of chance, the better.")]
     figures += _risk_figures(result)
@@ -181,13 +186,13 @@ def _survival(result: Performance) -> Section:
                 "Read the AUC at each time too."
             )
     if result.risk_groups is not None:
-        tables.append(_groups_table(result))
+        tables.append(_groups_table(result, result.risk_groups))
     return Section("Survival", paragraphs, figures=figures, tables=tables)
 
 
 def performance(result: Performance) -> list[Section]:
     if result.roc is not None:
-        figures = _class_figures(result)
+        figures = _class_figures(result, result.roc["class"].nunique())
     elif result.survival is not None:
         caption = "Each sample's held-out score and its follow-up. In a good model, high scores have early events."
         figures = _risk_figures(result) or [figure(pl.predictions, result, caption)]
@@ -199,8 +204,7 @@ def performance(result: Performance) -> list[Section]:
     return sections + ([] if result.survival is None and result.hazard_ratios is None else [_survival(result)])
 
 
-def _signatures(result: Validation) -> Section:
-    table = result.comparison
+def _signatures(result: Validation, table: pd.DataFrame) -> Section:
     columns = {"Signature": table["signature"].tolist()} | score_columns(table, result.metric)
     if "hazard_ratio" in table:
         columns["Hazard ratio"] = _estimates(table, ["hazard_ratio", "ratio_low", "ratio_high"], ".2f")
@@ -238,9 +242,9 @@ def validation(result: Validation) -> list[Section]:
             "patient's call depend on the others."
         )
     if result.covariates is not None:
-        sections.append(Section("With the covariates", tables=[covariates_table(result)]))
+        sections.append(Section("With the covariates", tables=[covariates_table(result, result.covariates)]))
     if result.comparison is not None:
-        sections.append(_signatures(result))
+        sections.append(_signatures(result, result.comparison))
     if len(result.overlap):
         sections.append(_overlap(result.overlap))
     return [replace(scores, title="Validation", paragraphs=paragraphs), *sections]

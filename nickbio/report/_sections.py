@@ -18,7 +18,7 @@ from ..evaluation import (
 from ..evaluation._performance import METRIC_NAMES
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._genes import genes, short_signature
-from ._names import covariate_words, model_titles
+from ._names import model_titles
 from ._prediction import covariates_table, performance, score_columns
 
 
@@ -137,8 +137,7 @@ def controls(result: Controls) -> list[Section]:
     drawn = figure(pl.controls, result, caption)
     tables = []
     if result.covariates is not None:
-        text += f" The covariates are {covariate_words(result)}." * ("covariates" in result.params)
-        tables = [covariates_table(result)]
+        tables = [covariates_table(result, result.covariates)]
     return [Section("Controls", [text], result.summary().splitlines(), [drawn], tables)]
 
 

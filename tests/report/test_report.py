@@ -143,6 +143,13 @@ def test_the_top_has_one_auc_and_names_the_covariates(analysed, report):
     assert f"{result.controls.covariates['difference'][2]:+.3f}" in top
 
 
+@pytest.mark.parametrize(("lowest", "answer"), [(0.6, "Yes"), (0.4, "Not clearly")])
+def test_a_gain_over_the_covariates_counts_only_above_chance(analysed, lowest, answer):
+    controls = nb.get.result(analysed).controls
+    table = controls.covariates.assign(difference=0.2, difference_low=0.1, difference_high=0.3, ci_low=lowest)
+    assert cards(replace(controls, covariates=table))[0].answer == answer
+
+
 def test_no_evidence_says_what_gain_could_have_been_shown(analysed, page_of):
     test = replace(nb.get.result(analysed).network_test, verdict="no evidence", detectable_gain=0.0712)
     assert "could have shown a gain of about 0.07" in page_of(holding(test)).text
@@ -214,7 +221,7 @@ def test_a_validation_opens_with_its_bias_its_model_and_those_scored(example):
     assert "No, too high" in top
     assert f"predicts {table['probability'].mean():.0%} on average, where {12 / len(table):.0%} were" in top
     assert f"({len(table) - 12} “0”, 12 “1”)" in top
-    assert "trained on 60 samples to predict" in top
+    assert "support vector machine with the network's kernel”, trained on 60 samples to predict" in top
 
 
 @pytest.mark.parametrize(
