@@ -156,21 +156,22 @@ def flow(source: Source, key: str | None = None, *, ax: Axes | None = None) -> A
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
     >>> nb.tl.cross_validate(adata, "outcome", n_repeats=1)
     >>> nb.pl.flow(adata).texts[0].get_text()
-    'Samples read\\nn = 40, scored'
+    '40 read'
     """
     table = table_of(find(source, key, Performance), "flow", "an analysis by this release")
-    steps = table[(table["left_out"] > 0) | (np.arange(len(table)) == 0)]
-    ax = canvas(ax, "Flow of samples", n_rows=5 * len(steps) - 6)
-    ax.set(xlim=(0, 1), ylim=(len(steps) - 0.65, -0.35))
+    losses = table[table["left_out"] > 0]
+    ax = canvas(ax, "Flow of samples", n_rows=4 * len(losses))
+    ax.set(xlim=(0, 1), ylim=(len(losses) + 1.45, -0.45))
     ax.set_axis_off()
 
-    def box(x: float, y: float, text: str, edge: str) -> None:
+    def box(x: float, y: float, text: str, edge: str, align: str) -> None:
         frame = {"boxstyle": "round,pad=0.6", "facecolor": "white", "edgecolor": edge}
-        ax.text(x, y, text, ha="center", va="center", color=INK, fontsize=SMALL + 1, bbox=frame)
+        ax.text(x, y, text, ha=align, va="center", color=INK, fontsize=SMALL + 1, bbox=frame)
 
-    for row, step in enumerate(steps.itertuples()):
-        box(0.36, row, f"{plain(step.step, 42)}\nn = {step.n:,}{', scored' * (row == len(steps) - 1)}", BLUE)
-        if row:
-            ax.plot([0.36, 0.36, 0.36, 0.82], [row - 1, row, row - 0.5, row - 0.5], color=GREY, linewidth=1)
-            box(0.82, row - 0.5, f"{step.left_out:,} left out", PALE)
+    ax.plot([0.17, 0.17], [0, len(losses) + 1], color=GREY, linewidth=1)
+    box(0.17, 0, f"{table['n'].iloc[0]:,} read", BLUE, "center")
+    for row, loss in enumerate(losses.itertuples(), 1):
+        ax.plot([0.17, 0.38], [row, row], color=GREY, linewidth=1)
+        box(0.38, row, f"{loss.left_out:,} left out:\n{plain(loss.step, 34)}", PALE, "left")
+    box(0.17, len(losses) + 1, f"{table['n'].iloc[-1]:,} scored", BLUE, "center")
     return ax

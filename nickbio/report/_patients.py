@@ -4,7 +4,7 @@ import pandas as pd
 
 from .. import pl
 from ..evaluation import Performance, Result, Validation
-from ._blocks import Section, Table, figure
+from ._blocks import Section, Table, figure, listed
 
 
 def _described(characteristics: pd.DataFrame) -> dict[str, str]:
@@ -49,9 +49,9 @@ def _characteristics(result: Performance) -> Table:
 def patients(result: Result, notes: list[str]) -> list[Section]:
     scored, figures, tables = getattr(result, "cross_validation", result), [], []
     if isinstance(scored, Performance) and scored.flow is not None and scored.flow["left_out"].any():
-        steps = scored.flow[scored.flow["left_out"] > 0]
-        remaining = ", and ".join(f"{row.n:,} {row.step[0].lower()}{row.step[1:]}" for row in steps.itertuples())
-        caption = f"Of {scored.flow['n'].iloc[0]:,} samples read, there were {remaining}."
+        losses, n_read = scored.flow[scored.flow["left_out"] > 0], scored.flow["n"].iloc[0]
+        reasons = listed([f"{row.left_out:,} ({row.step})" for row in losses.itertuples()])
+        caption = f"Of {n_read:,} samples read, {scored.n_samples:,} were scored. Left out: {reasons}."
         figures.append(figure(pl.flow, scored, caption))
     elif isinstance(scored, Performance) and scored.flow is not None:
         notes = [*notes, f"The analysis left out none of its {scored.n_samples:,} samples."]

@@ -143,6 +143,13 @@ def gene_expression(
             steps.check_scale(merged, values)
         merged, notes = possible(genes, merged, steps.scale)
         merged = steps.logs(merged)
+    if genes is not features:
+        how = (
+            "the probe chosen in training, or else its probes' mean"
+            if steps.collapse.startswith("max_")
+            else f"the {steps.collapse} of its probes"
+        )
+        notes.append(f"{features.n_vars:,} probes or other ids gave {genes.n_vars:,} genes, each {how}.")
 
     named = signature.weight_shares[pd.Index(signature.genes).isin(genes.var_names)].sum() >= 1 - MAX_LOST_WEIGHT
     matches = {} if steps.exact_ids and named else match_ids(_needed_genes(signature), genes.var_names)

@@ -254,9 +254,18 @@ def test_the_methods_tell_of_probes_lost_samples_and_the_mean_over_folds(small, 
     genes = nb.pp.collapse_probes(small, {probe: f"gene{k // 2}" for k, probe in enumerate(small.var_names)})
     genes.obs["outcome"] = genes.obs["outcome"].where(np.arange(40) >= 3)
     nb.tl.cross_validate(genes, "outcome", "svm", n_repeats=2, n_jobs=1)
-    text = page_of(genes).methods
+    page = page_of(genes)
     for phrase in ("each the mean of its probes", "Left out 3 unlabelled", "the mean over the 10 test sets"):
-        assert phrase in text
+        assert phrase in page.methods
+    assert "Of 40 samples read, 37 were scored. Left out: 3 (no usable outcome" in page.text
+
+
+def test_a_validation_s_methods_tell_of_its_own_probes(example, page_of):
+    new = nb.datasets.simulate(n_samples=30, n_genes=120, rng=3)
+    probes = {f"probe{k}": f"G{1 + k // 2}" for k in range(120)}
+    new.var_names = list(probes)
+    nb.tl.validate(new, "event", example("survival")[0], time="time", probes=probes)
+    assert "120 probes or other ids gave 60 genes, each the mean of its probes." in page_of(new).methods
 
 
 def test_the_methods_hold_no_advice_on_options(report):
