@@ -57,6 +57,6 @@ def predict(
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2 and "probability" in result.table:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
-        if (threshold := (model.joint if result.params["covariates"] else model).threshold) is not None:
+        if (threshold := (model.joint if model.joint and result.params["covariates"] else model).threshold) is not None:
             say(f"The prediction is {model.classes[1]!r} where it is above {threshold:.3g}.")
     say(f"Wrote {out}")

@@ -13,7 +13,6 @@ from ..models._signature import Signature
 from ..stats._baseline import GROUP_NAMES, Baseline
 from ..stats._outcome import Outcome, Survival
 from ..stats._times import reporting_time
-from ._performance import Performance
 from ._plan import Plan
 from ._study import Study
 
@@ -99,9 +98,9 @@ def with_estimates(signature: Signature, measures: dict[Any, list[float]]) -> Si
 
 
 def for_the_clinic(
-    signature: Signature, inner_scores: Any, outcome: Outcome, clinical: Clinical, performance: Performance
+    signature: Signature, inner_scores: Any, outcome: Outcome, clinical: Clinical, performance: Any
 ) -> Signature:
-    """The signature with the threshold that the performance is stated at, and with its joint model."""
-    joint = joint_model(clinical, outcome, inner_scores, performance.joint and performance.joint.threshold)  # type: ignore[arg-type]
+    """The signature with the threshold that its `Performance` is stated at, and with its joint model."""
+    joint = joint_model(clinical, outcome, inner_scores, performance.joint and performance.joint.threshold)
     signature = replace(signature, threshold=performance.threshold, joint=joint)
     return with_estimates(signature, performance.measures.set_index("measure").T.to_dict("list"))

@@ -105,14 +105,13 @@ def summarise_folds(
         at=clinical.at,
         time_unit=study.params.get("time_unit"),
     )
+    n_read, n_labelled = (study.params.get(name, len(outcome)) for name in ("n_samples_read", "n_labelled"))
     return CrossValidation(
         n_samples=len(study.samples),
         n_genes=len(study.genes),
         folds=by_fold,
         out_of_fold=each_test,
-        flow=flow_table(
-            *(study.params.get(name, len(outcome)) for name in ("n_samples_read", "n_labelled")), len(outcome)
-        ),
+        flow=flow_table(n_read, n_labelled, len(outcome)),
         joint=None
         if joint is None
         else summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None)),

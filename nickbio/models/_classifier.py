@@ -47,7 +47,7 @@ class ClassesModel(ClassifierMixin, NICKModel):
         it can name a rare class whose probability is below one half.
         """
         scores = self._scores(X)
-        return self._fit.calibration.probabilities(scores)  # type: ignore[union-attr]
+        return self._fit.calibration.probabilities(scores)  # type: ignore[union-attr, return-value]
 
 
 class NICKClassifier(ClassesModel):

@@ -62,7 +62,8 @@ def _with_its_folder(source: Outside, path: Path) -> Outside:
 def read_signatures(training: Any, analysis_key: str = "analyze") -> list[Outside]:
     """From one source, a list of them, or a mapping from their names."""
     given = list(training.values()) if isinstance(training, Mapping) else training
-    given, sources = given if isinstance(given, list | tuple) else [given], []
+    given = given if isinstance(given, list | tuple) else [given]
+    sources: list[Outside] = []
     if not given:
         raise ValueError("`training` is empty. Give an analysis, a signature, or a table of `gene` and `weight`.")
     for k, one in enumerate(given):

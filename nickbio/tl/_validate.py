@@ -214,22 +214,23 @@ def validate(
     notes += design_notes + joint_notes + ([when.note] if when.note else [])
     read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
     table = _usable_covariates(read, signature, notes) if covariates is None else read(covariates)
-    own, joint = scored.held_out(signature, main.scores[rows], table), {}
+    own = scored.held_out(signature, main.scores[rows], table)
+    parts: dict[str, Any] = {outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()}
     if signature.joint is not None and for_joint is not None:
         own, joint = scored.with_joint(own, signature.joint, for_joint)
+        parts |= joint
 
     settings = columns | {"warnings": warnings, "harmonize": main.method, "rng": seed, "training": signature.provenance}
     settings |= {
         "covariates": [] if table is None else list(table),
-        "joint_covariates": list(for_joint) if joint else [],
-    }  # type: ignore[arg-type]
+        "joint_covariates": [] if for_joint is None else list(for_joint),
+    }
     settings |= {"frozen_groups": bool(signature.baseline or signature.calibration), "versions": software_versions()}
     levels = signature_columns(main.expression, signature)
     if outcome.kind == "survival" and not settings["frozen_groups"]:
         notes.append("The signature has no cut-off of its own, so the risk groups split this cohort at its median.")
     result = Validation(
-        **own.performance(notes) | joint | training_fields(sources[0]),
-        **{outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()},
+        **own.performance(notes) | parts | training_fields(sources[0]),
         n_samples=len(rows),
         flow=flow_table(adata.n_obs, len(labelled), len(rows)),
         n_overlap=n_overlap,
