@@ -23,7 +23,7 @@ def cox(outcome: Survival, design: np.ndarray, clusters: np.ndarray | None) -> C
 
 def _terms(covariates: pd.DataFrame) -> dict[str, np.ndarray]:
     """Each number, and each level of a factor against its first."""
-    terms = {}
+    terms: dict[str, np.ndarray] = {}
     for _, cells in covariates.items():
         covariate = Covariate.of(cells)
         names = [f"{cells.name}: {level} against {covariate.levels[0]}" for level in covariate.levels[1:]]

@@ -120,6 +120,8 @@ def _from_path(given: StrPath) -> Outside:
     if not (path := Path(given)).is_dir():
         return _from_file(path)
     if not (path / "signature.json").is_file():
+        if (path / "data.h5ad").is_file() and (path / "results.json").is_file():
+            raise ValueError(f"The analysis in {path} has no signature to apply. Analyse again with a linear model.")
         raise FileNotFoundError(f"There is no {path / 'signature.json'}. Give a folder that `nickbio analyze` wrote.")
     data = path / "data.h5ad"
     return Outside(str(path), Signature.load(path), training=data if data.is_file() else None)

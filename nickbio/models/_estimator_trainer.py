@@ -50,10 +50,10 @@ def _group_arguments(model: Any) -> list[str]:
     if isinstance(model, Pipeline):
         parts = [(name, step) for name, step in model.steps if hasattr(step, "fit")]
         return [f"{name}__{argument}" for name, step in parts for argument in _group_arguments(step)]
-    splitter = getattr(model, "cv", None)
+    splitter: Any = getattr(model, "cv", None)
     by_group = hasattr(splitter, "get_metadata_routing") and splitter.get_metadata_routing().consumes(
         "split", ["groups"]
-    )  # type: ignore[union-attr]
+    )
     return ["groups"] if by_group or has_fit_parameter(model, "groups") else []
 
 
@@ -84,7 +84,7 @@ class EstimatorTrainer(Trainer):
             "Choose fewer genes with `mask_var`.",
         )
         self._holders = {name: net for name, net in network_parameters(model).items() if isinstance(net, Network)}
-        networks = [network.match(samples.genes) for network in list(self._holders.values())[:1]]
+        networks = [network.match(samples.genes) for network in list(self._holders.values())[:1]]  # type: ignore[arg-type]
         super().__init__(model, samples, networks, abilities_of(model), seed)
 
     def with_networks(self, networks: list[Network]) -> Self:

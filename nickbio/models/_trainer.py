@@ -134,7 +134,7 @@ class KernelTrainer(Trainer):
         solutions, solved = [], (None, None)
         for C in Cs:
             solved = self.model.solve(space, outcome, C, solved[0])
-            solutions.append(self._solution(geometry, space, train, selected, solved))  # type: ignore[arg-type]
+            solutions.append(self._solution(geometry, space, train, selected, solved))
         return solutions
 
     def _tune(self, train: np.ndarray) -> tuple[float, float, np.ndarray]:

@@ -31,7 +31,8 @@ def proportion(hits: np.ndarray, weights: np.ndarray, clusters: np.ndarray | Non
     share, n = float(weights @ hits / weights.sum()), weights.sum() ** 2 / clustered_variance(weights, clusters)
     middle = share + Z_95**2 / (2 * n)
     reach = Z_95 * np.sqrt(max(share * (1 - share), 0) / n + Z_95**2 / (4 * n**2))
-    return share, *np.clip(np.array([middle - reach, middle + reach]) / (1 + Z_95**2 / n), 0, 1)
+    low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + Z_95**2 / n), 0, 1)
+    return share, low, high
 
 
 def _around(value: float, variance: float) -> Limits:

@@ -112,11 +112,12 @@ def _proportional_p(strata: list[RiskSets], time: np.ndarray, event: np.ndarray,
 
 def _independent_columns(design: np.ndarray) -> np.ndarray:
     """Those that the earlier ones do not determine."""
-    kept, gram = [], design.T @ design
+    kept, gram = np.empty(0, dtype=int), design.T @ design
     for k in range(len(gram)):
-        if np.linalg.eigvalsh(gram[np.ix_([*kept, k], [*kept, k])])[0] > 1e-9 * len(design):
-            kept.append(k)
-    return np.array(kept, dtype=int)
+        tried = np.append(kept, k)
+        if np.linalg.eigvalsh(gram[np.ix_(tried, tried)])[0] > 1e-9 * len(design):
+            kept = tried
+    return kept
 
 
 def cox_regression(

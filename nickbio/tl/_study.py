@@ -124,7 +124,7 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
     for key, induced in networks.items():
         which, n_linked = f" of {key!r}" * (len(networks) > 1), int((induced.degrees > 0).sum())
         notes.append(f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges{which}.")
-    settings = {"groups": request.groups, "layer": request.layer, "protocol": rules.name, "rng": seed}
+    settings: dict[str, Any] = {"groups": request.groups, "layer": request.layer, "protocol": rules.name, "rng": seed}
     settings |= {"group_columns": donors, "batch_columns": batches, "n_samples_read": adata.n_obs}
     settings |= {"max_missing": MAX_MISSING, "n_variable_genes": n_variable}
     return Study(
