@@ -5,6 +5,7 @@ Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/scale.py
 
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,27 +15,33 @@ from scipy import sparse
 
 import nickbio as nb
 
+BASELINE = "import sys, anndata, pandas, sklearn.svm; [pandas.read_table(path) for path in sys.argv[1:]]"
 
-def cross_validate(values, outcome, graph):
+
+def prepared(values, outcome, graph):
     genes = graph.degrees.sort_values(ascending=False).index[: values.shape[1]]
     obs = pd.DataFrame({"outcome": outcome}).rename(index=str)
     adata = AnnData(values, obs=obs, var=pd.DataFrame(index=genes))
     nb.pp.add_network(adata, graph)
-    nb.tl.cross_validate(adata, "outcome")
-    print(f"{nb.get.network(adata).n_edges:,} edges, AUC {nb.get.result(adata, 'cross_validate').score:.2f}")
+    return adata
 
 
 def bulk(n_samples):
     values, outcome = np.random.default_rng(0).normal(size=(n_samples, 20_000)), np.arange(n_samples) % 2
     values[:, ::40] += 0.15 * outcome[:, None]
-    cross_validate(values, outcome, network("biogrid"))
+    adata = prepared(values, outcome, network("biogrid"))
+    nb.tl.cross_validate(adata, "outcome")
+    print(f"{nb.get.network(adata).n_edges:,} edges, AUC {nb.get.result(adata, 'cross_validate').score:.2f}")
 
 
 def cells(n_cells):
     rng, outcome = np.random.default_rng(0), np.arange(n_cells) % 2
     rates = rng.gamma(0.5, 0.25, 2000) * np.exp(0.1 * np.outer([0, 1], rng.normal(size=2000)))
     blocks = [sparse.csr_matrix(rng.poisson(rates[part]), dtype="f4") for part in np.array_split(outcome, 50)]
-    cross_validate(sparse.vstack(blocks, format="csr"), outcome, network("string_700"))
+    adata = prepared(sparse.vstack(blocks, format="csr"), outcome, network("string_700"))
+    nb.tl.analyze(adata, "outcome")
+    result = nb.get.result(adata)
+    print(f"AUC {result.auc:.2f}, {result.verdict}, {len(result.network_test.null)} random networks")
 
 
 def rows(folder):
@@ -51,11 +58,13 @@ def rows(folder):
     analyze = [*program, "analyze", data("cohorts/vantveer/expression.tsv.gz"), "--target", "metastases"]
     analyze += ["--samples", data("cohorts/vantveer/samples.tsv"), "--probes", data("probes/rosetta_hu25k.tsv")]
     analyze += ["--network", data("networks/string_700.tsv.gz"), "--out", folder]
-    yield measured("`nickbio analyze`, van 't Veer with STRING", analyze, "60 s, 1.5 GB")
+    files = [path for path in analyze if isinstance(path, Path)]
+    yield measured("Importing pandas, anndata and scikit-learn, and reading its files", ["-c", BASELINE, *files], "")
+    yield measured("`nickbio analyze`, van 't Veer with STRING", analyze, "3 times that")
     for n in (300, 3000):
         yield measured(f"`cross_validate`, {n:,} x 20,000, BioGRID", [__file__, "bulk", n], "")
-    for n, target in [(5_000, ""), (50_000, "4 GB")]:
-        yield measured(f"`cross_validate`, {n:,} sparse cells x 2,000", [__file__, "cells", n], target)
+    for n, target in [(5_000, ""), (50_000, "600 s, 4 GB")]:
+        yield measured(f"`analyze`, {n:,} sparse cells x 2,000", [__file__, "cells", n], target)
 
 
 if __name__ == "__main__":
