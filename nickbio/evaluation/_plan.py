@@ -160,7 +160,7 @@ def make_plan(study: Study, *, scheme: Scheme = "kfold", n_folds: int = 5, n_rep
     if scheme not in ("kfold", "holdout", "random", "loo"):
         raise ValueError(f"scheme is {scheme!r}. Use 'kfold', 'holdout', 'random' or 'loo'.")
     n_folds = checked_count(n_folds, "folds", low=2, high=_MAX_REPEATS)
-    usual = study.protocol.repeats(len(study.samples)) * (n_folds if scheme == "random" else 1)
+    usual = study.protocol.n_repeats * (n_folds if scheme == "random" else 1)
     n_repeats = checked_count(n_repeats, "repeats", default=usual, low=1 + (scheme == "random"), high=_MAX_REPEATS)
     if scheme == "loo":
         rounds = [_leave_one_out(study)]

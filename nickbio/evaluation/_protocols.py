@@ -1,6 +1,6 @@
 """The two protocols: everything that is fixed before the data are seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..models._cohort import MAX_KERNEL_SAMPLES
 from ..network import Null
@@ -23,15 +23,14 @@ class Protocol:
     """How often signal is planted, to say what `no evidence` is worth."""
     select: int | None = None
     most_variable: int | None = None
+    """How many of the most variable genes are kept; `None` for all."""
 
-    def n_variable_genes(self, n_samples: int, n_genes: int) -> int | None:
-        """How many of the most variable genes are kept; `None` for all."""
-        too_large = min(n_samples, n_genes) > max(MAX_KERNEL_SAMPLES, MAX_DENSE_GENES)
-        return self.most_variable or (_GENES_OF_A_HUGE_COHORT if too_large else None)
-
-    def repeats(self, n_samples: int) -> int:
-        """With thousands of samples, another split changes nothing."""
-        return self.n_repeats if n_samples <= MAX_KERNEL_SAMPLES else 1
+    def for_size(self, n_samples: int, n_genes: int) -> "Protocol":
+        """With thousands of samples another split changes nothing, and each random network takes seconds."""
+        if self.name == "paper" or n_samples <= MAX_KERNEL_SAMPLES:
+            return self
+        most_variable = _GENES_OF_A_HUGE_COHORT if min(n_samples, n_genes) > MAX_DENSE_GENES else None
+        return replace(self, n_repeats=1, n_permutations=39, n_plantings=3, most_variable=most_variable)
 
 
 _PROTOCOLS = {

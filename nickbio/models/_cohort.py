@@ -69,20 +69,36 @@ class Cohort:
         variance = squares - sums[0] ** 2
         return sums[1:] / np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, np.inf))
 
-    def _chunks(self, rows: np.ndarray, columns: Any, center: np.ndarray) -> Any:
+    def _chunks(self, rows: np.ndarray, columns: Any) -> Any:
         for start in range(0, len(rows), _CHUNK):
             chunk = self.values[rows[start : start + _CHUNK]][:, columns]
-            yield slice(start, start + _CHUNK), (chunk.toarray() if sparse.issparse(chunk) else chunk) - center[columns]
+            yield (
+                slice(start, start + _CHUNK),
+                (chunk.toarray() if sparse.issparse(chunk) else chunk) - self.mean[columns],
+            )
+
+    def _scatter_about_mean(self, times: np.ndarray) -> np.ndarray:
+        rows, scatter = np.flatnonzero(times), np.zeros((self.n_genes, self.n_genes))
+        for where, chunk in self._chunks(rows, slice(None)):
+            chunk *= np.sqrt(times[rows[where], None])
+            scatter += chunk.T @ chunk
+        return scatter
+
+    @cached_property
+    def _whole_scatter(self) -> np.ndarray:
+        return self._scatter_about_mean(np.ones(self.n_samples))
 
     def scatter(self, train: np.ndarray) -> np.ndarray:
         """In gene space, XᵀX of the centred training samples. It is kept, since every network needs it."""
         key = train.tobytes()
         if (scatter := self._scatters.get(key)) is None:
-            rows, times = np.unique(train, return_counts=True)
-            scatter = np.zeros((self.n_genes, self.n_genes))
-            for where, chunk in self._chunks(rows, slice(None), self.center(train)):
-                chunk *= np.sqrt(times[where, None])
-                scatter += chunk.T @ chunk
+            times, offset = np.bincount(train, minlength=self.n_samples), self.center(train) - self.mean
+            # A training fold is all samples less a few.
+            if times.max() == 1 and 2 * len(train) > self.n_samples:
+                scatter = self._whole_scatter - self._scatter_about_mean(1 - times)
+            else:
+                scatter = self._scatter_about_mean(times)
+            scatter -= len(train) * np.outer(offset, offset)
             n_kept = max(5, _KEPT_SCATTER_BYTES // scatter.nbytes)
             self._scatters = dict([*list(self._scatters.items())[-n_kept:], (key, scatter)])
         return scatter
@@ -90,6 +106,6 @@ class Cohort:
     def product(self, columns: Any, basis: np.ndarray | None, smoother: Smoother | None = None) -> np.ndarray:
         """In gene space, float32 features: X[:, columns] @ basis, or else X times the smoother's root."""
         features = np.empty((self.n_samples, self.n_genes if basis is None else basis.shape[1]), np.float32)
-        for where, chunk in self._chunks(np.arange(self.n_samples), columns, self.mean):
+        for where, chunk in self._chunks(np.arange(self.n_samples), columns):
             features[where] = smoother.root(chunk) if smoother else chunk @ basis
         return features

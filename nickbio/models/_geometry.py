@@ -28,7 +28,7 @@ class Geometry:
         if not cohort.in_gene_space:
             self._matrix = smoother.kernel(cohort.values)
         elif self._by_scatter:
-            self._matrix = smoother.kernel_of(np.arange(cohort.n_genes), np.eye(cohort.n_genes), cohort.n_genes)
+            self._matrix = smoother.matrix(cohort.n_genes)
         elif smoother.penalty is not None and cohort.n_genes <= MAX_DENSE_GENES:
             self._matrix = cohort.product(slice(None), smoother.root(np.eye(cohort.n_genes)))
         else:

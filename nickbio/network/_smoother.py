@@ -62,6 +62,12 @@ class Smoother:
     def _block(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
         return _submatrix(self.penalty.inverse, self._nodes(n_genes)[columns])  # type: ignore[union-attr]
 
+    def matrix(self, n_genes: int) -> np.ndarray:
+        """Q itself, dense."""
+        if self.penalty is None or len(self.members) > _MAX_GENES_TO_INVERT:
+            return self.smooth(np.eye(n_genes))
+        return self._block(np.arange(n_genes), n_genes)
+
     def root_of(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
         """A matrix R with RRᵀ = Q_SS."""
         eigenvalues, vectors = np.linalg.eigh(self.kernel_of(columns, np.eye(len(columns)), n_genes))
@@ -128,6 +134,9 @@ class HeatSmoother(Smoother):
 
     def smooth(self, values: np.ndarray) -> np.ndarray:
         return self.root(self.root(values))
+
+    def matrix(self, n_genes: int) -> np.ndarray:
+        return self.smooth(np.eye(n_genes))
 
     def root(self, values: np.ndarray) -> np.ndarray:
         return self._replace(values, lambda m, x: m.filter(x, lambda e: np.exp(-e), n_jobs=self.n_jobs))

@@ -113,7 +113,8 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
     outcome, batches, batch_notes = within_batches(adata, rows, request.batch, outcome, groups, ignored=ignored)
     notes += donor_notes + repeat_notes + batch_notes
     values = values if len(kept) == len(measured) else values[:, wanted[measured]]
-    n_variable = rules.n_variable_genes(*values.shape)
+    rules = rules.for_size(*values.shape)
+    n_variable = rules.most_variable
     if n_variable is not None and len(kept) > n_variable:
         variable = top_columns(column_moments(values)[1], n_variable, adata.var_names[kept])
         notes.append(f"The {len(variable):,} most variable of {len(kept):,} genes were kept.")
