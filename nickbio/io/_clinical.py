@@ -14,9 +14,12 @@ _TYPES = {
 
 
 def below_comments(text: pd.DataFrame) -> pd.DataFrame:
-    """cBioPortal's `#` lines are as wide as the table, so the last of them can pass for its header."""
-    if len(text) and text.columns[0].startswith("#") and {"PATIENT_ID", "SAMPLE_ID"} & set(text.iloc[0].str.upper()):
-        return text.iloc[1:].set_axis(text.iloc[0].tolist(), axis="columns")
+    """cBioPortal's `#` lines are as wide as the table, so one of them can pass for its header."""
+    if any(name.startswith("#") for name in text.columns):
+        for position, cells in enumerate(text.head(5).to_numpy().tolist()):
+            is_comment = any(cell.startswith("#") for cell in cells)
+            if not is_comment and {"PATIENT_ID", "SAMPLE_ID"} & set(map(str.upper, cells)):
+                return text.iloc[position + 1 :].set_axis(cells, axis="columns")
     return text
 
 

@@ -65,7 +65,13 @@ def _ends(frame: pd.DataFrame) -> list[int]:
         return ends
     if (score := _score_column(frame, [0, 1])) in {0, 1}:
         return [i for i in range(3) if i != score]
-    return [0, 2] if len(frame) and all(map(_RELATION.fullmatch, frame.iloc[:, 1].unique())) else [0, 1]
+    top = frame.head(200).to_numpy().T.tolist()
+    if ["".join(cells).isdecimal() for cells in top[:4]] == [False, True, False, True] and not any(headers):
+        return [1, 3]  # each end as a name and an Entrez id, as in HIPPIE
+    in_words = re.fullmatch("[a-z _-]+", "".join(top[1])) and all(
+        re.search("[A-Z]{2}", "".join(top[i])) for i in (0, 2)
+    )
+    return [0, 2] if in_words or (len(frame) and all(map(_RELATION.fullmatch, frame.iloc[:, 1].unique()))) else [0, 1]
 
 
 def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:

@@ -21,9 +21,9 @@ def is_sheet(table: SampleTable | None) -> bool:
 
 def name_by_sheet(reading: Reading, paths: list[Path], source: Path, given: SampleTable | None) -> None:
     """Name and describe the samples by the given sheet, or else by those in or beside `source`."""
-    nearby = (
-        path for folder in (source, source.absolute().parent) for path in sorted(folder.glob("gdc_sample_sheet*"))
-    )
+    # A download keeps each file in a folder of its own.
+    folders = [source, *source.absolute().parents[: 1 if source.is_dir() else 3]]
+    nearby = (path for folder in folders for path in sorted(folder.glob("gdc_sample_sheet*")))
     sheets = [given] if given is not None and is_sheet(given) else list(filter(is_sheet, map(SampleTable, nearby)))
     rows: dict[str, pd.Series] = {}
     for sheet in sheets:

@@ -8,7 +8,7 @@ from ._cells import to_number, words
 SAMPLE_WORDS = {"sample", "samples", "sampleid", "patient", "patients", "subject", "donor", "barcode"}
 GENE_WORDS = {"gene", "genes", "geneid", "probe", "probes", "probeset", "symbol", "feature", "ref"}
 OUTCOME_WORDS = {
-    *("outcome", "label", "class", "target", "group", "condition", "phenotype", "response", "diagnosis"),
+    *("outcome", "label", "class", "target", "group", "condition", "phenotype", "response", "responder", "diagnosis"),
     *("event", "status", "time", "survival", "relapse", "recurrence", "metastasis", "metastases", "death"),
     *("followup", "months", "years", "days", "age", "sex", "gender", "stage", "grade", "batch", "disease"),
 }
@@ -16,7 +16,9 @@ _ID_WORDS = {"id", "ids", "name", "entrez", "ensembl", "unnamed"}
 _OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi", "pid"}
 _GENE_ANNOTATION = re.compile(
     r"(entrez|ncbi|locuslink|hgnc|gene|probe)[ _.]?(gene)?[ _.]?(id)?|(gene|transcript)?[ _.]?length"
-    r"|start|end|chr|chrom|chromosome|strand|description|symbol|name|gweight",
+    r"|(gene[ _.]?)?(start|end|width|chr|chrom|chromosome|strand|description|symbol|name|(bio)?type)|gweight"
+    # The statistics of DESeq2, edgeR and limma, which are often saved beside the counts.
+    r"|basemean|log2?[ _.]?(fc|fold[ _.]?change)|lfcse|stat|[pq][ _.-]?val(ue)?|padj|adj[ _.]p[ _.]val|fdr|aveexpr",
     re.I,
 )
 

@@ -62,7 +62,9 @@ def find_orientation(corner: str, row_ids: Sequence[str], column_ids: Sequence[s
     if all(map(_SAMPLE_ID.match, row_ids)):
         return "samples", "by the sample ids"
     # The corner may name the header, as Xena's does, so the ids count for more. Samples C1 to C3 are symbols too.
-    in_rows, in_columns = (gene_share(ids) * (len({name[:1] for name in ids}) > 3 or len(ids[0]) > 6) for ids in sides)
+    in_rows, in_columns = (
+        gene_share(ids) * (len({re.split(r"\d", name)[0] for name in ids}) > 3 or len(ids[0]) > 6) for ids in sides
+    )
     if max(in_rows, in_columns) >= 0.3 and abs(in_rows - in_columns) > 0.7 * max(in_rows, in_columns):
         return "genes" if in_rows > in_columns else "samples", "by the gene ids"
     # One outcome beside many genes; samples named "disease_1", "disease_2" are not that.

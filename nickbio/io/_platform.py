@@ -98,8 +98,11 @@ def read_plain_table(path: StrPath) -> pd.DataFrame:
     if frame.shape[1] < 2:
         raise ValueError(f"{path} has one column ({some(frame.columns)}). It needs ids, then their genes.")
     # An id has a digit in it and a header seldom does.
-    if frame.shape[1] == 2 and re.search(r"\d", table.header[0]) and not re.fullmatch(r"[VX]1", table.header[0]):
-        return pd.DataFrame([table.header, *frame.to_numpy().tolist()], columns=["id", "to"], dtype=object)
+    digits = r"\d" if frame.shape[1] == 2 else r"^(ENS[A-Z]*|[NX][MR]_)\d{5}"
+    if re.search(digits, table.header[0]) and not re.fullmatch(r"[VX]1", table.header[0]):
+        kinds = [id_kind(cells) for _, cells in frame.iloc[:, 1:].items()]
+        rows = [table.header[-frame.shape[1] :], *frame.to_numpy().tolist()]
+        return pd.DataFrame(rows, columns=["id", *(kinds if len(kinds) > 1 else ["to"])], dtype=object)
     return frame
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from ._bytes import read_chunks
 from ._cells import some, to_number, words
 from ._grid import GROUPED_WHOLE, SUMMARY, read_column
-from ._headers import SAMPLE_WORDS, is_headless
+from ._headers import SAMPLE_WORDS, is_headless, names_gene_annotation
 from ._layout import gene_share
 from ._table import Table
 
@@ -59,6 +59,12 @@ TOOLS = (
     Tool("StringTie", ("geneid", "coverage", "fpkm", "tpm"), ("tpm",), "abundance", ("genename",)),
     Tool("Cufflinks", ("trackingid", "fpkm", "fpkmconflo"), ("fpkm",), "abundance", ("geneshortname",)),
 )
+LISTS = (
+    Tool("counts", ("gene", "count"), ("count",), described=("genename",)),
+    Tool("abundances", ("gene", "tpm"), ("tpm",), "abundance", ("genename",)),
+    Tool("abundances", ("gene", "fpkm"), ("fpkm",), "abundance", ("genename",)),
+)
+_MEASURES = {"count": "(raw|read|expected)?counts?|reads", "tpm": "tpm", "fpkm": "[fr]pkm", "cpm": "[cr]pm"}
 _DESCRIBED = {"genename": "gene_name", "geneshortname": "gene_name", "genetype": "gene_type"}
 
 
@@ -141,6 +147,17 @@ def _is_star(table: Table, top: list[list[str]]) -> bool:
     )
 
 
+def _as_measures(header: list[str]) -> tuple[str, ...]:
+    """The columns of a table that gives one sample in several units, such as `gene, count, FPKM`; else nothing."""
+    columns = ["gene"]
+    for name in header[1:]:
+        unit = next((unit for unit, form in _MEASURES.items() if re.fullmatch(form, _key(name))), None)
+        if unit is None and not names_gene_annotation(name):
+            return ()
+        columns.append(unit or _key(name))
+    return tuple(columns) if len(set(columns)) == len(columns) > 2 else ()
+
+
 def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
     """Tell a file of one sample. Alone, one that names its sample in a header is an ordinary table."""
     names, top = tuple(map(_key, table.header)), table.top(20)
@@ -163,11 +180,15 @@ def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
             if names[0] in {*tool.marks, "length"}:
                 raise ValueError(f"{table.path} is one sample from {tool.name}, without its ids. Use the whole file.")
             return found(tool, (tool.marks[0], *names[1:]))
-    if in_folder and names[:6] == FEATURECOUNTS.marks and len(names) == 7:
-        return found(FEATURECOUNTS, (*names[:6], "value"))
-    if 2 * sum(len(row) >= len(names) and _is_number(row[len(names) - 1]) and " " not in row[0] for row in top) <= len(
-        top
-    ):
+        measures = _as_measures(table.header)
+        if tool := next((tool for tool in LISTS if tool.values[0] in measures), None):
+            return found(tool, measures)
+    # Extra attributes of the genes stand between their length and the counts.
+    is_one_column = len(names) > 6 and all(map(names_gene_annotation, table.header[6:-1]))
+    if in_folder and names[:6] == FEATURECOUNTS.marks and is_one_column:
+        return found(FEATURECOUNTS, (*names[:-1], "value"))
+    n_values = sum(len(row) >= len(names) and _is_number(row[len(names) - 1]) and " " not in row[0] for row in top)
+    if 2 * n_values <= len(top):
         return None
     # HTSeq can put a name between the id and the count.
     if (

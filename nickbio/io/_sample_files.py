@@ -12,7 +12,7 @@ import pandas as pd
 from .._memory import require_memory
 from ._bytes import decode, read_start
 from ._cells import some
-from ._quantifiers import FEATURECOUNTS, PAIRS, STAR, TOOLS, SampleFile, genes_of, is_htseq, recognise, strand_of
+from ._quantifiers import FEATURECOUNTS, LISTS, PAIRS, STAR, TOOLS, SampleFile, genes_of, is_htseq, recognise, strand_of
 from ._reading import Hints, Reading, new_anndata
 from ._sample_names import name_files, require_one_each
 from ._samples import SampleTable
@@ -36,8 +36,8 @@ def _sniff(path: Path) -> SampleFile | None:
 
 
 def _rank(file: SampleFile) -> tuple[int, bool]:
-    order = [*TOOLS, FEATURECOUNTS]
-    is_transcripts = file.tool.name == "Salmon" and "genes" not in file.path.name
+    order = [*TOOLS, FEATURECOUNTS, *LISTS]
+    is_transcripts = file.tool.name in ("Salmon", "Cufflinks") and "genes" not in file.path.name
     return (order.index(file.tool) if file.tool in order else len(order)), is_transcripts
 
 
@@ -73,7 +73,7 @@ def find_sample_files(
     ranked = [kinds[rank] for rank in sorted(kinds)]
     if len(ranked) > 1 and ranked[-1][0].tool.marks == PAIRS.marks:
         # Beside a known tool's files, a list of two columns is a sample only if it is named as one.
-        ranked[-1] = [file for file in ranked[-1] if re.search("(?i)htseq|count", file.path.name)]
+        ranked[-1] = [file for file in ranked[-1] if re.search("(?i)^(?!.*_mqc).*(htseq|count)", file.path.name)]
     names = [set(name_files([str(file.path.absolute()) for file in files])) if files else set() for files in ranked]
     chosen = next((files for files, own in zip(ranked, names, strict=True) if own == set().union(*names)), None)
     if chosen is None or (len(chosen) > len(ranked[0]) and chosen[0].tool.name == ranked[0][0].tool.name):
@@ -115,6 +115,10 @@ class _Features:
             return aligned
         frame, values = file.read()
         ids = self._as_bytes(frame)
+        if file.tool.scale == "abundance" and set(ids) == set(self._ids):
+            # StringTie and Cufflinks split a gene into as many rows as the sample's reads suggest.
+            sums = pd.Series(values[0]).groupby(ids).sum(min_count=1)
+            return np.where(pd.Index(self._ids).duplicated(), 0, sums[self._ids])[None]
         if (aligned := self._aligned(ids, values)) is None:
             differing = some((name.decode() for name in np.setxor1d(ids, self._ids)[:6]), 3)
             raise ValueError(
@@ -150,6 +154,6 @@ def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None
             stacklevel=4,
         )
     layout = f"{len(files):,} files of {tool.name}" if len(files) > 1 else f"one file of {tool.name}"
-    if tool.values != ("value",):
+    if tool.values != ("value",) and tool.name != "counts":
         layout += f" (the column {' or '.join(columns)})"
     return Reading(new_anndata(matrix, obs, var), layout, scale=tool.scale, notes=notes)

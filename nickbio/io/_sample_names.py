@@ -54,6 +54,7 @@ def name_files(paths: Sequence[str], samples: SampleTable | None = None) -> list
     for level in range(min(map(len, stems))):
         names = [each[level] for each in stems]
         spellings += [names, _without_shared_ending(names), [_ILLUMINA.sub("", name) for name in names]]
+        spellings.append([re.sub(r"^GSM\d+[._-]", "", name) for name in _without_shared_ending(names)])
         spellings += [[re.split(mark, name)[0] for name in names] for mark in (r"\.", "[._]")]
     for level in range(min(map(len, parts))):
         names = [each[level] for each in parts]

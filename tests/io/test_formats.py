@@ -5,11 +5,13 @@ import shutil
 import tracemalloc
 from pathlib import Path
 
+import h5py
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 import scanpy
+from scipy import sparse
 
 import nickbio as nb
 
@@ -30,6 +32,25 @@ TOOLS = {
         "{}.isoforms.results",
         f"transcript_id\tgene_id\t{RSEM}",
         "a{0}\t{0}\t9\t8\t{2}\t1\t2\nb{0}\t{0}\t9\t8\t10\t1\t2\n",
+        "",
+    ),
+    "StringTie": (
+        "{}/gene_abund.tab",
+        "Gene ID\tGene Name\tReference\tStrand\tStart\tEnd\tCoverage\tFPKM\tTPM\n",
+        "{0}\t-\tchr1\t+\t1\t9\t1.5\t2.5\t{1}\n",
+        "",
+    ),
+    "Cufflinks": (
+        "{}/genes.fpkm_tracking",
+        "tracking_id\tgene_id\tgene_short_name\tFPKM\tFPKM_conf_lo\tFPKM_status\n",
+        "{0}\t{0}\t-\t{1}\t0\tOK\n",
+        "",
+    ),
+    "several units": ("{}.csv", "gene,Length,FPKM,read count\n", "{0},900,1.5,{1}\n", ""),
+    "featureCounts with names": (
+        "{}.txt",
+        "Geneid\tChr\tStart\tEnd\tStrand\tLength\tgene_name\tx.bam\n",
+        "{0}\t1\t1\t9\t+\t9\tname\t{1:.0f}\n",
         "",
     ),
     "featureCounts": (
@@ -66,7 +87,8 @@ def test_a_folder_and_each_file_alone_give_the_counts(tool, tmp_path):
     pd.testing.assert_frame_equal(adata.to_df(), COUNTS)
     np.testing.assert_equal(nb.io.read_expression(paths[1]).X, COUNTS.iloc[[1]])
     nb.pp.log_transform(adata)
-    np.testing.assert_allclose((2**adata.X - 1).sum(axis=1), 1e6)
+    totals = COUNTS.sum(axis="columns") if tool in ("StringTie", "Cufflinks") else 1e6
+    np.testing.assert_allclose((2**adata.X - 1).sum(axis=1), totals)
 
 
 @pytest.mark.parametrize(("row", "expected"), [("10\t1\t9", 9), ("10\t9\t1", 9), ("10\t6\t5", 10)])
@@ -244,3 +266,73 @@ def test_known_genes_outweigh_the_corner_and_the_user_outweighs_both(tmp_path):
     assert nb.io.read_expression(path).var_names.tolist() == GENES
     with pytest.raises(ValueError, match=r"one file of STAR .* Leave `orientation` out"):
         nb.io.read_expression(write(tmp_path, "STAR")[0], orientation="samples")
+
+
+def test_stringtie_may_split_a_gene_in_some_samples_only(tmp_path):
+    for path in write(tmp_path, "StringTie")[1:]:
+        path.write_text(path.read_text() + "MYC\t-\tchr1\t+\t20\t29\t1\t1\t7\n")
+    assert (nb.io.read_expression(tmp_path).to_df()["MYC"] - COUNTS["MYC"]).tolist() == [0, 7, 7]
+
+
+def test_the_genes_of_cufflinks_go_before_its_isoforms(tmp_path):
+    for path in write(tmp_path, "Cufflinks"):
+        save(path.parent, path.read_text().replace("MYC", "TCONS_1"), "isoforms.fpkm_tracking")
+    pd.testing.assert_frame_equal(nb.io.read_expression(tmp_path).to_df(), COUNTS)
+
+
+def test_tallies_for_multiqc_are_no_samples(tmp_path):
+    write(tmp_path, "Salmon")
+    for sample in COUNTS.index:
+        save(tmp_path, "protein_coding\t50\nlncRNA\t5\n", f"{sample}.biotype_counts_mqc.tsv")
+    pd.testing.assert_frame_equal(nb.io.read_expression(tmp_path).to_df(), COUNTS)
+
+
+def test_files_from_geo_are_named_without_their_accession_if_the_sample_table_is(tmp_path):
+    write(tmp_path, "HTSeq", COUNTS.set_axis([f"GSM{i}_{name}_liver" for i, name in enumerate(COUNTS.index)]))
+    adata = nb.io.read_expression(tmp_path, pd.DataFrame({"age": [1, 2, 3]}, COUNTS.index))
+    pd.testing.assert_frame_equal(adata.to_df(), COUNTS)
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"gene_name": "a", "gene_chr": 1, "gene_start": 10, "gene_end": 99, "gene_strand": "+"},
+        {"baseMean": 55.5, "log2FoldChange": 0.3, "lfcSE": 0.1, "stat": 3.0, "pvalue": 0.01, "padj": 0.2},
+    ],
+)
+def test_positions_and_statistics_are_no_samples(beside, tmp_path):
+    path = save(tmp_path, COUNTS.T.assign(**beside).to_csv())
+    pd.testing.assert_frame_equal(nb.io.read_expression(path).to_df(), COUNTS)
+
+
+def test_genes_from_the_start_of_the_alphabet_show_the_orientation(tmp_path):
+    table = COUNTS.set_axis(["A2M", "AAAS", "AACS", "AAK1", "AAMP"], axis="columns")
+    pd.testing.assert_frame_equal(nb.io.read_expression(save(tmp_path, table.to_csv())).to_df(), table)
+
+
+def test_version_2_of_10x_hdf5(tmp_path):
+    counts = sparse.csc_matrix(COUNTS.T.to_numpy(dtype=int))
+    parts = {name: getattr(counts, name) for name in ("data", "indices", "indptr", "shape")}
+    names = {"genes": GENES, "gene_names": GENES, "barcodes": COUNTS.index}
+    with h5py.File(tmp_path / "cells.h5", "w") as file:
+        file.create_group("GRCh38").update(parts | {key: np.array(list(ids), "S") for key, ids in names.items()})
+    pd.testing.assert_frame_equal(nb.io.read_expression(tmp_path / "cells.h5").to_df(), COUNTS)
+
+
+def test_transcripts_and_their_genes_need_no_header(tmp_path):
+    rows = [f"ENST0000000000{i}\tENSG0000000000{i // 2}\t{GENES[i // 2]}\n" for i in range(4)]
+    table = nb.io.read_platform(save(tmp_path, "".join(rows)))
+    assert table["symbol"].tolist() == ["TP53", "TP53", "ESR1", "ESR1"]
+
+
+def test_cbioportal_comments_may_be_quoted(tmp_path):
+    lines = ['"#Patient","Status"', '"#Who, exactly","Dead or not"', '"#STRING","STRING"', '"#1","1"']
+    path = save(tmp_path, "\n".join([*lines, "PATIENT_ID,OS_STATUS", "P1,1:DECEASED"]))
+    assert nb.io.read_samples(path).to_dict() == {"OS_STATUS": {"P1": "1:DECEASED"}}
+
+
+def test_a_lone_gdc_file_is_named_by_the_sheet_of_its_download():
+    [sheet] = (TABLES / "folder_gdc").rglob("gdc_sample_sheet*")
+    row = pd.read_csv(sheet, sep="\t").iloc[0]
+    [path] = (TABLES / "folder_gdc").rglob(row["File Name"])
+    assert nb.io.read_expression(path).obs_names.tolist() == [row["Sample ID"]]

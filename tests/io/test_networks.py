@@ -235,3 +235,19 @@ def test_the_largest_gene_sets_give_way_at_the_limit(save):
         assert pairs(nb.io.read_network(save(huge + "pair\tna\tA\tB\n", "sets.gmt"))) == {"A-B": 1}
     with pytest.raises(ValueError, match="5,000,000 pairs"):
         nb.io.read_network(save(huge, "sets.gmt"))
+
+
+@pytest.mark.parametrize(
+    ("text", "genes"),
+    [
+        ("TP53\tcontrols-expression-of\tMDM2\nMYC\tin-complex-with\tMAX\n", {"TP53", "MDM2", "MYC", "MAX"}),
+        (
+            "P53_HUMAN\t7157\tMDM2_HUMAN\t4193\t0.9\nMYC_HUMAN\t4609\tMAX_HUMAN\t4149\t0.7\n",
+            {"7157", "4193", "4609", "4149"},
+        ),
+    ],
+)
+def test_the_ends_of_an_edge_need_not_be_neighbours(text, genes, tmp_path):
+    (tmp_path / "edges.txt").write_text(text)
+    network = nb.io.read_network(tmp_path / "edges.txt")
+    assert (set(network.genes), network.n_edges) == (genes, 2)
