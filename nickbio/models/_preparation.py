@@ -10,7 +10,7 @@ from scipy import sparse
 from .._memory import require_memory
 from ..stats._depth import library_sizes, reference_levels, thinned_logs
 from ..stats._missing import filled
-from ..stats._scale import SCALE_WORDS, all_whole, appearance, detect_scale, to_log
+from ..stats._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, to_log
 
 Normalization = Literal["none", "median_ratio", "library", "ranks"]
 
@@ -120,11 +120,27 @@ class Preparation:
                 row[seen] = np.interp(ranks[~np.isnan(ranks)], np.arange(1, len(seen) + 1), np.sort(levels[seen]))
         return result
 
-    def check_scale(self, *views: Any) -> None:
-        """Refuse new values unless one of their `views` looks as the training values did."""
+    def _are_per_million(self, values: Any) -> bool:
+        """Tell TPM and FPKM from estimated counts: they add up to a million, or to far less than training's did."""
+        totals = np.nansum(inspected(values), axis=1)
+        lowest = 0 if sum(self.reference.values()) > 5e6 else 0.999e6
+        return bool(((totals > lowest) & (totals < 1.001e6)).all()) and not all_whole(values)
+
+    def check_scale(self, *views: Any, declared: str | None = None) -> None:
+        """Refuse new values unless one of their `views` looks as the training values did.
+
+        Only the scale that their format has `declared` tells for certain whether fractions are counts.
+        """
         trained = {self.scale, self.looks_like}
         for values in views:
-            if (found := appearance(values)) in trained or detect_scale(values) in trained:
+            found: str = appearance(values)
+            if declared and found != "log" and "counts" in (declared, self.scale):
+                if (found := declared) == self.scale or declared == self.looks_like == "counts":
+                    return
+                continue
+            if self.needs_counts and found in ("linear", "abundance") and self._are_per_million(values):
+                continue
+            if found in trained or detect_scale(values) in trained:
                 return
             if self.scale == "counts" and all_whole(values):
                 return
@@ -133,7 +149,8 @@ class Preparation:
             if few_zeros and found in ("linear", "abundance") and trained & {"linear", "abundance"}:
                 return
         remedy = "Give the raw counts" if self.needs_counts else "Give values on that scale"
+        estimated = ' Estimated counts are `scale="counts"`.' * (self.needs_counts and found != "log")
         raise ValueError(
             f"The data is on another scale: it looks like {SCALE_WORDS[found]}, and the model was trained on "
-            f'{SCALE_WORDS[self.scale]}. {remedy}, or state theirs, as in `scale="{found}"`.'
+            f'{SCALE_WORDS[self.scale]}. {remedy}, or state theirs, as in `scale="{found}"`.{estimated}'
         )

@@ -11,12 +11,13 @@ from scipy import sparse
 
 from ..genes import match_ids
 from ..get._matrices import dense, matrix
-from ..get._steps import pseudobulk_columns
+from ..get._steps import declared_scale, pseudobulk_columns
 from ..models._preparation import Preparation
 from ..models._signature import MAX_LOST_WEIGHT, Signature
 from ..pp._collapse import merge_features
 from ..pp._prepared import earlier_logs, kept_counts, possible
 from ..pp._to_genes import to_genes
+from ..pp._translate import plain_ids
 from ..stats._missing import standardised
 from ..stats._outcome import samples
 from ..stats._scale import SCALE_WORDS, detect_scale
@@ -47,8 +48,10 @@ def _training_probes(names: pd.Index, signature: Signature) -> pd.Series | None:
         return None
     needed = _needed_genes(signature)
     known = pd.Series([probes.get(gene, gene) for gene in needed], index=needed).str.split("///").explode()
-    known = known.reset_index().drop_duplicates().set_axis(["gene", "probe"], axis=1)
-    genes = pd.DataFrame({"probe": names}).reset_index().merge(known, on="probe").set_index("index")["gene"]
+    # Each release of an annotation gives some Ensembl ids a new version.
+    known = plain_ids(known).reset_index().drop_duplicates().set_axis(["gene", "probe"], axis=1)
+    ours = pd.DataFrame({"probe": plain_ids(pd.Series(names))})
+    genes = ours.reset_index().merge(known, on="probe").set_index("index")["gene"]
     # Ids that are mere numbers may match by chance.
     fewest = max(pd.Index(needed).isin(names).sum(), len(needed) / 2 * names.str.isdigit().all())
     return genes if genes.nunique() > fewest else None
@@ -126,7 +129,7 @@ def gene_expression(
     notes: list[str] = []
     if early:
         if scale is None:
-            steps.check_scale(values)
+            steps.check_scale(values, declared=declared_scale(adata, layer))
         if steps.probes and "probes" in adata.var and steps.scale != "log" and steps.normalization == "none":
             raise ValueError(
                 "These probes were collapsed before logs were taken, and the model's were collapsed after. "
@@ -140,7 +143,7 @@ def gene_expression(
     merged = matrix(genes, None)
     if not early:
         if scale is None:
-            steps.check_scale(merged, values)
+            steps.check_scale(merged, values, declared=declared_scale(adata, layer))
         merged, notes = possible(genes, merged, steps.scale)
         merged = steps.logs(merged)
     if genes is not features:
@@ -212,7 +215,11 @@ def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) ->
     margin = 1.2 + 2 / np.sqrt(len(signature.genes))
     low, high = signature.amplitude or (0, np.inf)
     # Among several samples, a lone flat one is a weak array and no sign of another base.
-    odd = sizes[((sizes < low / margin) & (len(sizes) < 5)) | (sizes > high * margin)]
+    odd = sizes[sizes > high * margin]
+    if len(sizes) < 5:
+        # A lone sample has no others to speak for it, so it is held to what a batch's median is.
+        ceiling = min(high * margin, max(1.001 * high, signature.typical_amplitude * (margin + 0.9)))
+        odd = sizes[(sizes < low / margin) | (sizes > ceiling)]
     comparable = signature.amplitude is not None or (values == 0).mean() < 0.2
     if (
         comparable

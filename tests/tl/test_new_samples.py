@@ -195,3 +195,45 @@ def test_cohorts_must_code_the_outcome_alike(adata):
     adata.obs["outcome"] += adata.obs["study"] == "b"
     with pytest.raises(ValueError, match="code 'outcome' differently"):
         nb.tl.leave_one_cohort_out(adata, "outcome", "study", positive=1)
+
+
+@pytest.fixture
+def counts(adata):
+    rng = np.random.default_rng(0)
+    means = 2 ** (adata.to_df() - adata.X.mean()) * rng.lognormal(3, 2, adata.n_vars) * rng.uniform(1, 4, (60, 1))
+    return pd.DataFrame(rng.poisson(means).astype(float), means.index, means.columns)
+
+
+def trained_on(values, adata, **options):
+    data = anndata.AnnData(values, obs=adata.obs)
+    nb.pp.prepare(data, nb.get.network(adata), **options)
+    return analysed(data, model="svm").signature
+
+
+def test_estimated_counts_are_counts_and_tpm_are_not(adata, counts, tmp_path):
+    tpm = counts.div(counts.sum(axis="columns") / 1e6, axis="index")
+    salmon = pd.DataFrame({"EffectiveLength": 9, "TPM": tpm.iloc[0], "NumReads": counts.iloc[0] * 1.0001})
+    salmon.rename_axis("Name").to_csv(tmp_path / "quant.sf", sep="\t")
+    new, signature = nb.io.read_expression(tmp_path / "quant.sf"), trained_on(counts, adata)
+    assert_allclose(
+        predicted(new, signature)["score"], predicted(anndata.AnnData(counts[:1]), signature)["score"], 0.01
+    )
+    for data, model in [(anndata.AnnData(tpm), trained_on(counts * 1.0001, adata)), (new, trained_on(tpm, adata))]:
+        with pytest.raises(ValueError, match="another scale: it looks like"):
+            predicted(data, model)
+
+
+def test_a_new_annotation_may_give_some_genes_a_new_version(adata, counts):
+    old, new = ([f"ENSG{i:011}.{1 + step * (i % 2)}" for i in range(adata.n_vars)] for step in (0, 1))
+    signature = trained_on(counts.set_axis(old, axis=1), adata, probes=dict(zip(old, counts, strict=True)))
+    scores = (predicted(anndata.AnnData(counts.set_axis(ids, axis=1)), signature)["score"] for ids in (old, new))
+    assert_allclose(*scores)
+
+
+def test_one_strong_training_array_lets_no_other_base_pass(adata):
+    ratios = adata.to_df() - adata.to_df().mean()
+    ratios.iloc[0] *= 2.8
+    signature = trained_on(ratios, adata)
+    assert len(predicted(anndata.AnnData(ratios[:1]), signature)) == 1
+    with pytest.raises(ValueError, match="times as large"):
+        predicted(anndata.AnnData(ratios[1:2] * np.log2(10)), signature)
