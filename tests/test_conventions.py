@@ -1,6 +1,9 @@
 """What a user who knows one public function may assume of the others."""
 
+import ast
 import inspect
+import re
+from pathlib import Path
 
 import pytest
 
@@ -44,3 +47,16 @@ def test_follows_the_argument_conventions(name):
         assert parameters["key_added"].default in (verb, f"X_{verb}")
     if package == "pl":
         assert "ax" in parameters
+
+
+def test_only_the_command_line_names_its_flags():
+    root = Path(nb.__file__).parent
+    texts = [
+        (path.name, node.value)
+        for path in root.rglob("*.py")
+        if path.parent != root / "cli"
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    assert len(texts) > 1000
+    assert [(name, text) for name, text in texts if re.search(r"(^|[\s`(])--[a-z]", text) and "pip " not in text] == []

@@ -73,7 +73,7 @@ def cohorts(
         part = prepare(part, graph, probes=mapping, **preparation.keywords())
         parts[label] = part
         targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up}))
-        notes += [f"{label}: {detail}" for detail in get.steps(part)["detail"] if "network" not in detail]
+        notes += [f"{label}: {detail}" for detail in get.steps(part).query("step != 'add_network'")["detail"]]
         # The cohorts' own columns are about to be replaced.
         codes, found, _ = donor_groups(part, np.arange(part.n_obs), None, ignored=[str(get.column(part, column).name)])
         donors += [f"{label} {code}" for code in codes]

@@ -11,6 +11,7 @@ from anndata import AnnData
 
 from .. import get, io, report
 from ..evaluation import Analysis
+from ..get._steps import step_params
 from ..io._atomic import atomic_paths, is_read_only
 from ..io._write_h5ad import write_h5ad
 from ..models import Signature
@@ -125,7 +126,10 @@ def _text(content: str) -> Writer:
 def _with_checksums(adata: AnnData, key: str, inputs: Sources) -> Any:
     """The result under `key`, stored again with the inputs' checksums."""
     result = get.result(adata, key)
-    result = replace(result, params=result.params | {"checksums": _checksums(inputs)})
+    checksums = _checksums(inputs)
+    for record in step_params(adata, "read_expression"):
+        checksums |= record.get("checksums", {})
+    result = replace(result, params=result.params | {"checksums": checksums})
     get.store(adata, key, result)
     return result
 

@@ -103,7 +103,10 @@ def transfer(url: str, target: Path, label: str) -> None:
         except requests.exceptions.ChunkedEncodingError:
             fault = "the transfer was cut short"
         except (requests.ConnectionError, requests.Timeout) as error:
-            fault = "it timed out" if "timed out" in str(error) else "there is no connection"
+            # A transfer that stalls midway is reported as a lost connection.
+            first_cause = error.__context__ and error.__context__.__context__
+            is_slow = isinstance(error, requests.Timeout) or isinstance(first_cause, TimeoutError)
+            fault = "it timed out" if is_slow else "there is no connection"
         except requests.RequestException as error:
             fault = str(error)
         if attempt < ATTEMPTS:

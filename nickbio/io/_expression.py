@@ -1,11 +1,13 @@
 """Expression with its sample table, from any format."""
 
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 from anndata import AnnData
+from scipy import sparse
 
 from .. import get
 from ._bytes import StrPath
@@ -45,6 +47,15 @@ def join_to_any(adata: AnnData, samples: SampleTable, named: Iterable[str]) -> N
     for name, values in donors.obs.drop(columns=key, errors="ignore").reindex(ids).items():
         obs[name] = values.array
     get.record_step(adata, "join_samples", f"Joined by the column {key!r}: {get.steps(donors)['detail'].iloc[-1]}")
+
+
+def _checksum(adata: AnnData) -> str:
+    """The SHA-256 of ids and values. A folder's own would take in its logs and alignments."""
+    digest = hashlib.sha256("\n".join([*adata.obs_names, *adata.var_names]).encode())
+    values: Any = adata.X
+    for part in (values.indptr, values.indices, values.data) if sparse.issparse(values) else values:
+        digest.update(part.tobytes())
+    return digest.hexdigest()
 
 
 def read_expression(
@@ -104,7 +115,9 @@ def read_expression(
     if reading.notes or get.steps(adata).empty:
         size = f"{adata.n_obs:,} sample{'s' * (adata.n_obs != 1)} and {adata.n_vars:,} features"
         detail = " ".join([f"Read {size} from {reading.layout}.", *reading.notes])
-        get.record_step(adata, "read_expression", detail, params={"rows": reading.rows, "scale": reading.scale})
+        checksums = {f"{Path(path).resolve().name}/, as read": _checksum(adata)} if Path(path).is_dir() else {}
+        params = {"rows": reading.rows, "scale": reading.scale, "checksums": checksums}
+        get.record_step(adata, "read_expression", detail, params=params)
     if cls is not None:
         for name, values in read_cls(cls, adata.obs_names).items():
             adata.obs[name] = values

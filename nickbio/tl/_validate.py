@@ -61,7 +61,8 @@ def _outcome_notes(
     if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
         notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
     if len(outcome.classes) > 2:
-        notes = [note for note in notes if len(set(outcome.values)) > 2 or "positive class" not in note]
+        if len(set(outcome.values)) == 2:
+            notes.pop()  # it names a positive class, which the model does not have
         absent = [repr(name) for code, name in enumerate(outcome.classes) if code not in outcome.values]
         notes += [f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes."] * bool(absent)
     return notes

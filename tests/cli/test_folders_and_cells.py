@@ -1,5 +1,7 @@
 """From a folder of counts, or from cells, to a signature that scores such files."""
 
+import json
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -41,6 +43,7 @@ def test_a_lone_star_file_scores_as_it_does_in_its_folder(means, tmp_path):
     run("predict out star/sample7_ReadsPerGene.out.tab --out one.csv")
     alone, together = (pd.read_csv(name, index_col=0) for name in ("one.csv", "all.csv"))
     pd.testing.assert_frame_equal(alone, together.loc[["sample7"]], atol=1e-9)
+    assert len(json.loads((tmp_path / "out/results.json").read_text())["params"]["checksums"]["star/, as read"]) == 64
 
 
 def test_a_model_of_donors_scores_donors_and_never_cells(means):
