@@ -1,5 +1,6 @@
 """Which samples train and which are tested, and how their scores become one estimate."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -15,6 +16,7 @@ from ._study import Study, checked_count
 Scheme = Literal["kfold", "holdout", "random", "loo"]
 
 _N_BOOTSTRAPS = 500
+_MAX_REDRAWS = 100
 _MAX_REPEATS = 1_000
 _MAX_LEAVE_ONE_OUT = 2_000
 
@@ -117,6 +119,14 @@ def bootstrap(outcome: Outcome, scores: np.ndarray, groups: np.ndarray, *, seed:
 
 def shuffled_outcome(study: Study, plan: Plan, rng: np.random.Generator) -> tuple[Outcome, Plan]:
     """Give each group the outcomes of another of its batch, so that dependence is kept; and folds for that."""
+    # Groups of unequal size change the class counts, so a draw can leave a small class too few for the folds.
+    for _ in range(_MAX_REDRAWS):
+        with suppress(TooFewSamples):
+            return _one_shuffle(study, plan, rng)
+    return _one_shuffle(study, plan, rng)
+
+
+def _one_shuffle(study: Study, plan: Plan, rng: np.random.Generator) -> tuple[Outcome, Plan]:
     outcome, group = study.outcome, np.unique(study.groups, return_inverse=True)[1]
     members, sizes = np.lexsort((rng.random(len(group)), group)), np.bincount(group)
     starts = np.cumsum(sizes) - sizes

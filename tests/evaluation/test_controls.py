@@ -91,3 +91,11 @@ def test_enrichment_is_against_the_genes_that_the_analysis_used(adata):
     result = nb.get.result(adata, "enrich")
     assert result.n_universe == 80
     assert result.table["fdr"].min() > 0.01
+
+
+def test_a_small_class_among_unequal_groups_survives_the_shuffles():
+    adata = nb.datasets.simulate(n_samples=30, n_genes=60, n_modules=2)
+    adata.obs["tissue"] = ["normal"] * 5 + ["tumour"] * 25
+    adata.obs["patient"] = [f"p{i % 25}" for i in range(30)]
+    nb.tl.analyze(adata, "tissue", groups="patient", n_permutations=1, n_repeats=1)
+    assert nb.get.result(adata, "analyze").n_samples == 30
