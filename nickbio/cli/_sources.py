@@ -57,7 +57,8 @@ def _sum_cells(adata: AnnData, request: str, needed: list[str]) -> AnnData:
                 f"No cell has the {name} {level!r}. Choose among: {', '.join(labels.dropna().unique()[:30])}."
             )
         adata = adata[chosen].copy()
-        get.record_step(adata, "select_cells", f"Only the {chosen.sum():,} cells whose {name} is {level!r} were kept.")
+        detail = f"Only the {chosen.sum():,} cells whose {name} is {level!r} were kept."
+        get.record_step(adata, "select_cells", detail, params={"column": labels.name})
     if not by:
         raise ValueError(f"`pseudobulk` names no column to sum by. Put the donors' first, as in donor,{request}.")
     bulk = pp.pseudobulk(adata, by)

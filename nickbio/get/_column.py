@@ -1,7 +1,12 @@
 """Finding a column of `.obs`."""
 
+import re
+
 import pandas as pd
 from anndata import AnnData
+
+# GDC's newer exports put a table's name before each column: demographic.vital_status.
+_GDC_TABLE = re.compile(r"^(cases|demographic|diagnoses|treatments|exposures|follow_ups|samples)\.")
 
 
 def _folded(name: object) -> str:
@@ -12,7 +17,9 @@ def _folded(name: object) -> str:
 def matching_columns(adata: AnnData, name: str) -> list[str]:
     if name in adata.obs.columns:
         return [name]
-    return [found for found in adata.obs.columns if _folded(found) == _folded(name)]
+    folded = {found: _folded(found) for found in adata.obs.columns}
+    alike = [found for found, text in folded.items() if text == _folded(name)]
+    return alike or [found for found, text in folded.items() if _GDC_TABLE.sub("", text) == _folded(name)]
 
 
 def column(adata: AnnData, name: str) -> pd.Series:

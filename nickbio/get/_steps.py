@@ -62,8 +62,9 @@ def declared_scale(adata: AnnData, layer: str | None) -> str | None:
 
 
 def pseudobulk_columns(adata: AnnData) -> list[str]:
-    """The columns by which cells were summed into these samples."""
-    return next((record["by"] for record in reversed(step_params(adata, "pseudobulk"))), [])
+    """The columns by which cells were summed into these samples, the donors' first, or chosen for them."""
+    chosen = [record["column"] for record in step_params(adata, "select_cells")]
+    return next((record["by"] + chosen for record in reversed(step_params(adata, "pseudobulk"))), [])
 
 
 def merge_history(adata: AnnData, logs: dict[str, Any] | None) -> dict[str, Any]:

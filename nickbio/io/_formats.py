@@ -55,7 +55,9 @@ def read_any(path: Path, hints: Hints) -> Reading:
         return reading
     if geo_format(path):
         raise ValueError(f"{path} is a GEO file. Read it with nickbio.io.read_geo.")
-    if read_start(path).startswith(b"\x89HDF"):
+    if (start := read_start(path))[257:262] == b"ustar" and b"\0" in start:
+        raise ValueError(f"{path} is a tar archive. Unpack it, and name the folder.")
+    if start.startswith(b"\x89HDF"):
         return read_tenx([path], hints) if is_tenx_h5(path) else read_h5ad(path)
     if is_matrix(path):
         return read_tenx([path], hints)

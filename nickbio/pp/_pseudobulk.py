@@ -156,5 +156,6 @@ def pseudobulk(adata: AnnData, by: str | Sequence[str], *, layer: str | None = N
     if len(cells) < adata.n_obs:
         reason = "have no label" + f", or are in groups of under {min_cells}" * (min_cells > 1)
         detail += f" Left out {adata.n_obs - len(cells):,} cells that {reason}."
-    get.record_step(bulk, "pseudobulk", detail, params={"scale": "counts", "by": list(keys)})
+    mixed = [str(name) for name in obs if name not in shared]
+    get.record_step(bulk, "pseudobulk", detail, params={"scale": "counts", "by": list(keys), "mixed": mixed})
     return bulk

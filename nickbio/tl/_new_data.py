@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ..genes import match_ids
 from ..get._matrices import dense, matrix
-from ..get._steps import declared_scale, pseudobulk_columns
+from ..get._steps import declared_scale, pseudobulk_columns, step_params
 from ..models._preparation import Preparation
 from ..models._signature import MAX_LOST_WEIGHT, Signature
 from ..pp._collapse import merge_features
@@ -111,6 +111,12 @@ def gene_expression(
         raise ValueError(
             f"The model was trained on cells summed by {', '.join(by)}, and the data holds single cells. "
             "Sum them first, with `pseudobulk`."
+        )
+    mixed = {name for record in step_params(adata, "pseudobulk") for name in record.get("mixed", [])}
+    if kinds := [name for name in by[1:] if name in mixed]:
+        raise ValueError(
+            f"The model was trained on sums within one {kinds[0]}, and these sums mix several. Sum them as in "
+            f"training: by {kinds[0]} too, or from the cells of one level."
         )
     if scale == "ranks" and not ranks:
         raise ValueError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")

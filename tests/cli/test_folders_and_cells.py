@@ -58,3 +58,13 @@ def test_a_model_of_donors_scores_donors_and_never_cells(means):
         assert "--pseudobulk" in run(f"predict out {name}.h5ad --out scores.csv", 1)
     run("predict out new.h5ad --pseudobulk person --out scores.csv")
     assert set(pd.read_csv("scores.csv")["sample"]) == set(means.index)
+
+
+def test_a_model_of_one_cell_type_refuses_sums_over_all(means):
+    donors = means.index.repeat(4)
+    obs = {"who": pd.Categorical(donors), "kind": pd.Categorical(["B", "T"] * 60)}
+    counts = np.random.default_rng(0).poisson(20 * means.loc[donors])
+    anndata.AnnData(counts, obs=obs, var=pd.DataFrame(index=means.columns)).write_h5ad("cells.h5ad")
+    run(f"analyze cells.h5ad --pseudobulk who,kind=B --model svm {ANALYZE}")
+    assert "within one kind" in run("predict out cells.h5ad --pseudobulk who --out scores.csv", 1)
+    assert "Scored 30 samples" in run("predict out cells.h5ad --pseudobulk who,kind=B --out scores.csv")

@@ -336,3 +336,15 @@ def test_a_lone_gdc_file_is_named_by_the_sheet_of_its_download():
     row = pd.read_csv(sheet, sep="\t").iloc[0]
     [path] = (TABLES / "folder_gdc").rglob(row["File Name"])
     assert nb.io.read_expression(path).obs_names.tolist() == [row["Sample ID"]]
+
+
+def test_gdc_columns_are_found_without_the_name_of_their_table(tmp_path):
+    clinical = pd.DataFrame({"demographic.days_to_death": [5, 6, 7]}, COUNTS.index)
+    adata = nb.io.read_expression(save(tmp_path, COUNTS.T.to_csv()), clinical)
+    assert nb.get.column(adata, "days_to_death").tolist() == [5, 6, 7]
+
+
+def test_a_tar_archive_is_named_as_one(tmp_path):
+    write(tmp_path / "star", "STAR")
+    with pytest.raises(ValueError, match="is a tar archive"):
+        nb.io.read_expression(shutil.make_archive(tmp_path / "download", "gztar", tmp_path / "star"))
