@@ -41,7 +41,7 @@ class Analysis(Headline):
     Examples
     --------
     >>> adata = nb.datasets.simulate()
-    >>> nb.tl.analyze(adata, "outcome", n_repeats=1, n_permutations=19)
+    >>> nb.tl.analyze(adata, "outcome", n_repeats=2, n_permutations=19)
     >>> result = nb.get.result(adata, "analyze")
     >>> result.verdict, result.auc > 0.7
     ('helps', True)

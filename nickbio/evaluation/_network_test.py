@@ -86,7 +86,7 @@ class PermutationTest(Result):
         if self.verdict == "no evidence" and n_tests / (self.params["n_permutations"] + 1) > ALPHA:
             text += f" So few random networks cannot give p ≤ {ALPHA}: draw at least {round(n_tests / ALPHA) - 1}."
         elif self.verdict == "no evidence" and self.p_value <= ALPHA:
-            doubt = "the model is no better than chance" if self.difference_ci[0] > 0 else "not clearly no network"
+            doubt = "the model is no better than chance" if self.difference_ci[0] > 0 else "its gain is not clear of 0"
             text += f" It beats random networks, but {doubt}."
         lines = [text]
         if self.planted_gains is not None:

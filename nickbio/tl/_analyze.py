@@ -108,7 +108,7 @@ def analyze(
     Examples
     --------
     >>> adata = nb.datasets.simulate()
-    >>> nb.tl.analyze(adata, "outcome", n_permutations=19, n_repeats=1)
+    >>> nb.tl.analyze(adata, "outcome", n_permutations=19, n_repeats=2)
     >>> nb.get.result(adata, "analyze").verdict
     'helps'
     """

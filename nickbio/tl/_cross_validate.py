@@ -88,7 +88,7 @@ def permutation_test(
     Examples
     --------
     >>> adata = nb.datasets.simulate()
-    >>> nb.tl.permutation_test(adata, "outcome", n_permutations=19, n_repeats=1)
+    >>> nb.tl.permutation_test(adata, "outcome", n_permutations=19, n_repeats=2)
     >>> nb.get.result(adata, "permutation_test").verdict
     'helps'
     """
