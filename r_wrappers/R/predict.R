@@ -171,9 +171,11 @@ check_amplitudes <- function(signature, values, varies, remedy) {
   sizes <- apply(ratios, 2, function(sample) stats::median(sample[which(sample > 0)]))
   margin <- 1.2 + 2 / sqrt(length(signature$genes))
   limits <- c(unlist(signature$amplitude), 0, Inf)
-  relative <- sizes / c(signature$typical_amplitude, 0.68)[1]
+  typical <- c(signature$typical_amplitude, 0.68)[1]
+  relative <- sizes / typical
   # Among several samples, a lone flat one is a weak array and no sign of another base.
-  odd <- relative[which((length(sizes) < 5 & sizes < limits[1] / margin) | sizes > limits[2] * margin)]
+  odd_alone <- sizes < limits[1] / margin | sizes > max(1.001 * limits[2], typical * (margin + 0.9))
+  odd <- relative[which((length(sizes) < 5 & odd_alone) | sizes > limits[2] * margin)]
   comparable <- length(sizes) >= 5 && (length(signature$amplitude) || mean(values %in% 0) < 0.2)
   if (comparable && isTRUE(abs(log(stats::median(relative, na.rm = TRUE))) > log(margin + 0.9))) odd <- relative
   if (length(odd)) {

@@ -14,7 +14,7 @@ prepared_values <- function(signature, data, scale, layer) {
   pairs <- training_probes(signature, rownames(values))
   scale <- usable_scale(signature, start$scale, has_probes = !is.null(pairs))
   logs <- function(values, ...) {
-    if (is.null(scale)) check_scale(signature, list(values, ...))
+    if (is.null(scale)) check_scale(signature, list(values, ...), declared_scale(data, layer))
     found <- if (is.null(scale)) signature$scale else scale
     values <- without_impossible(values, found)
     if (found == "counts" && needs_counts(signature)) values else to_log(values, found)
@@ -117,15 +117,38 @@ usable_scale <- function(signature, scale, has_probes) {
   scale
 }
 
-check_scale <- function(signature, views) {
-  trained <- c(signature$scale, signature$looks_like)
+declared_scale <- function(data, layer) {
+  steps <- data$notes$nickbio_steps
+  records <- steps$params[steps$step %in% c("read_expression", "pseudobulk")]
+  if (length(records) && all(layer %in% data$notes$X_name)) jsonlite::parse_json(records[[length(records)]])$scale
+}
+
+# TPM and FPKM add up to a million, or to far less than the training counts did.
+per_million <- function(signature, values) {
+  totals <- colSums(values, na.rm = TRUE)
+  lowest <- if (sum(unlist(signature$reference)) > 5e6) 0 else 0.999e6
+  needs_counts(signature) && all(totals > lowest & totals < 1.001e6)
+}
+
+looks_trained <- function(signature, values, found) {
+  linear <- c("linear", "abundance")
+  few_zeros <- sum(values == 0, na.rm = TRUE) < 0.05 * length(values) || any(values < 0, na.rm = TRUE)
+  whole <- whole_share(values[which(values != 0)])
+  if (found %in% linear && whole < 1 && per_million(signature, values)) {
+    return(FALSE)
+  }
+  counted <- whole == 1 || (found == "abundance" && whole >= 0.2)
+  possible <- c(found, if (few_zeros && found %in% linear) linear, if (counted) "counts")
+  any(possible %in% c(signature$scale, signature$looks_like))
+}
+
+check_scale <- function(signature, views, declared) {
   for (values in views) {
     found <- appearance(values)
-    linear <- c("linear", "abundance")
-    few_zeros <- sum(values == 0, na.rm = TRUE) < 0.05 * length(values) || any(values < 0, na.rm = TRUE)
-    whole <- whole_share(values[which(values != 0)])
-    counted <- whole == 1 || (found == "abundance" && whole >= 0.2)
-    if (any(c(found, if (few_zeros && found %in% linear) linear, if (counted) "counts") %in% trained)) {
+    known <- length(declared) && found != "log" && "counts" %in% c(declared, signature$scale)
+    if (known) found <- declared
+    accepted <- c(signature$scale, intersect(signature$looks_like, "counts"))
+    if (if (known) found %in% accepted else looks_trained(signature, values, found)) {
       return(invisible())
     }
   }
@@ -210,8 +233,10 @@ training_probes <- function(signature, features) {
   }
   genes <- c(signature$genes, names(signature$reference_probes))
   probes <- strsplit(c(signature$probes, unlist(signature$reference_probes, use.names = FALSE)), "///", fixed = TRUE)
-  known <- unique(data.frame(gene = rep(genes, lengths(probes)), probe = unlist(probes)))
-  pairs <- merge(data.frame(probe = features, row = seq_along(features)), known)[c("gene", "row")]
+  # Each release of an annotation gives some Ensembl ids a new version.
+  plain <- function(ids) sub("^(ENS[A-Z]+[0-9]+)[.][0-9]+$", "\\1", ids)
+  known <- unique(data.frame(gene = rep(genes, lengths(probes)), probe = plain(unlist(probes))))
+  pairs <- merge(data.frame(probe = plain(features), row = seq_along(features)), known)[c("gene", "row")]
   # Ids that are mere numbers may match by chance.
   fewest <- max(sum(genes %in% features), length(genes) / 2 * all(grepl("^[0-9]+$", features)))
   if (length(unique(pairs$gene)) > fewest) pairs

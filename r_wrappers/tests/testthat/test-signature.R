@@ -110,3 +110,18 @@ test_that("each type of prediction agrees with Python's table", {
   survival <- fit_short(cohort(), "event", time = "time")
   expect_equal(predict(survival, new, type = "risk"), exp(column(survival, "score")))
 })
+
+test_that("a model of estimated counts scores them under newer Ensembl versions, and refuses TPM", {
+  counts <- structure(outer(2^(1:12), c(1.01, 2.03)), dimnames = list(sprintf("ENSG%011d.1", 1:12), c("a", "b")))
+  counts[1, 1] <- 0
+  signature <- list(
+    scale = "counts", looks_like = "abundance", normalization = "library", reference = list(G = 9),
+    genes = LETTERS[1:12], probes = rownames(counts)
+  )
+  expect_no_error(check_scale(signature, list(counts), NULL))
+  tpm <- sweep(counts, 2, 1e6 / colSums(counts), "*")
+  expect_error(check_scale(signature, list(tpm), NULL), "another scale")
+  expect_error(check_scale(list(scale = "abundance"), list(counts), "counts"), "another scale")
+  pairs <- training_probes(signature, sub("([02468])[.]1$", "\\1.7", rownames(counts)))
+  expect_equal(pairs$gene[order(pairs$row)], LETTERS[1:12])
+})
