@@ -20,6 +20,7 @@ from ._convert import convert
 from ._demo import demo
 from ._differential import differential
 from ._doctor import doctor
+from ._helper import may_fork
 from ._inspect import inspect
 from ._predict import predict
 from ._reproduce import reproduce
@@ -95,4 +96,5 @@ def main() -> None:
     # Imports and tables make a million lasting objects, and searching them for cycles takes a tenth of a short run.
     gc.set_threshold(20_000, 20, 20)
     atexit.register(gc.freeze)
+    may_fork.set(True)
     app(prog_name="nickbio")

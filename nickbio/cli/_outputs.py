@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from anndata import AnnData
 
-from .. import get, io, report
+from .. import get, io
 from ..evaluation import Analysis
 from ..get._steps import step_params
 from ..io._atomic import atomic_paths, is_read_only
@@ -17,6 +18,7 @@ from ..io._write_h5ad import write_h5ad
 from ..models import Signature
 from ..network import Network
 from ._console import conclude, say
+from ._helper import Start
 from ._recognise import is_untouched_output
 from ._record import add_to_record, checksum, recorded
 
@@ -82,7 +84,8 @@ class Output:
         stale = [path for name in outdated if os.path.lexists(path := self.folder / name) and self._is_removable(path)]
         try:
             with atomic_paths([self.folder / name for name in writers], remove=stale) as drafts:
-                for write, draft in zip(writers.values(), drafts, strict=True):
+                # The page is named first and written last, since a helper may still be drawing it.
+                for write, draft in reversed(list(zip(writers.values(), drafts, strict=True))):
                     write(draft)
                 written = dict(zip(writers, map(checksum, drafts), strict=True))
                 self._check(writers)  # the folder may have changed during the work
@@ -134,8 +137,19 @@ def _with_checksums(adata: AnnData, key: str, inputs: Sources) -> Any:
     return result
 
 
-def _report_of(adata: AnnData, key: str) -> Writer:
-    return partial(report.write, adata, keys=[key])
+def load_report() -> None:
+    import_module("nickbio.report._write")
+
+
+def _page(stored: dict[str, Any], key: str) -> bytes:
+    from ..report._write import render
+
+    return render(AnnData(uns={key: stored}), [key]).encode("utf-8", errors="replace")
+
+
+def _report_of(adata: AnnData, key: str, start: Start = partial) -> Writer:
+    page = start(_page, adata.uns[key], key)
+    return lambda path: path.write_bytes(page())
 
 
 def write_result(adata: AnnData, key: str, table: str, output: Output, signature: Signature | None = None) -> None:
@@ -152,10 +166,10 @@ def write_result(adata: AnnData, key: str, table: str, output: Output, signature
     conclude(result.notes["note"], result.summary(), written)
 
 
-def write_analysis(adata: AnnData, output: Output) -> None:
+def write_analysis(adata: AnnData, output: Output, start: Start = partial) -> None:
     result: Analysis = _with_checksums(adata, "analyze", output.inputs)
     writers: dict[str, Writer] = {
-        "report.html": _report_of(adata, "analyze"),
+        "report.html": _report_of(adata, "analyze", start),
         "results.json": _text(result.to_json()),
         "predictions.csv": partial(io.write_table, result.cross_validation.predictions),
         "data.h5ad": partial(write_h5ad, adata),

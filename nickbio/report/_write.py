@@ -98,6 +98,37 @@ def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(rows))
 
 
+def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None) -> str:
+    """The page, for which only `.uns` is read."""
+    results = _results(adata, keys)
+    first = next(iter(results.values()))
+    paragraphs = [text for text in dict.fromkeys("\n".join(map(methods, results.values())).split("\n")) if text]
+    if paragraphs:
+        paragraphs[:0] = filter(None, [data_methods(_notes(adata, first))])
+        release = first.params.get("versions", {}).get("nickbio", version("nickbio"))
+        paragraphs[-1] += f" Analyses used nickbio {release}."
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return templates.get_template("report.html").render(
+        title=title or _heading.title(first),
+        facts=_heading.facts(first),
+        warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result)),
+        cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
+        sections=_body(adata, results),
+        methods=paragraphs,
+        references=references(paragraphs),
+        provenance=_provenance(results),
+        max_rows=MAX_TABLE_ROWS,
+        version=version("nickbio"),
+    )
+
+
 def write(
     adata: AnnData,
     path: str | os.PathLike[str],
@@ -128,32 +159,6 @@ def write(
     True
     """
     io.check_output(path)
-    results = _results(adata, keys)
-    first = next(iter(results.values()))
-    paragraphs = [text for text in dict.fromkeys("\n".join(map(methods, results.values())).split("\n")) if text]
-    if paragraphs:
-        paragraphs[:0] = filter(None, [data_methods(_notes(adata, first))])
-        release = first.params.get("versions", {}).get("nickbio", version("nickbio"))
-        paragraphs[-1] += f" Analyses used nickbio {release}."
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    page = templates.get_template("report.html").render(
-        title=title or _heading.title(first),
-        facts=_heading.facts(first),
-        warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result)),
-        cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
-        sections=_body(adata, results),
-        methods=paragraphs,
-        references=references(paragraphs),
-        provenance=_provenance(results),
-        max_rows=MAX_TABLE_ROWS,
-        version=version("nickbio"),
-    )
+    page = render(adata, keys, title)
     with io.atomic_path(path) as temporary:
         temporary.write_text(page, encoding="utf-8", errors="replace")
