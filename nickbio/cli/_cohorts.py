@@ -10,6 +10,7 @@ from . import _options as o
 from ._command import Without
 
 _EACH = "Give it once for all cohorts, or once for each in their order."
+_FOUND = "- to have it found by its name, or `none`."
 
 
 def _for_each(values: list[Any] | None, option: str, n_cohorts: int) -> list[Any]:
@@ -43,6 +44,8 @@ def cohorts(
     time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
     samples: Annotated[list[Path] | None, Option(help=f"A sample table, or - for none. {_EACH}")] = None,
     probes: Annotated[list[str] | None, Option(help=f"A probe table, or - for none. {_EACH}")] = None,
+    groups: Annotated[list[str] | None, Option(help=f"The patient column, {_FOUND} {_EACH}")] = None,
+    batch: Annotated[list[str] | None, Option(help=f"The batch column, {_FOUND} {_EACH}")] = None,
     n_permutations: o.Permutations = None,
 ) -> None:
     """Score each cohort by a model of the others, and save the model of all.
@@ -50,11 +53,9 @@ def cohorts(
     With --scale ranks the saved model can score a single patient.
     """
     import anndata
-    import numpy as np
 
     from .. import get, pp, tl
-    from ..get._design import donor_groups
-    from ..get._shared_outcome import share_outcome
+    from ..get._shared_outcome import share_design, share_outcome
     from ..get._target import Target
     from ._cluster import running
     from ._inputs import prepare
@@ -64,31 +65,34 @@ def cohorts(
 
     labels, inputs = _labels(source), [*source, *(samples or []), *(probes or []), *networks.files]
     output = Output("cohorts", out, ["cohorts.html", "cohorts.json", "cohorts.csv", "signature.json"], inputs, force)
-    options = {"--target": target, "--time": time, "--samples": samples, "--probes": probes}
+    options = {
+        "--target": target,
+        "--time": time,
+        "--samples": samples,
+        "--probes": probes,
+        "--groups": groups,
+        "--batch": batch,
+    }
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = required_network(networks)
-    parts, targets, notes, donors, has_donors = {}, [], [], [], False
-    for label, path, column, follow_up, table, mapping in zip(labels, source, *settings, strict=True):
-        part = load_expression(path, samples=table, obs_columns=[column, *o.time_names(follow_up)], **data.keywords())
+    parts, targets, notes, designs = {}, [], [], []
+    for label, path, column, follow_up, table, mapping, donor, plate in zip(labels, source, *settings, strict=True):
+        design = o.Folds(groups=donor, batch=plate)
+        columns = [column, *o.time_names(follow_up), *design.columns]
+        part = load_expression(path, samples=table, obs_columns=columns, **data.keywords())
         part = prepare(part, graph, probes=mapping, **preparation.keywords())
         parts[label] = part
         targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up}))
         notes += [f"{label}: {detail}" for detail in get.steps(part).query("step != 'add_network'")["detail"]]
-        # The cohorts' own columns are about to be replaced.
-        codes, found, _ = donor_groups(part, np.arange(part.n_obs), None, ignored=[str(get.column(part, column).name)])
-        donors += [f"{label} {code}" for code in codes]
-        notes += [f"{label}: Samples with the same {name!r} count as one donor." for name in found]
-        has_donors |= bool(found)
+        designs.append((part.obs.drop(columns=get.column(part, column).name), design.keywords("protocol")))
     shared, decided = share_outcome(parts, targets)
+    design_keywords, design_notes = share_design(parts, shared, designs)
     adata = anndata.concat(parts, label="cohort", index_unique="-")
-    if has_donors:
-        adata.obs["donor"] = donors
-    for note in [*notes, *decided]:
+    for note in [*notes, *decided, *design_notes]:
         get.record_step(adata, "cohort", note)
     pp.add_network(adata, graph)
     with running(run) as keywords:
-        keywords |= asdict(shared) | folds.keywords()
-        keywords |= {"groups": "donor"} if has_donors else {}
+        keywords |= asdict(shared) | folds.keywords() | design_keywords
         keywords |= {"scale": "ranks"} if preparation.scale == "ranks" else {}
         tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)
     write_result(adata, "leave_one_cohort_out", "table", output, get.result(adata, "leave_one_cohort_out").signature)

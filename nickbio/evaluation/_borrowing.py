@@ -63,7 +63,8 @@ class Borrowing(Result):
 
     def summary(self) -> str:
         """The verdict and its grounds in plain words."""
-        return "\n".join([f"{_OPENINGS[self.verdict]} {self.grounds()[0]}", *self.grounds()[1:]])
+        warnings = [f"Warning: {text}" for text in self.params.get("warnings", [])]
+        return "\n".join([f"{_OPENINGS[self.verdict]} {self.grounds()[0]}", *self.grounds()[1:], *warnings])
 
     def grounds(self) -> list[str]:
         """The paragraphs that follow the verdict."""
@@ -97,6 +98,7 @@ class Loans:
     """As in `Borrowing`, without `score`."""
     overlap: pd.DataFrame
     n_overlap: int
+    warnings: list[str]
 
 
 def _per_unit(study: Study) -> np.ndarray:
@@ -180,5 +182,5 @@ def borrowing_test(trainer: Any, study: Study, plan: Plan, loans: Loans, *, fold
         ),
         n_overlap=loans.n_overlap,
         overlap=loans.overlap,
-        params=study.params,
+        params=study.params | {"warnings": loans.warnings},
     )

@@ -13,7 +13,7 @@ from ..stats._baseline import GROUP_NAMES, Baseline, check_time, percentiles_of,
 from ..stats._calibration import Calibration
 from ..stats._missing import standardised
 from ..stats._outcome import Outcome, Survival
-from ..stats._times import conversion, reporting_time
+from ..stats._times import conversion, reporting_time, same_time
 from ._clinical import grouped
 
 Harmonization = Literal["zscore", "center", "none"]
@@ -43,14 +43,20 @@ class Timing:
     trained_at: float | None = None
     """The same in the training cohort's unit, if the signature can give a risk by then."""
     note: str | None = None
+    other_horizon: bool = False
+    """The signature's probabilities are those of an event by another time."""
 
 
 def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str | None) -> Timing:
     """By default the time of the training cohort's figures, if enough of this cohort is followed so long."""
-    own = reporting_time(outcome, at, unit)
+    own, trained_unit = reporting_time(outcome, at, unit), signature.provenance.get("time_unit")
+    horizon = signature.provenance.get("horizon")
+    if horizon and own and outcome.classes and not same_time(own, unit, horizon, trained_unit):
+        note = f"No risks are predicted: the model gives that of an event by {horizon:g}, and the `horizon` is {own:g}."
+        return Timing(own, note=note, other_horizon=True)
     if (baseline := signature.baseline) is None or (follow_up := outcome.follow_up) is None:
         return Timing(own)
-    longest, trained_unit = follow_up.time.max(), signature.provenance.get("time_unit")
+    longest = follow_up.time.max()
     if (factor := conversion(unit, longest, trained_unit, baseline.follow_up)) is None:
         return Timing(
             own,
@@ -68,10 +74,6 @@ def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str |
     return Timing(own, own * factor)
 
 
-def gives_probabilities(model: Signature | JointModel, outcome: Outcome) -> bool:
-    return model.calibration is not None and bool(outcome.classes)
-
-
 def frozen_predictions(
     model: Signature | JointModel, scores: np.ndarray, samples: pd.Index, outcome: Outcome, trained_at: float | None
 ) -> pd.DataFrame:
@@ -81,7 +83,8 @@ def frozen_predictions(
     if model.baseline and trained_at is not None:
         table["probability" if outcome.classes else "risk"] = model.baseline.risk(scores, trained_at)
     if not isinstance(outcome, Survival):
-        return table
+        # A call needs a threshold from training. That a score is above 0 says nothing.
+        return table if model.calibration else table.drop(columns="prediction", errors="ignore").dropna(axis="columns")
     if probabilities is not None:
         return table.assign(risk_group=np.take(GROUP_NAMES[2], probabilities[:, 1] > model.threshold))
     places = model.baseline.places(scores) if model.baseline else risk_places(scores, percentiles_of(scores), 2)

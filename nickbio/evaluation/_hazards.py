@@ -9,7 +9,7 @@ from ..models._clinical import Covariate
 from ..stats._accuracy import UNKNOWN, Accuracy
 from ..stats._baseline import GROUP_NAMES
 from ..stats._cox import CoxFit, cox_regression
-from ..stats._outcome import Survival
+from ..stats._outcome import Survival, samples
 from ..stats._survival import kaplan_meier, observed_risk
 from ..stats._times import round_times
 
@@ -54,7 +54,7 @@ def hazard_ratios(
 def hazard_notes(table: pd.DataFrame) -> list[str]:
     notes = []
     if n_incomplete := table["n"].max() - table["n"].min():
-        notes.append(f"The adjusted hazard ratio leaves out {n_incomplete:,} samples that lack a covariate.")
+        notes.append(f"The adjusted hazard ratio leaves out {samples(n_incomplete)} with a missing covariate.")
     if len(terms := table["term"][table["hazard_ratio"].isna()].unique()):
         notes.append(
             f"There is no hazard ratio for {', '.join(map(repr, terms))}: such a term is constant, repeats the "

@@ -14,7 +14,7 @@ from ..stats._inference import Estimate
 from ..stats._outcome import Outcome
 from ._comparison import paired_table
 from ._controls import added_value, added_words
-from ._frozen import Timing, frozen_predictions, gives_probabilities
+from ._frozen import Timing, frozen_predictions
 from ._hazards import RATIO_COLUMNS, hazard_ratios
 from ._held_out import HeldOut
 from ._performance import METRIC_NAMES, Performance, difference_words, score_words
@@ -108,7 +108,7 @@ class Validation(Performance):
                 f"{row.signature} reaches {METRIC_NAMES[self.metric]} {row.score:.3f}: {difference} against "
                 f"{self.signature_name}, p = {row.p_value:.2g}."
             )
-        return "\n".join(lines + self.params.get("warnings", []))
+        return "\n".join(lines + [f"Warning: {text}" for text in self.params.get("warnings", [])])
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:
@@ -139,7 +139,8 @@ class NewCohort:
     def held_out(
         self, model: Signature | JointModel, scores: np.ndarray, covariates: pd.DataFrame | None = None
     ) -> HeldOut:
-        outcome, calls = self.outcome, gives_probabilities(model, self.outcome)
+        model = replace(model, calibration=None) if self.timing.other_horizon else model
+        outcome, calls = self.outcome, model.calibration is not None and bool(self.outcome.classes)
         return HeldOut(
             outcome=outcome,
             predictions=frozen_predictions(model, scores, self.samples, outcome, self.timing.trained_at),

@@ -1,6 +1,7 @@
 """Columns of `.obs` that describe a study's samples: cohorts, batches and covariates."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,27 +65,25 @@ def _repeats_outcome(columns: np.ndarray, outcome: Outcome) -> bool:
 
 
 def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[str]) -> None:
-    """Refuse a covariate that tells two classes without error, and note a level that holds one class only."""
-    if len(outcome.classes) != 2:
+    """Refuse a covariate that tells the classes without error, and note a level that holds one class only."""
+    if not outcome.classes:
         return
     cells, codes = cells.iloc[outcome.known], outcome.values[outcome.known]
-    by_class = [cells[codes == code].dropna() for code in (0, 1)]
+    by_class = {outcome.classes[code]: cells[codes == code].dropna() for code in np.unique(codes)}
     if cells.dtype == "category":
-        sizes = pd.concat([part.value_counts() for part in by_class], axis="columns", ignore_index=True)
-        pure = sizes[(sizes.min(axis="columns") == 0) & (sizes.sum(axis="columns") >= _TELLING_SIZE)]
+        sizes = pd.DataFrame({name: part.value_counts() for name, part in by_class.items()})
+        mixed = (sizes > 0).sum(axis="columns") > 1
         notes += [
             f"The covariate {cells.name!r} partly separates the classes: all {row.sum():,} samples with {level!r} are "
-            f"{outcome.classes[row.idxmax()]!r}. Only the penalty keeps its weight finite."
-            for level, row in pure.iterrows()
+            f"{row.idxmax()!r}. Only the penalty keeps its weight finite."
+            for level, row in sizes[~mixed & (sizes.sum(axis="columns") >= _TELLING_SIZE)].iterrows()
         ]
-        apart, how = not (sizes > 0).all(axis="columns").any(), "none of its levels holds both"
+        apart, how = not mixed.any(), "each of its levels holds one class"
     else:
-        lower, higher = sorted(by_class, key=pd.Series.mean)
-        apart, how = (
-            lower.max() < higher.min(),
-            f"one has values up to {lower.max():g}, the other from {higher.min():g}",
-        )
-    if apart and min(map(len, by_class)) >= _TELLING_SIZE:
+        parts = sorted(by_class.values(), key=pd.Series.mean)
+        apart = all(lower.max() < higher.min() for lower, higher in pairwise(parts))
+        how = f"one has values up to {parts[0].max():g}, the next from {parts[1].min():g}"
+    if apart and min(map(len, by_class.values())) >= _TELLING_SIZE:
         raise ValueError(
             f"The covariate {cells.name!r} separates the classes completely: {how}. Its weight has no finite "
             "estimate, and expression can add nothing to it. Leave it out."
@@ -132,6 +131,19 @@ def _as_trained(cells: pd.Series, covariate: Covariate) -> pd.Series:
     return known.astype(pd.CategoricalDtype(covariate.levels))
 
 
+def _check_limits(cells: pd.Series, covariate: Covariate, *, lenient: bool) -> list[str]:
+    """Refuse numbers that the model cannot have been trained for or, if `lenient`, note a few."""
+    if not covariate.limits or (far := cells[~cells.between(*covariate.limits)].dropna()).empty:
+        return []
+    fault = (
+        f"The covariate {covariate.name!r} lies far outside its training values, which average "
+        f"{np.mean(covariate.limits):.3g}, for {counted_samples(len(far))}, such as {far.index[0]!r} ({far.iloc[0]:g})"
+    )
+    if not lenient or 2 * len(far) > cells.count():
+        raise ValueError(f"{fault}. Give it in the unit of training, and leave the cell of an unknown value empty.")
+    return [f"{fault}, and was used as it is."]
+
+
 def trained_covariates(
     adata: AnnData, model: JointModel, samples: pd.Index, *, allow_missing: bool
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -145,6 +157,7 @@ def trained_covariates(
     table, notes = {}, []
     for covariate in model.covariates:
         table[covariate.name] = cells = _as_trained(column(adata, covariate.name)[samples], covariate)
+        notes += _check_limits(cells, covariate, lenient=allow_missing)
         if not (gaps := cells.isna()).any():
             continue
         fault = (

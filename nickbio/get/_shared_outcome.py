@@ -1,16 +1,21 @@
-"""Putting the outcomes of several cohorts, each under its own names, in the same columns."""
+"""Putting the outcomes, donors and batches of several cohorts, each under its own names, in the same columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from ._column import column
+from ._design import Column, donor_groups, within_batches
 from ._direction import means_well
 from ._levels import in_order, levels
 from ._meaning import Meaning, agreement
 from ._target import Target
+
+_DONORS, _BATCHES = "cohort and donor", "cohort and batch"
 
 
 def _in_the_same_words(cells: pd.Series, model: pd.Series) -> pd.Series | None:
@@ -46,7 +51,7 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
         rows, outcome, decided = replace(target, horizon=None).read(cohort)
         survival = pd.DataFrame(outcome.values, cohort.obs_names[rows], [first.time, first.target])
         cohort.obs = survival.reindex(cohort.obs_names)
-        decided.append(f"Follow-up runs to {survival[first.time].max():g}; all cohorts must share one unit.")
+        decided.append(f"Follow-up runs to {survival[first.time].max():g}.")
         notes += [f"{label}: {note}" for note in decided]
     if len(directions) > 1 and not first.continuous:
         raise ValueError(
@@ -54,3 +59,31 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
             "Code the outcome the same way in every cohort, under one name."
         )
     return first if first.time is None else replace(first, positive=1, negative=None), notes
+
+
+def share_design(
+    cohorts: Mapping[str, AnnData], target: Target, designs: Sequence[tuple[pd.DataFrame, dict[str, Any]]]
+) -> tuple[dict[str, Column], list[str]]:
+    """After `share_outcome`, add each cohort's donors and tracking batches, from its former `.obs` and its `groups`
+    and `batch`. No id or batch holds beyond its cohort. Gives those two keywords for the joint data, and notes."""
+    ungrouped = all(named.get("groups") is False for _, named in designs)
+    keywords: dict[str, Column] = {"groups": False if ungrouped else None, "batch": False}
+    notes = []
+    for (label, cohort), (obs, named) in zip(cohorts.items(), designs, strict=True):
+        own = AnnData(obs=obs, uns=cohort.uns)
+        donors, donor_columns, _ = donor_groups(own, np.arange(own.n_obs), named.get("groups"), ignored=[])
+        try:
+            rows, outcome, _ = target.read(cohort)
+            outcome, _, found = within_batches(own, rows, named.get("batch"), outcome, donors[rows], ignored=[])
+        except ValueError as error:
+            raise ValueError(f"{label}: {error}") from error
+        batches = np.zeros(own.n_obs, dtype=int)
+        if outcome.batches is not None:
+            batches[rows], keywords["batch"] = outcome.batches, _BATCHES
+        if donor_columns:
+            keywords["groups"] = _DONORS
+        for name, codes in [(_DONORS, donors), (_BATCHES, batches)]:
+            cohort.obs[name] = [f"{label} {code}" for code in codes]
+        notes += [f"{label}: Samples with the same {name!r} count as one donor." for name in donor_columns]
+        notes += [f"{label}: {note}" for note in found]
+    return keywords, notes

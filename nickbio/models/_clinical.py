@@ -20,11 +20,17 @@ class Covariate:
     levels: list[str]
     optional: bool
     """Some training samples had no value."""
+    limits: list[float] | None = None
+    """A number beyond these is so far from training that it is in another unit, or a code for a missing value."""
 
     @classmethod
     def of(cls, cells: pd.Series) -> "Covariate":
         levels = [] if cells.dtype != "category" else list(cells.cat.remove_unused_categories().cat.categories)
-        return cls(str(cells.name), levels, bool(cells.isna().any()))
+        limits = None
+        if not levels:
+            reach = max(10 * cells.std(), 2 * (cells - cells.mean()).abs().max())
+            limits = [float(cells.mean() - reach), float(cells.mean() + reach)]
+        return cls(str(cells.name), levels, bool(cells.isna().any()), limits)
 
     def columns(self, cells: pd.Series) -> np.ndarray:
         """Missing where the cell is."""

@@ -148,8 +148,8 @@ def _scores_by_class(ax: Axes, table: pd.DataFrame, classes: np.ndarray, *, has_
     column = "probability" if several and table["probability"].notna().all() else "score"
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(table))
     xy = np.column_stack([table[column], pd.Index(classes).get_indexer(table["observed"]) + jitter])
-    right = (table["observed"] == table["prediction"]).to_numpy()
     if has_calls:
+        right = (table["observed"] == table["prediction"]).to_numpy()
         grouped_points(ax, {"Predicted rightly": xy[right], "Predicted wrongly": xy[~right]})
     else:
         points(ax, *xy.T)

@@ -74,6 +74,11 @@ def facts(result: Result) -> list[str]:
 
 
 def alerts(result: Result) -> list[Alert]:
+    warnings = (getattr(result, "borrowing", None) or result).params.get("warnings", [])
+    return [*_design_alerts(result), *(Alert("Warning", text) for text in warnings)]
+
+
+def _design_alerts(result: Result) -> list[Alert]:
     if isinstance(result, Validation) and len(result.overlap) and not result.n_overlap:
         text = f"{result.overlap['sample'].nunique():,} samples match training patients, which flatters the model."
         return [Alert("Warning: training patients were scored too", text)]

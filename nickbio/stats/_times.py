@@ -42,6 +42,14 @@ def reporting_time(outcome: Outcome, at: float | None, unit: str | None, *, limi
     return float(at)
 
 
+def same_time(time: float, unit: str | None, trained: float, trained_unit: str | None) -> bool:
+    """Whether two times agree, to within a rounding of months or years. An unstated unit may be any."""
+    own, theirs = (
+        [_DAYS[known]] if (known := _unit(words)) else list(_DAYS.values()) for words in (unit, trained_unit)
+    )
+    return bool((np.abs(np.divide.outer(own, theirs) * time / trained - 1) < 0.02).any())
+
+
 def conversion(unit: str | None, longest: float, trained_unit: str | None, trained_longest: float) -> float | None:
     """How many of the training cohort's units make one of this cohort's; `None` if unstated and seemingly unlike."""
     if (own := _unit(unit)) and (trained := _unit(trained_unit)):

@@ -6,15 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from anndata.io import read_elem
 
 from .. import get
 from ..evaluation._frozen import HARMONIZATIONS, Harmonization, harmonized
-from ..evaluation._result import Result
 from ..get._matrices import matrix
 from ..io._outside import Outside, read_outside
 from ..models._preparation import Preparation
@@ -24,39 +21,24 @@ from ..stats._missing import filled
 from ..stats._scale import detect_scale
 from ._new_data import check_levels, gene_expression, lost_genes, signature_columns
 from ._trained_outcome import target_words
-from ._training_patients import training_patients
+from ._training_patients import (
+    SAVED_NAMES,
+    data_beside,
+    overlap_warnings,
+    own_result,
+    stored_analysis,
+    training_patients,
+)
 
-_SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
-# Shares of the patients, as the signature's fingerprint estimates them.
-_MANY_SHARED, _SAME_COHORT = 0.25, 0.7
-
-
-def _stored_analysis(data: Path) -> Any:
-    try:
-        with h5py.File(data) as file:
-            return Result.from_dict(read_elem(file["uns/analyze"]))
-    except (OSError, KeyError):
-        return None
-
-
-def _own_result(analysis: Any, signature: Signature) -> Any:
-    """The part of an analysis that scores this very signature, if any."""
-    if analysis is None:
-        return None
-    for holder, result in [(analysis, analysis.cross_validation), (analysis.short_signature,) * 2]:
-        if holder and holder.signature and np.array_equal(holder.signature.weights, signature.weights):
-            return result
-    return None
+# The share of the patients, as the signature's fingerprint estimates it.
+_SAME_COHORT = 0.7
 
 
 def _with_its_folder(source: Outside, path: Path) -> Outside:
     """Name it without the folders above it, which may be private; and find the data of its own analysis."""
     path = path.resolve()
-    if path.name not in _SAVED_NAMES:
-        return replace(source, name=path.name)
-    data = path.with_name("data.h5ad")
-    own = _own_result(_stored_analysis(data), source.signature) is not None
-    return replace(source, name=f"{path.parent.name}/{path.name}", training=data if own else None)
+    name = f"{path.parent.name}/{path.name}" if path.name in SAVED_NAMES else path.name
+    return replace(source, name=name, training=source.training or data_beside(path, source.signature))
 
 
 def read_signatures(training: Any, analysis_key: str = "analyze") -> list[Outside]:
@@ -155,8 +137,7 @@ def overlap_notes(one: Applied, *, keep_overlap: bool) -> tuple[list[str], list[
             f"This cohort seems to be one that {name} was trained on, so its score would be no validation. Give "
             "other patients, or the folder of the analysis, or score them all the same with `keep_overlap`."
         )
-    warning = f"Warning: many patients of this cohort seem to have trained {name}. Unless left out, they flatter it."
-    return notes, [warning] if (shares > _MANY_SHARED).any() else []
+    return notes, overlap_warnings(name, shares)
 
 
 def training_fields(source: Outside) -> dict[str, Any]:
@@ -171,10 +152,10 @@ def training_fields(source: Outside) -> dict[str, Any]:
     }
     estimates = trained.get("estimates")
     if isinstance(data := source.training, Path):
-        analysis = _stored_analysis(data)
+        analysis = stored_analysis(data)
     else:
         analysis = None if data is None else get.result(data, source.analysis_key)
-    if own := _own_result(analysis, source.signature):
+    if own := own_result(analysis, source.signature):
         found["training_characteristics"] = analysis.cross_validation.characteristics
         estimates = estimates or {own.metric: [own.score, *own.ci]}
     if estimates:

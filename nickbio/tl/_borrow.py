@@ -18,16 +18,17 @@ from ..io._cells import some
 from ..io._outside import Outside, read_outside
 from ..stats._association import column_moments
 from ..stats._fingerprint import fingerprints, same_moments, shared_share
-from ._training_patients import training_patients
+from ._training_patients import data_beside, overlap_warnings, training_patients
 
 _MAX_SOURCES = 200
 _MIN_MATCHED = 0.05
-_SAME_COHORT = 0.35
+# Shares of the patients, as a signature's fingerprint estimates them.
+_SOME_SHARED, _SAME_COHORT = 0.1, 0.35
 _MAX_OVERLAP = 0.9
 _OVERLAP = {"sample": object, "source": object, "training_sample": object, "correlation": float}
 
 
-def _read(borrow: Any) -> list[Outside]:
+def _named(borrow: Any) -> dict[str, Any]:
     """Each under a short name of its own. The folders above it may be private."""
     if isinstance(borrow, Mapping):
         given = {str(name): source for name, source in borrow.items()}
@@ -41,7 +42,20 @@ def _read(borrow: Any) -> list[Outside]:
             given[f"{name} ({number})" if name in given else name] = source
     if len(given) > _MAX_SOURCES:
         raise ValueError(f"`borrow` has {len(given):,} signatures, and the limit is {_MAX_SOURCES}. Give fewer.")
-    return [replace(read_outside(source, name=name), name=name) for name, source in given.items()]
+    return given
+
+
+def _shares(source: Outside, study: Study) -> np.ndarray:
+    return np.array([shared_share(one, study.values, study.genes) for one in source.signature.fingerprints])
+
+
+def _read(name: str, given: Any, study: Study) -> tuple[Outside, np.ndarray]:
+    """A source and its `_shares`. The data beside a signature's file is slow to search, so that takes a hint."""
+    source = replace(read_outside(given, name=name), name=name)
+    shares = _shares(source, study)
+    if source.training is None and isinstance(given, str | os.PathLike) and (shares > _SOME_SHARED).any():
+        source = replace(source, training=data_beside(Path(given), source.signature))
+    return source, shares
 
 
 def _direction(source: Outside, study: Study) -> tuple[int, str]:
@@ -117,9 +131,8 @@ def _without_shared_patients(study: Study, sources: list[Outside]) -> tuple[Stud
     return replace(study, notes=[*study.notes, f"{note}."], **kept), overlap
 
 
-def _is_own_data(source: Outside, study: Study, columns: np.ndarray, moments: tuple[np.ndarray, np.ndarray]) -> bool:
+def _is_own_data(source: Outside, study: Study, columns: np.ndarray, moments: Any, shares: np.ndarray) -> bool:
     signature, here = source.signature, columns >= 0
-    shares = np.array([shared_share(one, study.values, study.genes) for one in signature.fingerprints])
     if np.isfinite(shares).any() or source.published:
         return bool((shares > _SAME_COHORT).any())
     ours = (moments[0][columns[here]], np.sqrt(moments[1][columns[here]]))
@@ -128,20 +141,24 @@ def _is_own_data(source: Outside, study: Study, columns: np.ndarray, moments: tu
 
 def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
     """The study that may be scored, and what it borrows."""
-    if borrow is None or not (sources := _read(borrow)):
+    if borrow is None or not (named := _named(borrow)):
         return study, None
     if study.outcome.n_scores > 1:
         raise ValueError(
             f"{study.params['target']!r} has several classes ({some(study.outcome.classes)}), and only a single score "
             "can `borrow`. Choose two of them with `positive` and `negative`."
         )
+    read = [_read(name, given, study) for name, given in named.items()]
+    sources, warnings = [source for source, _ in read], []
     signs, notes = zip(*(_direction(source, study) for source in sources), strict=True)
     places, n_labelled = [_columns(source, study.genes) for source in sources], len(study.samples)
     study, overlap = _without_shared_patients(study, sources)
     weights, moments, rows = np.zeros((len(sources), len(study.genes))), column_moments(study.values), []
-    for source, sign, columns, row in zip(sources, signs, places, weights, strict=True):
-        if _is_own_data(source, study, columns, moments):
+    for (source, before), sign, columns, row in zip(read, signs, places, weights, strict=True):
+        shares = before if overlap.empty else _shares(source, study)
+        if _is_own_data(source, study, columns, moments, shares):
             raise _own_data(source)
+        warnings += overlap_warnings(source.name, shares)
         signature, here = source.signature, columns >= 0
         row[columns[here]] = sign * (signature.weights[0] * signature.spread)[here]
         if not row[moments[1] > 1e-18].any():
@@ -171,4 +188,4 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
         | {"n_labelled": n_labelled, "borrowed": record.where(record.notna(), None).to_dict("records")},
         fingerprints=[*fingerprints(study.values, study.genes), *inherited],
     )
-    return study, Loans(weights, table, overlap, n_labelled - len(study.samples))
+    return study, Loans(weights, table, overlap, n_labelled - len(study.samples), warnings)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
 from .. import evaluation, get
@@ -13,6 +14,7 @@ from ..get._covariates import factor
 from ..get._levels import in_order, levels
 from ..network import Null
 from ..stats._missing import filled
+from ..stats._times import conversion
 from ._log_values import log_values
 from ._study import Request, make_study
 from ._verb import verb
@@ -23,6 +25,18 @@ def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
     pairs = {name: in_order(labels) for name, labels in by_cohort if labels.nunique() == 2}
     if len({tuple(pair) for pair in pairs.values()}) > 1:
         raise ValueError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
+
+
+def _check_same_unit(study: Study, cohorts: np.ndarray, unit: str | None) -> None:
+    if (follow_up := study.outcome.follow_up) is None:
+        return
+    longest = pd.Series(follow_up.time).groupby(cohorts).max()
+    if conversion(unit, longest.min(), unit, longest.max()) is None:
+        raise ValueError(
+            f"Follow-up runs to {longest.min():g} in {longest.idxmin()!r} and to {longest.max():g} in "
+            f"{longest.idxmax()!r}, which looks like another unit. Convert the times or, if they do share one, name it "
+            "with `time_unit`."
+        )
 
 
 def _as_ranks(study: Study, request: Request) -> Study:
@@ -69,11 +83,13 @@ def leave_one_cohort_out(
     if not request.continuous:
         _check_same_coding(request.adata, request.target, cohort)
     study = make_study(request, cohort=cohort)
+    cohorts = factor(request.adata, cohort, study.samples)
+    _check_same_unit(study, cohorts, request.time_unit)
     if standardised := study.preparation.normalization != "ranks":
         study.notes.append("Each gene was standardised within each cohort, without the outcomes.")
     return validate_across_cohorts(
         study if standardised else _as_ranks(study, request),
-        factor(request.adata, cohort, study.samples),
+        cohorts,
         standardised=standardised,
         draws=NullDraws(n_permutations, null, early_stop),
         n_jobs=request.n_jobs,

@@ -4,15 +4,51 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 from anndata.io import read_elem
 
+from ..evaluation._result import Result
 from ..genes import match_ids
 from ..get._matrices import dense
 from ..io._outside import Outside
+from ..models._signature import Signature
 from ._duplicates import shared_patients
 from ._log_values import log_values
+
+SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
+_MANY_SHARED = 0.25
+
+
+def stored_analysis(data: Path) -> Any:
+    try:
+        with h5py.File(data) as file:
+            return Result.from_dict(read_elem(file["uns/analyze"]))
+    except (OSError, KeyError):
+        return None
+
+
+def own_result(analysis: Any, signature: Signature) -> Any:
+    """The part of an analysis that scores this very signature, if any."""
+    if analysis is None:
+        return None
+    for holder, result in [(analysis, analysis.cross_validation), (analysis.short_signature,) * 2]:
+        if holder and holder.signature and np.array_equal(holder.signature.weights, signature.weights):
+            return result
+    return None
+
+
+def data_beside(path: Path, signature: Signature) -> Path | None:
+    """The data of a signature's own analysis, if the file still lies in that folder."""
+    data = path.resolve().with_name("data.h5ad")
+    return data if path.resolve().name in SAVED_NAMES and own_result(stored_analysis(data), signature) else None
+
+
+def overlap_warnings(name: str, shares: np.ndarray) -> list[str]:
+    """From the shares of the patients that a signature's fingerprints estimate to be its own."""
+    warning = f"Many patients of this cohort seem to have trained {name}. Unless left out, they flatter it."
+    return [warning] if (shares > _MANY_SHARED).any() else []
 
 
 def _stored_expression(path: Path) -> tuple[pd.DataFrame, Any]:

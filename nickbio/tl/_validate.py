@@ -99,16 +99,18 @@ def _joint_covariates(adata: AnnData, signature: Signature, samples: pd.Index) -
         return None, [f"The joint model was not validated. {error}"]
 
 
-def _usable_covariates(read: Callable[[str], Any], signature: Signature, notes: list[str]) -> pd.DataFrame | None:
+def _usable_covariates(
+    adata: AnnData, read: Callable[[str], Any], signature: Signature, notes: list[str]
+) -> pd.DataFrame | None:
     """Those of training that this cohort has too."""
-    tables, left_out = [], []
-    for name in signature.provenance.get("covariates", []):
+    tables, names = [], signature.provenance.get("covariates", [])
+    if absent := [name for name in names if not matching_columns(adata, name)]:
+        notes.append(f"This cohort lacks training's {', '.join(map(repr, absent))}, so nothing is adjusted for that.")
+    for name in (name for name in names if name not in absent):
         try:
             tables.append(read(name))
-        except ValueError:
-            left_out.append(repr(name))
-    if left_out:
-        notes.append(f"Training's covariates {', '.join(left_out)} are absent or unusable here, and were not used.")
+        except ValueError as error:
+            notes.append(f"Nothing is adjusted for training's {name!r}. {error}")
     return pd.concat(tables, axis="columns") if tables else None
 
 
@@ -195,14 +197,16 @@ def validate(
     found = [one.pairs for one in models if one.pairs is not None]
     pairs = pd.concat(found) if found else pd.DataFrame({"sample": [], "training_sample": [], "correlation": []})
     pairs = pairs[pairs["sample"].isin(adata.obs_names[labelled])].drop_duplicates(["sample", "training_sample"])
-    new = keep_overlap | ~adata.obs_names[labelled].isin(pairs["sample"])
+    donors = donor_groups(adata, labelled, groups, ignored=[str(get.column(adata, target).name)])[0]
+    new = keep_overlap | ~np.isin(donors, donors[adata.obs_names[labelled].isin(pairs["sample"])])
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
     notes = [*get.steps(adata)["detail"], *_outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
     notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked + warnings
     fate = "were scored all the same" if keep_overlap else "were left out"
     if found:
-        matched = f"{pairs['sample'].nunique():,} samples match training patients, and {fate}."
+        others = ", with their donors' other samples" * (n_overlap > pairs["sample"].nunique())
+        matched = f"{pairs['sample'].nunique():,} samples match training patients, and {fate}{others}."
         notes.append(matched if len(pairs) else "No sample matches a training patient.")
 
     outcome, codes, columns, design_notes = _design(
@@ -212,9 +216,12 @@ def validate(
     scored = NewCohort(samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=time_unit, seed=seed)
     params = asdict(wanted)
     for_joint, joint_notes = _joint_covariates(adata, signature, samples)
+    # That a cohort has other clinical columns is usual. That it has these, but unlike training's, is a fault.
+    if signature.joint and for_joint is None and all(matching_columns(adata, name) for name in signature.joint.names):
+        warnings += joint_notes
     notes += design_notes + joint_notes + ([when.note] if when.note else [])
     read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
-    table = _usable_covariates(read, signature, notes) if covariates is None else read(covariates)
+    table = _usable_covariates(adata, read, signature, notes) if covariates is None else read(covariates)
     own = scored.held_out(signature, main.scores[rows], table)
     parts: dict[str, Any] = {outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()}
     if signature.joint is not None and for_joint is not None:

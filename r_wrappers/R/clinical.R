@@ -78,6 +78,12 @@ covariate_columns <- function(covariate, cells, ids, allow_missing) {
   unseen <- !is.finite(values) & !empty
   trained <- if (length(levels)) toString(sQuote(levels, FALSE)) else "numbers"
   refuse(unseen, paste0("has '", text[unseen][1], "'"), paste0("The model was trained on ", trained, "."))
+  if (length(limits <- unlist(covariate$limits))) {
+    far <- !empty & (values < limits[1] | values > limits[2])
+    if (!allow_missing || 2 * sum(far) > sum(!empty)) {
+      refuse(far, "lies far outside its training values", "Give it in the unit of training, or as NA if unknown.")
+    }
+  }
   if (!allow_missing && !covariate$optional) {
     refuse(empty, "is missing", "Fill it in, or set allow_missing = TRUE to count it as its training mean.")
   }

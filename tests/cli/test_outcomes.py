@@ -1,5 +1,7 @@
 """Cohorts that spell their outcome differently."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,6 +41,25 @@ def test_survivors_of_one_cohort_are_not_the_events_of_another(cohorts, time, me
     result = cohorts(f"--target event --target survived {time} --out out")
     assert result.exit_code == 1
     assert message in " ".join(result.output.split())
+
+
+def test_each_cohort_has_its_donors_and_batches(cohorts):
+    samples = pd.read_csv("samples.csv", index_col=0)
+    tray = np.where(np.arange(80) % 10, samples["event"], 1 - samples["event"])
+    samples.assign(plate=tray, who=np.arange(80) % 40 // 2).to_csv("samples.csv")
+    assert cohorts("--target event --groups who --permutations 1 --out out").exit_code == 0
+    result = nb.evaluation.Result.from_json(Path("out/cohorts.json").read_text(encoding="utf-8"))
+    notes = " ".join(result.notes["note"])
+    assert "b: The batch 'plate' tracks the outcome" in notes
+    assert "(40 groups)" in notes
+    assert result.params["batch_columns"]
+    assert result.table["n_samples"].tolist() == [40, 40]
+
+
+def test_follow_up_in_years_is_not_pooled_with_months(cohorts):
+    samples = pd.read_csv("samples.csv", index_col=0)
+    samples.assign(months=12 * samples["time"]).to_csv("samples.csv")
+    assert "another unit" in " ".join(cohorts("--target event --time time --time months --out out").output.split())
 
 
 def test_two_levels_under_other_names_are_matched_by_their_meaning(cohorts):

@@ -245,6 +245,15 @@ def test_the_fingerprint_measures_overlap_among_real_tumours():
     assert_allclose(shares, [1, 0.5, 0], atol=0.2)
 
 
+def test_a_signature_file_finds_shared_patients_in_its_folder_or_warns_of_them(world, tmp_path):
+    lender, ours = world[:100].copy(), world[70:170].copy()
+    (path := tmp_path / "signature.json").write_text(analysed(lender).signature.to_json())
+    assert "Many patients" in lent(ours, path)[1].warnings[0]
+    lender.write_h5ad(tmp_path / "data.h5ad")
+    study, loans = lent(ours, path)
+    assert (list(study.samples), loans.warnings) == (list(world.obs_names[100:170]), [])
+
+
 def test_a_signature_of_format_1_lends(small):
     path = next(Path(__file__).parents[1].glob("evaluation/stored/**/signature.json"))
     stored = json.loads(path.read_text())

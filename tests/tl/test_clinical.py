@@ -166,6 +166,8 @@ def test_the_joint_model_is_saved_and_gains_from_a_telling_covariate(diagnostic)
         (lambda obs: obs.assign(stage="IV"), {}, "'stage' has the level 'IV' in sample 'sample1'.*'I', 'II', 'III'"),
         (lambda obs: obs.assign(age=obs["age"][1:]), {}, "'age' is missing for 1 sample, such as 'sample1'"),
         (lambda obs: obs.assign(age="old"), {}, "'age' must hold numbers"),
+        (lambda obs: obs.assign(age=obs["age"] * 12), {"allow_missing": True}, "'age' lies far outside .* 20 samples"),
+        (lambda obs: obs.assign(age=[-999, *obs["age"][1:]]), {}, r"'age' lies far outside .*'sample1' \(-999\)"),
         (lambda obs: obs, {"at": 500}, r"500 lies beyond the training cohort's follow-up, which ends at [\d.]+ years"),
         (lambda obs: obs, {"at": -1}, "above 0"),
     ],
@@ -240,6 +242,31 @@ def test_counts_and_flow_are_of_the_patients_scored(diagnostic):
     assert result.notes["note"].str.contains(rf"\({positive} samples\), against '0' \({negative}\)").any()
     age = result.characteristics.set_index("variable").loc["age"]
     assert age["median"] == pytest.approx(new.obs["age"][result.predictions["sample"]].median())
+
+
+def test_a_training_patients_other_samples_are_not_scored(diagnostic):
+    new = patients(1).copy()
+    new.X[:10], new.obs["patient_id"], new.obs["stage"] = diagnostic.X[:10], np.arange(100) % 50, "IV"
+    result = run("validate", new, "outcome", diagnostic)
+    assert set(new.obs["patient_id"][result.predictions["sample"]]) == set(range(10, 50))
+    assert "'stage' has the level 'IV'" in result.summary()
+
+
+def test_the_risk_by_one_horizon_is_not_taken_for_that_by_another():
+    training, new = patients(), patients(1, 60)
+    run("analyze", training, **SURVIVAL, horizon=5, time_unit="years", n_permutations=1, **QUICK)
+    new.obs["time"] *= 12
+    assert run("validate", new, training=training, **SURVIVAL, horizon=60).mean_predicted > 0
+    other = run("validate", new, training=training, **SURVIVAL, horizon=5, time_unit="months")
+    assert (other.mean_predicted, other.sensitivity) == (None, None)
+    assert not {"probability", "prediction"} & set(other.predictions)
+
+
+def test_a_covariate_that_separates_several_classes_is_refused():
+    adata = patients()
+    adata.obs["size"] = adata.obs["stage"].str.len() + np.linspace(0, 0.9, 100)
+    with pytest.raises(ValueError, match="'size' separates the classes completely"):
+        nb.tl.analyze(adata, "stage", covariates=["size"])
 
 
 def test_a_bare_signature_is_not_validated_on_its_own_cohort(diagnostic):

@@ -38,6 +38,7 @@ test_that("a covariate or a time that the model does not know is named", {
   expect_error(score(samples["age"]), "needs the covariate 'stage'")
   expect_error(score(transform(samples, stage = "IV")), "'stage' has 'IV'")
   expect_error(score(transform(samples, age = NA)), "'age' is missing")
+  expect_error(score(transform(samples, age = age * 12)), "'age' lies far outside")
   expect_error(score(samples, at = 1e4), "beyond the training cohort's follow-up, which ends at .* years")
   expect_message(score(NULL), "expression alone")
 })
