@@ -124,7 +124,8 @@ def overlap_notes(one: Applied, *, keep_overlap: bool) -> tuple[list[str], list[
     """What could not be checked, and warnings. A cohort that trained the signature is refused."""
     name, prints = one.source.name, one.signature.fingerprints
     if one.pairs is None:
-        remedy = "" if one.source.published else " Give the folder of its analysis to have them left out."
+        has_folder = not (one.source.published or "cohorts" in one.signature.provenance)
+        remedy = " Give the folder of its analysis to have them left out." * has_folder
         notes = [f"Overlap with the training patients of {name} could not be checked.{remedy}"]
     elif "borrowed" in one.signature.provenance:
         notes, prints = [f"Overlap with the cohorts that {name} borrowed from could not be checked."], prints[1:]
