@@ -13,7 +13,7 @@ MAX_KERNEL_SAMPLES = 4_000
 """Beyond this, a cohort with more samples than genes is handled in gene space."""
 
 _CHUNK = 2048
-_KEPT_SCATTER_BYTES = 2**29
+_KEPT_SCATTERS = 5
 
 
 class Cohort:
@@ -99,8 +99,7 @@ class Cohort:
             else:
                 scatter = self._scatter_about_mean(times)
             scatter -= len(train) * np.outer(offset, offset)
-            n_kept = max(5, _KEPT_SCATTER_BYTES // scatter.nbytes)
-            self._scatters = dict([*list(self._scatters.items())[-n_kept:], (key, scatter)])
+            self._scatters = dict([*list(self._scatters.items())[1 - _KEPT_SCATTERS :], (key, scatter)])
         return scatter
 
     def product(self, columns: Any, basis: np.ndarray | None, smoother: Smoother | None = None) -> np.ndarray:

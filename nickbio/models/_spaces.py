@@ -44,6 +44,7 @@ def _centred_rows(kernel: np.ndarray, rows: np.ndarray, train: np.ndarray, norma
 
 class Space(ABC):
     scale: float
+    _last_ridge: tuple[np.ndarray, float, tuple[np.ndarray, float]] | None = None
 
     @abstractmethod
     def fitted(self, dual: np.ndarray) -> np.ndarray:
@@ -57,13 +58,20 @@ class Space(ABC):
     def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
         """(K + I / C)⁻¹ response, and log det(I + CK)."""
 
+    def _kept_ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+        """The averaged model asks for the evidence and then for the fit, which are one solve."""
+        last = self._last_ridge
+        if last is None or last[1] != C or not np.array_equal(last[0], response):
+            last = self._last_ridge = response, C, self._ridge(response, C)
+        return last[2]
+
     def ridge(self, response: np.ndarray, C: float) -> np.ndarray:
         """The dual of ridge regression on the centred columns of `response`."""
-        return self._ridge(response, C)[0]
+        return self._kept_ridge(response, C)[0]
 
     def evidence(self, response: np.ndarray) -> float:
         """The log marginal likelihood of ridge regression with C = 1 and the best noise level, but for a constant."""
-        dual, log_determinant = self._ridge(response, 1.0)
+        dual, log_determinant = self._kept_ridge(response, 1.0)
         misfit = np.maximum(np.sum(dual * response, axis=0), 1e-300)
         return float(-(log_determinant + (len(dual) - 1) * np.log(misfit)).sum() / 2)
 
