@@ -23,6 +23,7 @@ _STRENGTHS = (0.8, 1.0, 1.25)
 _TELLING_SKILL = (0.15, 0.6)
 _MAX_ADJUSTMENTS = 5
 _POWER = 0.8
+_MAX_VALUES_SIDE_BY_SIDE = 50_000_000
 
 
 def _modules(trainer: Trainer, study: Study) -> list[np.ndarray]:
@@ -80,6 +81,8 @@ def planted_power(trainer: Trainer, study: Study, plan: Plan, *, alpha: float, n
     with single_threaded_blas():
         planting = _Planting(trainer, study, plan, np.sqrt(column_moments(study.values)[1]), _modules(trainer, study))
         task, count = partial(planting.gain, planting.size()), len(planting.modules)
+    # Each planting holds its own copy of the values.
+    n_jobs = 1 if study.values.size > _MAX_VALUES_SIDE_BY_SIDE else n_jobs
     gains, skills = zip(*track(parallel_map(task, range(count), n_jobs=n_jobs), "Planted signal", count), strict=True)
     margins = np.array([gain.reach(alpha) + special.ndtri(_POWER) * gain.standard_error for gain in gains])
     with_room = np.array(skills) <= max(_TELLING_SKILL[1], min(skills))

@@ -14,7 +14,7 @@ from ._study import Study
 
 def as_signature(fit: Fit, study: Study) -> Signature:
     used = np.arange(len(study.genes)) if fit.selected is None else fit.selected
-    values = study.values[:, used]
+    values = study.values if fit.selected is None else study.values[:, used]
     settings = {"n_samples": len(study.samples)} | ({"beta": fit.beta, "C": fit.C} if np.isfinite(fit.C) else {})
     calibration, threshold = grouped(fit.calibration, study.params.get("risk_groups", 2)), study.outcome.threshold
     if wanted := study.params.get("sensitivity"):

@@ -65,7 +65,11 @@ class Cohort:
         """Of each centred column of `response` with each gene; 0 for a constant gene."""
         evenly = np.full((len(train), 1), 1 / len(train))
         sums = self.mixed(train, np.c_[evenly, evenly * response / np.maximum(response.std(axis=0), 1e-150)])
-        squares = (self._by_sample(train, evenly) @ self._squares)[0]
+        (shares,) = self._by_sample(train, evenly)
+        if self.in_gene_space and not sparse.issparse(self.values):  # too large to keep twice
+            squares = np.einsum("i,ij,ij->j", shares, self.values, self.values)
+        else:
+            squares = shares @ self._squares
         variance = squares - sums[0] ** 2
         return sums[1:] / np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, np.inf))
 

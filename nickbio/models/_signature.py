@@ -100,11 +100,15 @@ class Signature:
         """A copy that knows how far its training `values` (samples x `genes`) go, so that none of them is refused."""
         if sparse.issparse(values):
             return self
-        values = np.where(np.abs(values - self.center) < 1e-11, np.nan, values)  # these were missing, and filled in
-        if np.isnan(sizes := self.amplitudes(values)).all():
+        by_block = []
+        for block in np.array_split(values, 1 + len(values) // 2048):
+            block = np.where(np.abs(block - self.center) < 1e-11, np.nan, block)  # these were missing, and filled in
+            by_block.append([self.amplitudes(block), self.distances(block)])
+        sizes, distances = np.concatenate(by_block, axis=1)
+        if np.isnan(sizes).all():
             return self
         low, typical, high = np.nanquantile(sizes, [0, 0.5, 1]).tolist()
-        farthest = float(np.nanmax(self.distances(values)))
+        farthest = float(np.nanmax(distances))
         return replace(self, amplitude=[low, high], typical_amplitude=typical, farthest=farthest)
 
     def deviations(self, X: pd.DataFrame) -> np.ndarray:

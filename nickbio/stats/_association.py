@@ -11,7 +11,9 @@ from ._outcome import Outcome
 def column_moments(values: Any) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance of each column of a dense or sparse matrix."""
     if not sparse.issparse(values):
-        return values.mean(axis=0), values.var(axis=0)
+        # In blocks, since `var` would copy the whole matrix.
+        blocks = np.array_split(values, 1 + values.size // 2**24, axis=1)
+        return values.mean(axis=0), np.concatenate([block.var(axis=0) for block in blocks])
     mean = values.mean(axis=0)
     return mean, np.maximum(values.power(2).mean(axis=0) - mean**2, 0)
 

@@ -40,7 +40,8 @@ def fingerprints(values: Any, genes: pd.Index) -> list[Fingerprint]:
     # The more variable genes survive filters and other normalisations. Among them the choice is arbitrary.
     varying = varying[np.argsort(-variance[varying], kind="stable")[: max(len(varying) // 2, _N_GENES)]]
     chosen = varying[np.argsort([crc32(gene.encode()) for gene in genes[varying].tolist()])[:_N_GENES]]
-    moments = _ranks(values[:, chosen])[:, _triples(len(chosen))].prod(axis=1).mean(axis=0)
+    by_gene = np.ascontiguousarray(_ranks(values[:, chosen]).T)
+    moments = np.array([by_gene[triple].prod(axis=0).mean() for triple in _triples(len(chosen)).T])
     return [{"n_samples": values.shape[0], "genes": genes[chosen].tolist(), "moments": moments.round(3).tolist()}]
 
 

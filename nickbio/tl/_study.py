@@ -18,6 +18,7 @@ from ..get._design import Column, donor_groups, with_repeats, within_batches
 from ..get._matrices import dense, gene_mask, matrix, network
 from ..get._steps import steps
 from ..get._target import Target
+from ..models._cohort import MAX_KERNEL_SAMPLES
 from ..network import Network
 from ..network._checks import gene_index
 from ..pp._prepared import prepared
@@ -129,7 +130,7 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
     settings |= {"group_columns": donors, "batch_columns": batches, "n_samples_read": adata.n_obs}
     settings |= {"max_missing": MAX_MISSING, "n_variable_genes": n_variable}
     return Study(
-        values=values if sparse.issparse(values) else np.asfortranarray(values),
+        values=values if sparse.issparse(values) or len(rows) > MAX_KERNEL_SAMPLES else np.asfortranarray(values),
         samples=adata.obs_names[rows],
         # The network's own index, which it recognises without comparing names.
         genes=next((induced.genes for induced in networks.values()), genes),
