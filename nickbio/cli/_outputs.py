@@ -67,6 +67,11 @@ class Output:
         paths = [self.folder / name for name in names]
         for path in paths:
             io.check_output(path, inputs=self.inputs)
+            for folder in filter(None, self.inputs):
+                if path.exists() and Path(folder).resolve() in path.resolve().parents and self._objection(path):
+                    raise ValueError(
+                        f"{path} is inside the input {folder}, and may be part of it. Choose another --out."
+                    )
         existing = [] if self.force else [path for path in paths if path.exists()]
         if faults := [f"{path} {objection}" for path in existing if (objection := self._objection(path))]:
             them = "it" if len(faults) == 1 else "them"

@@ -64,7 +64,7 @@ def analyses(first_run, tmp_path, monkeypatch):
     done = []
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "work"))
     monkeypatch.setattr(nb.tl, "analyze", lambda adata, **_: done.append(adata.uns.update(analyze=second)))
-    monkeypatch.setattr(nb.report, "write", lambda _, path, **__: path.write_text("page"))
+    monkeypatch.setattr("nickbio.report._write.render", lambda *_: "page")
     return done
 
 
@@ -159,13 +159,19 @@ def test_a_read_only_file_stays_even_with_force(analyses):
     assert not analyses
 
 
+def test_force_does_not_overwrite_a_file_of_an_input_folder():
+    Path("counts").mkdir()
+    Path("counts/s1.csv").write_text("gene,count\nG1,5\n")
+    fails_harmlessly("predict out counts --out counts/s1.csv --force", "inside the input counts")
+
+
 def test_a_file_changed_during_the_work_stays(monkeypatch):
-    def slow_page(_, path, **__):
-        path.write_text("page")
+    def slow_page(*_):
         Path("out/genes.csv").write_text("mine")
+        return "page"
 
     expected = contents() | {Path("out/genes.csv"): b"mine"}
-    monkeypatch.setattr(nb.report, "write", slow_page)
+    monkeypatch.setattr("nickbio.report._write.render", slow_page)
     assert run(ANALYZE).exit_code == 1
     assert contents() == expected
 
@@ -190,7 +196,7 @@ def test_a_failed_rename_leaves_the_earlier_run_whole(monkeypatch, first_to_fail
 
 
 def test_running_out_of_memory_is_explained(monkeypatch):
-    monkeypatch.setattr(nb.report, "write", lambda *_, **__: bytearray(2**60))
+    monkeypatch.setattr("nickbio.report._write.render", lambda *_, **__: bytearray(2**60))
     fails_harmlessly(ANALYZE, "Error: The memory ran out. Use fewer")
     fails_harmlessly(ANALYZE.replace("out out", "out new/folder"), "The memory ran out")
 

@@ -255,7 +255,7 @@ def test_a_signature_file_finds_shared_patients_in_its_folder_or_warns_of_them(w
 
 
 def test_a_signature_of_format_1_lends(small):
-    path = next(Path(__file__).parents[1].glob("evaluation/stored/**/signature.json"))
+    path = Path(__file__).parents[1] / "evaluation/stored/format-1/signature.json"
     stored = json.loads(path.read_text())
     assert stored["format_version"] == 1
     small.var_names = [*stored["genes"], *(f"other{i}" for i in range(300))][:300]
