@@ -67,7 +67,7 @@ class Output:
         paths = [self.folder / name for name in names]
         for path in paths:
             io.check_output(path, inputs=self.inputs)
-            for folder in filter(None, self.inputs):
+            for folder in filter(None, self.inputs if self.force else []):
                 if path.exists() and Path(folder).resolve() in path.resolve().parents and self._objection(path):
                     raise ValueError(
                         f"{path} is inside the input {folder}, and may be part of it. Choose another --out."
