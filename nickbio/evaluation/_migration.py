@@ -14,6 +14,8 @@ def params_of_format_1(params: dict[str, Any], result_type: str, metric: str | N
     """`params`, with the settings that its protocol stood for in that release."""
     if params.get("horizon") is not None:
         params = params | {"censoring_weights": False}
+    if result_type in ("PermutationTest", "Comparison"):
+        params = params | {"widened_gains": False}
     if "protocol" not in params or metric is None:
         return params
     paper = params["protocol"] == "paper"

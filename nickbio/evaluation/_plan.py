@@ -66,8 +66,8 @@ class Plan:
             )
         overlap = len(self.tested) / sum(len(train) for train, _ in self.splits)
         freedom = min(max(round(1 / overlap), 1), len(by_fold) - 1)
-        inflation = 1 / len(by_fold) + overlap
-        return Estimate(float(by_fold.mean()), by_fold, inflation, freedom, len(by_fold) - 1, **self._limits)
+        value, inflation = float(by_fold.mean()), 1 / len(by_fold) + overlap
+        return Estimate(value, by_fold, inflation, freedom, len(by_fold) - 1, growth=1 + overlap, **self._limits)
 
     @cached_property
     def _limits(self) -> dict[str, Any]:

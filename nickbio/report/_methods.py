@@ -168,6 +168,12 @@ def _cross_validation(result: results.CrossValidation) -> str:
     )
 
 
+def _widened(result: results.Result) -> str:
+    if not result.params.get("widened_gains", True):
+        return ""
+    return " The intervals of differences were widened by the ratio of all samples to those of a training set."
+
+
 def _network_test(result: results.PermutationTest, setting: str = "", *, across_cohorts: bool = False) -> str:
     stop = " with sequential stopping; Besag and Clifford 1991" if result.stopped_early else ""
     splits, intervals = ("held-out cohorts", _BOOTSTRAP) if across_cohorts else ("folds", _CORRECTED)
@@ -175,7 +181,7 @@ def _network_test(result: results.PermutationTest, setting: str = "", *, across_
         f"To test the network ({result.n_edges:,} edges), the mean {METRIC_NAMES[result.metric]}{setting} was compared "
         f"on the same {result.params['n_splits']} {splits} with that of no network, and with those of "
         f"{len(result.null):,} random networks made by {_NULLS[result.params['null']]} (one-sided permutation "
-        f"test{stop}). Paired differences have {intervals}."
+        f"test{stop}). Paired differences have {intervals}.{'' if across_cohorts else _widened(result)}"
     )
     if result.networks is not None:
         text += f" {len(result.networks)} networks were tested, with Bonferroni's correction of p-values and intervals."
@@ -271,7 +277,7 @@ def _comparison(result: results.Comparison) -> str:
         f"{'' if pooled else ', averaged over the test sets,'} with {_BOOTSTRAP if pooled else _CORRECTED}. Paired "
         f"differences from {titles[0]} were tested likewise, and adjusted by the Benjamini-Hochberg method."
     )
-    return "\n".join([text, *settings])
+    return "\n".join([text if pooled else text + _widened(result), *settings])
 
 
 def _cohorts(result: results.CohortValidation) -> str:

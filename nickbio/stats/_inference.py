@@ -22,11 +22,16 @@ class Estimate:
     highest: float = np.inf
     class_sizes: tuple[int, int] | None = None
     """For an AUC, the independent samples of each class, which limit how sure it can be."""
+    growth: float = 1.0
+    """How many times as many samples the final model learns from as the models that were scored."""
+    drift: float = 1.0
+    """The factor by which the final model's value may lie above or below theirs. It is `growth` for a difference,
+    which can grow or fade in proportion to the samples, and keeps its sign."""
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The paired difference from an estimate on the same splits."""
-        freedom = self.paired_freedom
-        return Estimate(self.value - other.value, self.replicates - other.replicates, self.inflation, freedom, freedom)
+        value, replicates, freedom = self.value - other.value, self.replicates - other.replicates, self.paired_freedom
+        return Estimate(value, replicates, self.inflation, freedom, freedom, drift=self.growth)
 
     @property
     def standard_error(self) -> float:
@@ -39,7 +44,8 @@ class Estimate:
     def interval(self, alpha: float = 0.05) -> np.ndarray:
         """The 95% interval, cut to the possible range. Replicates of few cases can agree by luck, so that of an
         AUC is never narrower than its score interval."""
-        limits = [self.value - self.reach(alpha), self.value + self.reach(alpha)]
+        ends = self.value - self.reach(alpha), self.value + self.reach(alpha)
+        limits = [end * factor for end in ends for factor in (1 / self.drift, self.drift)]
         if self.class_sizes is not None:
             limits += auc_score_interval(self.value, *self.class_sizes)
         return np.clip([min(limits), max(limits)], self.lowest, self.highest)

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import nickbio as nb
 from nickbio.evaluation import Result
+from nickbio.report._methods import methods
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 
@@ -75,3 +76,11 @@ def test_awkward_labels_and_numbers_survive_both_forms(adata, tmp_path):
         text = nb.get.result(adata, key).to_json()
         assert nb.get.result(reread, key).to_json() == Result.from_json(text).to_json() == text
     pd.testing.assert_frame_equal(Result.from_json(text).table, table)
+
+
+def test_the_methods_of_an_old_result_do_not_claim_wider_intervals():
+    old = Result.from_json((RELEASES[0] / "results.json").read_text("utf-8"))
+    adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    nb.tl.permutation_test(adata, "outcome", n_permutations=3, n_jobs=1)
+    assert "widened" not in methods(old)
+    assert "widened" in methods(nb.get.result(adata, "permutation_test"))

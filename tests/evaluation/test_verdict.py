@@ -5,11 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 import nickbio as nb
-from nickbio.evaluation._plan import bootstrap
+from nickbio.evaluation._loop import estimate, make_trainer
+from nickbio.evaluation._plan import bootstrap, make_plan
 from nickbio.stats._outcome import Classes
+from nickbio.tl._study import Request, make_study
 
 
 @pytest.fixture(scope="module")
@@ -103,3 +105,22 @@ def test_the_interval_of_a_validation_with_five_cases_covers(monkeypatch):
     low, high = np.transpose([bootstrap(Classes(y, (0, 1)), one, np.arange(40), seed=0).interval() for one in draws])
     assert np.mean((low <= 0.85) & (high >= 0.85)) >= 0.93
     assert np.mean(high - low) < 0.5
+
+
+def test_the_interval_of_a_gain_covers_that_of_the_final_model_and_keeps_the_sign_of_the_test():
+    """The gain fades as samples are added, so the folds, which train on fewer, overstate it."""
+    rng, adata = np.random.default_rng(0), nb.datasets.simulate(n_samples=300, n_genes=300, n_modules=1)
+    shift, y, covered = 0.4 * adata.var["planted"].to_numpy(), np.arange(300) % 2, []
+    adata.obs = pd.DataFrame({"y": y}, index=adata.obs_names)
+    for _ in range(50):
+        adata.X = rng.normal(size=adata.shape) + np.outer(y, shift)
+        study = make_study(Request(adata, "y", rng=rng))
+        plan, real = make_plan(study), make_trainer(study.protocol.tested, study)
+        trainers = real, real.with_networks([])
+        weights = np.vstack([one.fit(np.arange(300), calibrate=False).weights for one in trainers])
+        true_aucs = ndtr(weights @ shift / np.linalg.norm(weights, axis=1) / np.sqrt(2))
+        gain = estimate(trainers[0], plan, n_jobs=1) - estimate(trainers[1], plan, n_jobs=1)
+        low, high = gain.interval()
+        covered.append(low <= true_aucs[0] - true_aucs[1] <= high)
+        assert (low > 0 or high < 0) == (gain.p_value < 0.05)
+    assert np.mean(covered) >= 0.93
