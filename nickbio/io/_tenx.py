@@ -93,7 +93,7 @@ def _read_mtx(path: Path) -> tuple[Any, list[str], pd.DataFrame]:
         )
     require_memory(40 * int(size[3]), f"Reading {path}", "Use the filtered matrix.")
     try:
-        return sparse.csr_matrix(scipy.io.mmread(io.BytesIO(data)).T, dtype=float), barcodes, features
+        return sparse.csr_matrix(scipy.io.mmread(io.BytesIO(data), spmatrix=False).T, dtype=float), barcodes, features
     except ValueError as error:
         raise ValueError(f"{path} is damaged ({error}). Copy it again.") from error
 

@@ -57,7 +57,7 @@ def test_a_pipeline_and_a_search_get_the_groups(adata):
     model = NICKClassifier(C=(0.01, 1))
     alone, piped = (cross_validated(adata, one).predictions["probability"] for one in (model, make_pipeline(model)))
     assert_allclose(piped, alone, atol=1e-5)
-    search = GridSearchCV(LogisticRegression(max_iter=500), {"C": [0.1]}, cv=GroupKFold(2))
+    search = GridSearchCV(LogisticRegression(), {"max_iter": [500]}, cv=GroupKFold(2))
     assert cross_validated(adata, make_pipeline(StandardScaler(), search)).score > 0.8
 
 

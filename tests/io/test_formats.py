@@ -226,6 +226,7 @@ def test_maxquant_intensities_are_not_taken_for_counts():
     np.testing.assert_allclose(nb.pp.log_transform(adata, copy=True).X, np.log2(adata.X))
 
 
+@pytest.mark.filterwarnings("ignore:Import from `scanpy.io`:FutureWarning")
 def test_10x_agrees_with_scanpy_and_several_samples_keep_their_names(tmp_path):
     path = TABLES / "tenx_h5/filtered_feature_bc_matrix.h5"
     np.testing.assert_equal(nb.io.read_expression(path).X.toarray(), scanpy.read_10x_h5(path).X.toarray())
@@ -316,7 +317,8 @@ def test_version_2_of_10x_hdf5(tmp_path):
     names = {"genes": GENES, "gene_names": GENES, "barcodes": COUNTS.index}
     with h5py.File(tmp_path / "cells.h5", "w") as file:
         file.create_group("GRCh38").update(parts | {key: np.array(list(ids), "S") for key, ids in names.items()})
-    pd.testing.assert_frame_equal(nb.io.read_expression(tmp_path / "cells.h5").to_df(), COUNTS)
+    cells = nb.io.read_expression(tmp_path / "cells.h5")
+    pd.testing.assert_frame_equal(pd.DataFrame(cells.X.toarray(), cells.obs_names, cells.var_names), COUNTS)
 
 
 def test_transcripts_and_their_genes_need_no_header(tmp_path):

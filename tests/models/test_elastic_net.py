@@ -8,6 +8,7 @@ import nickbio as nb
 from nickbio.stats._survival import CoxLikelihood
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated:FutureWarning")
 @pytest.mark.parametrize(("name", "l1_ratio"), [("lasso", 1.0), ("elastic_net", 0.5)])
 def test_at_its_chosen_penalty_it_is_scikit_learns_model(adata, name, l1_ratio):
     X, y = stats.zscore(adata.X.astype(float)), adata.obs["outcome"].to_numpy()

@@ -170,7 +170,9 @@ def test_ranks_score_one_sample_from_another_platform(adata):
     # The absent genes are the least expressed, which would lower the plain rank of every other.
     absent = adata.to_df().drop(columns=signature.genes).mean().nsmallest(70).index
     fewer = adata[:, ~adata.var_names.isin(absent)]
-    assert np.abs(scores(fewer, signature) - whole).mean() < 0.25 * whole.std()
+    plain = [nb.pp.prepare(one, scale="ranks", copy=True)[:, list(signature.genes)].X for one in (fewer, adata)]
+    plain_error = np.abs((plain[0] - plain[1]) @ np.ravel(signature.weights)).mean()
+    assert np.abs(scores(fewer, signature) - whole).mean() < 0.85 * plain_error
     assert scores(fewer[[5]], signature)[0] == pytest.approx(scores(fewer, signature)[5], abs=1e-12)
 
 
