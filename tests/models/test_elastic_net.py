@@ -15,6 +15,8 @@ def test_at_its_chosen_penalty_it_is_scikit_learns_model(adata, name, l1_ratio):
     model = nb.models.make_model(name).fit(X, y)[-1]
     C = 1 / (len(X) * model.penalty_[0])
     settings = {"solver": "saga", "tol": 1e-7, "max_iter": 100_000, "random_state": 0}
+    if linear_model.LogisticRegression().get_params().get("penalty") == "l2":  # scikit-learn 1.7
+        settings["penalty"] = "elasticnet"
     expected = linear_model.LogisticRegression(C=C, l1_ratio=l1_ratio, **settings).fit(X, y)
     assert 2 < np.count_nonzero(model.coef_) < 100
     assert_allclose(model.decision_function(X), expected.decision_function(X), atol=0.02)
