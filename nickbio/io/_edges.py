@@ -85,6 +85,7 @@ def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:
 
 def _split_complexes(edges: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """Give each member of an OmniPath complex, written A_B, the complex's edges."""
+    frame = frame.rename(columns=_key)
     for end, header in (("gene_a", "source"), ("gene_b", "target")):
         if list(frame.columns).count(header) == 1 and (is_complex := frame[header].str.startswith("COMPLEX:")).any():
             members = edges[end].str.removeprefix("COMPLEX:").str.split("_")

@@ -192,8 +192,10 @@ def test_an_edge_links_its_genes_whatever_its_sign(text, save):
     assert pairs(nb.io.read_network(save(text))) == {"MDM2-TP53": 1, "ATM-CHEK2": 1}
 
 
-def test_each_member_of_an_omnipath_complex_has_its_edges(save):
-    text = "source,target,source_genesymbol,target_genesymbol\nCOMPLEX:P1_P2,COMPLEX:P3_P4,A_B,C_D\nP5,P1,E_1,A\n"
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_each_member_of_an_omnipath_complex_has_its_edges(save, case):
+    text = case("source,target,source_genesymbol,target_genesymbol\n")
+    text += "COMPLEX:P1_P2,COMPLEX:P3_P4,A_B,C_D\nP5,P1,E_1,A\n"
     assert set(pairs(nb.io.read_network(save(text)))) == {"A-C", "A-D", "B-C", "B-D", "A-E_1"}
 
 
