@@ -13,7 +13,7 @@ _KIND_OF_PLACE = {
     "genes": "gene",
     "get._matrices.network": "network",
     "get._matrices": "data",
-    "get._target": "target",
+    "samples._target": "target",
     "io._samples": "sample",
     "io": "file",
     "models._signature": "signature",
@@ -29,7 +29,7 @@ _KIND_OF_PLACE = {
     "tl._contrast": "design",
     "tl._design": "design",
     "tl._linear_model._are_counts": "scale",
-    "tl._new_data": "signature",
+    "scoring._new_data": "signature",
 }
 
 

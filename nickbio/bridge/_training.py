@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..tl._new_data import gene_expression, signature_columns
+from ..scoring._new_data import gene_expression, signature_columns
 
 
 def check_training(training: AnnData, analysis: Any) -> None:

@@ -55,8 +55,8 @@ def cohorts(
     import anndata
 
     from .. import get, pp, tl
-    from ..get._shared_outcome import share_design, share_outcome
-    from ..get._target import Target
+    from ..samples._shared_outcome import share_design, share_outcome
+    from ..samples._target import Target
     from ._cluster import running
     from ._inputs import prepare
     from ._networks import required_network

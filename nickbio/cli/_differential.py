@@ -28,7 +28,7 @@ def differential(
 ) -> None:
     """Test each gene for a difference between two classes, also in a small study."""
     from .. import io
-    from ..get._target import Target
+    from ..samples._target import Target
     from ..tl._two_classes import two_class_test
     from ._console import conclude
     from ._inputs import prepare

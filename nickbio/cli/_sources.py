@@ -9,11 +9,11 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import datasets, get, io, pp, r
-from ..get._levels import levels
 from ..io._expression import join_to_any
 from ..io._network import InapplicableOption
 from ..io._samples import SampleTable
 from ..network import Network
+from ..samples._levels import levels
 
 _ACCESSION = re.compile(r"(GSE|GDS)[0-9]+", re.I)
 

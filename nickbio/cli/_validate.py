@@ -47,7 +47,7 @@ def validate(
 ) -> None:
     """Score a frozen model on another cohort, or compare several there."""
     from .. import get, tl
-    from ..tl._applied import read_signatures
+    from ..scoring._sources import read_signatures
     from ._inputs import load_for
     from ._outputs import Output, write_result
 

@@ -10,9 +10,9 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get
-from ..get._levels import levels
 from ..get._matrices import matrix
 from ..get._steps import declared_scale
+from ..samples._levels import levels
 from ..stats._scale import appearance, inspected
 
 _COUNTS_LAYER = re.compile(r"(?i)(x_|raw_?|umi_?)?(counts?|umis?)(_raw|_rna)?|raw")

@@ -9,9 +9,9 @@ from ..evaluation._clinical import Clinical
 from ..evaluation._network_test import NullDraws
 from ..evaluation._plan import make_plan
 from ..evaluation._study import checked_count
-from ..get._covariates import covariate_table, factor
 from ..network import Null
-from ._borrow import borrowed
+from ..samples._covariates import covariate_table, factor
+from ..scoring._borrow import borrowed
 from ._study import Request, make_study
 from ._verb import verb
 

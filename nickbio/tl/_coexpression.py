@@ -6,8 +6,8 @@ from anndata import AnnData
 
 from .. import get, stats
 from ..evaluation import Coexpression
+from ..pp._log_values import log_values
 from ..stats._coexpression import pairable_genes
-from ._log_values import log_values
 from ._store import stored
 
 

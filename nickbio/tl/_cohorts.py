@@ -10,12 +10,12 @@ from .. import evaluation, get
 from ..evaluation._cohorts import validate_across_cohorts
 from ..evaluation._network_test import NullDraws
 from ..evaluation._study import Study
-from ..get._covariates import factor
-from ..get._levels import in_order, levels
 from ..network import Null
+from ..pp._log_values import log_values
+from ..samples._covariates import factor
+from ..samples._levels import in_order, levels
 from ..stats._missing import filled
 from ..stats._times import conversion
-from ._log_values import log_values
 from ._study import Request, make_study
 from ._verb import verb
 

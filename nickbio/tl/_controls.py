@@ -12,7 +12,7 @@ from ..evaluation._loop import estimate, make_trainer, recorded, run_folds
 from ..evaluation._plan import make_plan
 from ..evaluation._saved_model import shorten
 from ..evaluation._study import checked_count
-from ..get._covariates import covariate_table, factor
+from ..samples._covariates import covariate_table, factor
 from ._study import Request, make_study
 from ._verb import verb
 

@@ -10,7 +10,7 @@ import pandas as pd
 from formulaic.errors import FormulaicError
 from formulaic.transforms import TRANSFORMS
 
-from ..get._levels import levels
+from ..samples._levels import levels
 from ..stats._moderated_t import check_design
 
 logger = logging.getLogger("nickbio")

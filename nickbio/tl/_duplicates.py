@@ -2,29 +2,11 @@
 
 from typing import Any
 
-import pandas as pd
 from anndata import AnnData
 
-from ..evaluation._samples import Duplicates
-from ..network._checks import examples, gene_index
-from ..stats._duplicates import matching_samples
-from ..stats._missing import MAX_MISSING, filled, missing_share
-from ._log_values import log_values
+from ..pp._log_values import log_values
+from ..scoring._training_patients import shared_patients
 from ._store import stored
-
-
-def shared_patients(expression: pd.DataFrame, reference: pd.DataFrame | None) -> Duplicates:
-    cohorts = [expression] if reference is None else [expression, reference]
-    measured = [gene_index(frame.columns)[missing_share(frame.to_numpy()) <= MAX_MISSING] for frame in cohorts]
-    genes = measured[0].intersection(measured[-1]).sort_values()
-    if genes.empty:
-        raise ValueError(
-            f"No gene is measured throughout. The data has {examples(expression.columns)}; the reference has "
-            f"{examples(cohorts[-1].columns)}. Collapse both to the same kind of gene id."
-        )
-    pairs = matching_samples(*(filled(frame[genes].to_numpy()) for frame in cohorts))
-    names = {"sample": expression.index[pairs["row"]], "match": cohorts[-1].index[pairs["match"]]}
-    return Duplicates(table=pd.DataFrame(names | {"correlation": pairs["correlation"]}), n_genes=len(genes))
 
 
 def find_duplicates(

@@ -9,10 +9,10 @@ from anndata import AnnData
 from ..evaluation._performance import notes_table
 from ..evaluation._samples import Contributions, Predictions
 from ..get._column import matching_columns
-from ..get._covariates import trained_covariates
 from ..models._signature import Signature
+from ..samples._covariates import trained_covariates
+from ..scoring._new_data import as_signature, lost_genes, scorable
 from ..stats._scale import Scale
-from ._new_data import as_signature, lost_genes, scorable
 from ._store import stored
 
 

@@ -13,15 +13,15 @@ from .._formats import software_versions
 from ..evaluation._protocols import protocol_named
 from ..evaluation._study import Study, as_seed
 from ..get._column import column
-from ..get._covariates import factor
-from ..get._design import Column, donor_groups, with_repeats, within_batches
 from ..get._matrices import dense, gene_mask, matrix, network
 from ..get._steps import steps
-from ..get._target import Target
 from ..models._cohort import MAX_KERNEL_SAMPLES
 from ..network import Network
 from ..network._checks import gene_index
 from ..pp._prepared import prepared
+from ..samples._covariates import factor
+from ..samples._design import Column, donor_groups, with_repeats, within_batches
+from ..samples._target import Target
 from ..stats._association import column_moments, top_columns
 from ..stats._missing import MAX_MISSING, filled, missing_share, standardised, unmeasured
 from ..stats._scale import SCALE_WORDS, detect_scale

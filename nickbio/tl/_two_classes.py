@@ -9,11 +9,11 @@ from anndata import AnnData
 
 from .. import get
 from ..evaluation import DifferentialExpression
-from ..get._design_columns import batch_columns, batch_labels, donor_columns, donor_labels
-from ..get._levels import levels, numbers
 from ..get._steps import pseudobulk_columns, recorded_logs
-from ..get._target import Target
 from ..pp._prepared import kept_counts
+from ..samples._design_columns import batch_columns, batch_labels, donor_columns, donor_labels
+from ..samples._levels import levels, numbers
+from ..samples._target import Target
 from ._differential import differential_expression
 
 

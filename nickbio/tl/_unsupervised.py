@@ -8,9 +8,9 @@ from anndata import AnnData
 
 from .. import get
 from ..evaluation import Clustering, PrincipalComponents
+from ..pp._log_values import log_values
 from ..stats._components import find_clusters, fit_components
 from ..stats._missing import MAX_MISSING
-from ._log_values import log_values
 
 
 def pca(

@@ -16,75 +16,18 @@ from ..evaluation._patients import flow_table
 from ..evaluation._study import as_seed
 from ..evaluation._validation import NewCohort, Validation, require_scorable
 from ..get._column import matching_columns
-from ..get._covariates import covariate_table, trained_covariates
-from ..get._design import Column, donor_groups, with_repeats, within_batches
-from ..get._target import Target
-from ..io._outside import Outside
 from ..models._signature import Signature
-from ..stats._missing import standardised
-from ..stats._outcome import Outcome
+from ..samples._covariates import covariate_table, trained_covariates
+from ..samples._design import Column, donor_groups
+from ..samples._target import Target
+from ..scoring._applied import Applied, applied
+from ..scoring._new_data import signature_columns
+from ..scoring._new_design import new_design
+from ..scoring._overlap import overlap
+from ..scoring._sources import read_signatures, training_fields
+from ..scoring._trained_outcome import like_training, outcome_notes, validated_outcome
 from ..stats._scale import Scale
-from ._applied import Applied, applied, overlap_notes, read_signatures, training_fields
-from ._new_data import signature_columns
 from ._store import stored
-from ._trained_outcome import aligned, check_direction, like_training
-
-
-def _outcome(adata: AnnData, wanted: Target, sources: list[Outside]) -> tuple[np.ndarray, Outcome]:
-    """The labelled rows and their outcome, for which a high score of every signature must mean the same."""
-    rows, read, _ = wanted.read(adata)
-    if wanted.continuous and any(source.published for source in sources):
-        raise ValueError(
-            f"A published list ranks samples, and predicts no value of {wanted.target!r}. Validate it on classes or "
-            "on survival, without `continuous`."
-        )
-    outcomes = [aligned(read, source.signature) for source in sources]
-    for source, outcome in zip(sources, outcomes, strict=True):
-        check_direction(outcome, source.signature, wanted)
-        trained = source.signature.classes
-        opposed = len(trained) == 2 and [name.casefold() for name in trained[::-1]] == [
-            name.casefold() for name in outcome.classes
-        ]
-        if source is not sources[0] and (opposed or outcome.classes != outcomes[0].classes):
-            raise ValueError(
-                f"{source.name} predicts {trained}, and is compared on {list(outcomes[0].classes)}. Train every "
-                "signature with the same classes and the same positive one."
-            )
-    return rows, outcomes[0]
-
-
-def _outcome_notes(
-    adata: AnnData, wanted: Target, left_out: np.ndarray, outcome: Outcome, signature: Signature
-) -> list[str]:
-    """Read without the training patients, so that the counts are those of the samples scored."""
-    notes = wanted.read(AnnData(obs=adata.obs.drop(adata.obs_names[left_out])))[2]
-    if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
-        notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
-    if len(outcome.classes) > 2:
-        if len(set(outcome.values)) == 2:
-            notes.pop()  # it names a positive class, which the model does not have
-        absent = [repr(name) for code, name in enumerate(outcome.classes) if code not in outcome.values]
-        notes += [f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes."] * bool(absent)
-    return notes
-
-
-def _design(
-    adata: AnnData, rows: np.ndarray, outcome: Outcome, main: Applied, *, target: str, groups: Column, batch: Column
-) -> tuple[Outcome, np.ndarray, dict[str, Any], list[str]]:
-    """The outcome within the batches that track it, the patients, their columns, and notes."""
-    ignored = [str(get.column(adata, target).name)]
-    codes, donors, _ = donor_groups(adata, rows, groups, ignored=ignored)
-    if groups is not False:
-        values = standardised(signature_columns(main.expression, main.signature).iloc[rows]).fillna(0).to_numpy()
-        codes = with_repeats(codes, values, adata.obs_names[rows])[0]
-    outcome, batches, notes = within_batches(adata, rows, batch, outcome, codes, ignored=ignored)
-    if (n_patients := len(np.unique(codes))) < len(rows):
-        by = f"by {' or '.join(map(repr, donors))} and " * bool(donors)
-        notes.append(
-            f"The {len(rows):,} samples come from {n_patients:,} patients, told {by}by their expression, and the "
-            "intervals allow for that; `groups=False` turns this off."
-        )
-    return outcome, codes, {"group_columns": donors, "batch_columns": batches}, notes
 
 
 def _joint_covariates(adata: AnnData, signature: Signature, samples: pd.Index) -> tuple[pd.DataFrame | None, list[str]]:
@@ -189,27 +132,16 @@ def validate(
     sources, seed = read_signatures(training, analysis_key), as_seed(rng)
     signature = sources[0].signature
     wanted = like_training(adata, Target(target, positive, negative, time, horizon, continuous, time_unit), signature)
-    labelled, outcome = _outcome(adata, wanted, sources)
+    labelled, outcome = validated_outcome(adata, wanted, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
-    main, checks = models[0], [overlap_notes(one, keep_overlap=keep_overlap) for one in models]
-    unchecked, warnings = ([line for lines in part for line in lines] for part in zip(*checks, strict=True))
-
-    found = [one.pairs for one in models if one.pairs is not None]
-    pairs = pd.concat(found) if found else pd.DataFrame({"sample": [], "training_sample": [], "correlation": []})
-    pairs = pairs[pairs["sample"].isin(adata.obs_names[labelled])].drop_duplicates(["sample", "training_sample"])
     donors = donor_groups(adata, labelled, groups, ignored=[str(get.column(adata, target).name)])[0]
-    new = keep_overlap | ~np.isin(donors, donors[adata.obs_names[labelled].isin(pairs["sample"])])
+    main, seen = models[0], overlap(adata, labelled, models, donors=donors, keep=keep_overlap)
+    new, warnings = seen.new, list(seen.warnings)
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
-    notes = [*get.steps(adata)["detail"], *_outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
-    notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + unchecked + warnings
-    fate = "were scored all the same" if keep_overlap else "were left out"
-    if found:
-        others = ", with their donors' other samples" * (n_overlap > pairs["sample"].nunique())
-        matched = f"{pairs['sample'].nunique():,} samples match training patients, and {fate}{others}."
-        notes.append(matched if len(pairs) else "No sample matches a training patient.")
-
-    outcome, codes, columns, design_notes = _design(
+    notes = [*get.steps(adata)["detail"], *outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
+    notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + seen.notes
+    outcome, codes, columns, design_notes = new_design(
         adata, rows, outcome[new], main, target=target, groups=groups, batch=batch
     )
     when = timing(signature, outcome, at, time_unit)
@@ -242,8 +174,8 @@ def validate(
         n_samples=len(rows),
         flow=flow_table(adata.n_obs, len(labelled), len(rows)),
         n_overlap=n_overlap,
-        overlap=pairs.reset_index(drop=True),
-        overlap_checked=not unchecked,
+        overlap=seen.pairs,
+        overlap_checked=seen.checked,
         cohort=cohort_name,
         cohort_wide=main.method != "none",
         n_genes=int((~main.lost).sum()),

@@ -1,4 +1,4 @@
-# Scoring in plain R. It follows nickbio/tl/_new_data.py, and the tests hold the two equal.
+# Scoring in plain R. It follows nickbio/scoring/_new_data.py, and the tests hold the two equal.
 
 max_lost_weight <- 0.8
 min_library_share <- 0.9

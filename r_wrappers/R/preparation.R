@@ -1,5 +1,5 @@
 # A signature's preparation in plain R, on genes x samples. It follows nickbio/models/_preparation.py and
-# nickbio/tl/_new_data.py, and the tests hold the two equal.
+# nickbio/scoring/_new_data.py, and the tests hold the two equal.
 
 largest_log_value <- 30
 

@@ -9,8 +9,8 @@ import pytest
 from anndata import AnnData
 
 import nickbio as nb
-from nickbio.get._design_columns import donor_columns
-from nickbio.get._target import Target
+from nickbio.samples._design_columns import donor_columns
+from nickbio.samples._target import Target
 
 FOLDER = Path(__file__).parent / "tables"
 CASES = json.loads((FOLDER / "expected.json").read_text("utf-8"))

@@ -29,3 +29,13 @@ run_script <- function(lines, env = character()) {
   withr::local_envvar(c(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "", env))
   system(paste(shQuote(file.path(R.home("bin"), "Rscript")), shQuote(script), "2>&1 | cat"), TRUE, timeout = 120)
 }
+
+# Writes the files of a study of the Python tests' traps, and gives a function for their paths.
+trap <- function(name, envir = parent.frame()) {
+  needs("python")
+  script <- test_path("..", "..", "..", "tests", "traps", "make.py")
+  testthat::skip_if_not(file.exists(script), "the traps are in the repository only")
+  folder <- withr::local_tempdir(.local_envir = envir)
+  system2(reticulate::py_exe(), shQuote(c(script, name, folder)))
+  function(file) file.path(folder, file)
+}

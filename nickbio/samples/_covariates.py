@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from ..get._column import column, matching_columns
 from ..models._clinical import Covariate, JointModel, design_matrix
 from ..stats._outcome import Outcome
 from ..stats._outcome import samples as counted_samples
-from ._column import column, matching_columns
 from ._follow_up import time_columns
 from ._levels import counted, in_order, levels, numbers
 

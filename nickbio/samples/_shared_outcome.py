@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ._column import column
+from ..get._column import column
 from ._design import Column, donor_groups, within_batches
 from ._direction import means_well
 from ._levels import in_order, levels

@@ -4,7 +4,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .._vocabulary import LOWER_BOUND
-from ._column import column, matching_columns
+from ..get._column import column, matching_columns
 from ._levels import levels, numbers
 
 

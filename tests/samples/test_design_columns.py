@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import nickbio as nb
-from nickbio.get._design_columns import batch_columns, donor_columns, donor_labels
+from nickbio.samples._design_columns import batch_columns, donor_columns, donor_labels
 
 IDS = [f"P{k // 2}" for k in range(24)]
 

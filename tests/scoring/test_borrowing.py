@@ -16,12 +16,12 @@ from nickbio.cli import app
 from nickbio.evaluation import _borrowing
 from nickbio.evaluation._loop import make_trainer, run_folds
 from nickbio.evaluation._plan import make_plan
-from nickbio.get._meaning import Meaning, agreement
 from nickbio.io._outside import read_outside
 from nickbio.models._borrowing import evidence
+from nickbio.samples._meaning import Meaning, agreement
+from nickbio.scoring._borrow import borrowed
 from nickbio.stats._fingerprint import fingerprints, shared_share
 from nickbio.stats._pooling import random_effects
-from nickbio.tl._borrow import borrowed
 from nickbio.tl._study import Request, make_study
 
 QUICK = {"n_repeats": 1, "n_permutations": 1, "n_jobs": 1}

@@ -8,8 +8,8 @@ import pandas as pd
 from anndata import AnnData
 
 from .._barcodes import barcode
+from ..get._column import column
 from ..stats._outcome import Classes, Continuous, Outcome, samples, survival_outcome
-from ._column import column
 from ._direction import event_level, negative_then_positive
 from ._follow_up import follow_up, time_columns
 from ._levels import counted, in_order, levels, named_level, numbers

@@ -6,7 +6,7 @@ import pandas as pd
 from anndata import AnnData
 
 from ..get._matrices import dense, gene_mask
-from ..pp._prepared import prepared
+from ._prepared import prepared
 
 
 def log_values(

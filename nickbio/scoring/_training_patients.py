@@ -10,12 +10,15 @@ from anndata import AnnData
 from anndata.io import read_elem
 
 from ..evaluation._result import Result
+from ..evaluation._samples import Duplicates
 from ..genes import match_ids
 from ..get._matrices import dense
 from ..io._outside import Outside
 from ..models._signature import Signature
-from ._duplicates import shared_patients
-from ._log_values import log_values
+from ..network._checks import examples, gene_index
+from ..pp._log_values import log_values
+from ..stats._duplicates import matching_samples
+from ..stats._missing import MAX_MISSING, filled, missing_share
 
 SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
 _MANY_SHARED = 0.25
@@ -80,3 +83,17 @@ def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame
         theirs = theirs[list(matches)].set_axis(list(matches.values()), axis="columns")
     pairs = shared_patients(expression, theirs).table
     return pairs[pairs["match"].isin(list(trained_on))].rename(columns={"match": "training_sample"})
+
+
+def shared_patients(expression: pd.DataFrame, reference: pd.DataFrame | None) -> Duplicates:
+    cohorts = [expression] if reference is None else [expression, reference]
+    measured = [gene_index(frame.columns)[missing_share(frame.to_numpy()) <= MAX_MISSING] for frame in cohorts]
+    genes = measured[0].intersection(measured[-1]).sort_values()
+    if genes.empty:
+        raise ValueError(
+            f"No gene is measured throughout. The data has {examples(expression.columns)}; the reference has "
+            f"{examples(cohorts[-1].columns)}. Collapse both to the same kind of gene id."
+        )
+    pairs = matching_samples(*(filled(frame[genes].to_numpy()) for frame in cohorts))
+    names = {"sample": expression.index[pairs["row"]], "match": cohorts[-1].index[pairs["match"]]}
+    return Duplicates(table=pd.DataFrame(names | {"correlation": pairs["correlation"]}), n_genes=len(genes))

@@ -13,11 +13,11 @@ from ..evaluation._borrowing import Loans
 from ..evaluation._study import Study
 from ..genes import match_ids
 from ..get._matrices import dense
-from ..get._meaning import Meaning, agreement
 from ..io._cells import some
 from ..io._outside import Outside, read_outside
 from ..stats._association import column_moments
 from ..stats._fingerprint import fingerprints, same_moments, shared_share
+from ._trained_outcome import borrowed_direction
 from ._training_patients import data_beside, overlap_warnings, training_patients
 
 _MAX_SOURCES = 200
@@ -56,28 +56,6 @@ def _read(name: str, given: Any, study: Study) -> tuple[Outside, np.ndarray]:
     if source.training is None and isinstance(given, str | os.PathLike) and (shares > _SOME_SHARED).any():
         source = replace(source, training=data_beside(Path(given), source.signature))
     return source, shares
-
-
-def _direction(source: Outside, study: Study) -> tuple[int, str]:
-    """1 or -1, and a note."""
-    signature, ours = source.signature, Meaning(study.outcome.kind, study.outcome.classes, study.params)
-    if len(signature.classes) > 2:
-        raise ValueError(
-            f"{source.name} is a signature for several classes ({some(signature.classes)}), and only a single score "
-            "can be borrowed. Train it on two of them, with `positive` and `negative`."
-        )
-    if source.published:
-        return 1, f"A high score of {source.name} was taken to stand for {ours}."
-    theirs = Meaning(signature.kind, signature.classes, signature.provenance)
-    stated = study.params["positive"] is not None or study.params["negative"] is not None
-    if not (sign := agreement(theirs, ours) or int(stated)):
-        remedy = "Name the level that means the same here with `positive`."
-        raise ValueError(
-            f"A high score of {source.name} stands for {theirs}, and it is not clear whether that goes with {ours}. "
-            + (remedy if study.outcome.classes else "Give its weights as a table of `gene` and `weight`.")
-        )
-    fate = "taken to go with" if sign > 0 else "reversed to go with"
-    return sign, f"{source.name} scores {theirs}, and was {fate} {ours}."
 
 
 def _columns(source: Outside, genes: pd.Index) -> np.ndarray:
@@ -150,7 +128,7 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
         )
     read = [_read(name, given, study) for name, given in named.items()]
     sources, warnings = [source for source, _ in read], []
-    signs, notes = zip(*(_direction(source, study) for source in sources), strict=True)
+    signs, notes = zip(*(borrowed_direction(source, study) for source in sources), strict=True)
     places, n_labelled = [_columns(source, study.genes) for source in sources], len(study.samples)
     study, overlap = _without_shared_patients(study, sources)
     weights, moments, rows = np.zeros((len(sources), len(study.genes))), column_moments(study.values), []

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
-from nickbio.get._target import Target
+from nickbio.samples._target import Target
 
 
 def read(values, time=None, **options):

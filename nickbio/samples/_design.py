@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from ..get._column import column
+from ..get._steps import step_params
 from ..stats._batches import tracking_p_value
 from ..stats._duplicates import matching_samples, merged_groups
 from ..stats._outcome import Outcome
-from ._column import column
 from ._design_columns import batch_columns, batch_labels, donor_columns, donor_labels
 from ._levels import levels
-from ._steps import step_params
 
 Column = str | Literal[False] | None
 """A column's name, `None` to have it found, or `False` for none."""

@@ -1,0 +1,1 @@
+"""A signature meets new data: matching genes, checking samples, lineage and harmonising."""
