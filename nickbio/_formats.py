@@ -6,7 +6,7 @@ from numbers import Integral
 from platform import python_version
 from typing import Any
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Of signatures and results alike."""
 _PACKAGES = ("nickbio", "numpy", "scipy", "pandas", "scikit-learn", "anndata", "numba")
 

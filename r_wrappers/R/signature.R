@@ -52,9 +52,9 @@ parse_signature <- function(text, name = "The signature") {
   }
   fields <- tryCatch(jsonlite::parse_json(text), error = function(condition) refuse("is not complete JSON"))
   if (!is.list(fields) || !identical(fields[["type"]], "Signature")) refuse("does not hold a signature")
-  if (!isTRUE(fields$format_version %in% 1:2)) {
+  if (!isTRUE(fields$format_version %in% 1:3)) {
     fail(
-      name, " has format version ", fields$format_version, ", and this nickbio reads up to 2. Upgrade nickbio.",
+      name, " has format version ", fields$format_version, ", and this nickbio reads up to 3. Upgrade nickbio.",
       kind = "signature"
     )
   }

@@ -65,7 +65,7 @@ test_that("a signature file is read back exactly, by R and by Python", {
 
   writeLines(substr(written_by_python, 1, 500), path)
   expect_error(nick_read_signature(path), "not complete JSON")
-  writeLines(sub('"format_version": 2', '"format_version": 99', written_by_python), path)
+  writeLines(sub('"format_version": 3', '"format_version": 99', written_by_python), path)
   expect_error(nick_read_signature(path), "Upgrade")
   writeLines(sub('"center": \\[[^,]*,', '"center": [', written_by_python), path)
   expect_error(nick_read_signature(path), "damaged")
