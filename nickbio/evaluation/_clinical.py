@@ -50,6 +50,15 @@ class Clinical:
         }
 
 
+def complete_rows(covariates: pd.DataFrame) -> np.ndarray:
+    return np.flatnonzero(covariates.notna().all(axis="columns"))
+
+
+def can_fit(outcome: Outcome, rows: np.ndarray) -> bool:
+    """Whether these samples hold two of each kind that a model must see."""
+    return all(np.count_nonzero(outcome.strata[rows] == code) >= 2 for code in outcome.essential_strata)
+
+
 def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | None = None) -> list[Prediction]:
     """Cross-validate a lightly penalised model of a few columns, to which `folds` add the expression score.
 
@@ -72,16 +81,19 @@ def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | N
 def joint_model(
     clinical: Clinical, outcome: Outcome, inner_scores: np.ndarray, threshold: float | None
 ) -> JointModel | None:
-    """Fitted on all samples, as `regression_folds` does in each fold."""
+    """Fitted on all samples, as `regression_folds` does in each fold.
+
+    The covariates alone are the yardstick, and are fitted where none is missing, since gaps would weaken them.
+    """
     if clinical.covariates is None:
         return None
-    alone = design_matrix(clinical.covariates)
+    alone, complete = design_matrix(clinical.covariates), complete_rows(clinical.covariates)
     both = Regression.fit(design := np.c_[alone, inner_scores], outcome)
     fitted = both.calibration(design, outcome)
     return JointModel(
         covariates=[Covariate.of(cells) for _, cells in clinical.covariates.items()],
         both=both,
-        alone=Regression.fit(alone, outcome),
+        alone=Regression.fit(alone[complete], outcome[complete]),
         threshold=threshold,
         **split_calibration(grouped(fitted, clinical.risk_groups)),
     )

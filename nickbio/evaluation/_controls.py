@@ -13,13 +13,15 @@ from ..models._clinical import design_matrix
 from ..models._contract import Prediction, Trainer
 from ..models._trainer import KernelTrainer
 from ..stats._batches import tracking_p_value
+from ..stats._folds import TooFewSamples
 from ..stats._inference import Estimate, at_least, permutation_p_value
-from ._clinical import regression_folds
+from ..stats._outcome import Outcome, samples
+from ._clinical import can_fit, complete_rows, regression_folds
 from ._comparison import paired_table
 from ._loop import estimate, mean_score
 from ._network_test import ALPHA
 from ._performance import METRIC_NAMES, difference_words, score_words
-from ._plan import Plan, shuffled_outcome
+from ._plan import Plan, bootstrap, shuffled_outcome
 from ._result import Result
 from ._study import Study
 
@@ -39,7 +41,8 @@ class Controls(Result):
     metric: str
     covariates: pd.DataFrame | None = None
     """A row for each `model`, "covariates", "expression" and "both": `score`, `ci_low`, `ci_high`, and against
-    the covariates alone `difference`, `difference_low`, `difference_high`, `p_value`."""
+    the covariates alone `difference`, `difference_low`, `difference_high`, `p_value`. Only the samples that have
+    every covariate are compared, and `n_incomplete` counts the others."""
     batch_warning: bool | None = None
     """Whether the outcome differs between batches (`batch_p` ≤ 0.05)."""
     batch_p: float | None = None
@@ -87,25 +90,77 @@ def _estimate(plan: Plan, folds: list[Prediction]) -> Estimate:
     return plan.estimate([fold.scores for fold in folds])
 
 
-def added_value(alone: Estimate, expression: Estimate, both: Estimate) -> pd.DataFrame:
+def added_value(alone: Estimate, expression: Estimate, both: Estimate, *, n_incomplete: int = 0) -> pd.DataFrame:
     """The table `Controls.covariates`."""
     table = paired_table([alone, expression, both], [alone] * 3).drop(columns="fdr")
     table.insert(0, "model", ["covariates", "expression", "both"])
-    return table
+    return table.assign(n_incomplete=n_incomplete)
 
 
 def added_words(table: pd.DataFrame, metric: str, names: list[str]) -> str:
     alone, _, both = table.itertuples()
     added = difference_words(both.difference, (both.difference_low, both.difference_high))
     which = f" ({', '.join(names)})" if names else ""
-    return f"The covariates alone{which} reach {METRIC_NAMES[metric]} {alone.score:.3f}; expression adds {added}."
+    words = f"The covariates alone{which} reach {METRIC_NAMES[metric]} {alone.score:.3f}; expression adds {added}."
+    if n_incomplete := getattr(both, "n_incomplete", 0):
+        words += f" That leaves out {samples(n_incomplete)} with a missing covariate."
+    return words
+
+
+def frozen_added_value(
+    outcome: Outcome, groups: np.ndarray, covariates: pd.DataFrame, scores: list[np.ndarray], *, seed: int
+) -> pd.DataFrame | None:
+    """From the `scores` of the covariates, of expression and of both, if enough samples have every covariate."""
+    rows = complete_rows(covariates)
+    if not can_fit(outcome, rows):
+        return None
+    estimates = [bootstrap(outcome[rows], scored[rows], groups[rows], seed=seed) for scored in scores]
+    return added_value(*estimates, n_incomplete=len(outcome) - len(rows))
+
+
+def _among(plan: Plan, folds: list[Prediction], rows: np.ndarray) -> tuple[Plan, list[Prediction]]:
+    """The same folds with only these samples, less any that can then not be fitted or tested."""
+    splits, kept, narrowed = [], [], []
+    for k, ((train, test), fold) in enumerate(zip(plan.splits, folds, strict=True)):
+        trains, tests = np.isin(train, rows), np.isin(test, rows)
+        if tests.any() and can_fit(plan.outcome, train[trains]):
+            splits.append((rows.searchsorted(train[trains]), rows.searchsorted(test[tests])))
+            narrowed.append(
+                replace(fold, scores=fold.scores[tests], inner_scores=np.asarray(fold.inner_scores)[trains])
+            )
+            kept.append(k)
+    if len(kept) < 2:
+        raise TooFewSamples
+    smaller = replace(
+        plan, splits=splits, repeats=plan.repeats[kept], outcome=plan.outcome[rows], groups=plan.groups[rows]
+    )
+    return smaller, narrowed
+
+
+def _added_among_complete(plan: Plan, covariates: pd.DataFrame, folds: list[Prediction]) -> pd.DataFrame:
+    """A filled-in covariate is a weaker one, and expression would get the credit for standing in for it."""
+    rows = complete_rows(covariates)
+    try:
+        plan, folds = _among(plan, folds, rows)
+        alone, both = (regression_folds(plan, design_matrix(covariates.iloc[rows]), given) for given in (None, folds))
+        estimates = [_estimate(plan, one) for one in (alone, folds, both)]
+    except TooFewSamples:
+        gaps = covariates.isna().sum()
+        raise ValueError(
+            f"The {samples(len(rows))} with every covariate are too few, or too alike in outcome, to tell what "
+            f"expression adds. {gaps.idxmax()!r} is missing for {gaps.max():,}: fill it in, or leave it out."
+        ) from None
+    return added_value(*estimates, n_incomplete=len(covariates) - len(rows))
 
 
 def covariate_control(
     plan: Plan, covariates: pd.DataFrame, folds: list[Prediction]
 ) -> tuple[dict[str, Any], list[Prediction]]:
     """The fields of `Controls`, and the joint model's folds."""
-    alone, both = (regression_folds(plan, design_matrix(covariates), given) for given in (None, folds))
+    both = regression_folds(plan, design_matrix(covariates), folds)
+    if covariates.isna().any(axis=None):
+        return {"covariates": _added_among_complete(plan, covariates, folds)}, both
+    alone = regression_folds(plan, design_matrix(covariates))
     return {"covariates": added_value(*(_estimate(plan, one) for one in (alone, folds, both)))}, both
 
 

@@ -60,7 +60,8 @@ class PermutationTest(Result):
     n_genes: int
     n_edges: int
     detectable_gain: float | None = None
-    """After `no evidence`: the gain that this cohort would show four times in five, found by planting signal."""
+    """After `no evidence`: the gain that this cohort would show four times in five, found by planting signal.
+    `None` if no planted gain was clear, or if that gain would take the score beyond 1."""
     planted_gains: np.ndarray | None = None
     """The gain with signal planted on each of some modules of the network, and the outcome discarded."""
     n_planted_found: int | None = None
@@ -90,11 +91,7 @@ class PermutationTest(Result):
             text += f" It beats random networks, but {doubt}."
         lines = [text]
         if self.planted_gains is not None:
-            lines.append(
-                f"This cohort could have shown a gain in {name} of about {self.detectable_gain:.2f} or more: with the "
-                f"outcome discarded and signal planted on {len(self.planted_gains)} of the network's modules, the gain "
-                f"averaged {self.planted_gains.mean():+.2f} and was clear in {self.n_planted_found}."
-            )
+            lines.append(self._power_words(self.planted_gains))
         if self.networks is not None:
             lines.append(f"Each network, with p and interval corrected for testing {n_tests}:")
             lines += [
@@ -103,6 +100,22 @@ class PermutationTest(Result):
                 for row in self.networks.itertuples()
             ]
         return lines
+
+    def _power_words(self, gains: np.ndarray) -> str:
+        name = METRIC_NAMES[self.metric]
+        trial = f"with the outcome discarded and signal planted on {len(gains)} of the network's modules"
+        if not self.n_planted_found:
+            return f"This test could well have missed a gain: {trial}, none was clear."
+        if self.detectable_gain is None:
+            return (
+                f"This test could well have missed a gain: the {name} is {self.no_network:.2f} without the network, "
+                "and the room left above that is too small for this cohort to show one reliably."
+            )
+        return (
+            f"This cohort could have shown a gain in {name} of about {self.detectable_gain:.2f} or more, judging by "
+            f"the gain's standard error {trial}. There it averaged {gains.mean():+.2f}, and was clear in "
+            f"{self.n_planted_found}."
+        )
 
 
 def _null_score(trainer: Trainer, plan: Plan, study: Study, null: Null, index: int) -> float:
@@ -167,7 +180,7 @@ def _one_test(
         n_genes=len(study.genes),
         n_edges=trainer.networks[0].n_edges,
         params=study.params | {"null": null, "n_permutations": allowed, "n_splits": len(plan.splits)},
-        **(planted_power(trainer, study, plan, alpha=alpha, n_jobs=n_jobs) if plants else {}),
+        **(planted_power(trainer, study, plan, no_network=none.value, alpha=alpha, n_jobs=n_jobs) if plants else {}),
     )
 
 

@@ -76,7 +76,20 @@ class _Planting:
         return one_draw(planted, plan) - none, self.skill(none)
 
 
-def planted_power(trainer: Trainer, study: Study, plan: Plan, *, alpha: float, n_jobs: int) -> dict[str, Any]:
+def detectable_gain(margin: float, gains: np.ndarray, clear: np.ndarray, room: float) -> float | None:
+    """The `margin` that the standard errors ask for, as far as the planted `gains` bear it out and there is `room`."""
+    if not clear.any():
+        return None
+    for size in [margin, *np.sort(gains[gains > margin])]:
+        as_large = clear[gains >= size]
+        if as_large.sum() >= _POWER * len(as_large):
+            return float(size) if size <= room else None
+    return None
+
+
+def planted_power(
+    trainer: Trainer, study: Study, plan: Plan, *, no_network: float, alpha: float, n_jobs: int
+) -> dict[str, Any]:
     """Plant signal on modules of the trainer's network, with the outcome discarded, and test each gain."""
     with single_threaded_blas():
         planting = _Planting(trainer, study, plan, np.sqrt(column_moments(study.values)[1]), _modules(trainer, study))
@@ -86,8 +99,11 @@ def planted_power(trainer: Trainer, study: Study, plan: Plan, *, alpha: float, n
     gains, skills = zip(*track(parallel_map(task, range(count), n_jobs=n_jobs), "Planted signal", count), strict=True)
     margins = np.array([gain.reach(alpha) + special.ndtri(_POWER) * gain.standard_error for gain in gains])
     with_room = np.array(skills) <= max(_TELLING_SKILL[1], min(skills))
+    values = np.array([gain.value for gain in gains])
+    clear = np.array([gain.value > gain.reach(alpha) + 1e-12 for gain in gains])
+    room = 1 - max(no_network, study.outcome.chance)
     return {
-        "planted_gains": np.array([gain.value for gain in gains]),
-        "n_planted_found": sum(bool(gain.value > gain.reach(alpha) + 1e-12) for gain in gains),
-        "detectable_gain": float(np.median(margins[with_room])),
+        "planted_gains": values,
+        "n_planted_found": int(clear.sum()),
+        "detectable_gain": detectable_gain(float(np.median(margins[with_room])), values, clear, room),
     }

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+CROSS_TRAINING = 2.0
+"""The variance of a figure of out-of-fold predictions, over what it would be for a frozen model. Two patients who
+resemble each other by chance count twice, since each trains the model that scores the other."""
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
