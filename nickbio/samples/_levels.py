@@ -55,13 +55,18 @@ def counted(labels: pd.Series) -> str:
     return shown + (f" and {len(counts) - 12:,} more" if len(counts) > 12 else "")
 
 
-def named_level(labels: pd.Series, wanted: Any, option: str) -> str:
-    """The level that the user means by `wanted`."""
+def matching_levels(labels: pd.Series, wanted: object) -> list[str]:
+    """The levels that the user may mean by `wanted`."""
+    found = labels.dropna().unique().tolist()
+    if _text(wanted) in found:
+        return [_text(wanted)]
     spellings = {_text(wanted).casefold()}
     if isinstance(wanted, Real) and wanted in (0, 1):
         spellings |= {str(bool(wanted)).casefold(), str(int(float(wanted)))}
-    found = labels.dropna().unique().tolist()
-    alike = [level for level in found if level.casefold() in spellings]
-    if _text(wanted) in found or len(alike) == 1:
-        return _text(wanted) if _text(wanted) in found else alike[0]
+    return [level for level in found if level.casefold() in spellings]
+
+
+def named_level(labels: pd.Series, wanted: object, option: str) -> str:
+    if len(alike := matching_levels(labels, wanted)) == 1:
+        return alike[0]
     raise ValueError(f"`{option}` is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one.")

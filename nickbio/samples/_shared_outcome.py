@@ -9,56 +9,82 @@ import pandas as pd
 from anndata import AnnData
 
 from ..get._column import column
+from ..stats._outcome import Outcome
 from ._design import Column, donor_groups, within_batches
-from ._direction import means_well
-from ._levels import in_order, levels
-from ._meaning import Meaning, agreement
+from ._direction import Meaning, direction
+from ._levels import levels, matching_levels
 from ._target import Target
 
 _DONORS, _BATCHES = "cohort and donor", "cohort and batch"
 
 
-def _in_the_same_words(cells: pd.Series, model: pd.Series) -> pd.Series | None:
-    """`cells` under the two levels of `model`, if its own two are others and their names tell which is which."""
-    pairs = [in_order(levels(one)) for one in (cells, model)]
-    if any(len(pair) != 2 for pair in pairs) or pairs[0] == pairs[1]:
-        return None
-    meanings = (Meaning("classes", pair, {"target": one.name}) for pair, one in zip(pairs, (cells, model), strict=True))
-    sign = agreement(*meanings)
-    return levels(cells).map(dict(zip(pairs[0], pairs[1][::sign], strict=True))) if sign else None
+def _own_levels(cohort: AnnData, target: Target) -> Target:
+    """A level that was named once for all cohorts holds for those that have it."""
+    labels = levels(column(cohort, target.target))
+    positive, negative = (one if matching_levels(labels, one) else None for one in (target.positive, target.negative))
+    return replace(target, positive=positive, negative=negative)
+
+
+def _read(label: str, cohort: AnnData, target: Target) -> tuple[np.ndarray, Outcome, list[str]]:
+    try:
+        return replace(target, horizon=None).read(cohort)
+    except ValueError as error:
+        raise ValueError(f"{label}: {error}") from error
+
+
+def _sign(label: str, target: Target, outcome: Outcome, first: str, theirs: Meaning) -> int:
+    """Whether a cohort's positive level is the first cohort's. One that the user named is not turned round."""
+    ours = target.meaning(outcome)
+    sign = direction(theirs, ours, source=f"the cohort {first}", stated=target.is_stated)
+    if sign < 0 and (ours.is_event or target.is_stated):
+        raise ValueError(
+            f"The cohort {first} has {theirs}, which reads as the opposite of {ours} in {label}. Give `positive` "
+            "once for each cohort, naming the levels that mean the same."
+        )
+    return sign
 
 
 def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> tuple[Target, list[str]]:
     """Replace each cohort's `.obs` by its outcome under the first one's names. Gives the joint target, and notes.
 
-    Events and times are read first, while each column still has the name that tells its direction.
+    Each is read first, while its column still has the name that tells its direction.
     """
-    first, notes, directions = targets[0], [], {}
-    model = column(next(iter(cohorts.values())), first.target)
+    (first_label, first_cohort), first, notes = next(iter(cohorts.items())), targets[0], []
+    model = _read(first_label, first_cohort, first)[1]
+    # In words, since a 1 would be misread under a name such as `alive`.
+    event_name = "recovery" if first.meaning(model).reading().harm < 0 else "event"
     for (label, cohort), target in zip(cohorts.items(), targets, strict=True):
-        if first.time is None:
-            cells = column(cohort, target.target)
-            if not first.continuous and (renamed := _in_the_same_words(cells, model)) is not None:
-                pairs = dict(sorted(set(zip(levels(cells).dropna(), renamed.dropna(), strict=True))))
-                notes.append(f"{label}: The levels were read as those of the first cohort: {pairs}.")
-                cells = renamed
-            elif set(levels(cells).dropna().str.casefold()) & {"1", "y", "yes", "true"}:
-                directions[means_well(target.target, "1")] = target.target
-            cohort.obs = cells.astype(object).to_frame(first.target)
+        if (target.time is None) != (first.time is None):
+            raise ValueError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
+        if first.time is None and len(model.classes) != 2:
+            cohort.obs = column(cohort, target.target).astype(object).to_frame(first.target)
             continue
-        if target.time is None:
-            raise ValueError(f"The cohort {label} has no follow-up. Give `time` for every cohort.")
-        rows, outcome, decided = replace(target, horizon=None).read(cohort)
-        survival = pd.DataFrame(outcome.values, cohort.obs_names[rows], [first.time, first.target])
-        cohort.obs = survival.reindex(cohort.obs_names)
-        decided.append(f"Follow-up runs to {survival[first.time].max():g}.")
+        target = _own_levels(cohort, target)
+        rows, outcome, decided = _read(label, cohort, target)
+        if len(outcome.classes) > 2:
+            raise ValueError(
+                f"The cohort {first_label} has two classes, and {label} has {list(outcome.classes)}. Choose two with "
+                "`positive` and `negative`."
+            )
+        sign = _sign(label, target, outcome, first_label, first.meaning(model))
+        if first.time is None:
+            names = np.array(model.classes[::sign], dtype=object)
+            table = pd.DataFrame({first.target: names[outcome.values]})
+            decided.pop()  # it names the positive class, as the joint target will
+            if outcome.classes != tuple(names):
+                pairs = dict(zip(outcome.classes, names, strict=True))
+                decided.append(f"The levels of {target.target!r} were read as those of the first cohort: {pairs}.")
+        else:
+            time, event = outcome.values.T
+            table = pd.DataFrame({first.time: time, first.target: np.where(event, event_name, "censored")})
+            decided.append(f"Follow-up runs to {table[first.time].max():g}.")
+        cohort.obs = table.set_axis(cohort.obs_names[rows]).reindex(cohort.obs_names)
         notes += [f"{label}: {note}" for note in decided]
-    if len(directions) > 1 and not first.continuous:
-        raise ValueError(
-            f"A yes in {directions[True]!r} reads as the opposite of one in {directions[False]!r}. "
-            "Code the outcome the same way in every cohort, under one name."
-        )
-    return first if first.time is None else replace(first, positive=1, negative=None), notes
+    if first.time is not None:
+        return replace(first, positive=event_name, negative=None), notes
+    if len(model.classes) == 2:
+        return replace(first, negative=model.classes[0], positive=model.classes[1]), notes
+    return first, notes
 
 
 def share_design(

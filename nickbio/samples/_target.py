@@ -10,7 +10,7 @@ from anndata import AnnData
 from .._barcodes import barcode
 from ..get._column import column
 from ..stats._outcome import Classes, Continuous, Outcome, samples, survival_outcome
-from ._direction import event_level, negative_then_positive
+from ._direction import Meaning, check_event, event_level, negative_then_positive
 from ._follow_up import follow_up, time_columns
 from ._levels import counted, in_order, levels, named_level, numbers
 
@@ -30,6 +30,14 @@ class Target:
     horizon: float | None = None
     continuous: bool = False
     time_unit: str | None = None
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the user said which level is positive."""
+        return self.positive is not None or self.negative is not None
+
+    def meaning(self, outcome: Outcome) -> Meaning:
+        return Meaning.of(outcome.kind, outcome.classes, vars(self))
 
     def read(self, adata: AnnData, *, unmeasured: Any = False) -> tuple[np.ndarray, Outcome, list[str]]:
         """The rows of the labelled samples, their outcome, and notes."""
@@ -101,10 +109,10 @@ class Target:
             raise ValueError(
                 f"{self.target!r} has one class only, {counted(labels)}. Choose a column with two or more."
             )
-        if self.positive is not None or self.negative is not None:
+        if self.is_stated:
             labels, classes = self._two_classes(labels, notes)
         elif len(classes) == 2:
-            classes, settled = negative_then_positive(labels)
+            classes, settled = negative_then_positive(str(labels.name), classes)
             if not settled and source.dtype == "category":  # as for a factor in R, the second level is positive
                 classes = list(labels[source[labels.index].sort_values().index].unique())
         else:
@@ -139,8 +147,9 @@ class Target:
             )
 
     def _events(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Series, str]:
-        if self.positive is not None or self.negative is not None:
-            labels, (_, event) = self._two_classes(labels, notes)
+        if self.is_stated:
+            labels, (censored, event) = self._two_classes(labels, notes)
+            check_event(str(labels.name), censored, event)
         else:
             event = event_level(labels)
         if not (labels == event).any():

@@ -11,48 +11,94 @@ from ..evaluation._study import Study
 from ..io._cells import some
 from ..io._outside import Outside
 from ..models._signature import Signature
-from ..samples._direction import means_well, negative_then_positive
-from ..samples._levels import levels
-from ..samples._meaning import Meaning, agreement
+from ..samples._direction import Meaning, agreement, direction
+from ..samples._levels import in_order, levels, matching_levels
 from ..samples._target import Target
 from ..stats._outcome import Classes, Outcome
 
 
-def like_training(adata: AnnData, target: Target, signature: Signature) -> Target:
-    """Where the cohort has the event column or the two levels of training, they mean the same here."""
-    trained_as = signature.provenance
-    if (
-        target.time
-        and target.positive is None
-        and target.negative is None
-        and target.target == trained_as.get("target")
-    ):
-        return replace(target, positive=trained_as["positive"], negative=trained_as["negative"])
-    found = set(levels(get.column(adata, target.target)).dropna().str.casefold())
-    trained = [name.casefold() for name in signature.classes]
-    if target != Target(target.target) or len(trained) != 2 or trained[1] not in found:
-        return target
-    if means_well(target.target, trained[1]) != means_well(trained_as["target"], trained[1]):
-        return target
-    if trained[0] not in found:
-        return replace(target, positive=signature.classes[1]) if trained[0] == f"not {trained[1]}" else target
-    return replace(target, negative=signature.classes[0], positive=signature.classes[1])
+def _meaning(source: Outside) -> Meaning | None:
+    """A bare list has none, unless nickbio wrote it."""
+    signature, trained = source.signature, source.signature.provenance
+    if source.published and "target" not in trained:
+        return None
+    return Meaning.of(signature.kind, trained.get("classes", signature.classes), trained)
 
 
-def check_direction(outcome: Outcome, signature: Signature, target: Target) -> None:
-    """Two classes under other names than in training must run from negative to positive on both sides."""
-    if len(outcome.classes) != 2 or target.positive is not None or target.negative is not None:
-        return
-    pairs = [list(outcome.classes), *([signature.classes] if signature.classes else [])]
-    unclear = any(negative_then_positive(pd.Series(pair)) != (pair, True) for pair in pairs)
-    trained_well = bool(signature.classes) and means_well(signature.provenance["target"], signature.classes[-1])
-    opposed = means_well(target.target, outcome.classes[1]) != trained_well
-    if opposed or (unclear and pairs[0] != signature.classes):
-        meaning = repr(signature.classes[1]) if signature.classes else "a high risk or value"
+def _with_trained_levels(adata: AnnData, target: Target, source: Outside) -> Target:
+    """The event that training named, under the same column; or among more than two levels, those of training."""
+    labels = levels(get.column(adata, target.target))
+    if (theirs := _meaning(source)) is None or target.is_stated or target.continuous:
+        return target
+    if target.time is not None:
+        if not theirs.is_event or target.target.casefold() != theirs.target.casefold():
+            return target
+        named = (source.signature.provenance.get(option) for option in ("positive", "negative"))
+        event, censored = (level if matching_levels(labels, level) else None for level in named)
+        return replace(target, positive=event, negative=censored)
+    if theirs.is_event or len(theirs.levels) != 2 or labels.nunique() <= 2:
+        return target
+    (negative, positive), folded = theirs.levels, [level.casefold() for level in in_order(labels)]
+    if positive.casefold() not in folded or agreement(theirs, Meaning(target.target, theirs.levels)) != 1:
+        return target
+    if negative.casefold() in folded:
+        return replace(target, negative=negative, positive=positive)
+    return replace(target, positive=positive) if negative == f"not {positive}" else target
+
+
+def _opposed(source: Outside, ours: Meaning, remedy: str) -> ValueError:
+    return ValueError(
+        f"A high score of {source.name} stands for {_meaning(source)}, which reads as the opposite of {ours}. {remedy}"
+    )
+
+
+def trained_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tuple[Target, np.ndarray, Outcome]:
+    """The target as it was read, the labelled rows, and an outcome that a high score of every signature stands for."""
+    if given.continuous and any(source.published for source in sources):
         raise ValueError(
-            f"A high score stands for {meaning}, and it is not clear which of {pairs[0]} means that here. "
-            "Name it with `positive`."
+            f"A published list ranks samples, and predicts no value of {given.target!r}. Validate it on classes or "
+            "on survival, without `continuous`."
         )
+    first, target = sources[0], _with_trained_levels(adata, given, sources[0])
+    rows, read, _ = target.read(adata)
+    outcome, *others = (aligned(read, source.signature) for source in sources)
+    for source, other in zip(sources[1:], others, strict=True):
+        if other.classes != outcome.classes:
+            raise ValueError(
+                f"{source.name} predicts {source.signature.classes}, and is compared on {list(outcome.classes)}. "
+                "Train every signature with the same classes."
+            )
+    if len(outcome.classes) > 2:
+        return target, rows, outcome
+    ours = target.meaning(outcome)
+    if direction(_meaning(first), ours, source=first.name, stated=given.is_stated) < 0:
+        if ours.is_event:
+            raise _opposed(first, ours, "Train it with the other level as `positive`, or validate it on classes.")
+        if given.is_stated:
+            raise _opposed(first, ours, f"Make {ours.levels[0]!r} the `positive` level, or leave that option out.")
+        target = replace(target, negative=ours.levels[1], positive=ours.levels[0])
+        rows, outcome, _ = target.read(adata)
+        ours = target.meaning(outcome)
+    for source in sources[1:]:
+        if direction(_meaning(source), ours, source=source.name, stated=given.is_stated) < 0:
+            raise _opposed(source, ours, "Train every signature with the same `positive` level.")
+    return target, rows, outcome
+
+
+def borrowed_direction(source: Outside, study: Study) -> tuple[int, str]:
+    """1 or -1, and a note."""
+    if len(classes := source.signature.classes) > 2:
+        raise ValueError(
+            f"{source.name} is a signature for several classes ({some(classes)}), and only a single score "
+            "can be borrowed. Train it on two of them, with `positive` and `negative`."
+        )
+    theirs, ours = _meaning(source), Meaning.of(study.outcome.kind, study.outcome.classes, study.params)
+    stated = study.params["positive"] is not None or study.params["negative"] is not None
+    sign = direction(theirs, ours, source=source.name, stated=stated)
+    if theirs is None:
+        return sign, f"A high score of {source.name} was taken to stand for {ours}."
+    fate = "taken to go with" if sign > 0 else "reversed to go with"
+    return sign, f"{source.name} scores {theirs}, and was {fate} {ours}."
 
 
 def aligned(outcome: Outcome, signature: Signature) -> Outcome:
@@ -79,61 +125,27 @@ def target_words(signature: Signature) -> str | None:
     return f"time to {target}" if signature.kind == "survival" else str(target)
 
 
-def validated_outcome(adata: AnnData, wanted: Target, sources: list[Outside]) -> tuple[np.ndarray, Outcome]:
-    """The labelled rows and their outcome, for which a high score of every signature must mean the same."""
-    rows, read, _ = wanted.read(adata)
-    if wanted.continuous and any(source.published for source in sources):
-        raise ValueError(
-            f"A published list ranks samples, and predicts no value of {wanted.target!r}. Validate it on classes or "
-            "on survival, without `continuous`."
-        )
-    outcomes = [aligned(read, source.signature) for source in sources]
-    for source, outcome in zip(sources, outcomes, strict=True):
-        check_direction(outcome, source.signature, wanted)
-        trained = source.signature.classes
-        opposed = len(trained) == 2 and [name.casefold() for name in trained[::-1]] == [
-            name.casefold() for name in outcome.classes
-        ]
-        if source is not sources[0] and (opposed or outcome.classes != outcomes[0].classes):
-            raise ValueError(
-                f"{source.name} predicts {trained}, and is compared on {list(outcomes[0].classes)}. Train every "
-                "signature with the same classes and the same positive one."
-            )
-    return rows, outcomes[0]
-
-
 def outcome_notes(
     adata: AnnData, wanted: Target, left_out: np.ndarray, outcome: Outcome, signature: Signature
 ) -> list[str]:
     """Read without the training patients, so that the counts are those of the samples scored."""
     notes = wanted.read(AnnData(obs=adata.obs.drop(adata.obs_names[left_out])))[2]
-    if len(outcome.classes) == len(signature.classes) == 2 and list(outcome.classes) != signature.classes:
-        notes.append(f"{outcome.classes[1]!r} was taken to mean what {signature.classes[1]!r} meant in training.")
+    if len(outcome.classes) == len(signature.classes) == 2:
+        theirs, ours = Meaning.of(signature.kind, signature.classes, signature.provenance), wanted.meaning(outcome)
+        if theirs != ours:
+            notes.append(f"A high score stood for {theirs} in training, and here stands for {ours}.")
     if len(outcome.classes) > 2:
         if len(set(outcome.values)) == 2:
             notes.pop()  # it names a positive class, which the model does not have
         absent = [repr(name) for code, name in enumerate(outcome.classes) if code not in outcome.values]
-        notes += [f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes."] * bool(absent)
+        if absent:
+            notes.append(f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes.")
     return notes
 
 
-def borrowed_direction(source: Outside, study: Study) -> tuple[int, str]:
-    """1 or -1, and a note."""
-    signature, ours = source.signature, Meaning(study.outcome.kind, study.outcome.classes, study.params)
-    if len(signature.classes) > 2:
-        raise ValueError(
-            f"{source.name} is a signature for several classes ({some(signature.classes)}), and only a single score "
-            "can be borrowed. Train it on two of them, with `positive` and `negative`."
-        )
-    if source.published:
-        return 1, f"A high score of {source.name} was taken to stand for {ours}."
-    theirs = Meaning(signature.kind, signature.classes, signature.provenance)
-    stated = study.params["positive"] is not None or study.params["negative"] is not None
-    if not (sign := agreement(theirs, ours) or int(stated)):
-        remedy = "Name the level that means the same here with `positive`."
-        raise ValueError(
-            f"A high score of {source.name} stands for {theirs}, and it is not clear whether that goes with {ours}. "
-            + (remedy if study.outcome.classes else "Give its weights as a table of `gene` and `weight`.")
-        )
-    fate = "taken to go with" if sign > 0 else "reversed to go with"
-    return sign, f"{source.name} scores {theirs}, and was {fate} {ours}."
+def like_training(_adata: AnnData, target: Target, _signature: Signature) -> Target:
+    return target
+
+
+def validated_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tuple[np.ndarray, Outcome]:
+    return trained_outcome(adata, given, sources)[1:]

@@ -36,9 +36,9 @@ def test_each_cohort_has_its_own_event_and_time_columns(cohorts):
     pd.testing.assert_frame_equal(pd.read_csv("own/cohorts.csv"), pd.read_csv("same/cohorts.csv"))
 
 
-@pytest.mark.parametrize(("time", "message"), [("--time time", "not clear which"), ("", "the opposite")])
-def test_survivors_of_one_cohort_are_not_the_events_of_another(cohorts, time, message):
-    result = cohorts(f"--target event --target survived {time} --out out")
+@pytest.mark.parametrize(("option", "message"), [("--time time", "not clear which"), ("--positive 1", "the opposite")])
+def test_survivors_of_one_cohort_are_not_the_events_of_another(cohorts, option, message):
+    result = cohorts(f"--target event --target survived {option} --out out")
     assert result.exit_code == 1
     assert message in " ".join(result.output.split())
 

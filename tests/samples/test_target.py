@@ -156,6 +156,12 @@ def test_the_more_negative_of_two_levels_is_negative(negative, positive):
         ("survival_status", 0, 1),
         ("relapse", "N", "Y"),
         ("dead", False, True),
+        ("status", False, True),
+        ("rezidiv", 0, 1),
+        ("OS", 0, 1),
+        ("distant metastasis", "no", "yes"),
+        ("Overall Survival Event", "no", "yes"),
+        ("relapse", "no", "sí"),
     ],
 )
 def test_the_event_is_found(name, censored, event):
@@ -168,12 +174,14 @@ def test_the_event_is_found(name, censored, event):
         *((name, [0, 1]) for name in ["survived", "event_free", "EventFree", "isAlive", "no_relapse", "5y survival"]),
         *((name, ["no", "yes"]) for name in ["Survivor", "disease-free", "living", "survival_status", "CNSR"]),
         *((name, [1, 2]) for name in ["alive", "status", "death"]),
-        ("alive", ["Y", "N"]),
+        ("alive", ["N", "Y"]),
         ("in_remission", [0, 1]),
         ("good_outcome", [0, 1]),
-        ("survived", [1, 1]),
         ("survived (0=no, 1=yes)", [0, 1]),
-        ("outcome", ["alive", "lost to follow-up"]),
+        *((name, ["no", "yes"]) for name in ["vivo", "status", "OS", "vital_status", "lebt", "tumour_shrinkage"]),
+        ("vivo", ["no", "sí"]),
+        ("vivant", [False, True]),
+        ("estado", ["no vivo", "vivo"]),
         ("outcome", ["responder", "non-responder"]),
         ("outcome", ["relapse", "dead"]),
     ],
@@ -182,6 +190,46 @@ def test_an_event_that_reads_either_way_must_be_named(name, values):
     with pytest.raises(ValueError, match=r"not clear which level.*`positive`"):
         survival(name, values)
     assert survival(name, values, positive=values[0])[1].event[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "options"),
+    [
+        ("status", ["alive", "dead"], {"positive": "alive"}),
+        ("status", ["alive", "dead"], {"negative": "dead"}),
+        ("status", ["0:LIVING", "1:DECEASED"], {"positive": "0:LIVING"}),
+        ("status", ["NED", "AWD", "DOD"], {"positive": "NED"}),
+        ("status", ["censored", "exitus"], {"positive": "censored"}),
+        ("status", ["no relapse", "relapse"], {"positive": "no relapse"}),
+        ("status (0=alive, 1=dead)", [0, 1], {"positive": 0}),
+        ("alive", ["N", "Y"], {"positive": "Y"}),
+        ("death", [0, 1], {"positive": 0}),
+    ],
+)
+def test_being_alive_is_no_event_even_when_named(name, values, options):
+    with pytest.raises(ValueError, match="says that there was none"):
+        survival(name, values, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("cens", [0, 1]),
+        ("survival", [0, 1]),
+        ("remission", [0, 1]),
+        ("outcome", ["no response", "response"]),
+        ("outcome", ["in hospital", "discharged alive"]),
+        ("vivo", ["yes", "no"]),
+    ],
+)
+def test_an_event_that_could_be_one_is_taken_as_named(name, values):
+    assert survival(name, values, positive=values[1])[1].event.tolist() == [False, True]
+
+
+@pytest.mark.parametrize(("name", "values"), [("survived", [1, 1]), ("outcome", ["alive", "lost to follow-up"])])
+def test_a_column_without_a_plain_event_is_refused(name, values):
+    with pytest.raises(ValueError, match="not clear which level"):
+        survival(name, values)
 
 
 def test_a_legend_orders_numbered_classes():

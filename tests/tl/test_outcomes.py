@@ -30,14 +30,13 @@ def test_two_time_columns_validate_as_one(cohort):
     training = nb.tl.analyze(cohort[:50], "vital_status", time=TWO_TIMES, copy=True, **QUICK)
     one = validated(cohort, training, "event", time="time")
     assert validated(cohort, training, "vital_status", time=TWO_TIMES).score == one.score
-    with pytest.raises(ValueError, match="not clear which"):
-        validated(cohort, training, "survived")
+    assert validated(cohort, training, "survived").score == validated(cohort, training, "event").score > 0.5
 
 
-def test_a_column_of_survivors_does_not_validate_a_model_of_events_unasked(cohort):
+def test_a_column_of_survivors_validates_a_model_of_events_by_those_who_died(cohort):
     training = nb.tl.analyze(cohort[:50], "event", copy=True, **QUICK)
-    with pytest.raises(ValueError, match="not clear which"):
-        validated(cohort, training, "survived")
+    with pytest.raises(ValueError, match="the opposite"):
+        validated(cohort, training, "survived", positive=1)
     assert validated(cohort, training, "survived", positive=0).score == validated(cohort, training, "event").score
 
 
