@@ -13,7 +13,7 @@ from ..stats._accuracy import dependent_clusters
 from ..stats._inference import Estimate
 from ..stats._outcome import Outcome
 from ._comparison import paired_table
-from ._controls import added_value, added_words
+from ._controls import added_words, frozen_added_value
 from ._frozen import Timing, frozen_predictions
 from ._hazards import RATIO_COLUMNS, hazard_ratios
 from ._held_out import HeldOut
@@ -158,11 +158,11 @@ class NewCohort:
     def with_joint(self, own: HeldOut, model: JointModel, table: pd.DataFrame) -> tuple[HeldOut, dict[str, Any]]:
         """The signature's predictions with the joint model's beside them, and the fields that tell of that model."""
         both = self.held_out(model, model.scores(table, own.scores))
-        alone = self._estimate(model.alone.scores(design_matrix(table, model.covariates)))
+        scores = [model.alone.scores(design_matrix(table, model.covariates)), own.scores, both.scores]
         beside = both.predictions.drop(columns="sample").add_prefix("joint_")
         return replace(own, predictions=own.predictions.join(beside)), {
             "joint": Performance(n_samples=len(self.samples), **both.performance([])),
-            "covariates": added_value(alone, own.estimate, both.estimate),
+            "covariates": frozen_added_value(self.outcome, self.groups, table, scores, seed=self.seed),
         }
 
     def compared(self, scores: Mapping[str, np.ndarray]) -> pd.DataFrame:

@@ -25,7 +25,7 @@ from ..scoring._new_data import signature_columns
 from ..scoring._new_design import new_design
 from ..scoring._overlap import overlap
 from ..scoring._sources import read_signatures, training_fields
-from ..scoring._trained_outcome import like_training, outcome_notes, validated_outcome
+from ..scoring._trained_outcome import outcome_notes, trained_outcome
 from ..stats._scale import Scale
 from ._store import stored
 
@@ -131,8 +131,8 @@ def validate(
     """
     sources, seed = read_signatures(training, analysis_key), as_seed(rng)
     signature = sources[0].signature
-    wanted = like_training(adata, Target(target, positive, negative, time, horizon, continuous, time_unit), signature)
-    labelled, outcome = validated_outcome(adata, wanted, sources)
+    given = Target(target, positive, negative, time, horizon, continuous, time_unit)
+    wanted, labelled, outcome = trained_outcome(adata, given, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
     donors = donor_groups(adata, labelled, groups, ignored=[str(get.column(adata, target).name)])[0]
     main, seen = models[0], overlap(adata, labelled, models, donors=donors, keep=keep_overlap)
