@@ -72,9 +72,8 @@ def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | N
             known, new = np.c_[known, folds[k].inner_scores], np.c_[new, folds[k].scores]
         model = Regression.fit(known, plan.outcome[train])
         scores, calibration = model.scores(new), model.calibration(known, plan.outcome[train])
-        predictions.append(
-            Prediction(scores, calibration and calibration.probabilities(scores), calibration=calibration)
-        )
+        chances = calibration and calibration.probabilities(scores)
+        predictions.append(Prediction(scores, chances, calibration=calibration, inner_scores=model.scores(known)))
     return predictions
 
 

@@ -9,6 +9,7 @@ from ..models._contract import Prediction
 from ..models._signature import prediction_table
 from ..stats._accuracy import Accuracy
 from ..stats._baseline import Baseline, percentiles_of, risk_places
+from ..stats._inference import CROSS_TRAINING
 from ..stats._outcome import Survival
 from ._clinical import Clinical
 from ._held_out import HeldOut
@@ -43,10 +44,29 @@ def _sample_means(plan: Plan, by_split: list[np.ndarray]) -> np.ndarray:
 
 
 def _comparable_scores(study: Study, folds: list[Prediction]) -> list[np.ndarray]:
-    """Fits with different C score on different scales: divide each by the spread of its inner scores."""
-    if not study.outcome.judged_by_rank or len({fold.C for fold in folds if fold.C > 0}) < 2:
+    """Each fold's scores, moved to the mean level and spread of all folds by those of its training samples.
+
+    A fit scores more boldly when the patients who contradict it are the ones held out. Left as they are, those
+    folds would outweigh the others, and noise would seem to protect.
+    """
+    inner = [fold.inner_scores for fold in folds if fold.inner_scores is not None]
+    if not study.outcome.judged_by_rank or len(inner) < len(folds):
         return [fold.scores for fold in folds]
-    return [fold.scores / (np.std(fold.inner_scores) or 1.0) for fold in folds]  # type: ignore[arg-type]
+    levels = np.array([scores.mean(axis=0) for scores in inner])
+    spreads = np.array([(scores - scores.mean(axis=0)).std() for scores in inner])
+    factors = spreads.mean() / np.where(spreads > 1e-12, spreads, np.inf)
+    return [
+        (fold.scores - level) * factor + levels.mean(axis=0)
+        for fold, level, factor in zip(folds, levels, factors, strict=True)
+    ]
+
+
+def _inflation(plan: Plan, by_split: list[np.ndarray], means: np.ndarray) -> float:
+    """Where the repeats disagree their mean score varies little, but is no surer for that."""
+    if plan.scheme == "holdout":
+        return 1.0
+    disagreement = np.concatenate(by_split).var(axis=0).sum() / (means.var(axis=0).sum() or np.inf)
+    return CROSS_TRAINING * max(float(disagreement), 1.0)
 
 
 def summarise_folds(
@@ -72,7 +92,8 @@ def summarise_folds(
             "C": [float(fold.C) for fold in folds],
         }
     )
-    mean_scores = _sample_means(plan, _comparable_scores(study, folds))
+    comparable = _comparable_scores(study, folds)
+    mean_scores = _sample_means(plan, comparable)
     mean_chances, threshold = _sample_means(plan, chances) if chances else None, outcome.threshold
     if clinical.sensitivity is not None and mean_chances is not None:
         threshold = Accuracy(outcome[tested]).threshold_for(clinical.sensitivity, mean_chances[:, 1])
@@ -104,6 +125,8 @@ def summarise_folds(
         covariates=None if clinical.covariates is None else clinical.covariates.iloc[tested],
         at=clinical.at,
         time_unit=study.params.get("time_unit"),
+        inflation=_inflation(plan, comparable, mean_scores),
+        calibrated_by_fold=folds[0].calibration is not None,
     )
     n_read, n_labelled = (study.params.get(name, len(outcome)) for name in ("n_samples_read", "n_labelled"))
     return CrossValidation(

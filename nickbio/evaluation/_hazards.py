@@ -9,6 +9,7 @@ from ..models._clinical import Covariate
 from ..stats._accuracy import UNKNOWN, Accuracy
 from ..stats._baseline import GROUP_NAMES
 from ..stats._cox import CoxFit, cox_regression
+from ..stats._inference import inflation_within
 from ..stats._outcome import Survival, samples
 from ..stats._survival import kaplan_meier, observed_risk
 from ..stats._times import round_times
@@ -33,8 +34,13 @@ def _terms(covariates: pd.DataFrame) -> dict[str, np.ndarray]:
 
 
 def hazard_ratios(
-    outcome: Survival, scores: np.ndarray, covariates: pd.DataFrame | None, clusters: np.ndarray | None
+    outcome: Survival,
+    scores: np.ndarray,
+    covariates: pd.DataFrame | None,
+    clusters: np.ndarray | None,
+    inflation: float = 1.0,
 ) -> pd.DataFrame:
+    """`inflation` multiplies the variance of the score's term. The covariates were not learnt, and need none."""
     standard, tables = scores[:, 0] / (scores.std(ddof=1) or 1.0), []
     models: dict[str, Any] = {"alone": (np.arange(len(outcome)), {})}
     if covariates is not None:
@@ -43,6 +49,7 @@ def hazard_ratios(
     for model, (rows, terms) in models.items():
         design = np.column_stack([standard[rows], *terms.values()])
         fit = cox(outcome[rows], design, None if clusters is None else clusters[rows])
+        fit = fit.inflated(np.append(inflation, np.ones(len(terms))))
         with np.errstate(over="ignore"):
             ratios = dict(zip(("hazard_ratio", "low", "high"), np.exp(fit.limits).T, strict=True))
         tests = {"p_value": fit.p_values, "proportional_p": fit.proportional_p}
@@ -64,32 +71,40 @@ def hazard_notes(table: pd.DataFrame) -> list[str]:
 
 
 def time_auc(
-    outcome: Survival, scores: np.ndarray, at: float | None, unit: str | None, clusters: np.ndarray | None
+    outcome: Survival,
+    scores: np.ndarray,
+    at: float | None,
+    unit: str | None,
+    clusters: np.ndarray | None,
+    inflation: float,
 ) -> pd.DataFrame | None:
     rows = []
     for time in np.union1d(round_times(outcome, unit), [] if at is None else [at]):
         by_then = outcome.by(time)
         without, events = np.bincount(by_then.strata, minlength=2)[:2]
-        rows.append([time, *Accuracy(by_then, clusters).auc(scores[:, 0]), events, without])
+        rows.append([time, *Accuracy(by_then, clusters, inflation).auc(scores[:, 0]), events, without])
     return pd.DataFrame(rows, columns=["time", "auc", "low", "high", "events", "at_risk"]) if rows else None
 
 
 def group_tables(
-    outcome: Survival, predictions: pd.DataFrame, at: float | None, clusters: np.ndarray | None
+    outcome: Survival, predictions: pd.DataFrame, at: float | None, clusters: np.ndarray | None, inflation: float
 ) -> dict[str, pd.DataFrame]:
     members = {name: rows for name in GROUP_NAMES[3] if (rows := predictions["risk_group"].to_numpy() == name).any()}
-    curves = {name: kaplan_meier(outcome.time[rows], outcome.event[rows]) for name, rows in members.items()}
+    factors = {name: inflation_within(rows.mean(), inflation) for name, rows in members.items()}
+    curves = {
+        name: kaplan_meier(outcome.time[rows], outcome.event[rows], factors[name]) for name, rows in members.items()
+    }
     table = pd.DataFrame(
         [
             [
                 *(name, rows.sum(), outcome.event[rows].sum()),
                 predictions["risk"][rows].mean() if "risk" in predictions else np.nan,
-                *(UNKNOWN if at is None else observed_risk(outcome.time[rows], outcome.event[rows], at)),
+                *(UNKNOWN if at is None else observed_risk(outcome.time[rows], outcome.event[rows], at, factors[name])),
             ]
             for name, rows in members.items()
         ],
         columns=["group", "n", "events", "predicted", "observed", "low", "high"],
     )
-    fit = cox(outcome, np.column_stack(list(members.values()))[:, 1:].astype(float), clusters)
+    fit = cox(outcome, np.column_stack(list(members.values()))[:, 1:].astype(float), clusters).inflated(inflation)
     table[RATIO_COLUMNS] = np.exp(np.vstack([[0, np.nan, np.nan], fit.limits]))
     return {"risk_groups": table, "survival": pd.concat(curves, names=["group"]).reset_index(0).reset_index(drop=True)}

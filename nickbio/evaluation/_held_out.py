@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..stats._accuracy import Accuracy, Limits, dependent_clusters, proportion
-from ..stats._inference import Estimate
+from ..stats._accuracy import Accuracy, Limits, dependent_clusters, log_odds, proportion
+from ..stats._inference import Estimate, inflation_within
 from ..stats._outcome import Classes, Outcome, Survival
 from ..stats._survival import observed_risk
 from ._hazards import cox, group_tables, hazard_notes, hazard_ratios, time_auc
@@ -72,6 +72,10 @@ class HeldOut:
     time_unit: str | None
     has_calls: bool = True
     """The model was trained on these classes, so that its `prediction` means something."""
+    inflation: float = 1.0
+    """The variance of a figure of these predictions, over what it would be if one frozen model had made them."""
+    calibrated_by_fold: bool = False
+    """Each fold turned its scores into risks by a rule of its own."""
 
     @cached_property
     def _clusters(self) -> np.ndarray | None:
@@ -89,18 +93,32 @@ class HeldOut:
     @cached_property
     def _yes_no(self) -> Accuracy | None:
         if isinstance(self.outcome, Survival):
-            return None if self.at is None else Accuracy(self.outcome.by(self.at), self._clusters)
-        return Accuracy(self.outcome, self._clusters) if len(self.outcome.classes) == 2 else None
+            return None if self.at is None else Accuracy(self.outcome.by(self.at), self._clusters, self.inflation)
+        return Accuracy(self.outcome, self._clusters, self.inflation) if len(self.outcome.classes) == 2 else None
 
     def _observed(self, rows: Any) -> Limits:
         """How often what `_chances` speak of came true."""
+        inflation = inflation_within(len(self.scores[rows]) / len(self.scores), self.inflation)
         if (follow_up := self.outcome.follow_up) and self.at is not None:
-            return observed_risk(follow_up.time[rows], follow_up.event[rows], self.at)
+            return observed_risk(follow_up.time[rows], follow_up.event[rows], self.at, inflation)
         happened = (self.outcome.values == (1 if self._yes_no else self._calls))[rows]
-        return proportion(happened, np.ones(len(happened)), None if self._clusters is None else self._clusters[rows])
+        clusters = None if self._clusters is None else self._clusters[rows]
+        return proportion(happened, np.ones(len(happened)), clusters, inflation)
+
+    def _in_order_of_score(self, predicted: np.ndarray) -> np.ndarray:
+        """The scores, at the spread of the `predicted` risks, log odds or log hazards.
+
+        A fold that holds many events was trained on few, and gives all its patients a low risk. Ranked across folds,
+        risks would therefore seem to run against the outcome.
+        """
+        if not self.calibrated_by_fold or self.scores.shape[1] > 1:
+            return predicted
+        return self.scores[:, 0] * predicted.std() / (self.scores.std() or 1.0)
 
     def _calibration(self, chances: np.ndarray) -> pd.DataFrame:
-        bins = np.array_split(np.argsort(chances), np.clip(len(chances) // _SAMPLES_PER_BIN, 2, 10))
+        bins = np.array_split(
+            np.argsort(self._in_order_of_score(chances)), np.clip(len(chances) // _SAMPLES_PER_BIN, 2, 10)
+        )
         rows = [[chances[rows].mean(), *self._observed(rows), len(rows)] for rows in bins]
         return pd.DataFrame(rows, columns=["predicted", "observed", "low", "high", "n"])
 
@@ -113,7 +131,10 @@ class HeldOut:
         measures |= accuracy.brier(chances) | accuracy.calibration(chances)
         if isinstance(self.outcome, Survival):
             log_hazard = np.log(-np.log1p(-np.clip(chances, 1e-300, 1 - 1e-16)))
-            measures["calibration_slope"] = tuple(cox(self.outcome, log_hazard[:, None], self._clusters).limits[0])
+            fit = cox(self.outcome, self._in_order_of_score(log_hazard)[:, None], self._clusters)
+            measures["calibration_slope"] = tuple(fit.inflated(self.inflation).limits[0])
+        else:
+            measures["calibration_slope"] = accuracy.slope(self._in_order_of_score(log_odds(chances)))
         mean = (chances.mean(), np.nan, np.nan)
         return measures | {"mean_predicted": mean, "observed_rate": self._observed(slice(None))}
 
@@ -129,10 +150,12 @@ class HeldOut:
             tables["calibration"] = self._calibration(self._chances)
             tables["decision_curve"] = self._yes_no and self._yes_no.decision_curve(self._chances)
         if outcome.follow_up:
-            tables["hazard_ratios"] = hazard_ratios(outcome.follow_up, self.scores, self.covariates, self._clusters)
+            tables["hazard_ratios"] = hazard_ratios(
+                outcome.follow_up, self.scores, self.covariates, self._clusters, self.inflation
+            )
         if isinstance(outcome, Survival):
-            tables["time_auc"] = time_auc(outcome, self.scores, self.at, self.time_unit, self._clusters)
-            tables |= group_tables(outcome, self.predictions, self.at, self._clusters)
+            tables["time_auc"] = time_auc(outcome, self.scores, self.at, self.time_unit, self._clusters, self.inflation)
+            tables |= group_tables(outcome, self.predictions, self.at, self._clusters, self.inflation)
         return tables
 
     def performance(self, notes: list[str]) -> dict[str, Any]:

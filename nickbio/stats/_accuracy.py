@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from ._cox import Z_95, clustered_variance
+from ._inference import inflation_within
 from ._metrics import weight_below
 from ._outcome import Outcome
 
@@ -24,15 +25,20 @@ def dependent_clusters(groups: np.ndarray) -> np.ndarray | None:
     return codes if codes.max() + 1 < 0.95 * len(codes) else None
 
 
-def proportion(hits: np.ndarray, weights: np.ndarray, clusters: np.ndarray | None) -> Limits:
+def proportion(hits: np.ndarray, weights: np.ndarray, clusters: np.ndarray | None, inflation: float = 1.0) -> Limits:
     """With Wilson's interval on Kish's effective number of samples, in which a cluster counts once."""
     if not weights.any():
         return UNKNOWN
-    share, n = float(weights @ hits / weights.sum()), weights.sum() ** 2 / clustered_variance(weights, clusters)
+    share = float(weights @ hits / weights.sum())
+    n = weights.sum() ** 2 / clustered_variance(weights, clusters) / inflation
     middle = share + Z_95**2 / (2 * n)
     reach = Z_95 * np.sqrt(max(share * (1 - share), 0) / n + Z_95**2 / (4 * n**2))
     low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + Z_95**2 / n), 0, 1)
     return share, low, high
+
+
+def log_odds(probability: np.ndarray) -> np.ndarray:
+    return special.logit(np.clip(probability, 1e-12, 1 - 1e-12))
 
 
 def _around(value: float, variance: float) -> Limits:
@@ -45,6 +51,8 @@ class Accuracy:
 
     outcome: Outcome
     clusters: np.ndarray | None = None
+    inflation: float = 1.0
+    """Multiplies the variance of whatever sets the predictions against the outcomes."""
 
     @cached_property
     def _happened(self) -> np.ndarray:
@@ -62,15 +70,19 @@ class Accuracy:
     def calls(self, called: np.ndarray) -> dict[str, Limits]:
         among = {"sensitivity": self._happened, "specificity": ~self._happened, "ppv": called, "npv": ~called}
         right = called == self._happened
-        return {name: proportion(right, self._weights * rows, self.clusters) for name, rows in among.items()}
+        return {
+            name: proportion(right, self._weights * rows, self.clusters, inflation_within(rows.mean(), self.inflation))
+            for name, rows in among.items()
+        }
 
     def brier(self, probability: np.ndarray) -> dict[str, Limits]:
         errors, weights, rate = (probability - self._happened) ** 2, self._weights, self.rate()[0]
         value = weights @ errors / weights.sum()
-        limits = _around(value, clustered_variance(weights * (errors - value) / weights.sum(), self.clusters))
+        variance = clustered_variance(weights * (errors - value) / weights.sum(), self.clusters)
+        limits = _around(value, self.inflation * variance)
         return {"brier": tuple(np.clip(limits, 0, 1)), "brier_base_rate": (rate * (1 - rate), np.nan, np.nan)}
 
-    def logistic(self, design: np.ndarray, offset: np.ndarray | float = 0.0) -> list[Limits]:
+    def logistic(self, design: np.ndarray, offset: np.ndarray | float = 0.0, inflation: float = 1.0) -> list[Limits]:
         """Logistic regression, which has no estimate if the columns separate the classes."""
         coefficients, weights, happened = np.zeros(design.shape[1]), self._weights, self._happened
         for _ in range(100):
@@ -87,15 +99,20 @@ class Accuracy:
             return [UNKNOWN] * len(coefficients)
         if self.clusters is not None or self.outcome.weights is not None:
             variance = np.array([clustered_variance(column, self.clusters) for column in (parts @ inverse).T])
-        return [_around(*pair) for pair in zip(coefficients, variance, strict=True)]
+        return [_around(*pair) for pair in zip(coefficients, inflation * variance, strict=True)]
+
+    def slope(self, predicted: np.ndarray) -> Limits:
+        """Of the outcome's log odds on the `predicted` ones, ideally 1."""
+        if np.ptp(predicted) <= 1e-9:
+            return UNKNOWN
+        return self.logistic(np.c_[predicted - predicted.mean(), np.ones(len(predicted))], inflation=self.inflation)[0]
 
     def calibration(self, probability: np.ndarray) -> dict[str, Limits]:
-        """The slope on the log odds, ideally 1; and the intercept with that slope held at 1, ideally 0."""
-        log_odds, ones = special.logit(np.clip(probability, 1e-12, 1 - 1e-12)), np.ones((len(probability), 1))
-        varies = np.ptp(log_odds) > 1e-9
+        """The slope; and the intercept with the slope held at 1, ideally 0."""
+        predicted = log_odds(probability)
         return {
-            "calibration_slope": self.logistic(np.c_[log_odds - log_odds.mean(), ones])[0] if varies else UNKNOWN,
-            "calibration_intercept": self.logistic(ones, log_odds)[0],
+            "calibration_slope": self.slope(predicted),
+            "calibration_intercept": self.logistic(np.ones((len(predicted), 1)), predicted)[0],
         }
 
     def decision_curve(self, probability: np.ndarray) -> pd.DataFrame:
@@ -131,4 +148,6 @@ class Accuracy:
         if not 1e-9 < value < 1 - 1e-9:
             return value, np.nan, np.nan
         variance = clustered_variance(2 * self._weights * (wins - value * pairs) / total, self.clusters)
-        return tuple(special.expit(_around(special.logit(value), variance / (value * (1 - value)) ** 2)))
+        return tuple(
+            special.expit(_around(special.logit(value), self.inflation * variance / (value * (1 - value)) ** 2))
+        )

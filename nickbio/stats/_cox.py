@@ -1,6 +1,6 @@
 """Unpenalised Cox regression on a few columns, with its tests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -88,6 +88,10 @@ class CoxFit:
     errors: np.ndarray
     proportional_p: np.ndarray
     """Grambsch and Therneau's (1994) score test of a trend in the coefficient, on Kaplan and Meier's time scale."""
+
+    def inflated(self, factors: np.ndarray | float) -> "CoxFit":
+        """With the variances multiplied."""
+        return replace(self, errors=self.errors * np.sqrt(factors))
 
     @property
     def limits(self) -> np.ndarray:

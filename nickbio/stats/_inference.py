@@ -62,6 +62,12 @@ class Estimate:
         return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.standard_error))
 
 
+def inflation_within(share: float, inflation: float) -> float:
+    """The factor for the variance of a rate among this share of a cohort, when `inflation` is that for a contrast.
+    The rate is the cohort's own, which no model affects, plus a contrast with the other patients."""
+    return 1 + (inflation - 1) * (1 - share)
+
+
 def auc_score_interval(observed: float, n_cases: int, n_controls: int) -> list[float]:
     """The 95% limits from Hanley and McNeil's variance, in Newcombe's (2006) score form."""
     area = np.append(np.linspace(0, 1, 10_001), observed)

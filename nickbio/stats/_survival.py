@@ -90,19 +90,22 @@ def product_limit(time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.n
     return times, at_risk, events, np.cumprod(1 - events / at_risk)
 
 
-def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.DataFrame:
-    """The survival curve from time 0, with Greenwood's 95% band `low` to `high` on the log-log scale."""
+def kaplan_meier(time: np.ndarray, event: np.ndarray, inflation: float = 1.0) -> pd.DataFrame:
+    """The survival curve from time 0, with Greenwood's 95% band `low` to `high` on the log-log scale.
+
+    `inflation` multiplies its variance.
+    """
     times, at_risk, events, survival = product_limit(time, event)
     with np.errstate(divide="ignore", invalid="ignore"):
-        error = np.sqrt(np.cumsum(events / at_risk / (at_risk - events))) / np.log(survival)
+        error = np.sqrt(inflation * np.cumsum(events / at_risk / (at_risk - events))) / np.log(survival)
         low, high = survival ** np.exp(np.outer(special.ndtri([0.025, 0.975]), error))
     counts = {"at_risk": at_risk, "events": events, "censored": -np.diff(at_risk, append=0) - events}
     return pd.DataFrame({"time": times} | counts | {"survival": survival, "low": low, "high": high})
 
 
-def observed_risk(time: np.ndarray, event: np.ndarray, at: float) -> tuple[float, float, float]:
+def observed_risk(time: np.ndarray, event: np.ndarray, at: float, inflation: float = 1.0) -> tuple[float, float, float]:
     """Kaplan and Meier's risk of an event by then, with its interval. It is missing if follow-up ends earlier."""
-    curve = kaplan_meier(time, event)
+    curve = kaplan_meier(time, event, inflation)
     reached = curve.iloc[curve["time"].searchsorted(at, side="right") - 1]
     if time.max() < at and reached["survival"] > 0:
         return np.nan, np.nan, np.nan
