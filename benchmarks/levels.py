@@ -113,7 +113,7 @@ def true_value(result, name, table):
     field, _, column = name.partition(".")
     if "difference" in name or field == "gain":
         return no_gain(result)
-    if "ratio" in name:
+    if field == "hazard_ratios" or column == "ratio":
         return 1
     if column == "ci" or field in ("ci", "auc", "c_index", "r2", "observed", "pooled", "batch"):
         return chance(result)
@@ -137,6 +137,8 @@ def table_figures(result, field, table):
         return
     if field == "hazard_ratios":
         parts = table.groupby(table["model"].where(table["term"] == "score, per SD", "covariates"))
+    elif field == "covariates":
+        parts = table.groupby("model")
     else:
         parts = [("", table)]
     for part, rows in parts:
@@ -223,8 +225,14 @@ def genes(seed):
     nb.tl.analyze(adata, "y", n_repeats=1, n_permutations=1, n_jobs=1)
     yield "enrich, top genes", ran(nb.tl.enrich, adata, sets, n_top=40)
     # Co-expression has no outcome. Its null is a network that has nothing to do with the genes.
-    adata.X = adata.X[:, rng.permutation(N_GENES)]
-    yield "coexpression", ran(nb.tl.coexpression, adata, n_pairs=2000, n_permutations=19, rng=seed)
+    # Pairs that share a hub matter only in a whole network, so the real cohort has all its genes.
+    values, graph = tumours()[:2] if seed % 2 else (adata.to_df(), nb.get.network(adata))
+    renamed = values.set_axis(rng.permutation(values.columns), axis="columns")
+    table, shares = nb.stats.coexpression(renamed, graph, n_pairs=10_000, n_permutations=19, rng=seed)
+    yield (
+        "coexpression",
+        nb.evaluation.Coexpression(table=table, levels=shares, n_samples=0, n_genes=0, n_permutations=19),
+    )
 
 
 def in_r(seed):

@@ -10,7 +10,7 @@ from .._parallel import single_threaded_blas
 from ..models._contract import Prediction, Trainer
 from ..models._signature import Signature
 from ..stats._fingerprint import fingerprints
-from ..stats._inference import Estimate
+from ..stats._inference import CROSS_TRAINING, Estimate
 from ..stats._pooling import random_effects
 from ._loop import make_trainer, recorded, run_folds
 from ._network_test import NullDraws, PermutationTest, network_test
@@ -101,11 +101,12 @@ class CohortPlan(Plan):
         ]
 
     def estimate(self, scores: list[np.ndarray]) -> Estimate:
+        """Of the mean. Each cohort trained the others' models, so their errors do not average out as they seem to."""
         parts = self.by_cohort(scores)
         n_draws, freedom = min(len(part.replicates) for part in parts), sum(part.freedom for part in parts)
         replicates = np.mean([part.replicates[:n_draws] for part in parts], axis=0)
         value, inflation = float(np.mean([part.value for part in parts])), max(part.inflation for part in parts)
-        return Estimate(value, replicates, inflation, freedom, freedom, self.outcome.lowest, 1.0)
+        return Estimate(value, replicates, CROSS_TRAINING * inflation, freedom, freedom, self.outcome.lowest, 1.0)
 
 
 def _plan(study: Study, cohorts: np.ndarray) -> CohortPlan:

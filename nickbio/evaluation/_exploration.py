@@ -22,8 +22,9 @@ class Coexpression(Result):
           (unconnected pairs too), ``1+ triangles`` to ``5+ triangles``.
         - `kind`: ``adjacent``, ``distant``, ``distance`` or ``triangles``.
         - `n_pairs`, `mean_abs_r`, `sd_abs_r`: the sampled pairs and their absolute Pearson correlation.
-        - `t_test_p`: the paper's one-sided t-test against adjacent pairs (missing for those).
-        - `shuffle_p`: the same question under shuffled gene names, which allows for pairs that share a gene.
+        - `t_test_p`: a one-sided t-test against adjacent pairs (missing for those). Its standard error comes from
+          shuffled gene names, which allows for pairs that share a gene.
+        - `shuffle_p`: the same question, by counting the shuffles that differ as much.
           For ``adjacent`` it asks whether the mean is higher than in a shuffled network.
     levels
         The paper's Figure 1: `population`, `lower`, `upper`, and the `share` of its pairs with
@@ -53,13 +54,14 @@ class Enrichment(Result):
     Attributes
     ----------
     table
-        One row a test, smallest p-value first.
+        One row a test, the most striking overlap first.
 
         - `group`: the cluster, or ``genes`` for a single list.
         - `gene_set`: the name of the set.
         - `overlap`, `group_size`, `set_size`: counts of measured genes.
         - `expected`, `fold_enrichment`: the overlap expected by chance, and `overlap` divided by it.
         - `p_value`, `fdr`: the hypergeometric tail, and its Benjamini-Hochberg value over all rows.
+          They are missing for a model's top genes.
         - `genes`: the genes of the overlap, joined by ``", "``.
     n_universe
         The number of measured genes.

@@ -15,11 +15,10 @@ from ..network import Network
 from ..stats._association import column_moments, top_columns
 from ..stats._folds import Split, k_fold
 from ..stats._inference import permutation_p_value
-from ._plan import resample
 from ._result import Result
 from ._study import Study
 
-_N_RESAMPLES, _N_RESAMPLES_OF_THOUSANDS = 50, 20
+_N_RESAMPLES, _N_RESAMPLES_OF_THOUSANDS = 50, 40
 _N_TOP_GENES = 100
 _N_HALVINGS = 10
 
@@ -54,9 +53,13 @@ class Stability(Result):
 
 
 def _resampled_weights(trainer: Trainer, study: Study, fit: Fit, index: int) -> np.ndarray:
-    train = resample(study.outcome, study.groups, study.rng("resample", index))
+    """From half of the patients, which strays from the whole as far as the whole does from the truth.
+
+    A bootstrap strays too little: with more genes than samples, a patient drawn twice counts hardly more than once.
+    """
+    train = k_fold(study.outcome, study.groups, 2, study.rng("resample", index))[0][index % 2]
     weights = trainer.fit(train, calibrate=False).weights
-    # A resample has fewer distinct samples and so shrinks every weight alike, which is no uncertainty.
+    # Fewer samples shrink every weight alike, which is no uncertainty.
     shrinkage = np.sum(weights * fit.weights) / max(np.sum(fit.weights**2), 1e-300)
     return (weights / shrinkage if shrinkage > 0 else weights).astype(np.float32)
 
@@ -78,7 +81,7 @@ def gene_tables(
     count = _N_RESAMPLES if len(study.samples) <= MAX_KERNEL_SAMPLES else _N_RESAMPLES_OF_THOUSANDS
     refits = parallel_map(task, range(count), n_jobs=n_jobs, threads=trainer.releases_gil)
     draws = np.array(list(track(refits, "Resampling", count)))
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0).astype(float)
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="weibull").astype(float)
     n_scores = len(fit.weights)
     table = pd.DataFrame(
         {

@@ -50,7 +50,7 @@ def _minus_log10(p_values: pd.Series) -> pd.Series:
 
 
 def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Axes | None = None) -> Axes:
-    """The `n_genes` largest effects in the model of `tl.analyze`, with their 95% range over resamples.
+    """The `n_genes` largest effects in the model of `tl.analyze`, with their 95% range over halves of the cohort.
 
     An effect is the weight times the gene's standard deviation. Beyond two classes each row names its class.
 
@@ -165,7 +165,8 @@ def volcano(
 def enrichment(source: Source, key: str | None = None, *, n_sets: int = 15, ax: Axes | None = None) -> Axes:
     """The `n_sets` gene sets of `tl.enrich`, `tl.camera` or `tl.fry` with the smallest p-values.
 
-    Beside each stands how many of its genes overlap, or its size and direction.
+    Beside each stands how many of its genes overlap, or its size and direction. A model's top genes have no
+    p-values, and their bars show the fold enrichment.
 
     Examples
     --------
@@ -187,6 +188,10 @@ def enrichment(source: Source, key: str | None = None, *, n_sets: int = 15, ax: 
         names = [f"{row.group}: {row.gene_set}" if grouped else row.gene_set for row in top.itertuples()]
         notes = [f"{row.overlap} of {row.set_size}" for row in top.itertuples()]
     rows = label_rows(ax, names, notes=notes, width=28)
+    if isinstance(result, Enrichment) and top["fdr"].isna().all():
+        ax.barh(rows, top["fold_enrichment"], height=0.65, color=BLUE)
+        ax.set_xlabel("Overlap, over that of random genes")
+        return ax
     ax.barh(rows, _minus_log10(top["fdr"]), height=0.65, color=np.where(top["fdr"] <= 0.05, BLUE, PALE))
     ax.set_xlabel("−log₁₀ FDR")
     legend(ax, [(ax.axvline(-np.log10(0.05), color=INK, linewidth=1, linestyle=":"), "FDR = 0.05")])

@@ -37,7 +37,7 @@ def coexpression(
     n_pairs
         The most adjacent pairs to draw, and the most distant pairs.
     n_permutations
-        Shuffles of the gene names behind `shuffle_p`.
+        Shuffles of the gene names behind the p-values.
     rng
         Seed for the pairs and the shuffles.
 
@@ -102,7 +102,10 @@ def coexpression(
     table = pd.DataFrame({"population": names, "kind": kinds, "n_pairs": np.sum(masks, axis=1)})
     table["mean_abs_r"] = means @ r
     table["sd_abs_r"] = [pd.Series(r[mask]).std() for mask in masks]
-    table["t_test_p"] = _t_tests(table)
+    # Pairs that share a gene are not independent, so the standard error is taken from the shuffles.
+    errors = np.sqrt(np.mean(np.square(null), axis=0))
+    t = contrasts @ r / np.where(errors > 1e-12, errors, np.nan)
+    table["t_test_p"] = np.where(table["kind"] == "adjacent", np.nan, stats.t.sf(t, n_permutations))
     table["shuffle_p"] = (as_large + 1) / (n_permutations + 1)
     levels = pd.DataFrame(
         {
@@ -119,19 +122,6 @@ def pairable_genes(expression: pd.DataFrame, network: Network) -> pd.Index:
     """List the genes that have an edge, vary, and are mostly present."""
     usable = (expression.isna().mean() <= _MAX_MISSING) & (expression.max() > expression.min())
     return expression.columns[usable & expression.columns.isin(network.genes[np.asarray(network.degrees) > 0])]
-
-
-def _t_tests(table: pd.DataFrame) -> np.ndarray:
-    """Test each population against the first by Welch's t, on one side."""
-    mean, sd, size = (table[name].to_numpy() for name in ("mean_abs_r", "sd_abs_r", "n_pairs"))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        lower = stats.ttest_ind_from_stats(
-            mean, sd, size, mean[0], sd[0], size[0], equal_var=False, alternative="less"
-        ).pvalue
-        higher = stats.ttest_ind_from_stats(
-            mean, sd, size, mean[0], sd[0], size[0], equal_var=False, alternative="greater"
-        ).pvalue
-    return np.select([table["kind"] == "adjacent", table["kind"] == "triangles"], [np.nan, higher], lower)
 
 
 def _sample_edges(links: sparse.csr_array, size: int, rng: np.random.Generator) -> np.ndarray:

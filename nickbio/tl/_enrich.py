@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
@@ -33,8 +34,8 @@ def enrich(
     The universe is the measured genes, which have a value in some sample. For a `.var` column it is narrowed
     to the genes with an entry there, such as those that were clustered.
 
-    NICK gives neighbouring genes similar weights, and pathways are dense in most networks. The top genes of a
-    network model therefore fall into pathways even on noise: read their p-values as a description only.
+    A model's top genes get overlaps but no p-values. Genes that are correlated, or neighbours in the network, get
+    similar weights, and so fall into pathways even on noise. `fry` tests a gene set against the outcome.
 
     Parameters
     ----------
@@ -87,8 +88,9 @@ def enrich(
         source = "a list of genes"
 
     sets = named_as(gene_sets if isinstance(gene_sets, Mapping) else io.read_gene_sets(gene_sets), adata)
+    table = stats.enrichment(tested, sets, universe, min_size=min_size, max_size=max_size)
     result = Enrichment(
-        table=stats.enrichment(tested, sets, universe, min_size=min_size, max_size=max_size),
+        table=table.assign(p_value=np.nan, fdr=np.nan) if genes is None else table,
         n_universe=universe.nunique(),
         source=source,
         params={"min_size": min_size, "max_size": max_size},

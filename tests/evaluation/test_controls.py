@@ -90,7 +90,8 @@ def test_enrichment_is_against_the_genes_that_the_analysis_used(adata):
     nb.tl.enrich(adata, {"arbitrary": adata.var_names[150:]}, n_top=30)
     result = nb.get.result(adata, "enrich")
     assert result.n_universe == 80
-    assert result.table["fdr"].min() > 0.01
+    assert result.table["expected"].tolist() == [30 * 50 / 80]
+    assert result.table[["p_value", "fdr"]].isna().all(axis=None)
 
 
 def test_a_small_class_among_unequal_groups_survives_the_shuffles():

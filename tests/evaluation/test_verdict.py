@@ -64,7 +64,7 @@ def test_the_unit_of_the_edge_weights_changes_nothing(adata):
 
 
 def test_no_evidence_says_what_a_cohort_of_this_size_could_have_shown():
-    small, large = (verdict_of(nb.datasets.simulate(n_samples=n, n_genes=400, effect=0), "outcome") for n in (30, 200))
+    small, large = (verdict_of(nb.datasets.simulate(n_samples=n, n_genes=400, effect=0), "outcome") for n in (50, 200))
     assert small.verdict == large.verdict == "no evidence"
     assert small.detectable_gain > 1.5 * large.detectable_gain > 0
     assert large.n_planted_found > small.n_planted_found

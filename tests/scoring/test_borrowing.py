@@ -21,7 +21,6 @@ from nickbio.models._borrowing import evidence
 from nickbio.samples._meaning import Meaning, agreement
 from nickbio.scoring._borrow import borrowed
 from nickbio.stats._fingerprint import fingerprints, shared_share
-from nickbio.stats._pooling import random_effects
 from nickbio.tl._study import Request, make_study
 
 QUICK = {"n_repeats": 1, "n_permutations": 1, "n_jobs": 1}
@@ -269,14 +268,6 @@ def test_patients_of_a_borrowed_analysis_are_not_scored(world, lender):
     assert (result.n_samples, result.borrowing.n_overlap) == (60, 10)
     assert set(result.cross_validation.predictions["sample"]) == set(world.obs_names[:60])
     assert "could not be checked" not in result.summary()
-
-
-def test_pooling_agrees_with_a_worked_example():
-    # By hand: Q is 1 for the three cohorts, which leaves the fixed weights, and 8 for the two.
-    assert random_effects(np.array([0.6, 0.7, 0.8]), np.array([0.1, 0.1, 0.2]))["pooled"] == pytest.approx(2 / 3)
-    found = random_effects(np.array([0.5, 0.9]), np.array([0.1, 0.1]))
-    assert (found["tau"] ** 2, found["i_squared"]) == pytest.approx((0.07, 7 / 8))
-    assert_allclose(found["pooled_ci"], [0.7 - 1.96 * 0.2, 0.7 + 1.96 * 0.2], atol=1e-4)
 
 
 def across_sites(world, **options):

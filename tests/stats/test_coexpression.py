@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
 
 import nickbio as nb
 
@@ -40,10 +39,12 @@ def test_populations_equal_networkx_and_pandas_over_all_pairs(graph):
         assert (row.n_pairs, row.mean_abs_r) == (len(values), pytest.approx(values.mean()))
         shares = levels[levels["population"] == row.population]["share"]
         assert_allclose([shares.iloc[0], shares.sum()], [np.mean(values < 0.1), 1])
-        if row.kind != "adjacent":
-            side = "greater" if row.kind == "triangles" else "less"
-            test = stats.ttest_ind(values, expected["adjacent"], equal_var=False, alternative=side)
-            assert_allclose(row.t_test_p, test.pvalue)
+
+
+def test_the_t_test_agrees_with_counting_shuffles(graph):
+    expression = pd.DataFrame(np.random.default_rng(0).normal(size=(30, len(graph))), columns=list(graph))
+    table = nb.stats.coexpression(expression, nb.Network.from_networkx(graph), n_permutations=999)[0].iloc[1:]
+    assert_allclose(table["t_test_p"], table["shuffle_p"], atol=0.06)
 
 
 def test_shuffle_p_finds_coexpressed_neighbours_and_is_flat_without_them(graph):
