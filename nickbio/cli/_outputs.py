@@ -1,6 +1,8 @@
 """Writing a command's files: all of them or none, and over nothing but its own earlier output."""
 
+import itertools
 import os
+import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +21,6 @@ from ..models import Signature
 from ..network import Network
 from ._console import conclude, say
 from ._helper import Start
-from ._recognise import is_untouched_output
 from ._record import add_to_record, checksum, recorded
 
 Writer = Callable[[Path], Any]
@@ -58,7 +59,7 @@ class Output:
     def _objection(self, path: Path) -> str | None:
         """Why an existing file is not this command's to replace."""
         if not (versions := recorded(path)):
-            return None if is_untouched_output(path, self.command) else "is not nickbio's, or was changed"
+            return "is not in this folder's record of what nickbio wrote"
         if (writer := versions.get(checksum(path))) is None:
             return "was changed after nickbio wrote it"
         return None if writer == self.command else f"was written by nickbio {writer}"
@@ -77,7 +78,7 @@ class Output:
             them = "it" if len(faults) == 1 else "them"
             raise FileExistsError(f"{'; '.join(faults)}. Choose another --out, or overwrite {them} with --force.")
 
-    def _is_removable(self, path: Path) -> bool:
+    def _is_own(self, path: Path) -> bool:
         is_input = any(Path(source).resolve() == path.resolve() for source in self.inputs if source)
         if path.is_file() and not (is_input or is_read_only(path) or self._objection(path)):
             return True
@@ -85,14 +86,18 @@ class Output:
         return False
 
     def write(self, writers: Mapping[str, Writer], *, outdated: Iterable[str] = ()) -> str:
-        """Write the files and remove the `outdated` ones of an earlier run. Returns a sentence that says so."""
-        stale = [path for name in outdated if os.path.lexists(path := self.folder / name) and self._is_removable(path)]
+        """Write the files and set aside the `outdated` ones of an earlier run. Returns sentences that say so."""
+        stale = [path for name in outdated if os.path.lexists(path := self.folder / name) and self._is_own(path)]
+        aside = next(path for k in itertools.count(1) if not os.path.lexists(path := self.folder / f"earlier-{k}"))
+        targets = [*(self.folder / name for name in writers), *(aside / path.name for path in stale)]
         try:
-            with atomic_paths([self.folder / name for name in writers], remove=stale) as drafts:
+            with atomic_paths(targets, remove=stale) as drafts:
+                for path, draft in zip(stale, drafts[len(writers) :], strict=True):
+                    shutil.copy2(path, draft)
                 # The page is named first and written last, since a helper may still be drawing it.
-                for write, draft in reversed(list(zip(writers.values(), drafts, strict=True))):
+                for write, draft in reversed(list(zip(writers.values(), drafts, strict=False))):
                     write(draft)
-                written = dict(zip(writers, map(checksum, drafts), strict=True))
+                written = dict(zip(writers, map(checksum, drafts), strict=False))
                 self._check(writers)  # the folder may have changed during the work
         except OSError as error:
             if error.errno is None:
@@ -105,7 +110,11 @@ class Output:
         first, *others = writers
         if not others:
             return f"Wrote {self.folder / first}"
-        return f"Open {self.folder / first}. Beside it: {', '.join(others)}."
+        words = f"Open {self.folder / first}. Beside it: {', '.join(others)}."
+        if stale:
+            names = ", ".join(path.name for path in stale)
+            words += f"\nThis run makes no {names}. Those of the earlier run are now in {aside}."
+        return words
 
 
 def file_output(command: str, path: Path, suffix: str, inputs: Sources, force: bool) -> Output:

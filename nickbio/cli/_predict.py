@@ -41,10 +41,12 @@ def predict(
     adata, mapping = load_for(model, probes=preparation.probes, obs_columns=columns, **data.keywords())
     keywords: dict[str, Any] = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
-        tl.contributions(adata, model, explain, **keywords)
+        tl.contributions(adata, signature, explain, **keywords)
         parts = get.result(adata, "contributions")
         output.write({out.name: partial(io.write_table, parts.table)})
         say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
+        if parts.in_sample:
+            say(f"{explain} trained this signature, so its score is in-sample: a fit, and no prediction.")
         return
     # With a sample table at hand, a covariate that it lacks is a mistake.
     tl.predict(adata, model, at=at, expression_only=expression_only or (False if data.samples else None), **keywords)

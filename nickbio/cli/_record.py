@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,8 @@ def add_to_record(folder: Path, command: str, checksums: dict[str, str]) -> None
     # Appending lets several commands write to one folder at once. Without its line a file is only better protected.
     with suppress(OSError), (folder / RECORD).open("a", encoding="utf-8") as record:
         record.write("\n" + json.dumps([command, checksums]))
+        record.flush()
+        os.fsync(record.fileno())
 
 
 def recorded(path: Path) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._lineage import mark
 from .._parallel import single_threaded_blas
 from ..models._contract import Fit, Trainer
 from ..models._registry import MODELS
@@ -23,7 +24,7 @@ from ._network_test import NullDraws, PermutationTest, network_test
 from ._performance import score_words
 from ._plan import Plan
 from ._saved_model import ShortSignature, shorten
-from ._signature import as_signature
+from ._signature import as_signature, lineage_of
 from ._study import Study
 
 USUAL_SIGNATURE_SIZE = 50
@@ -93,6 +94,10 @@ class Analysis(Headline):
     borrowing: Borrowing | None = None
     controls: Controls | None = None
     stability: Stability | None = None
+
+    def __post_init__(self) -> None:
+        if self.signature is not None:
+            mark(self.genes, lineage_of(self.signature))
 
     def summary(self) -> str:
         """The answer in plain words, a line a finding."""

@@ -59,7 +59,7 @@ class Borrowing(Result):
     n_overlap: int
     """The labelled samples that were left out because a source was trained on them."""
     overlap: pd.DataFrame
-    """`sample`, `source`, `training_sample`, `correlation`."""
+    """`sample`, `source`, `training_sample`, `correlation`. A fingerprint tells only the first two."""
 
     def summary(self) -> str:
         """The verdict and its grounds in plain words."""
@@ -98,7 +98,6 @@ class Loans:
     """As in `Borrowing`, without `score`."""
     overlap: pd.DataFrame
     n_overlap: int
-    warnings: list[str]
 
 
 def _per_unit(study: Study) -> np.ndarray:
@@ -182,5 +181,5 @@ def borrowing_test(trainer: Any, study: Study, plan: Plan, loans: Loans, *, fold
         ),
         n_overlap=loans.n_overlap,
         overlap=loans.overlap,
-        params=study.params | {"warnings": loans.warnings},
+        params=study.params,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .._lineage import LINEAGE, mark
 from ._result import Result
 
 
@@ -39,6 +40,9 @@ class DifferentialExpression(Result):
     """For each row of `table`, the moderated standard error `SE` of `logFC` and its degrees of freedom `df`."""
     preparation: str | None = None
     """What was done to counts, in words."""
+
+    def __post_init__(self) -> None:
+        mark(self.table, self.params.get(LINEAGE))
 
     def summary(self) -> str:
         """The result in plain words."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .._lineage import LINEAGE, mark
 from ._result import Result
 
 
@@ -50,6 +51,11 @@ class Contributions(Result):
     """What a positive contribution speaks for: a class, or a higher risk or value."""
     table: pd.DataFrame
     """By falling |contribution|: `gene`, `deviation` from the training mean, `weight`, `contribution`."""
+    in_sample: bool | None = None
+    """Whether the sample trained the signature, whose score then flatters it. `None` if that cannot be told."""
+
+    def __post_init__(self) -> None:
+        mark(self.table, self.params.get(LINEAGE))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._lineage import lineage_text
 from ..models._clinical import split_calibration
 from ..models._contract import Fit
 from ..models._signature import Signature
@@ -34,3 +35,8 @@ def as_signature(fit: Fit, study: Study) -> Signature:
         preparation=study.preparation,
     )
     return signature.with_training_range(values)
+
+
+def lineage_of(signature: Signature) -> str:
+    """For a table of its weights."""
+    return lineage_text(signature.fingerprints, signature.provenance | {"classes": signature.classes})

@@ -83,6 +83,17 @@ def _duplicate(source: Path, target: Path) -> None:
         shutil.copy2(source, target)
 
 
+def _sync(path: Path) -> None:
+    """Put a file's bytes, or a folder's names, on the disk."""
+    if path.is_dir() and os.name == "nt":
+        return  # Windows cannot open a folder
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def _swap(drafts: dict[Path, Path | None]) -> None:
     """Put each draft in its file's place, or remove the file if it has none. A failure puts all back."""
     backups = {path: _hidden_beside(path) for path in drafts if path.exists() and len(drafts) > 1}
@@ -104,6 +115,8 @@ def _swap(drafts: dict[Path, Path | None]) -> None:
             backup.unlink(missing_ok=True)
 
     with _finishing_with(put_back):
+        for written in filter(None, drafts.values()):
+            _sync(written)
         for path, backup in backups.items():
             _duplicate(path, backup)
         for path, draft in drafts.items():
@@ -116,6 +129,8 @@ def _swap(drafts: dict[Path, Path | None]) -> None:
                 with suppress(PermissionError):  # nor has every file system modes
                     draft.chmod(stat.S_IMODE(path.stat().st_mode))
             draft.replace(path)
+        for folder in {path.parent for path in drafts}:
+            _sync(folder)
         begun.clear()
 
 
@@ -141,6 +156,8 @@ def atomic_paths(paths: Sequence[Path], *, remove: Iterable[Path] = ()) -> Itera
             path.parent.mkdir(parents=True, exist_ok=True)
         yield list(drafts.values())
         _swap({**drafts, **dict.fromkeys(remove)})
+        for folder in new_folders:
+            _sync(folder.parent)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._lineage import LINEAGE, read_lineage
 from .._vocabulary import NO_GENE
 from ..models._signature import Signature
 from ._bytes import StrPath
@@ -35,7 +36,7 @@ class Outside:
     name: str
     signature: Signature
     published: bool = False
-    """It is a bare list. Its signature scores z-scores, and knows no classes, platform or patients."""
+    """It is a bare list. Its signature scores z-scores, and knows no classes or platform."""
     training: AnnData | Path | None = None
     """The analysed data or its `data.h5ad`, whose expression shows which patients it was trained on."""
     analysis_key: str = "analyze"
@@ -70,6 +71,11 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         gene = 1 - value
     if gene is None or value is None:
         raise ValueError(f"{name} has the columns {some(text.columns)}. {_FORM}")
+    fingerprints, outcome = read_lineage([text.attrs.get(LINEAGE, ""), *text.to_numpy().ravel()])
+    if len(classes := outcome.get("classes", [])) > 2:
+        raise ValueError(f"{name} has weights for several classes ({some(classes)}). Give its signature.json instead.")
+    if {"weight", "effect", "samesign"} <= set(headers):
+        value = headers.index("effect")  # the weights of genes.csv are not for z-scores, and its effects are
     # A sum or a regression's intercept is no gene whose weight could be lost.
     others = text.iloc[:, gene].str.strip("()").str.lower().isin(["total", "sum", "intercept"])
     text = text[~(text.iloc[:, gene].isin(NO_GENE) | others)]
@@ -88,6 +94,8 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         intercept=np.zeros(1),
         center=np.zeros(len(weights)),
         spread=np.ones(len(weights)),
+        fingerprints=fingerprints,
+        provenance=outcome,
     )
     return Outside(name, signature, published=True)
 
@@ -97,6 +105,7 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Outside:
         frame = frame.rename_axis("").reset_index(allow_duplicates=True)
     # R keeps whole numbers, such as Entrez ids, as decimals.
     text = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip().removesuffix(".0"))
+    text.attrs = frame.attrs
     return _published(text.rename(columns=str), name, "point")
 
 
@@ -133,7 +142,7 @@ def read_outside(source: Any, *, name: str = "the signature", analysis_key: str 
     if isinstance(source, str | os.PathLike):
         return _from_path(source)
     if isinstance(source, pd.Series):
-        source = pd.DataFrame({"gene": source.index, "weight": source.to_numpy()})
+        source = source.rename("weight").rename_axis("gene").reset_index()
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, name)
     training = source if isinstance(source, AnnData) else None

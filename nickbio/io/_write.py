@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from .._lineage import with_lineage
 from ..network import Network
 from ._atomic import atomic_path
 from ._bytes import StrPath
@@ -23,6 +24,7 @@ def _as_text(cell: object) -> object:
 
 
 def _safe(frame: pd.DataFrame, index: bool | None) -> pd.DataFrame:
+    frame = with_lineage(frame)
     if index is None:
         index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
     safe = frame.reset_index(allow_duplicates=True) if index else frame.copy()
@@ -33,15 +35,11 @@ def _safe(frame: pd.DataFrame, index: bool | None) -> pd.DataFrame:
     return safe.rename(columns=_as_text)
 
 
-def table_bytes(frame: pd.DataFrame) -> bytes:
-    """What `write_table` would write."""
-    return _safe(frame, None).to_csv(**_CSV).encode()
-
-
 def write_table(frame: pd.DataFrame, path: StrPath, *, index: bool | None = None) -> None:
     """Write a CSV file atomically, so that no text in it can act as a spreadsheet formula.
 
-    Text that starts with `=`, `+`, `-` or `@` gets a leading apostrophe. Numbers are untouched.
+    Text that starts with `=`, `+`, `-` or `@` gets a leading apostrophe. Numbers are untouched. A result's table
+    of genes gains a last column, `lineage`, by which its own patients are recognised.
 
     Parameters
     ----------

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._lineage import LINEAGE, mark
+
 Node = dict[str, Any]
 
 _NA_INTEGER = np.iinfo(np.int32).min
@@ -55,6 +57,7 @@ def decode(node: Node) -> Any:
         case "table":
             table = pd.DataFrame(dict(enumerate(map(decode, node["columns"]))), index=range(node["n_rows"]))
             table.columns = pd.Index(decode(node["names"]))
+            mark(table, node.get(LINEAGE))
             return table.set_axis(decode(node["rows"])) if "rows" in node else table
         case "named":
             return pd.Series(decode(node["values"]), index=decode(node["names"]))
@@ -143,6 +146,8 @@ def _encode_table(table: pd.DataFrame) -> Node:
         "names": _encode_text(table.columns),
         "n_rows": len(table),
     }
+    if LINEAGE in table.attrs:
+        node[LINEAGE] = table.attrs[LINEAGE]
     return node | {"rows": _encode_text(index)} if as_rows else node
 
 

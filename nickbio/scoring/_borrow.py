@@ -12,20 +12,16 @@ import pandas as pd
 from ..evaluation._borrowing import Loans
 from ..evaluation._study import Study
 from ..genes import match_ids
-from ..get._matrices import dense
 from ..io._cells import some
 from ..io._outside import Outside, read_outside
 from ..stats._association import column_moments
-from ..stats._fingerprint import fingerprints, same_moments, shared_share
+from ..stats._fingerprint import fingerprints
+from ._overlap import Cohort, Seen, refuse_if_own, seen_by
 from ._trained_outcome import borrowed_direction
-from ._training_patients import data_beside, overlap_warnings, training_patients
+from ._training_patients import data_beside
 
 _MAX_SOURCES = 200
 _MIN_MATCHED = 0.05
-# Shares of the patients, as a signature's fingerprint estimates them.
-_SOME_SHARED, _SAME_COHORT = 0.1, 0.35
-_MAX_OVERLAP = 0.9
-_OVERLAP = {"sample": object, "source": object, "training_sample": object, "correlation": float}
 
 
 def _named(borrow: Any) -> dict[str, Any]:
@@ -45,17 +41,14 @@ def _named(borrow: Any) -> dict[str, Any]:
     return given
 
 
-def _shares(source: Outside, study: Study) -> np.ndarray:
-    return np.array([shared_share(one, study.values, study.genes) for one in source.signature.fingerprints])
-
-
-def _read(name: str, given: Any, study: Study) -> tuple[Outside, np.ndarray]:
-    """A source and its `_shares`. The data beside a signature's file is slow to search, so that takes a hint."""
-    source = replace(read_outside(given, name=name), name=name)
-    shares = _shares(source, study)
-    if source.training is None and isinstance(given, str | os.PathLike) and (shares > _SOME_SHARED).any():
+def _seen(source: Outside, given: Any, cohort: Cohort) -> Seen:
+    """The data beside a signature's file is slow to search, so that takes a hint from the fingerprint."""
+    seen = seen_by(source, cohort)
+    if source.training is None and isinstance(given, str | os.PathLike) and (seen.refusal or seen.rows.any()):
         source = replace(source, training=data_beside(Path(given), source.signature))
-    return source, shares
+        seen = seen if source.training is None else seen_by(source, cohort)
+    refuse_if_own(seen, source, "Borrow from other patients.")
+    return seen
 
 
 def _columns(source: Outside, genes: pd.Index) -> np.ndarray:
@@ -71,29 +64,13 @@ def _columns(source: Outside, genes: pd.Index) -> np.ndarray:
     return genes.get_indexer([matches.get(gene) for gene in theirs])
 
 
-def _own_data(source: Outside) -> ValueError:
-    through = ", or borrowed from a signature that was" if "borrowed" in source.signature.provenance else ""
-    remedy = " If only some patients are shared, give the folder of its analysis, and they will be left out."
-    return ValueError(
-        f"{source.name} was trained on this very data or much of it{through}, so its scores here would be far too "
-        f"good. Borrow from other patients.{remedy * (source.training is None and not through)}"
-    )
-
-
-def _without_shared_patients(study: Study, sources: list[Outside]) -> tuple[Study, pd.DataFrame]:
-    """Their other samples go too. Left in training, they would make the outside look better than it is."""
-    found = [pd.DataFrame(columns=list(_OVERLAP)).astype(_OVERLAP)]
-    with_data = [source for source in sources if source.training is not None]
-    expression = pd.DataFrame(dense(study.values), study.samples, study.genes) if with_data else None
-    for source in with_data:
-        pairs = training_patients(expression, source)
-        if pairs["sample"].nunique() > _MAX_OVERLAP * len(study.samples):
-            raise _own_data(source)
-        found.append(pairs.assign(source=source.name)[list(_OVERLAP)].astype(_OVERLAP))
-    overlap = pd.concat(found, ignore_index=True)
+def _without_shared_patients(study: Study, seen: dict[str, Seen]) -> tuple[Study, pd.DataFrame]:
+    """Left in training, they would make the outside look better than it is."""
+    overlap = pd.concat([one.pairs.assign(source=name) for name, one in seen.items()], ignore_index=True)
+    overlap = overlap[["sample", "source", "training_sample", "correlation"]]
     if overlap.empty:
         return study, overlap
-    rows = np.flatnonzero(~np.isin(study.groups, study.groups[study.samples.isin(overlap["sample"])]))
+    rows = np.flatnonzero(~np.any([one.rows for one in seen.values()], axis=0))
     outcome, n_shared = study.outcome[rows], len(study.samples) - len(rows)
     for code, name in study.outcome.essential_strata.items():
         if (count := np.count_nonzero(study.outcome.strata[rows] == code)) < 5:
@@ -109,14 +86,6 @@ def _without_shared_patients(study: Study, sources: list[Outside]) -> tuple[Stud
     return replace(study, notes=[*study.notes, f"{note}."], **kept), overlap
 
 
-def _is_own_data(source: Outside, study: Study, columns: np.ndarray, moments: Any, shares: np.ndarray) -> bool:
-    signature, here = source.signature, columns >= 0
-    if np.isfinite(shares).any() or source.published:
-        return bool((shares > _SAME_COHORT).any())
-    ours = (moments[0][columns[here]], np.sqrt(moments[1][columns[here]]))
-    return same_moments((signature.center[here], signature.spread[here]), ours, len(study.samples))
-
-
 def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
     """The study that may be scored, and what it borrows."""
     if borrow is None or not (named := _named(borrow)):
@@ -126,17 +95,16 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
             f"{study.params['target']!r} has several classes ({some(study.outcome.classes)}), and only a single score "
             "can `borrow`. Choose two of them with `positive` and `negative`."
         )
-    read = [_read(name, given, study) for name, given in named.items()]
-    sources, warnings = [source for source, _ in read], []
+    sources = [replace(read_outside(given, name=name), name=name) for name, given in named.items()]
     signs, notes = zip(*(borrowed_direction(source, study) for source in sources), strict=True)
     places, n_labelled = [_columns(source, study.genes) for source in sources], len(study.samples)
-    study, overlap = _without_shared_patients(study, sources)
+    cohort = Cohort(
+        values=study.values, samples=study.samples, genes=study.genes, outcome=study.outcome, donors=study.groups
+    )
+    seen = {source.name: _seen(source, named[source.name], cohort) for source in sources}
+    study, overlap = _without_shared_patients(study, seen)
     weights, moments, rows = np.zeros((len(sources), len(study.genes))), column_moments(study.values), []
-    for (source, before), sign, columns, row in zip(read, signs, places, weights, strict=True):
-        shares = before if overlap.empty else _shares(source, study)
-        if _is_own_data(source, study, columns, moments, shares):
-            raise _own_data(source)
-        warnings += overlap_warnings(source.name, shares)
+    for source, sign, columns, row in zip(sources, signs, places, weights, strict=True):
         signature, here = source.signature, columns >= 0
         row[columns[here]] = sign * (signature.weights[0] * signature.spread)[here]
         if not row[moments[1] > 1e-18].any():
@@ -149,7 +117,7 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
                 "weight_lost": float(signature.weight_shares[~here].sum()),
                 "reversed": sign < 0,
                 "n_overlap": overlap.loc[overlap["source"] == source.name, "sample"].nunique(),
-                "overlap_checked": source.training is not None and "borrowed" not in signature.provenance,
+                "overlap_checked": seen[source.name].checked,
             }
         )
     table = pd.DataFrame(rows)
@@ -166,4 +134,4 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
         | {"n_labelled": n_labelled, "borrowed": record.where(record.notna(), None).to_dict("records")},
         fingerprints=[*fingerprints(study.values, study.genes), *inherited],
     )
-    return study, Loans(weights, table, overlap, n_labelled - len(study.samples), warnings)
+    return study, Loans(weights, table, overlap, n_labelled - len(study.samples))

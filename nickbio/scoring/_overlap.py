@@ -1,63 +1,193 @@
-"""The patients of a cohort that a signature has seen."""
+"""The one policy on patients that a signature has seen: leave out those who are recognised, and refuse if more remain.
 
-from dataclasses import dataclass
+It serves `validate`, `borrow` and the validation across cohorts.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from anndata import AnnData
+from scipy import stats
 
-from ..stats._fingerprint import shared_share
-from ..stats._missing import filled
-from ._applied import Applied
-from ._training_patients import (
-    overlap_warnings,
-)
+from .._lineage import lineage_text
+from ..evaluation._study import Study
+from ..get._matrices import dense
+from ..io._outside import Outside
+from ..stats._association import column_moments
+from ..stats._duplicates import matching_samples, merged_groups
+from ..stats._fingerprint import Fingerprint, fingerprints, gene_columns, likeness, same_moments, shared_share
+from ..stats._mirror import mirrors
+from ..stats._missing import MAX_MISSING, filled, missing_share
+from ..stats._outcome import Outcome
+from ._training_patients import training_patients
 
-# The share of the patients, as the signature's fingerprint estimates it.
-_SAME_COHORT = 0.7
-
-
-def overlap_notes(one: Applied, *, keep_overlap: bool) -> tuple[list[str], list[str]]:
-    """What could not be checked, and warnings. A cohort that trained the signature is refused."""
-    name, prints = one.source.name, one.signature.fingerprints
-    if one.pairs is None:
-        has_folder = not (one.source.published or "cohorts" in one.signature.provenance)
-        remedy = " Give the folder of its analysis to have them left out." * has_folder
-        notes = [f"Overlap with the training patients of {name} could not be checked.{remedy}"]
-    elif "borrowed" in one.signature.provenance:
-        notes, prints = [f"Overlap with the cohorts that {name} borrowed from could not be checked."], prints[1:]
-    else:
-        return [], []
-    values = filled(one.expression.to_numpy())
-    shares = np.array([shared_share(fingerprint, values, one.expression.columns) for fingerprint in prints])
-    if (shares > _SAME_COHORT).any() and not keep_overlap:
-        raise ValueError(
-            f"This cohort seems to be one that {name} was trained on, so its score would be no validation. Give "
-            "other patients, or the folder of the analysis, or score them all the same with `keep_overlap`."
-        )
-    return notes, overlap_warnings(name, shares)
+# The chance that a fingerprint names anyone in a cohort of strangers.
+_CHANCE = 1e-4
+# Once it has, fainter likenesses go too.
+_FAINT_Z = 3.0
+_MIN_PART, _MIN_MEAN_PART = 0.3, 0.05
+# With less, finding nobody shows nothing.
+_MIN_POWER = 5.0
+_FORMAT_2_SHARE = 0.15
+_MAX_LEFT_OUT = 0.9
+_PAIRS = {"sample": object, "training_sample": object, "correlation": float}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Overlap:
-    new: np.ndarray
-    """Which of the labelled samples are to be scored."""
+class Cohort:
+    """The labelled samples that a signature is about to meet. No value is missing."""
+
+    values: Any
+    samples: pd.Index
+    genes: pd.Index
+    outcome: Outcome
+    donors: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Seen:
+    """What a signature has seen of a cohort."""
+
+    rows: np.ndarray
+    """Which samples are of its patients."""
     pairs: pd.DataFrame
+    """`sample`, `training_sample`, `correlation`. A fingerprint tells only the first."""
     checked: bool
-    notes: list[str]
-    warnings: list[str]
+    """Whether every cohort behind it was compared patient by patient."""
+    refusal: str | None
+    """Why the other samples cannot be scored either."""
 
 
-def overlap(adata: AnnData, labelled: np.ndarray, models: list[Applied], *, donors: np.ndarray, keep: bool) -> Overlap:
-    checks = [overlap_notes(one, keep_overlap=keep) for one in models]
-    unchecked, warnings = ([line for lines in part for line in lines] for part in zip(*checks, strict=True))
-    found = [one.pairs for one in models if one.pairs is not None]
-    pairs = pd.concat(found) if found else pd.DataFrame({"sample": [], "training_sample": [], "correlation": []})
-    pairs = pairs[pairs["sample"].isin(adata.obs_names[labelled])].drop_duplicates(["sample", "training_sample"])
-    new = keep | ~np.isin(donors, donors[adata.obs_names[labelled].isin(pairs["sample"])])
-    notes, fate = unchecked + warnings, "were scored all the same" if keep else "were left out"
-    if found:
-        others = ", with their donors' other samples" if (~new).sum() > pairs["sample"].nunique() else ""
-        matched = f"{pairs['sample'].nunique():,} samples match training patients, and {fate}{others}."
-        notes.append(matched if len(pairs) else "No sample matches a training patient.")
-    return Overlap(new=new, pairs=pairs.reset_index(drop=True), checked=not unchecked, notes=notes, warnings=warnings)
+def measured(expression: pd.DataFrame) -> tuple[np.ndarray, pd.Index]:
+    """The values and names of the genes that few samples lack, with the gaps filled in."""
+    values = expression.to_numpy()
+    kept = (missing_share(values) <= MAX_MISSING) & ~expression.columns.duplicated()
+    return filled(values[:, kept]), expression.columns[kept]
+
+
+def table_lineage(values: pd.DataFrame, library_sizes: np.ndarray | None) -> str:
+    """For a table of tests on these samples x genes, which are counts if they have sizes."""
+    logs = values if library_sizes is None else np.log1p(values / library_sizes[:, None] * 1e6)
+    return lineage_text(fingerprints(*measured(logs)))
+
+
+def recognised(
+    fingerprint: Fingerprint, values: Any, genes: pd.Index, *, faint: bool = True, standardised: bool = False
+) -> np.ndarray | None:
+    """Which samples are the fingerprint's patients, if it can tell."""
+    if "averages" not in fingerprint:
+        return None
+    if (found := likeness(fingerprint, values, genes, standardised=standardised)) is None:
+        return None
+    z = np.where(found.parts > _MIN_PART, found.z, 0)
+    clear = z > stats.norm.isf(_CHANCE / len(z))
+    if not clear.any():
+        return clear if found.power >= _MIN_POWER else None
+    return z > _FAINT_Z if faint else clear
+
+
+def _same_levels(theirs: list[str], means: Any, spreads: Any, values: Any, genes: pd.Index) -> bool:
+    columns = gene_columns(theirs, genes)
+    here = columns >= 0
+    mean, variance = column_moments(values[:, columns[here]])
+    return same_moments((np.array(means)[here], np.array(spreads)[here]), (mean, np.sqrt(variance)), values.shape[0])
+
+
+def _shares_patients(fingerprint: Fingerprint, values: Any, genes: pd.Index) -> bool | None:
+    """By the cohort as a whole, which can show what no single sample does. `None` if it cannot tell."""
+    if "means" in fingerprint:
+        return _same_levels(fingerprint["genes"], fingerprint["means"], fingerprint["spreads"], values, genes) or None
+    if "moments" in fingerprint:
+        share = shared_share(fingerprint, values, genes)
+        return None if np.isnan(share) else share > _FORMAT_2_SHARE
+    if (found := likeness(fingerprint, values, genes)) is None:
+        return None
+    together = found.z.sum() / np.sqrt(len(found.z))
+    if together > stats.norm.isf(_CHANCE / 10) and found.parts.mean() > _MIN_MEAN_PART:
+        return True
+    return False if found.power >= _MIN_POWER else None
+
+
+def _looks_own(source: Outside, cohort: Cohort) -> bool:
+    """By the numbers alone, for a signature that says nothing usable of its patients."""
+    signature = source.signature
+    levels = (signature.genes, signature.center, signature.spread)
+    if not source.published and _same_levels(*levels, cohort.values, cohort.genes):
+        return True
+    columns, weights = gene_columns(signature.genes, cohort.genes), np.zeros(len(cohort.genes))
+    weights[columns[columns >= 0]] = signature.weights[-1, columns >= 0]
+    return mirrors(cohort.values, weights, cohort.outcome.design[:, -1], cohort.donors)
+
+
+def _own_data(source: Outside, found: list[Fingerprint]) -> str:
+    fault = "was trained on this very data or part of it"
+    if found and all(one.get("recalibrated") for one in found):
+        fault = "was recalibrated on this very data or part of it"
+    elif "borrowed" in source.signature.provenance:
+        fault += ", or borrowed from a signature that was"
+    return f"{source.name} {fault}"
+
+
+def _refusal(source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.ndarray | None]) -> str | None:
+    prints = source.signature.fingerprints
+    if rows.mean() > _MAX_LEFT_OUT:
+        found = [one for one, who in zip(prints, named, strict=True) if who is not None and who.any()]
+        return f"{_own_data(source, found)} ({rows.sum():,} training patients among {len(rows):,} samples)"
+    rest = cohort.values[np.flatnonzero(~rows)] if rows.any() else cohort.values
+    shared = [_shares_patients(one, rest, cohort.genes) for one in prints]
+    if any(shared):
+        return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
+    # The first fingerprint is that of the cohort that gave the weights.
+    if source.training is None and (not shared or shared[0] is None) and _looks_own(source, cohort):
+        return f"{source.name} follows the chance variation of this very data, and must have been made from it"
+    return None
+
+
+def seen_by(source: Outside, cohort: Cohort) -> Seen:
+    """By the training data where it is at hand, by the fingerprints, and failing both by the weights themselves."""
+    pairs, has_data = pd.DataFrame(columns=list(_PAIRS)), source.training is not None
+    if has_data:
+        pairs = training_patients(pd.DataFrame(dense(cohort.values), cohort.samples, cohort.genes), source)
+    named = [
+        recognised(one, cohort.values, cohort.genes, faint=number > 0 or not has_data)
+        for number, one in enumerate(source.signature.fingerprints)
+    ]
+    paired = cohort.samples.isin(pairs["sample"])
+    found = np.any([paired, *(one for one in named if one is not None)], axis=0)
+    unpaired = pd.DataFrame({"sample": cohort.samples[found & ~paired], "training_sample": "", "correlation": np.nan})
+    pairs = pd.concat([table[list(_PAIRS)].astype(_PAIRS) for table in (pairs, unpaired)], ignore_index=True)
+    rows = np.isin(cohort.donors, cohort.donors[found])
+
+    told = [one is not None for one in named] or [False]
+    told[0] |= has_data
+    # A borrowed table of unknown origin leaves no fingerprint.
+    checked = all(told) and len(told) > len(source.signature.provenance.get("borrowed", []))
+    return Seen(rows=rows, pairs=pairs, checked=checked, refusal=_refusal(source, cohort, rows, named))
+
+
+def refuse_if_own(seen: Seen, source: Outside, remedy: str) -> None:
+    if seen.refusal is None:
+        return
+    if source.training is None and seen.rows.mean() <= _MAX_LEFT_OUT:
+        remedy += " If only some patients are shared, give the folder of its analysis, and they will be left out."
+    raise ValueError(f"{seen.refusal}, so its scores here would be far too good. {remedy}")
+
+
+def kept_apart(study: Study, cohorts: np.ndarray) -> Study:
+    """With one group for a patient who is in several cohorts, so that holding one out leaves that patient unscored."""
+    members = {name: np.flatnonzero(cohorts == name) for name in dict.fromkeys(cohorts)}
+    values, groups = {name: study.values[rows] for name, rows in members.items()}, study.groups
+    for number, (name, rows) in enumerate(members.items()):
+        prints = fingerprints(values[name], study.genes)
+        for other in list(members)[number + 1 :]:
+            pairs = matching_samples(values[other], values[name])
+            ends = {"row": members[other][pairs["row"]], "match": rows[pairs["match"]]}
+            groups = merged_groups(groups, pd.DataFrame(ends))
+            rest = values[other][~np.isin(groups[members[other]], groups[rows])]
+            if any(_shares_patients(one, rest, study.genes) for one in prints):
+                raise ValueError(
+                    f"The cohorts {name!r} and {other!r} share patients who cannot be told one by one, so each would "
+                    "score far too well on the other. Leave out one of them, or the shared patients."
+                )
+    return replace(study, groups=groups)

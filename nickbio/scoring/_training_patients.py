@@ -21,7 +21,6 @@ from ..stats._duplicates import matching_samples
 from ..stats._missing import MAX_MISSING, filled, missing_share
 
 SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
-_MANY_SHARED = 0.25
 
 
 def stored_analysis(data: Path) -> Any:
@@ -48,12 +47,6 @@ def data_beside(path: Path, signature: Signature) -> Path | None:
     return data if path.resolve().name in SAVED_NAMES and own_result(stored_analysis(data), signature) else None
 
 
-def overlap_warnings(name: str, shares: np.ndarray) -> list[str]:
-    """From the shares of the patients that a signature's fingerprints estimate to be its own."""
-    warning = f"Many patients of this cohort seem to have trained {name}. Unless left out, they flatter it."
-    return [warning] if (shares > _MANY_SHARED).any() else []
-
-
 def _stored_expression(path: Path) -> tuple[pd.DataFrame, Any]:
     """The prepared values and the analysed samples. The rest of the file takes far longer to read."""
     try:
@@ -73,16 +66,30 @@ def _analysed_expression(adata: AnnData, source: Outside) -> tuple[pd.DataFrame,
     return values, adata.uns[source.analysis_key]["cross_validation"]["predictions"]["sample"]
 
 
-def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame:
-    """The pairs that are one patient: `sample`, `training_sample`, `correlation`. The source must have its data."""
+def _training_expression(genes: pd.Index, source: Outside) -> tuple[pd.DataFrame, list[str]]:
+    """Under our names for the genes, and the samples that were analysed."""
     data: Any = source.training
     theirs, trained_on = _stored_expression(data) if isinstance(data, Path) else _analysed_expression(data, source)
     # A few genes more, under other names, would change nothing.
-    if 2 * theirs.columns.isin(expression.columns).sum() < min(theirs.shape[1], expression.shape[1]):
-        matches = match_ids(theirs.columns.tolist(), expression.columns.tolist())
+    if 2 * theirs.columns.isin(genes).sum() < min(theirs.shape[1], len(genes)):
+        matches = match_ids(theirs.columns.tolist(), genes.tolist())
         theirs = theirs[list(matches)].set_axis(list(matches.values()), axis="columns")
+    return theirs, list(trained_on)
+
+
+def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame:
+    """The pairs that are one patient: `sample`, `training_sample`, `correlation`. The source must have its data."""
+    theirs, trained_on = _training_expression(expression.columns, source)
     pairs = shared_patients(expression, theirs).table
-    return pairs[pairs["match"].isin(list(trained_on))].rename(columns={"match": "training_sample"})
+    return pairs[pairs["match"].isin(trained_on)].rename(columns={"match": "training_sample"})
+
+
+def is_among_training(profile: pd.DataFrame, source: Outside) -> bool:
+    """For one sample of the training platform, which has no cohort of its own to be standardised in."""
+    theirs, trained_on = _training_expression(profile.columns, source)
+    measured = profile.dropna(axis="columns")
+    joined = pd.concat([measured, theirs[theirs.index.isin(trained_on)]], join="inner", ignore_index=True)
+    return bool((shared_patients(joined, None).table["sample"] == 0).any())
 
 
 def shared_patients(expression: pd.DataFrame, reference: pd.DataFrame | None) -> Duplicates:

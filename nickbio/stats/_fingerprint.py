@@ -1,57 +1,139 @@
 """Recognising a cohort by averages over its patients, none of whose values is kept.
 
-Each average is that of a product of three genes' ranks among the patients. Its value is mostly the luck of who was
-sampled, so two cohorts differ by at least their sampling error, unless they share patients.
+Each average is that of a product of five genes' ranks among the patients. Such products are unrelated even between
+similar tumours, so the averages are the luck of who was sampled, and only a patient who was sampled follows them.
 """
 
+from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import linalg, sparse, stats
 
 from ..genes import match_ids
 from ._association import column_moments
 
 Fingerprint = dict[str, Any]
-"""`n_samples`, `genes` and `moments`."""
+"""`n_samples`, `genes` and `averages`, which are a letter each. One of format 2 has `moments` instead,
+and one of a small panel its genes' `means` and `spreads`."""
 
-_N_GENES, _MIN_GENES, _MIN_TRIPLES = 250, 60, 100
-# Stored fingerprints depend on these: each gene is multiplied with the two that lie so far on in the list.
-_STEPS = ((1, 3), (4, 9), (6, 13), (8, 18), (11, 23), (14, 29))
+MIN_SAMPLES = 10
+_N_GENES, _MIN_GENES, _MIN_PRODUCTS = 250, 60, 100
+# Stored fingerprints depend on these.
+_ORDER, _DAMPED_PATTERNS, _LETTERS_A_SPREAD = 5, 2, 3
+_FORMAT_2_STEPS = ((1, 3), (4, 9), (6, 13), (8, 18), (11, 23), (14, 29))
+# A gene has half as many averages as patients, and coarse ones, so that the ranks cannot be worked out.
+_SAMPLES_A_ROUND, _MAX_ROUNDS = 2, 80
+_N_NEIGHBOURS = 500
 
 
-def _triples(n_genes: int) -> np.ndarray:
-    return np.concatenate([(np.arange(n_genes)[:, None] + [0, *steps]) % n_genes for steps in _STEPS]).T
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """How samples follow a fingerprint."""
+
+    parts: np.ndarray
+    """Each sample's part in the averages: 0.5 to 1 for one of their patients, and about 0 for a stranger."""
+    z: np.ndarray
+    """`parts` over their standard errors."""
+    power: float
+    """The `z` that a part of 1 has. It falls with each of the fingerprint's genes that is absent."""
 
 
 def _ranks(values: Any) -> np.ndarray:
-    ranks = pd.DataFrame(values.toarray() if sparse.issparse(values) else values).rank().to_numpy()
+    ranks = stats.rankdata(values.toarray() if sparse.issparse(values) else values, axis=0)
     return (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
 
 
+def _unit_rows(values: np.ndarray) -> np.ndarray:
+    return values / np.maximum(np.sqrt(np.mean(values**2, axis=1, keepdims=True)), 1e-9)
+
+
+def _profiles(scores: np.ndarray) -> np.ndarray:
+    """Genes x samples from standardised samples x genes, such that each patient counts alike."""
+    scores = scores - scores.mean(axis=1, keepdims=True)
+    if len(scores) >= 2 * MIN_SAMPLES:
+        # The strongest patterns, such as subtypes, make strangers alike.
+        strongest = (scores.shape[1] - _DAMPED_PATTERNS - 1, scores.shape[1] - 1)
+        variances, vectors = linalg.eigh(scores.T @ scores, subset_by_index=strongest)
+        scores -= scores @ vectors * (1 - np.sqrt(np.abs(variances[0] / variances))) @ vectors.T
+    return np.ascontiguousarray(_unit_rows(np.clip(_unit_rows(scores), -1, 1)).T, dtype=np.float32)
+
+
+def _factors(n_genes: int, number: int) -> np.ndarray:
+    """In each round, every gene is multiplied with the four that lie some arbitrary way on in the list."""
+    steps = sorted(range(1, n_genes), key=lambda step: crc32(b"%d" % (step * step * (number + 1) + number)))
+    return (np.arange(n_genes) + np.array([0, *steps[: _ORDER - 1]])[:, None]) % n_genes
+
+
 def fingerprints(values: Any, genes: pd.Index) -> list[Fingerprint]:
-    """That of samples x `genes`, or none if too few genes vary."""
-    variance = column_moments(values)[1]
+    """That of samples x `genes`, or none if there are too few samples or too few genes vary."""
+    variance, n_samples = column_moments(values)[1], values.shape[0]
     varying = np.flatnonzero(variance > 1e-12)
-    if len(varying) < _MIN_GENES:
+    if len(varying) < _MIN_GENES or n_samples < MIN_SAMPLES:
         return []
     # The more variable genes survive filters and other normalisations. Among them the choice is arbitrary.
     varying = varying[np.argsort(-variance[varying], kind="stable")[: max(len(varying) // 2, _N_GENES)]]
-    chosen = varying[np.argsort([crc32(gene.encode()) for gene in genes[varying].tolist()])[:_N_GENES]]
-    by_gene = np.ascontiguousarray(_ranks(values[:, chosen]).T)
-    moments = np.array([by_gene[triple].prod(axis=0).mean() for triple in _triples(len(chosen)).T])
-    return [{"n_samples": values.shape[0], "genes": genes[chosen].tolist(), "moments": moments.round(3).tolist()}]
+    names = genes[varying].astype(str).tolist()
+    chosen = varying[np.argsort([crc32(name.encode()) for name in names])[:_N_GENES]]
+    profiles, rounds = _profiles(_ranks(values[:, chosen])), range(min(n_samples // _SAMPLES_A_ROUND, _MAX_ROUNDS))
+    sums = np.concatenate([profiles[_factors(len(chosen), number)].prod(axis=0).sum(axis=1) for number in rounds])
+    letters = ord("m") + np.clip(np.rint(sums / np.sqrt(n_samples) * _LETTERS_A_SPREAD), -12, 12)
+    averages = letters.astype(np.uint8).tobytes().decode()
+    return [{"n_samples": n_samples, "genes": genes[chosen].astype(str).tolist(), "averages": averages}]
+
+
+def panel_fingerprint(values: np.ndarray, genes: pd.Index) -> Fingerprint:
+    """For `same_moments`, where genes or samples are too few for a better one."""
+    panel = values[:, :_N_GENES]
+    moments = {"means": panel.mean(axis=0).tolist(), "spreads": panel.std(axis=0).tolist()}
+    return {"n_samples": len(values), "genes": genes[:_N_GENES].tolist(), **moments}
+
+
+def gene_columns(theirs: list[str], genes: pd.Index) -> np.ndarray:
+    """The place of each of their genes among ours, or -1."""
+    matches = match_ids(theirs, genes.tolist())
+    return genes.get_indexer([matches.get(gene) for gene in theirs])
+
+
+def likeness(fingerprint: Fingerprint, values: Any, genes: pd.Index, *, standardised: bool = False) -> Likeness | None:
+    """Of samples x `genes`; none if they are too few. Values `standardised` as in training may be of one sample."""
+    if values.shape[0] < MIN_SAMPLES and not standardised:
+        return None
+    columns, n_theirs = gene_columns(fingerprint["genes"], genes), fingerprint["n_samples"]
+    scores = values[:, columns] if standardised else _ranks(values[:, columns])
+    present = (columns >= 0) & scores.any(axis=0)
+    if present.sum() < _MIN_GENES / 2:
+        return None
+    profiles = np.zeros((len(columns), len(scores)), np.float32)
+    profiles[present] = _profiles(scores[:, present])
+    letters = np.frombuffer(fingerprint["averages"].encode(), np.uint8).reshape(-1, len(columns))
+    sums = (letters.astype(np.float32) - ord("m")) * np.float32(np.sqrt(n_theirs) / _LETTERS_A_SPREAD)
+    along, sizes, n_products = np.zeros(len(scores)), np.full(len(scores), 1e-9), 0
+    for number, theirs in enumerate(sums):
+        factors = _factors(len(columns), number)
+        products = profiles[factors].prod(axis=0)
+        along += theirs @ products
+        sizes += np.einsum("ij,ij->j", products, products)
+        n_products += present[factors].all(axis=0).sum()
+    if n_products < _MIN_PRODUCTS:
+        return None
+    # Thousands of distant relatives add up. This cohort's own show how much.
+    alike = profiles.T @ profiles[:, :: 1 + len(scores) // _N_NEIGHBOURS] / present.sum()
+    relatives = n_theirs * np.mean(np.where(np.abs(alike) < 0.7, alike, 0) ** _ORDER, axis=1)
+    parts = along / sizes - np.maximum(relatives, 0)
+    return Likeness(parts, parts * np.sqrt(sizes / np.mean(sums**2)), np.sqrt(n_products / n_theirs))
 
 
 def shared_share(fingerprint: Fingerprint, values: Any, genes: pd.Index) -> float:
-    """Roughly the patients in both cohorts over their mean size; 0 or less for strangers. Missing for too few genes."""
-    matches = match_ids(fingerprint["genes"], genes.tolist())
-    columns = genes.get_indexer([matches.get(gene) for gene in fingerprint["genes"]])
-    ranks, triples = _ranks(values[:, columns]), _triples(len(columns))
+    """By the averages of three genes' ranks that format 2 stored: roughly the patients in both cohorts over their
+    mean size; 0 or less for strangers. Missing for too few genes."""
+    columns = gene_columns(fingerprint["genes"], genes)
+    ranks, places = _ranks(values[:, columns]), np.arange(len(columns))[:, None]
+    triples = np.concatenate([(places + np.array([0, *steps])) % len(columns) for steps in _FORMAT_2_STEPS]).T
     usable = ((columns >= 0) & ranks.any(axis=0))[triples].all(axis=0)
-    if usable.sum() < _MIN_TRIPLES:
+    if usable.sum() < _MIN_PRODUCTS:
         return np.nan
     a, b, c = (ranks[:, third] for third in triples[:, usable])
     gaps = (a * b * c).mean(axis=0) - np.array(fingerprint["moments"])[usable]

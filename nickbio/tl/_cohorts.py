@@ -14,6 +14,7 @@ from ..network import Null
 from ..pp._log_values import log_values
 from ..samples._covariates import factor
 from ..samples._levels import in_order, levels
+from ..scoring._overlap import kept_apart
 from ..stats._missing import filled
 from ..stats._times import conversion
 from ._study import Request, make_study
@@ -84,6 +85,7 @@ def leave_one_cohort_out(
         _check_same_coding(request.adata, request.target, cohort)
     study = make_study(request, cohort=cohort)
     cohorts = factor(request.adata, cohort, study.samples)
+    study = kept_apart(study, cohorts)
     _check_same_unit(study, cohorts, request.time_unit)
     if standardised := study.preparation.normalization != "ranks":
         study.notes.append("Each gene was standardised within each cohort, without the outcomes.")

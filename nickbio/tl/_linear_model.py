@@ -9,8 +9,10 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get, stats
+from .._lineage import LINEAGE
 from ..get._matrices import gene_mask, matrix
 from ..get._steps import declared_scale
+from ..scoring._overlap import table_lineage
 from ..stats._voom import expressed, tmm_factors
 from ._contrast import build_contrasts
 from ._design import build_design
@@ -88,7 +90,8 @@ def linear_model(
         sizes,
         None if blocks is None else blocks.iloc[rows],
         record | {"preparation": preparation},
-        {"voom": sizes is not None, "library_size": library_size, "weights": weights_name, "layer": layer},
+        {"voom": sizes is not None, "library_size": library_size, "weights": weights_name, "layer": layer}
+        | {LINEAGE: table_lineage(values, sizes)},
     )
 
 

@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._lineage import LINEAGE
 from ..evaluation._performance import notes_table
 from ..evaluation._samples import Contributions, Predictions
+from ..evaluation._signature import lineage_of
 from ..get._column import matching_columns
 from ..models._signature import Signature
 from ..samples._covariates import trained_covariates
 from ..scoring._new_data import as_signature, lost_genes, scorable
+from ..scoring._new_patients import is_training_patient
 from ..stats._scale import Scale
 from ._store import stored
 
@@ -135,5 +138,7 @@ def contributions(
         intercept=float(model.intercept[row]),
         towards=meanings[row],
         table=table.sort_values("contribution", key=abs, ascending=False, ignore_index=True),
+        in_sample=is_training_patient(adata, signature, sample, probes=probes, scale=scale, layer=layer),
+        params={LINEAGE: lineage_of(model)},
     )
     return stored(adata, key_added, result, copy=copy)

@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._lineage import LINEAGE, mark, with_outcome
 from ..evaluation import DifferentialExpression
 from ..get._steps import pseudobulk_columns, recorded_logs
 from ..pp._prepared import kept_counts
@@ -93,4 +94,6 @@ def two_class_test(
     merged = AnnData(values.to_numpy(), obs=obs, var=pd.DataFrame(index=values.columns))
     design = "~ " + " + ".join(term if term.isidentifier() else f"`{term}`" for term in obs)
     differential_expression(merged, design, voom=layer is not None, treat=treat)
-    return get.result(merged, "differential_expression"), notes
+    result = get.result(merged, "differential_expression")
+    mark(result.table, with_outcome(result.params[LINEAGE], {"target": str(name), "classes": list(outcome.classes)}))
+    return result, notes

@@ -23,7 +23,7 @@ from ..samples._target import Target
 from ..scoring._applied import Applied, applied
 from ..scoring._new_data import signature_columns
 from ..scoring._new_design import new_design
-from ..scoring._overlap import overlap
+from ..scoring._new_patients import also_fitted_on, overlap
 from ..scoring._sources import read_signatures, training_fields
 from ..scoring._trained_outcome import outcome_notes, trained_outcome
 from ..stats._scale import Scale
@@ -135,7 +135,7 @@ def validate(
     wanted, labelled, outcome = trained_outcome(adata, given, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
     donors = donor_groups(adata, labelled, groups, ignored=[str(get.column(adata, target).name)])[0]
-    main, seen = models[0], overlap(adata, labelled, models, donors=donors, keep=keep_overlap)
+    main, seen = models[0], overlap(labelled, models, outcome=outcome, donors=donors, keep=keep_overlap)
     new, warnings = seen.new, list(seen.warnings)
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
@@ -182,8 +182,9 @@ def validate(
         n_missing_genes=int(main.lost.sum()),
         weight_lost=main.weight_lost,
         comparison=_comparison(scored, models, rows),
-        recalibrated=recalibrated(
-            main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params
+        recalibrated=also_fitted_on(
+            recalibrated(main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params),
+            main.expression.iloc[rows],
         ),
         params=params | settings,
     )

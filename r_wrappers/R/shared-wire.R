@@ -28,7 +28,7 @@ decode <- function(node) {
     list = stats::setNames(lapply(node$items, decode), decode_names(node$names)),
     table = structure(
       lapply(node$columns, decode_vector),
-      names = decode_vector(node$names), class = "data.frame",
+      names = decode_vector(node$names), class = "data.frame", lineage = node$lineage,
       row.names = if (is.null(node$rows)) .set_row_names(node$n_rows) else decode_vector(node$rows)
     ),
     named = stats::setNames(decode_vector(node$values), decode_vector(node$names)),
@@ -96,6 +96,7 @@ encode_table <- function(table) {
     type = "table", columns = unname(lapply(columns, encode_vector)),
     names = encode_vector(as.character(names(columns))), n_rows = nrow(table)
   )
+  node$lineage <- attr(table, "lineage")
   if (is.character(attr(table, "row.names"))) c(node, list(rows = encode_vector(rownames(table)))) else node
 }
 

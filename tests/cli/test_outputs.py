@@ -73,26 +73,39 @@ def forget():
         record.unlink()
 
 
-@pytest.mark.parametrize("recorded", [True, False])
-def test_a_rerun_replaces_its_own_output(recorded):
-    if not recorded:
-        forget()
+def test_a_rerun_replaces_its_own_output():
     before = Path("out/results.json").read_text()
     for command in (ANALYZE, PREDICT, CONVERT):
         succeed(command)
     assert Path("out/results.json").read_text() != before
     assert not Path("out/short_signature.json").exists()
+    assert Path("out/earlier-1/short_signature.json").exists()
 
 
-def test_a_rerun_replaces_the_files_of_format_1():
+def test_without_their_checksums_files_are_not_replaced():
+    forget()
+    for command in (ANALYZE, PREDICT, CONVERT):
+        fails_harmlessly(command, "--force")
+
+
+def test_files_are_synced_before_they_are_renamed_and_their_folder_after(monkeypatch):
+    events, replace = [], os.replace
+    monkeypatch.setattr(os, "fsync", lambda descriptor: events.append(os.fstat(descriptor).st_ino))
+    monkeypatch.setattr(os, "replace", lambda *paths: events.append("rename") or replace(*paths))
+    with nb.io.atomic_path("out/notes.txt") as draft:
+        draft.write_text("done")
+    assert events == [Path("out/notes.txt").stat().st_ino, "rename", Path("out").stat().st_ino]
+
+
+def test_force_replaces_the_files_of_format_1():
     shutil.rmtree("out")
     Path("out").mkdir()
     for name in ("results.json", "signature.json", "data.h5ad"):
         shutil.copyfile(RELEASED / name, f"out/{name}")
-    succeed(ANALYZE)
+    fails_harmlessly(ANALYZE, "--force")
+    succeed(f"{ANALYZE} --force")
 
 
-@pytest.mark.parametrize("recorded", [True, False])
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
@@ -104,9 +117,7 @@ def test_a_rerun_replaces_the_files_of_format_1():
         ("scores.csv", b"\r\n", b",checked\r\n"),
     ],
 )
-def test_a_changed_file_is_refused_before_the_work(analyses, recorded, name, old, new):
-    if not recorded:
-        forget()
+def test_a_changed_file_is_refused_before_the_work(analyses, name, old, new):
     Path(name).write_bytes(Path(name).read_bytes().replace(old, new))
     fails_harmlessly(PREDICT if name == "scores.csv" else ANALYZE, name)
     assert not analyses
@@ -145,6 +156,7 @@ def test_a_model_without_a_signature_leaves_none_of_an_earlier_run(monkeypatch):
     succeed(f"{ANALYZE} --model knn")
     assert {path.name for path in Path("out").iterdir()} == {
         RECORD,
+        "earlier-1",
         "report.html",
         "results.json",
         "predictions.csv",

@@ -18,9 +18,10 @@ from nickbio.evaluation._loop import make_trainer, run_folds
 from nickbio.evaluation._plan import make_plan
 from nickbio.io._outside import read_outside
 from nickbio.models._borrowing import evidence
-from nickbio.samples._meaning import Meaning, agreement
 from nickbio.scoring._borrow import borrowed
-from nickbio.stats._fingerprint import fingerprints, shared_share
+from nickbio.scoring._overlap import recognised
+from nickbio.stats._fingerprint import fingerprints
+from nickbio.stats._mirror import mirrors
 from nickbio.tl._study import Request, make_study
 
 QUICK = {"n_repeats": 1, "n_permutations": 1, "n_jobs": 1}
@@ -181,36 +182,10 @@ def test_other_gene_ids_give_the_same_weights():
     assert_allclose(*lent(adata, [by_symbol, by_entrez])[1].weights)
 
 
-@pytest.mark.parametrize(
-    ("theirs", "ours", "expected"),
-    [
-        (("class", "A", "B"), ("group", "b", "a"), -1),
-        (("class", "A", "B"), ("group", "C", "D"), 0),
-        (("label", "1", "0"), ("label", "0", "1"), -1),
-        (("label", "0", "1"), ("label", "1", "2"), 1),
-        (("class", "NODM", "DM"), ("metastasis", "0", "1"), 1),
-        (("survived", "0", "1"), ("death", "0", "1"), -1),
-        (("survived", "0", "1"), ("label", "0", "1"), 0),
-        (("prognosis", "poor", "good"), ("relapse", "no", "yes"), -1),
-        (None, ("relapse", "no", "yes"), 1),
-        (None, ("status", "dead", "alive"), -1),
-        (None, ("recist", "non-responder", "responder"), -1),
-        (None, ("response", "0", "1"), -1),
-        (None, ("group", "A", "B"), 0),
-    ],
-)
-def test_directions_are_matched_by_name(theirs, ours, expected):
-    one, other = (
-        Meaning("survival", [], {"target": "os"}) if side is None else Meaning("classes", side[1:], {"target": side[0]})
-        for side in (theirs, ours)
-    )
-    assert agreement(one, other) == agreement(other, one) == expected
-
-
 def test_an_opposite_level_is_reversed_and_an_unclear_one_refused(small, signature):
     weights = lent(small, signature)[1].weights
     assert_allclose(lent(small, signature, positive=0)[1].weights, -weights)
-    assert_allclose(lent(small, signature, "died", time="months")[1].weights, weights)
+    assert_allclose(lent(small, signature, "died", time="months", positive=1)[1].weights, weights)
     small.obs["arm"] = np.where(small.obs["outcome"].astype(int), "A", "B")
     with pytest.raises(ValueError, match=r"not clear whether.*`positive`"):
         lent(small, signature, "arm")
@@ -224,7 +199,7 @@ def test_this_very_data_is_refused_in_any_guise(lender, signature):
     format_1 = replace(signature, fingerprints=[])
     for source in (signature, format_1, lender):
         with pytest.raises(ValueError, match="this very data"):
-            lent(again, [source], "died", time="months")
+            lent(again, [source], "died", time="months", positive=1)
     with pytest.raises(ValueError, match="this very data"):
         lent(again, signature, scale="ranks")
 
@@ -235,22 +210,55 @@ def test_data_cannot_come_back_through_a_signature_that_borrowed_it(small, lende
         lent(lender, [small])
 
 
-def test_the_fingerprint_measures_overlap_among_real_tumours():
+def test_the_fingerprint_recognises_real_tumours_and_no_strangers():
     adata = nb.datasets.example()
     nb.pp.prepare(adata)
     values, genes = np.nan_to_num(adata.X), adata.var_names
     (first,) = fingerprints(values[:78], genes)
-    shares = [shared_share(first, values[start : start + 78], genes) for start in (0, 39, 78)]
-    assert_allclose(shares, [1, 0.5, 0], atol=0.2)
+    for start in (0, 39, 64, 78):
+        found = recognised(first, np.exp(values[start : start + 78, ::-1]), genes[::-1])
+        assert (found != (np.arange(start, start + 78) < 78)).sum() <= (start in (39, 64))
 
 
-def test_a_signature_file_finds_shared_patients_in_its_folder_or_warns_of_them(world, tmp_path):
+def test_a_fingerprint_of_format_2_refuses_shared_patients(world, signature):
+    ranks = stats.zscore(stats.rankdata(world.X[:150, :250], axis=0))
+    steps = ((1, 3), (4, 9), (6, 13), (8, 18), (11, 23), (14, 29))
+    moments = np.concatenate([(ranks * np.roll(ranks, -a, 1) * np.roll(ranks, -b, 1)).mean(axis=0) for a, b in steps])
+    stored = {"n_samples": 150, "genes": list(world.var_names[:250]), "moments": moments.round(3).tolist()}
+    old = replace(signature, fingerprints=[stored])
+    assert lent(world[150:300].copy(), old)[1].n_overlap == 0
+    with pytest.raises(ValueError, match="give the folder"):
+        lent(world[110:260].copy(), old)
+
+
+@pytest.mark.parametrize(("n_samples", "n_listed", "effect"), [(30, 10, 1), (60, 20, 0.5), (200, 30, 0.3), (80, 30, 3)])
+@pytest.mark.parametrize("paired", [False, True])
+def test_the_true_effects_mirror_no_noise_and_own_ones_do(n_samples, n_listed, effect, paired):
+    rng, y = np.random.default_rng(0), np.arange(n_samples) % 2
+    truth, donors = np.arange(400) < n_listed, np.arange(n_samples) // (2 if paired else 1)
+    for _ in range(10):
+        values = rng.normal(size=(n_samples, 400)) + effect * np.outer(y, truth)
+        values += 2 * rng.normal(size=(n_samples, 400))[donors] if paired else 0
+        assert not mirrors(values, truth * 1.0, y, donors)
+        assert mirrors(values, (y - 0.5) @ values, y, donors)
+
+
+def test_a_signature_file_finds_shared_patients_and_its_folder_names_their_samples(world, tmp_path):
     lender, ours = world[:100].copy(), world[70:170].copy()
     (path := tmp_path / "signature.json").write_text(analysed(lender).signature.to_json())
-    assert "Many patients" in lent(ours, path)[1].warnings[0]
+    assert list(lent(ours, path)[0].samples) == list(world.obs_names[100:170])
     lender.write_h5ad(tmp_path / "data.h5ad")
     study, loans = lent(ours, path)
-    assert (list(study.samples), loans.warnings) == (list(world.obs_names[100:170]), [])
+    assert list(study.samples) == list(world.obs_names[100:170])
+    assert loans.overlap["training_sample"].tolist() == list(world.obs_names[70:100])
+
+
+def test_a_small_panel_knows_the_cohort_that_recalibrated_it(world, signature):
+    genes = list(np.argsort(-signature.weight_shares)[:12])
+    table, panel = pd.Series(signature.weights[0, genes], world.var_names[genes]), world[:60, genes].copy()
+    nb.tl.validate(panel, "outcome", table)
+    with pytest.raises(ValueError, match="recalibrated on this very data"):
+        nb.tl.validate(panel, "outcome", nb.get.result(panel, "validate").recalibrated, positive=1)
 
 
 def test_a_signature_of_format_1_lends(small):

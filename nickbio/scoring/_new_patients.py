@@ -1,0 +1,85 @@
+"""The overlap policy, applied to a validation and to a sample that is explained."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from ..io._outside import read_outside
+from ..models._signature import Signature
+from ..stats._fingerprint import fingerprints, panel_fingerprint
+from ..stats._outcome import Outcome
+from ._applied import Applied
+from ._new_data import gene_expression, signature_columns
+from ._overlap import Cohort, measured, recognised, refuse_if_own, seen_by
+from ._training_patients import data_beside, is_among_training
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Overlap:
+    new: np.ndarray
+    """Which of the labelled samples are to be scored."""
+    pairs: pd.DataFrame
+    checked: bool
+    notes: list[str]
+    warnings: list[str]
+
+
+def overlap(
+    labelled: np.ndarray, models: list[Applied], *, outcome: Outcome, donors: np.ndarray, keep: bool
+) -> Overlap:
+    found, notes, warnings = [], [], []
+    for one in models:
+        expression = one.expression.iloc[labelled]
+        values, genes = measured(expression)
+        cohort = Cohort(values=values, samples=expression.index, genes=genes, outcome=outcome, donors=donors)
+        found.append(seen := seen_by(one.source, cohort))
+        if not keep:
+            refuse_if_own(seen, one.source, "Give other patients, or score them all the same with `keep_overlap`.")
+        elif seen.refusal:
+            warnings.append(f"{seen.refusal}, so these figures are no validation.")
+        if not seen.checked:
+            notes.append(f"Overlap with the training patients of {one.source.name} could not be checked one by one.")
+    pairs = pd.concat([seen.pairs for seen in found]).drop_duplicates(["sample", "training_sample"], ignore_index=True)
+    new = keep | ~np.any([seen.rows for seen in found], axis=0)
+    if n_matched := pairs["sample"].nunique():
+        fate = "were scored all the same" if keep else "were left out"
+        others = ", with their donors' other samples" if (~new).sum() > n_matched else ""
+        notes.append(f"{n_matched:,} samples match training patients, and {fate}{others}.")
+    elif any(seen.checked for seen in found):
+        notes.append("No sample matches a training patient.")
+    checked = all(seen.checked for seen in found)
+    return Overlap(new=new, pairs=pairs, checked=checked, notes=notes + warnings, warnings=warnings)
+
+
+def also_fitted_on(signature: Signature | None, expression: pd.DataFrame) -> Signature | None:
+    """A recalibrated signature that knows the cohort of its new risks, beside those of its weights."""
+    if signature is None:
+        return None
+    cohort = measured(expression)
+    (added,) = fingerprints(*cohort) or [panel_fingerprint(*cohort)]
+    return replace(signature, fingerprints=[*signature.fingerprints, added | {"recalibrated": True}])
+
+
+def is_training_patient(adata: AnnData, given: Any, sample: str, **options: Any) -> bool | None:
+    """Whether a signature has seen one of the samples; `None` if nothing tells."""
+    source = read_outside(given)
+    if source.training is None and isinstance(given, str | os.PathLike):
+        source = replace(source, training=data_beside(Path(given), source.signature))
+    signature = source.signature
+    expression = gene_expression(adata, signature, exact=not signature.cohort_wide, **options)[0]
+    if source.training is not None and is_among_training(expression.loc[[sample]], source):
+        return True
+    row, cohort = expression.index.get_loc(sample), measured(expression)
+    alone = (signature_columns(expression.loc[[sample]], signature) - signature.center) / signature.spread
+    scores, answers = np.nan_to_num(alone.to_numpy(), posinf=0, neginf=0), []
+    for one in signature.fingerprints:
+        if (among := recognised(one, *cohort)) is not None:
+            answers.append(bool(among[row]))
+        elif np.any(recognised(one, scores, alone.columns, standardised=True)):
+            answers.append(True)
+    return any(answers) if answers or source.training is not None else None
