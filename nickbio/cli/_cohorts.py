@@ -10,7 +10,7 @@ from . import _options as o
 from ._command import Without
 
 _EACH = "Give it once for all cohorts, or once for each in their order."
-_FOUND = "- to have it found by its name, or `none`."
+_FOUND = "- to have it found, or `none`."
 
 
 def _for_each(values: list[Any] | None, option: str, n_cohorts: int) -> list[Any]:
@@ -41,6 +41,8 @@ def cohorts(
     out: o.Folder,
     force: o.Force = False,
     target: Annotated[list[str], Option(help=f"The column to predict. {_EACH}")],
+    positive: Annotated[list[str] | None, Option(help=f"The positive level, or - to have it told. {_EACH}")] = None,
+    negative: Annotated[list[str] | None, Option(help=f"The negative level, or - to have it told. {_EACH}")] = None,
     time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
     samples: Annotated[list[Path] | None, Option(help=f"A sample table, or - for none. {_EACH}")] = None,
     probes: Annotated[list[str] | None, Option(help=f"A probe table, or - for none. {_EACH}")] = None,
@@ -55,7 +57,8 @@ def cohorts(
     import anndata
 
     from .. import get, pp, tl
-    from ..samples._shared_outcome import share_design, share_outcome
+    from ..samples._shared_design import share_design
+    from ..samples._shared_outcome import share_outcome
     from ..samples._target import Target
     from ._cluster import running
     from ._inputs import prepare
@@ -72,27 +75,32 @@ def cohorts(
         "--probes": probes,
         "--groups": groups,
         "--batch": batch,
+        "--positive": positive,
+        "--negative": negative,
     }
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = required_network(networks)
     parts, targets, notes, designs = {}, [], [], []
-    for label, path, column, follow_up, table, mapping, donor, plate in zip(labels, source, *settings, strict=True):
+    for label, path, column, follow_up, table, mapping, donor, plate, *levels in zip(
+        labels, source, *settings, strict=True
+    ):
         design = o.Folds(groups=donor, batch=plate)
         columns = [column, *o.time_names(follow_up), *design.columns]
         part = load_expression(path, samples=table, obs_columns=columns, **data.keywords())
         part = prepare(part, graph, probes=mapping, **preparation.keywords())
         parts[label] = part
-        targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up}))
+        named = dict(zip(("positive", "negative"), levels, strict=True))
+        targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up} | named))
         notes += [f"{label}: {detail}" for detail in get.steps(part).query("step != 'add_network'")["detail"]]
-        designs.append((part.obs.drop(columns=get.column(part, column).name), design.keywords("protocol")))
+        designs.append((part.obs.copy(), design.keywords("protocol") | {"ignored": [column, follow_up]}))
     shared, decided = share_outcome(parts, targets)
-    design_keywords, design_notes = share_design(parts, shared, designs)
+    design_keywords, design_notes = share_design(parts, shared, designs, o.comma_separated(folds.biology))
     adata = anndata.concat(parts, label="cohort", index_unique="-")
     for note in [*notes, *decided, *design_notes]:
         get.record_step(adata, "cohort", note)
     pp.add_network(adata, graph)
     with running(run) as keywords:
-        keywords |= asdict(shared) | folds.keywords() | design_keywords
+        keywords |= asdict(shared) | folds.keywords("biology") | design_keywords
         keywords |= {"scale": "ranks"} if preparation.scale == "ranks" else {}
         tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)
     write_result(adata, "leave_one_cohort_out", "table", output, get.result(adata, "leave_one_cohort_out").signature)

@@ -9,7 +9,7 @@ from typer import Option
 from . import _options as o
 from ._command import Without
 
-_GROUPS = "The patient column: its samples are paired or merged. Found by its name unless `none`."
+_GROUPS = "The patient column: its samples are paired or merged. Found unless `none`."
 
 
 def differential(
@@ -20,9 +20,8 @@ def differential(
     out: Annotated[Path, Option(help="The CSV file to write: one row a gene, smallest p-value first.")],
     force: o.Force = False,
     groups: Annotated[str | None, Option(help=_GROUPS)] = None,
-    batch: Annotated[
-        str | None, Option(help="The batch column to adjust for. Found by its name unless `none`.")
-    ] = None,
+    batch: Annotated[str | None, Option(help="The batch column to adjust for. Found unless `none`.")] = None,
+    biology: o.Biology = None,
     covariates: Annotated[list[str] | None, Option(help="Other columns to adjust for, as A,B.")] = None,
     treat: Annotated[float | None, Option(min=0, help="Test for a log2 fold change beyond this.")] = None,
 ) -> None:
@@ -36,7 +35,7 @@ def differential(
     from ._sources import load_expression
 
     output = file_output("differential", out, ".csv", data.files + preparation.files, force)
-    design, covariates = o.Folds(groups=groups, batch=batch), o.comma_separated(covariates)
+    design, covariates = o.Folds(groups=groups, batch=batch, biology=biology), o.comma_separated(covariates)
     adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *design.columns, *covariates])
     result, notes = two_class_test(
         prepare(adata, None, **preparation.keywords()),

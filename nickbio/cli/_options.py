@@ -120,6 +120,11 @@ class Outcome(_Group):
         return [self.target, *time_names(self.time)]
 
 
+Biology = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column that is biology, and no batch or donor. Repeatable.")
+]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Folds(_Group):
     """Keywords of every verb that cross-validates."""
@@ -127,12 +132,13 @@ class Folds(_Group):
     heading = "Cross-validation"
     groups: Annotated[
         str | None,
-        Option(help="The patient column, whose samples stay in one fold. Found by its name unless `none`."),
+        Option(help="The patient column, whose samples stay in one fold. Found unless `none`."),
     ] = None
     batch: Annotated[
         str | None,
-        Option(help="The batch column, which must not pass for the outcome. Found by its name unless `none`."),
+        Option(help="The batch column, which must not pass for the outcome. Found unless `none`."),
     ] = None
+    biology: Biology = None
     n_repeats: Annotated[
         int | None, Option("--repeats", min=1, help="Repeats of the cross-validation; 5, or the paper's 1.")
     ] = None
@@ -140,11 +146,12 @@ class Folds(_Group):
 
     def keywords(self, *left_out: str) -> dict[str, Any]:
         off = {name: False for name in ("groups", "batch") if str(getattr(self, name)).lower() == "none"}
-        return {name: off.get(name, value) for name, value in super().keywords(*left_out).items()}
+        read = off | {"biology": comma_separated(self.biology)}
+        return {name: read.get(name, value) for name, value in super().keywords(*left_out).items()}
 
     @property
     def columns(self) -> list[str | None]:
-        return [self.keywords().get(name) or None for name in ("groups", "batch")]
+        return [*(self.keywords().get(name) or None for name in ("groups", "batch")), *comma_separated(self.biology)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ from ._headline import Headline, headline
 from ._interpretation import Stability, gene_tables, signature_stability
 from ._loop import make_trainer, model_name, recorded, run_folds
 from ._network_test import NullDraws, PermutationTest, network_test
+from ._overall import overall_figures
 from ._performance import score_words
 from ._plan import Plan
 from ._saved_model import ShortSignature, shorten
@@ -186,6 +187,7 @@ def run_analysis(
     )
     checks, joint = ({}, None) if covariates is None else covariate_control(plan, covariates, folds)
     performance = summarise_folds(study, plan, folds, clinical, joint)
+    performance = replace(performance, **overall_figures(model, study, plan, n_jobs=n_jobs))
 
     parts: dict[str, Any] = {
         outcome.metric: performance.score,

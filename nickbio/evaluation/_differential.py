@@ -27,7 +27,7 @@ class DifferentialExpression(Result):
     tested: str
     """The coefficient or contrast. Several are separated by semicolons."""
     n_samples: int
-    """How many samples had every term of the design."""
+    """How many samples had every term of the design, after merging a donor's samples of one condition."""
     table: pd.DataFrame
     """topTable's columns, one row a tested gene, in the order of `.var_names`.
 
@@ -39,7 +39,7 @@ class DifferentialExpression(Result):
     errors: pd.DataFrame | None = None
     """For each row of `table`, the moderated standard error `SE` of `logFC` and its degrees of freedom `df`."""
     preparation: str | None = None
-    """What was done to counts, in words."""
+    """What was done to counts and to the samples of one donor, in words."""
 
     def __post_init__(self) -> None:
         mark(self.table, self.params.get(LINEAGE))

@@ -20,6 +20,9 @@ class Headline(Result):
     True
     """
 
+    overall_score: float | None = None
+    """The metric over all samples, where the headline compares them within a column of unknown meaning."""
+    overall_ci: np.ndarray | None = None
     hazard_ratio: float | None = None
     """Per standard deviation of `score`."""
     hazard_ratio_ci: np.ndarray | None = None

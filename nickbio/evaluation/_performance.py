@@ -74,11 +74,24 @@ class Performance(Headline):
 
     def summary(self) -> str:
         """The result in plain words."""
-        return f"{score_words(self.metric, self.score, self.ci)} on {self.n_samples:,} samples."
+        score = f"{score_words(self.metric, self.score, self.ci)} on {self.n_samples:,} samples."
+        return "\n".join([score, *self.overall_words()])
+
+    def overall_words(self) -> list[str]:
+        """The score over all samples and the option that makes it the headline, if the headline is another."""
+        if self.overall_score is None:
+            return []
+        columns = unexplained_columns(self.params)
+        names, options = " and ".join(map(repr, columns)), " ".join(f"`biology={name!r}`" for name in columns)
+        return [
+            f"That figure is within the levels of {names}, which may be a batch. Over all samples it is "
+            f"{score_words(self.metric, self.overall_score, self.overall_ci)}, which holds only if {names} is "
+            f"biology: say so with {options}."
+        ]
 
     def clinical_words(self) -> list[str]:
-        """The hazard ratio, the calls and the risks in plain words, a line each."""
-        lines = []
+        """The overall score, the hazard ratio, the calls and the risks in plain words, a line each."""
+        lines = self.overall_words()
         if self.hazard_ratio is not None and self.hazard_ratios is not None:
             words = (
                 f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
@@ -98,6 +111,11 @@ class Performance(Headline):
                 f"The mean predicted risk{by} is {self.mean_predicted:.0%}; {self.observed_rate:.0%} was observed."
             )
         return lines
+
+
+def unexplained_columns(params: dict[str, Any]) -> list[str]:
+    """The columns of unknown meaning within whose levels a result compares samples."""
+    return [decision["column"] for decision in params.get("design", []) if decision["role"] == "unexplained"]
 
 
 def _ratio_words(ratio: float, ci: Any) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..stats._folds import Split, TooFewSamples, k_fold
-from ..stats._inference import Estimate
+from ..stats._inference import CROSS_TRAINING, Estimate
 from ..stats._outcome import Outcome
 from ._study import Study, checked_count
 
@@ -56,13 +56,14 @@ class Plan:
 
     def estimate(self, scores: list[np.ndarray]) -> Estimate:
         if self.pooled:
-            return bootstrap(*self.scored_sets(scores)[0], self.groups[self.tested], seed=self.seed)
+            found = bootstrap(*self.scored_sets(scores)[0], self.groups[self.tested], seed=self.seed)
+            return replace(found, inflation=CROSS_TRAINING * found.inflation) if self.scheme == "loo" else found
         by_fold = self.fold_scores(scores)
         by_fold = by_fold[np.isfinite(by_fold)]
         if len(by_fold) < 2:
             raise TooFewSamples(
                 "Fewer than two folds hold samples that differ in outcome and can be compared, within a batch if "
-                "there are batches. Add samples, or use more repeats."
+                "there are batches. Add samples, use more repeats, or name a column that is no batch with `biology`."
             )
         overlap = len(self.tested) / sum(len(train) for train, _ in self.splits)
         freedom = min(max(round(1 / overlap), 1), len(by_fold) - 1)

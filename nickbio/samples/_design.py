@@ -1,108 +1,134 @@
 """Which samples belong together: donors, who stay in one fold, and batches, within which samples are compared."""
 
-from dataclasses import replace
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..get._column import column
-from ..get._steps import step_params
-from ..stats._batches import tracking_p_value
-from ..stats._duplicates import matching_samples, merged_groups
+from ..get._column import column, matching_columns
+from ..stats._batches import crossed
 from ..stats._outcome import Outcome
-from ._design_columns import batch_columns, batch_labels, donor_columns, donor_labels
-from ._levels import levels
+from ..stats._resemblance import Resemblance
+from ._design_batches import found_batches, named_batches
+from ._design_candidates import candidate, candidates
+from ._design_columns import batch_columns, batch_labels, cell_runs, id_stems
+from ._design_donors import CELL_RUN, found_donors, joined, named_donors, with_repeats
+from ._design_record import Basis, Column, Decision, Role
 
-Column = str | Literal[False] | None
-"""A column's name, `None` to have it found, or `False` for none."""
-
-_TRACKING_LEVEL = 0.05
-
-
-def _joined(groups: np.ndarray, labels: pd.Series) -> np.ndarray:
-    """Join the groups that share a label. A sample without one joins nobody."""
-    known = labels.reset_index(drop=True).dropna()
-    first = known.index.to_series().groupby(known.to_numpy()).transform("first")
-    return merged_groups(groups, pd.DataFrame({"row": known.index, "match": first.to_numpy()}))
+__all__ = ["Column", "Design", "find_design"]
 
 
-def donor_groups(
-    adata: AnnData, rows: np.ndarray, named: Column, *, ignored: list[str], within: np.ndarray | None = None
-) -> tuple[np.ndarray, list[str], list[str]]:
-    """A code for each sample's donor, the columns that say so, and notes. A found id holds only `within` a cohort."""
-    groups, obs = np.arange(len(rows)), adata.obs.iloc[rows].drop(columns=ignored)
-    if named is None:
-        summed_by = [params["by"][0] for params in step_params(adata, "pseudobulk")]
-        repeating = [name for name in summed_by if name in obs and obs[name].duplicated().any()]
-        columns = {name: donor_labels(obs[name]) for name in [*repeating, *donor_columns(obs)]}
-        columns = {name: labels if within is None else labels + "\0" + within for name, labels in columns.items()}
-    else:
-        columns = {str(column(adata, named).name): levels(column(adata, named)).iloc[rows]} if named else {}
-    for labels in columns.values():
-        groups = _joined(groups, labels)
-    if not columns:
-        return groups, [], []
-    names = " or ".join(map(repr, columns))
-    found = "" if named else " The column reads as a donor's id; `groups=False` turns this off."
-    return (
-        groups,
-        list(columns),
-        [f"Samples with the same {names} stayed in one fold ({groups.max() + 1:,} groups).{found}"],
-    )
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Design:
+    """The structure of a study, and how it was found."""
+
+    outcome: Outcome
+    """With the batches within which alone samples are compared."""
+    groups: np.ndarray
+    """A code for each sample's donor."""
+    batches: dict[str, np.ndarray]
+    """The codes of each batch column, whether or not it tracks the outcome."""
+    decisions: list[Decision]
+
+    def columns(self, *roles: Role) -> list[str]:
+        return [decision.column for decision in self.decisions if decision.role in roles]
+
+    def notes(self, *, without: Sequence[Role] = ()) -> list[str]:
+        return [one.note(self.outcome.metric_name) for one in self.decisions if one.role not in without]
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """What a result keeps of it."""
+        return {
+            "group_columns": self.columns("donor"),
+            "batch_columns": self.columns("batch", "unexplained"),
+            "design": [asdict(one) | {"override": one.override} for one in self.decisions],
+        }
 
 
-def with_repeats(groups: np.ndarray, values: Any, names: pd.Index) -> tuple[np.ndarray, list[str]]:
-    """Also join the samples whose expression shows them to be one patient."""
-    pairs = matching_samples(values)
-    pairs = pairs[groups[pairs["row"]] != groups[pairs["match"]]]
-    if pairs.empty:
-        return groups, []
-    return merged_groups(groups, pairs), [
-        f"{len(np.union1d(pairs['row'], pairs['match'])):,} samples look like repeats of one another, such as "
-        f"{names[pairs['row'].iloc[0]]!r} and {names[pairs['match'].iloc[0]]!r}, and were never split between "
-        "training and testing."
-    ]
+def donor_groups(adata: AnnData, rows: np.ndarray, named: Column, *, ignored: list[str]) -> tuple[np.ndarray]:
+    """The donors that a column names."""
+    groups = np.arange(len(rows))
+    for labels in named_donors(adata, adata.obs.iloc[rows].drop(columns=ignored), rows, named).values():
+        groups = joined(groups, labels)
+    return (groups,)
 
 
-def _tracks(outcome: Outcome, batches: np.ndarray, groups: np.ndarray) -> float | None:
-    """The p-value, if the batches track the outcome. Those that each hold one donor are never split anyway."""
-    if len(np.unique(np.c_[batches, groups], axis=0)) == batches.max() + 1:
-        return None
-    p_value = tracking_p_value(outcome, batches, groups)
-    # In a very small study even complete confounding is not significant.
-    telling = np.bincount(batches).min() > 2 and np.isnan(_comparable(replace(outcome, batches=batches)))
-    return p_value if p_value <= _TRACKING_LEVEL or telling else None
+def _present(adata: AnnData, names: Sequence[str | None]) -> list[str]:
+    parts = [part for name in names if name for part in [name, *name.split(",")]]
+    return [found for part in parts for found in matching_columns(adata, part)]
 
 
-def _comparable(outcome: Outcome) -> float:
-    return outcome.score(np.zeros((len(outcome), outcome.n_scores)))
+def find_design(
+    adata: AnnData,
+    rows: np.ndarray,
+    values: Any,
+    outcome: Outcome,
+    *,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    ignored: Sequence[str | None] = (),
+    covariates: Sequence[str] | None = None,
+    cohorts: np.ndarray | None = None,
+    scores: np.ndarray | None = None,
+    modelled: np.ndarray | None = None,
+    repeats: bool = True,
+) -> Design:
+    """Find the donors and batches of these `rows`, whose log `values` and `outcome` are given.
 
+    `ignored` names the outcome's own columns. A donor's id holds only within one of the `cohorts`. `scores` are a
+    frozen model's; without them a plain ridge shows what a column explains. `modelled` is a design matrix, whose
+    effects are no sign of donors. `repeats` also joins near-identical profiles, which must then be complete.
+    """
+    declared = [str(column(adata, name).name) for name in ([biology] if isinstance(biology, str) else biology or [])]
+    if both := set(declared) & set(_present(adata, [groups or None, batch or None])):
+        raise ValueError(f"{both.pop()!r} is given as `biology`, and as `groups` or `batch` too. Choose one.")
+    obs = adata.obs.iloc[rows].drop(columns=[*_present(adata, ignored), *declared])
+    decisions = [Decision(name, "biology", "option") for name in declared]
 
-def within_batches(
-    adata: AnnData, rows: np.ndarray, named: Column, outcome: Outcome, groups: np.ndarray, *, ignored: list[str]
-) -> tuple[Outcome, list[str], list[str]]:
-    """The outcome, to be compared within the batches that track it; their columns; and notes."""
-    if named is None:
-        columns = batch_columns(adata.obs.iloc[rows].drop(columns=ignored))
-    else:
-        columns = {str(column(adata, named).name): batch_labels(column(adata, named)).iloc[rows]} if named else {}
-    codes = {name: pd.factorize(labels, use_na_sentinel=False)[0] for name, labels in columns.items()}
-    tracking = {name: p for name in codes if (p := _tracks(outcome, codes[name], groups)) is not None}
-    notes = [f"The batch {name!r} does not clearly track the outcome." for name in codes if name not in tracking]
-    if not tracking:
-        return outcome, [], notes
-    crossed = np.unique(np.column_stack([codes[name] for name in tracking]), axis=0, return_inverse=True)[1].ravel()
-    outcome, names = replace(outcome, batches=crossed), " and ".join(map(repr, tracking))
-    if np.isnan(_comparable(outcome)):
-        raise ValueError(
-            f"The batch {names} is confounded with the outcome: no batch holds {outcome.contrast}, so no model can "
-            "tell the biology from the batch. Add samples that were processed together, or if that column is no "
-            "batch, use `batch=False`."
-        )
-    note = (
-        f"The batch {names} tracks the outcome (p = {min(tracking.values()):.2g}), so the {outcome.metric_name} and "
-        "the verdict compare samples within a batch only; `batch=False` turns this off."
-    )
-    return outcome, list(tracking), [*notes, note]
+    codes, donors = np.arange(len(rows)), named_donors(adata, obs, rows, groups)
+    basis: Basis = "option" if groups else "name"
+    for name, labels in donors.items():
+        codes = joined(codes, labels if groups or cohorts is None else labels + "\0" + cohorts)
+        decisions.append(Decision(name, "donor", basis, {"n_groups": int(codes.max()) + 1}))
+
+    hinted = batch_columns(obs)
+    named = {str(column(adata, batch).name): batch_labels(column(adata, batch)).iloc[rows]} if batch else {}
+    batches = {
+        name: pd.factorize(labels, use_na_sentinel=False)[0]
+        for name, labels in (hinted if batch is None else named).items()
+    }
+    others = obs.drop(columns=[*donors, *batches, *_present(adata, covariates or [])], errors="ignore")
+    unknown = list(candidates(others, adata.var_names))
+    runs = cell_runs(obs.index)
+    if runs is not None and (run := candidate(CELL_RUN, runs)):
+        # A column that says the same has the name that the user knows.
+        same = [one for one in unknown if crossed(one.codes, run.codes).max() + 1 == len(one.found) == len(run.found)]
+        unknown += [] if same and len(run.found) > 2 else [run]
+    resemblance = Resemblance(values, outcome.design if modelled is None else modelled)
+
+    if groups is None:
+        stems = candidate("start of the id", id_stems(obs.index)) if runs is None and not donors else None
+        possible = [one for one in [*unknown, stems] if one and one.name not in hinted]
+        if modelled is not None:
+            cells = np.unique(modelled, axis=0, return_inverse=True)[1].ravel()
+            possible = [one for one in possible if crossed(cells, one.codes).max() > cells.max()]
+        codes, found = found_donors(possible, codes, outcome, resemblance, cohorts)
+        decisions += found
+        unknown = [one for one in unknown if one.name not in {decision.column for decision in found}]
+    if groups is not False and repeats:
+        codes, found = with_repeats(codes, values, obs.index)
+        decisions += found
+
+    outcome, found = named_batches(batches, "option" if batch else "name", outcome, codes)
+    decisions += found
+    if batch is not False:
+        outcome, found = found_batches(unknown, outcome, codes, resemblance=resemblance, obs=obs, scores=scores)
+        decisions += found
+        unexplained = [decision.column for decision in found if decision.role == "unexplained"]
+        batches |= {one.name: crossed(one.codes) for one in unknown if one.name in unexplained}
+    return Design(outcome=outcome, groups=codes, batches=batches, decisions=decisions)

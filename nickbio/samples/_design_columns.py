@@ -1,13 +1,15 @@
-"""Finding the columns that name donors and batches, from names and values alone.
+"""What the names and labels of a sample table hint at: donors, batches or biology.
 
 A name must be read whole: `patient_age` and `platelet count` hold the right letters and the wrong thing.
 """
 
 import re
+import unicodedata
 import warnings
 
 import pandas as pd
 
+from .._barcodes import barcode
 from ._levels import levels
 
 _WRAPPING = re.compile(r"^(sample.)?(characteristics(.ch\d)?|factor.?value|comment)(?=[\W_])|[\W_]ch\d$|\(.*\)", re.I)
@@ -34,6 +36,24 @@ _BATCH = re.compile(
 _DATE = r"(?:date(?:and)?(?:time)?|timestamp)"
 _DATED = re.compile(rf"{_TECHNICAL}*(?:{_STEP}|experiment){_DATE}|{_DATE}(?:of)?{_TECHNICAL}*(?:{_STEP}|experiment)")
 _TIME_OF_DAY = re.compile(r"[T_ ]?\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(Z|UTC|GMT|[+-]\d\d:?\d\d))?", re.I)
+
+_FACILITY = re.compile(
+    r"cent(er|re|ro)|zentrum|hospital|hopital|[ck]lini[ck]|institut\w*|lab|labor\w*|plat+[ae]?form\w*|scanner|sequencer|instrument"
+)
+_HANDLING = re.compile(r"id|site|source|batch|bank|protocol|kit|method|date|run|plate|library|rna|qc|storage|sample")
+_TRAIT = re.compile(
+    r"er|pg?r|hr|her2|erbb2|o?estrogen\w*|progest\w*|re[cz]ept\w*|pam50|msi|mmr|idh\d?|mgmt|hpv|ebv|hiv|"
+    r"\w*(sub|sous|cell|pheno|geno|karyo|histo)t[yi]p\w*|subgroup|lineage|cell|clusters?|leiden|louvain|molecular|"
+    r"stage|stadi\w+|stade|estadio|tnm|figo|grad(e|o|ing)?|gleason|[hi]+stolog\w*|patholog\w*|nodes?|nodal|"
+    r"mut|muta\w+|fusion|amplifi\w+|deletion|cytogen\w*|sexe?|sexo|gender|geschlecht|age|menopaus\w*|smok\w+|"
+    r"tissue|diagnos\w+|disease|severity|treatment|therapy|dose|"
+    r"event\w*|death|vital|surviv\w+|os|[pdr]fs|relapse|recurr\w+|remission|metasta\w+|respon\w+|recist"
+)
+_TRAIT_LEVEL = re.compile(
+    r"(?i)(er|pr|her2)?[ _]?([+-]|pos|neg|positiv[eo]?|negativ[eo]?)|wt|wild.?typ\w*|mut|muta\w+|(fe)?male|"
+    r"(stage|grade) ?\w{1,4}|(i{1,3}|iv)[abc]?|lum(inal)?[ _]?[ab]?|basal.*|her2.*|tnbc|ms[si](-[hl])?|cr|pr|sd|pd"
+)
+_CELL_BARCODE = re.compile(r"[ACGT]{12,}")
 
 _FLAGS = ({"0", "1"}, {"-1", "1"}, {"n", "y"}, {"no", "yes"}, {"false", "true"}, {"f", "t"}, {"f", "m"})
 _LONGEST_NAME = 60
@@ -122,3 +142,45 @@ def batch_columns(obs: pd.DataFrame) -> dict[str, pd.Series]:
         if named and known.duplicated(keep=False).mean() >= 0.5 and not found.str.fullmatch(r"[SED]RR\d+").all():
             batches[str(name)] = labels
     return batches
+
+
+def _words(name: object) -> list[str]:
+    plain = unicodedata.normalize("NFKD", _WRAPPING.sub("", str(name))).encode("ascii", "ignore").decode()
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)
+    return [word.lower() for word in [*re.findall(r"[A-Za-z\d]+", plain), *parts]]
+
+
+def reads_as_facility(name: object) -> bool:
+    """The name says where or on what samples were measured, which is no coding of an outcome."""
+    return any(map(_FACILITY.fullmatch, _words(name)))
+
+
+def reads_as_biology(name: object, found: pd.Series, genes: pd.Index) -> bool:
+    """The name, or the levels `found`, are those of a patient's or a tumour's trait, or the name is a gene's."""
+    words = _words(name)
+    if reads_as_facility(name) or any(map(_HANDLING.fullmatch, words)):
+        return False
+    if any(map(_TRAIT.fullmatch, words)) or any(word in genes for word in re.findall(r"[A-Z][A-Z\d]{2,}", str(name))):
+        return True
+    return bool(found.str.fullmatch(_TRAIT_LEVEL).mean() > 0.5)
+
+
+def read_as_ids(found: pd.Series) -> bool:
+    """Codes such as `S1`, `mouse 12` or `B`, and not words."""
+    return bool(found.str.contains(r"\d$|(?<![a-zA-Z\d])[A-Z]$").mean() > 0.5)
+
+
+def tcga_patients(ids: pd.Index) -> pd.Series:
+    return pd.Series([code.patient if (code := barcode(sample)) else None for sample in ids], ids, dtype=object)
+
+
+def cell_runs(ids: pd.Index) -> pd.Series | None:
+    """What stands around each cell's barcode, as in `S1_ACGT...` or `ACGT...-2`: the run that it comes from."""
+    if not ids[:100].str.contains(_CELL_BARCODE).all():
+        return None
+    return pd.Series("run " + ids.str.replace(_CELL_BARCODE, "", regex=True), ids)
+
+
+def id_stems(ids: pd.Index) -> pd.Series:
+    """Each sample's id without its last part, as `P1` of `P1_left`."""
+    return pd.Series(ids.str.replace(r"[-_. :][^-_. :]*$", "", regex=True), ids)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,9 @@ from anndata import AnnData
 
 from ..get._column import column
 from ..stats._outcome import Outcome
-from ._design import Column, donor_groups, within_batches
 from ._direction import Meaning, direction
 from ._levels import levels, matching_levels
 from ._target import Target
-
-_DONORS, _BATCHES = "cohort and donor", "cohort and batch"
 
 
 def _own_levels(cohort: AnnData, target: Target) -> Target:
@@ -85,31 +81,3 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
     if len(model.classes) == 2:
         return replace(first, negative=model.classes[0], positive=model.classes[1]), notes
     return first, notes
-
-
-def share_design(
-    cohorts: Mapping[str, AnnData], target: Target, designs: Sequence[tuple[pd.DataFrame, dict[str, Any]]]
-) -> tuple[dict[str, Column], list[str]]:
-    """After `share_outcome`, add each cohort's donors and tracking batches, from its former `.obs` and its `groups`
-    and `batch`. No id or batch holds beyond its cohort. Gives those two keywords for the joint data, and notes."""
-    ungrouped = all(named.get("groups") is False for _, named in designs)
-    keywords: dict[str, Column] = {"groups": False if ungrouped else None, "batch": False}
-    notes = []
-    for (label, cohort), (obs, named) in zip(cohorts.items(), designs, strict=True):
-        own = AnnData(obs=obs, uns=cohort.uns)
-        donors, donor_columns, _ = donor_groups(own, np.arange(own.n_obs), named.get("groups"), ignored=[])
-        try:
-            rows, outcome, _ = target.read(cohort)
-            outcome, _, found = within_batches(own, rows, named.get("batch"), outcome, donors[rows], ignored=[])
-        except ValueError as error:
-            raise ValueError(f"{label}: {error}") from error
-        batches = np.zeros(own.n_obs, dtype=int)
-        if outcome.batches is not None:
-            batches[rows], keywords["batch"] = outcome.batches, _BATCHES
-        if donor_columns:
-            keywords["groups"] = _DONORS
-        for name, codes in [(_DONORS, donors), (_BATCHES, batches)]:
-            cohort.obs[name] = [f"{label} {code}" for code in codes]
-        notes += [f"{label}: Samples with the same {name!r} count as one donor." for name in donor_columns]
-        notes += [f"{label}: {note}" for note in found]
-    return keywords, notes

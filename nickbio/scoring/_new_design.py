@@ -1,12 +1,16 @@
 """The donors and batches of a cohort that validates a signature."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from anndata import AnnData
 
-from .. import get
-from ..samples._design import Column, donor_groups, with_repeats, within_batches
+from ..evaluation._performance import unexplained_columns
+from ..evaluation._plan import bootstrap
+from ..evaluation._validation import NewCohort
+from ..samples._design import Column, find_design
 from ..stats._missing import standardised
 from ..stats._outcome import Outcome
 from ._applied import Applied
@@ -14,19 +18,46 @@ from ._new_data import signature_columns
 
 
 def new_design(
-    adata: AnnData, rows: np.ndarray, outcome: Outcome, main: Applied, *, target: str, groups: Column, batch: Column
+    adata: AnnData,
+    rows: np.ndarray,
+    outcome: Outcome,
+    main: Applied,
+    *,
+    target: str,
+    groups: Column,
+    batch: Column,
+    biology: Sequence[str] | None = None,
+    covariates: Sequence[str] | None = None,
+    time: str | None = None,
 ) -> tuple[Outcome, np.ndarray, dict[str, Any], list[str]]:
-    """The outcome within the batches that track it, the patients, their columns, and notes."""
-    ignored = [str(get.column(adata, target).name)]
-    codes, donors, _ = donor_groups(adata, rows, groups, ignored=ignored)
-    if groups is not False:
-        values = standardised(signature_columns(main.expression, main.signature).iloc[rows]).fillna(0).to_numpy()
-        codes = with_repeats(codes, values, adata.obs_names[rows])[0]
-    outcome, batches, notes = within_batches(adata, rows, batch, outcome, codes, ignored=ignored)
-    if (n_patients := len(np.unique(codes))) < len(rows):
-        by = f"by {' or '.join(map(repr, donors))} and " * bool(donors)
+    """The outcome within the batches that track it, the patients, what a result keeps of the design, and notes."""
+    values = standardised(signature_columns(main.expression, main.signature).iloc[rows]).fillna(0).to_numpy()
+    scores = main.scores[rows]
+    design = find_design(
+        adata,
+        rows,
+        values,
+        outcome,
+        groups=groups,
+        batch=batch,
+        biology=biology,
+        ignored=[target, time],
+        covariates=main.signature.provenance.get("covariates") if covariates is None else covariates,
+        scores=scores if scores.shape[1] == outcome.n_scores else None,
+    )
+    notes = design.notes(without=["donor", "repeats"])
+    if (n_patients := len(np.unique(design.groups))) < len(rows):
+        by = f"by {' or '.join(map(repr, donors))} and " if (donors := design.columns("donor")) else ""
         notes.append(
             f"The {len(rows):,} samples come from {n_patients:,} patients, told {by}by their expression, and the "
             "intervals allow for that; `groups=False` turns this off."
         )
-    return outcome, codes, {"group_columns": donors, "batch_columns": batches}, notes
+    return design.outcome, design.groups, design.params, notes
+
+
+def overall_figures(cohort: NewCohort, scores: np.ndarray, params: dict[str, Any]) -> dict[str, Any]:
+    """The score over all samples, where the headline is within the levels of a column of unknown meaning."""
+    if not unexplained_columns(params):
+        return {}
+    overall = bootstrap(replace(cohort.outcome, batches=None), scores, cohort.groups, seed=cohort.seed)
+    return {"overall_score": overall.value, "overall_ci": overall.interval()}

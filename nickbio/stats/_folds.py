@@ -78,11 +78,12 @@ def k_fold(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.random.Ge
         return as_splits(folds)
     members = groups[outcome.strata == code]
     n_groups = len(np.unique(members))
-    grouped = f" in {n_groups} groups that must stay whole (named, or detected repeats)"
+    grouped = f" in {n_groups} groups that must stay whole (donors, or detected repeats)"
+    found = " If what groups them is biology, name its column with `biology`." if n_groups < len(members) else ""
     raise TooFewSamples(
         f"{outcome.essential_strata[code]} has {samples(len(members))}{grouped if n_groups < len(members) else ''}, "
         f"too few to appear in each of {n_folds} folds. Add samples, empty their labels to leave them out, or choose "
-        "two larger classes with `positive` and `negative`."
+        f"two larger classes with `positive` and `negative`.{found}"
     )
 
 

@@ -101,6 +101,10 @@ class Outcome(ABC):
     def batch_p_value(self, batches: np.ndarray) -> float:
         """A test of whether the outcome differs between batches, which are coded from 0."""
 
+    def censoring_p_value(self, batches: np.ndarray) -> float:  # noqa: ARG002
+        """A test of whether the batches differ in whose outcome is known, where that would bias the metric."""
+        return 1.0
+
     def shrinkage(self, scores: np.ndarray) -> float:  # noqa: ARG002
         """The factor that puts these out-of-fold scores on the outcome's own scale, if it has one."""
         return 1.0
@@ -187,6 +191,7 @@ class Horizon(Classes):
     """An event by a given time. Those censored earlier have the code 0 and no weight, and the others stand in for them.
 
     The weights come from these samples alone, so a training fold learns nothing of its test fold's censoring.
+    A sample stands in only for those of its own batch, since batches are often followed for different times.
     """
 
     survival: "Survival" = field(kw_only=True)
@@ -197,7 +202,10 @@ class Horizon(Classes):
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return censoring_weights(self.survival.time, self.survival.event, self.horizon)
+        batches, weights = np.zeros(len(self)) if self.batches is None else self.batches, np.empty(len(self))
+        for rows in (batches == code for code in np.unique(batches)):
+            weights[rows] = censoring_weights(self.survival.time[rows], self.survival.event[rows], self.horizon)
+        return weights
 
     @property
     def follow_up(self) -> "Survival":
@@ -231,6 +239,10 @@ class Horizon(Classes):
 
     def batch_p_value(self, batches: np.ndarray) -> float:
         return Survival(np.c_[self.survival.time, self.values]).batch_p_value(batches)
+
+    def censoring_p_value(self, batches: np.ndarray) -> float:
+        lost = self.strata == 2
+        return Survival(np.c_[self.survival.time, lost]).batch_p_value(batches) if lost.any() else 1.0
 
 
 class Continuous(Outcome):

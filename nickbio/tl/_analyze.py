@@ -74,8 +74,10 @@ def analyze(
         For two classes, set the threshold so that it finds this share of the positive class out of fold. By default
         the threshold is that class's share of the samples.
     batch
-        A column of `.obs`, by default any that reads as a batch, plate, lane or scan date; `False` for none. If it
-        tracks the outcome, samples are compared within a batch only.
+        A column of `.obs`, by default found; `False` for none. If it tracks the outcome, samples are compared within
+        a batch only. So they are within a column of unknown meaning that explains most of the score.
+    biology
+        Columns of `.obs` that are neither donors nor batches, however much of the score they explain.
     controls
         Also run shuffled outcomes, random gene sets and stability; see `controls` and `stability`.
     signature_size
@@ -90,8 +92,8 @@ def analyze(
     continuous
         Predict a number, with ridge regression and R².
     groups
-        A column whose samples stay in one fold, by default any that reads as a patient, donor, subject or
-        animal. Samples that look like repeats of one another stay together too. `False` turns off both.
+        A column whose samples stay in one fold, by default one that reads or behaves as donors
+        do. Samples that look like repeats of one another stay together too. `False` turns off both.
     scale
         The scale of the values, if it should not be told from them, or `"ranks"`; see `pp.prepare`.
     layer, mask_var
@@ -112,7 +114,7 @@ def analyze(
     >>> nb.get.result(adata, "analyze").verdict
     'helps'
     """
-    (study, loans), adata = borrowed(make_study(request), borrow), request.adata
+    (study, loans), adata = borrowed(make_study(request, covariates=covariates), borrow), request.adata
     table = covariate_table(
         adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=study.notes
     )

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ._design import Design, is_indicator
+from ._design import DesignMatrix, is_indicator
 
 Coefficient = str | int
 Contrast: TypeAlias = str | Mapping[str, float] | Sequence[float] | pd.DataFrame
@@ -18,7 +18,7 @@ _NUMBER = r"(?:\d+\.?\d*|\.\d+)"
 
 
 def build_contrasts(
-    design: Design,
+    design: DesignMatrix,
     coef: Coefficient | Sequence[Coefficient] | None,
     contrast: Contrast | Sequence[str] | None,
 ) -> pd.DataFrame:
@@ -47,7 +47,7 @@ def build_contrasts(
     return weights
 
 
-def _column(design: Design, weights: pd.Series) -> pd.Series:
+def _column(design: DesignMatrix, weights: pd.Series) -> pd.Series:
     """A column of a contrast matrix, whose rows are named or in the order of the coefficients."""
     if not isinstance(weights.index, pd.RangeIndex):
         # limma's makeContrasts drops the brackets.
@@ -55,7 +55,7 @@ def _column(design: Design, weights: pd.Series) -> pd.Series:
     return build_contrasts(design, None, weights.tolist()).iloc[:, 0]
 
 
-def _default(design: Design) -> str:
+def _default(design: DesignMatrix) -> str:
     last = design.matrix.columns[-1]
     group_means = [name for coding in design.codings.values() if len(coding) == coding.shape[1] for name in coding]
     if last in ("(Intercept)", *group_means):
@@ -67,7 +67,7 @@ def _default(design: Design) -> str:
     return last
 
 
-def _coefficient(design: Design, coef: Coefficient) -> str:
+def _coefficient(design: DesignMatrix, coef: Coefficient) -> str:
     names = list(design.matrix.columns)
     if isinstance(coef, str):
         if (name := _vocabulary(design).get(coef)) in names:
@@ -82,7 +82,7 @@ def _coefficient(design: Design, coef: Coefficient) -> str:
     return names[int(coef) - 1]
 
 
-def _vocabulary(design: Design) -> dict[str, str | tuple[str, str]]:
+def _vocabulary(design: DesignMatrix) -> dict[str, str | tuple[str, str]]:
     """Map each accepted word to its column or, for a level without a column of its own, to (factor, level)."""
     words: dict[str, str | tuple[str, str]] = {}
     all_levels = [level for coding in design.codings.values() for level in coding.index]
@@ -96,14 +96,14 @@ def _vocabulary(design: Design) -> dict[str, str | tuple[str, str]]:
     return words | design.synonyms | {name: name for name in design.matrix.columns}
 
 
-def _unknown(design: Design, label: str, fault: str) -> ValueError:
+def _unknown(design: DesignMatrix, label: str, fault: str) -> ValueError:
     levels = "".join(f" The levels of {name} are {list(each.index)}." for name, each in design.codings.items())
     return ValueError(
         f"Unknown contrast {label!r}: {fault}. The coefficients are {list(design.matrix.columns)}.{levels}"
     )
 
 
-def _weights(design: Design, terms: Mapping[str, float], label: str) -> pd.Series:
+def _weights(design: DesignMatrix, terms: Mapping[str, float], label: str) -> pd.Series:
     vocabulary = _vocabulary(design)
     weights = pd.Series(0.0, index=design.matrix.columns)
     references: dict[str, float] = {}
@@ -124,7 +124,7 @@ def _weights(design: Design, terms: Mapping[str, float], label: str) -> pd.Serie
     return weights
 
 
-def _parse(design: Design, text: str) -> dict[str, float]:
+def _parse(design: DesignMatrix, text: str) -> dict[str, float]:
     """Read arithmetic on names. Known names come first, because levels such as `ER+/HER2-` hold signs."""
     words = sorted(_vocabulary(design), key=len, reverse=True)
     known = "|".join(re.escape(word) + (r"(?![\w.])" if word[-1].isalnum() else "") for word in words)

@@ -13,6 +13,7 @@ from ..evaluation._plan import make_plan
 from ..evaluation._saved_model import shorten
 from ..evaluation._study import checked_count
 from ..samples._covariates import covariate_table, factor
+from ..samples._design_record import Confounded
 from ._study import Request, make_study
 from ._verb import verb
 
@@ -35,7 +36,8 @@ def controls(
     covariates
         Columns of `.obs`. They are cross-validated alone, and with the default model's score as one more.
     batch
-        A column of `.obs`. The result warns if the outcome differs between its levels.
+        A column of `.obs`. The result warns if the outcome differs between its levels, and the other checks then
+        compare samples within a batch. If no batch allows that, they are left out.
     n_genes
         This many genes, selected in each fold, are compared with random sets of as many.
     n_permutations
@@ -57,12 +59,14 @@ def controls(
         checked_count(n_genes, "genes"),
         checked_count(n_permutations, "permutations", low=0),
     )
-    # A named batch is what this checks, so even complete confounding must not stop it.
-    study, adata, n_jobs = (
-        make_study(replace(request, batch=False) if request.batch else request),
-        request.adata,
-        request.n_jobs,
-    )
+    adata, n_jobs = request.adata, request.n_jobs
+    try:
+        study = make_study(request, covariates=covariates)
+    except Confounded:
+        if not request.batch:
+            raise
+        # A named batch is what this checks, so that check is made. Any other score would only be the batch's.
+        study, covariates, n_permutations = make_study(replace(request, batch=False)), None, 0
     study.required_network()
     plan = make_plan(study, n_repeats=n_repeats)
     checks = batch_control(plan, factor(adata, request.batch, study.samples)) if request.batch else {}

@@ -1,11 +1,13 @@
 """Cross-validation of one model, and the test of its network."""
 
+from dataclasses import replace
 from typing import Any
 
 from .. import evaluation
 from ..evaluation._cross_validation import summarise_folds
 from ..evaluation._loop import make_trainer, recorded, run_folds
 from ..evaluation._network_test import NullDraws, network_test
+from ..evaluation._overall import overall_figures
 from ..evaluation._plan import Scheme, make_plan
 from ..network import Null
 from ._study import Request, make_study
@@ -33,8 +35,9 @@ def cross_validate(
     scheme
         `"kfold"`; `"random"`, repeated splits that test on 1 / `n_folds` of the samples; `"holdout"`, one
         such split; or `"loo"`, leave-one-out with training sets rebalanced so that scores can be pooled.
-        The first two have Nadeau and Bengio's corrected interval. The others have a bootstrap interval,
-        which leaves out the variation between training sets.
+        The first two have Nadeau and Bengio's corrected interval. The others have a bootstrap interval: for
+        `"holdout"` that of the one model tested, and for `"loo"` with its variance doubled, since the samples train
+        one another's models.
 
     Returns
     -------
@@ -54,7 +57,7 @@ def cross_validate(
     # A model that takes no weights would give the inflated risks of the uncensored samples.
     calibrate = trainer.abilities.shared_kernel or study.outcome.weights is not None
     folds = run_folds(trainer, plan, n_jobs=request.n_jobs, calibrate=calibrate, description="Cross-validation")
-    return summarise_folds(study, plan, folds)
+    return replace(summarise_folds(study, plan, folds), **overall_figures(model, study, plan, n_jobs=request.n_jobs))
 
 
 @verb

@@ -17,7 +17,7 @@ logger = logging.getLogger("nickbio")
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """A full-rank design matrix, with columns named as R names them.
 
     Attributes
@@ -38,7 +38,7 @@ class Design:
 
 def build_design(
     samples: pd.DataFrame, design: str | pd.DataFrame | np.ndarray, *, usable: np.ndarray | None = None
-) -> Design:
+) -> DesignMatrix:
     """Build the design of a formula, or align a ready matrix. Samples with a missing term are left out."""
     rows = np.arange(len(samples)) if usable is None else np.flatnonzero(usable)
     built = (_from_formula if isinstance(design, str) else _from_matrix)(samples, design, rows)
@@ -50,7 +50,7 @@ def build_design(
     return built
 
 
-def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> Design:
+def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> DesignMatrix:
     matrix = pd.DataFrame(design).rename(columns=str, index=str)
     if len(matrix) != len(samples):
         raise ValueError(f"The design has {len(matrix)} rows, but there are {len(samples)} samples.")
@@ -66,10 +66,10 @@ def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> Design
     origin = getattr(design, "attrs", {})
     matrix = matrix.astype(float).reset_index(drop=True).loc[rows].dropna()
     codings = {name: pd.DataFrame(coding) for name, coding in origin.get("codings", {}).items()}
-    return Design(matrix, origin.get("formula", "a given matrix"), codings=codings)
+    return DesignMatrix(matrix, origin.get("formula", "a given matrix"), codings=codings)
 
 
-def _from_formula(samples: pd.DataFrame, formula: Any, rows: np.ndarray) -> Design:
+def _from_formula(samples: pd.DataFrame, formula: Any, rows: np.ndarray) -> DesignMatrix:
     formula = f"~ `{formula}`" if formula in samples.columns else formula
     table = samples.reset_index(drop=True).loc[rows]
     # The first pass finds the complete samples, and the second drops the levels that only the others had.
@@ -91,7 +91,7 @@ def _from_formula(samples: pd.DataFrame, formula: Any, rows: np.ndarray) -> Desi
         if columns := [names[matrix.columns[at]] for at in effects.get(factor.expr, [])]:
             rows_of_levels = np.eye(len(columns)) if len(columns) == len(coding.levels) else reduced.to_numpy()
             codings[factor.expr] = pd.DataFrame(rows_of_levels, list(map(str, coding.levels)), columns)
-    return Design(pd.DataFrame(matrix, dtype=float).rename(columns=names), formula, names, codings)
+    return DesignMatrix(pd.DataFrame(matrix, dtype=float).rename(columns=names), formula, names, codings)
 
 
 def is_indicator(coding: pd.DataFrame) -> bool:

@@ -1,5 +1,6 @@
 """Differential expression without R."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from ..evaluation import DifferentialExpression
+from ..samples._design import Column
 from ..stats import _voom
 from ..stats._moderated_t import moderated_test
 from ._contrast import Coefficient, Contrast
@@ -21,6 +23,8 @@ def differential_expression(
     coef: Coefficient | None = None,
     contrast: Contrast | None = None,
     treat: float | None = None,
+    groups: Column = None,
+    biology: Sequence[str] | None = None,
     weights: Any = None,
     voom: bool | None = None,
     library_size: str | None = None,
@@ -49,7 +53,7 @@ def differential_expression(
     """
     model = linear_model(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
-        layer=layer, mask_var=mask_var,
+        layer=layer, mask_var=mask_var, groups=groups, biology=biology,
     )  # fmt: skip
     if model.contrasts.shape[1] > 1:
         raise ValueError(f"Give one of {list(model.contrasts)}, or test them jointly with `tl.limma`.")

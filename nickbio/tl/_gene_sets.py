@@ -1,6 +1,6 @@
 """limma's tests of gene sets, and of the network's modules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -14,6 +14,7 @@ from .. import get, io
 from ..evaluation import GeneSetTest
 from ..network import Network
 from ..r._limma import ask_limma
+from ..samples._design import Column
 from ..stats._enrichment import membership
 from ._contrast import Coefficient, Contrast
 from ._enrich import named_as
@@ -35,6 +36,8 @@ def camera(
     min_size: int = 2,
     max_size: int | None = None,
     resolution: float = 4.0,
+    groups: Column = None,
+    biology: Sequence[str] | None = None,
     weights: Any = None,
     voom: bool | None = None,
     library_size: str | None = None,
@@ -76,7 +79,7 @@ def camera(
     """
     model = linear_model(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
-        layer=layer, mask_var=mask_var,
+        layer=layer, mask_var=mask_var, groups=groups, biology=biology,
     )  # fmt: skip
     choice = {"min_size": min_size, "max_size": max_size, "resolution": resolution, "rng": rng}
     correlation = np.nan if inter_gene_correlation is None else float(inter_gene_correlation)
@@ -96,6 +99,8 @@ def fry(
     min_size: int = 2,
     max_size: int | None = None,
     resolution: float = 4.0,
+    groups: Column = None,
+    biology: Sequence[str] | None = None,
     weights: Any = None,
     voom: bool | None = None,
     library_size: str | None = None,
@@ -124,7 +129,7 @@ def fry(
     """
     model = linear_model(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
-        layer=layer, mask_var=mask_var, block=block,
+        layer=layer, mask_var=mask_var, groups=groups, biology=biology, block=block,
     )  # fmt: skip
     choice = {"min_size": min_size, "max_size": max_size, "resolution": resolution, "rng": rng}
     result = _test("fry", adata, model, gene_sets, network_key, choice, {"trend": bool(trend)})

@@ -9,6 +9,7 @@ from anndata import AnnData
 
 from ..evaluation import DifferentialExpression
 from ..r._limma import ask_limma
+from ..samples._design import Column
 from ._contrast import Coefficient, Contrast
 from ._linear_model import linear_model, threshold
 from ._store import stored
@@ -24,6 +25,8 @@ def limma(
     trend: bool = False,
     robust: bool = False,
     block: str | None = None,
+    groups: Column = None,
+    biology: Sequence[str] | None = None,
     weights: Any = None,
     voom: bool | None = None,
     library_size: str | None = None,
@@ -57,6 +60,10 @@ def limma(
         Estimate the prior so that genes with outlying variances do not sway it.
     block
         A column of `.obs`, such as the patient, whose samples are correlated (`duplicateCorrelation`).
+    groups, biology
+        The column of donors, by default found as in `analyze`, or `False` for none; and columns that are no donors.
+        Unless the design or `block` allows for them, a donor's samples of one condition are merged, and donors that
+        are in several conditions get a term each.
     weights
         The precision of each sample or value: a column of `.obs`, a layer or an array. By default the layer
         `weights`, if there is one. For counts they multiply voom's.
@@ -82,7 +89,7 @@ def limma(
     """
     model = linear_model(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
-        layer=layer, mask_var=mask_var, block=block,
+        layer=layer, mask_var=mask_var, groups=groups, biology=biology, block=block,
     )  # fmt: skip
     options = {"trend": bool(trend), "robust": bool(robust), "treat": threshold(treat)}
     if options["treat"] is not None and model.contrasts.shape[1] > 1:

@@ -1,6 +1,7 @@
 """What the tests of genes and of gene sets all start from: values, a design, contrasts and weights."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,13 @@ from .. import get, stats
 from .._lineage import LINEAGE
 from ..get._matrices import gene_mask, matrix
 from ..get._steps import declared_scale
+from ..samples._design import Column, Design, find_design
 from ..scoring._overlap import table_lineage
+from ..stats._outcome import Continuous
 from ..stats._voom import expressed, tmm_factors
 from ._contrast import build_contrasts
 from ._design import build_design
+from ._donor_model import DonorModel, donor_model
 
 # A DGEList keeps its normalisation in these two columns.
 _EDGER_COLUMNS = ["lib.size", "norm.factors"]
@@ -47,6 +51,8 @@ def linear_model(
     library_size: str | None,
     layer: str | None,
     mask_var: Any,
+    groups: Column,
+    biology: Sequence[str] | None,
     block: str | None = None,
 ) -> LinearModel:
     """Read the model from the arguments of :func:`~nickbio.tl.limma`."""
@@ -60,17 +66,35 @@ def linear_model(
     if n_infinite := np.isinf(values.to_numpy()).sum():
         raise ValueError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
 
-    sizes, preparation = None, None
+    sizes, preparation = None, ""
     named_counts = "counts" in (layer or adata.uns.get("X_name"), declared_scale(adata, layer))
-    if _are_counts(values, voom, named_counts=named_counts):
+    are_counts, n_samples = _are_counts(values, voom, named_counts=named_counts), len(values)
+    unmerged = values
+    terms, description, units = built.matrix, built.description, None
+    structure = _structure(
+        adata,
+        values,
+        terms,
+        contrasts,
+        are_counts=are_counts,
+        groups=groups if block is None else False,
+        biology=biology,
+    )
+    name = next(iter(structure.columns("donor")), "")
+    if donors := donor_model(terms, contrasts, structure.groups, name):
+        terms, contrasts, units = donors.design, donors.contrasts, donors.units
+        values = values.groupby(units).agg("sum" if are_counts else "mean").set_axis(adata.obs_names[terms.index])
+        description += f" + {name}" if donors.is_paired else ""
+    if are_counts:
         if (sizes := _given_sizes(adata, library_size, layer)) is not None:
             sizes = _positive(sizes.iloc[rows])
+            sizes = sizes if units is None else np.bincount(units, sizes)
             preparation = "Counts were normalised by the given library sizes"
         else:
             _positive(values.sum(axis=1))
             preparation = "Counts were normalised by TMM (Robinson and Oshlack 2010)"
             if mask_var is None:
-                kept = _enough_reads(values, built.matrix)
+                kept = _enough_reads(values, terms)
                 values, genes = values.loc[:, kept], genes[kept]
                 preparation = f"Of {len(kept):,} genes, {kept.sum():,} had enough reads to be tested. {preparation}"
             sizes = _positive(values.sum(axis=1)) * tmm_factors(values.to_numpy())
@@ -80,19 +104,56 @@ def linear_model(
 
     if weights is None and layer is None and "weights" in adata.layers:
         weights = "weights"
-    record = {"design": built.description, "tested": "; ".join(contrasts.columns), "n_samples": len(values)}
+    record = {"design": description, "tested": "; ".join(contrasts.columns), "n_samples": len(values)}
     weights_name = weights if isinstance(weights, str | None) else "given"
+    precision = None if weights is None else _weights(adata, weights, rows, genes)
+    if donors is None:
+        lineage = table_lineage(values, sizes)
+    else:
+        lineage = table_lineage(unmerged, unmerged.sum(axis=1).to_numpy() if are_counts else None)
+        preparation = f"{_donor_words(donors, name, n_samples)} {preparation}".strip()
+    if precision is not None and units is not None:
+        precision = pd.DataFrame(precision).groupby(units).mean().to_numpy().reshape(-1, *precision.shape[1:])
     return LinearModel(
         values,
-        built.matrix,
+        terms,
         contrasts,
-        None if weights is None else _weights(adata, weights, rows, genes),
+        precision,
         sizes,
         None if blocks is None else blocks.iloc[rows],
-        record | {"preparation": preparation},
+        record | {"preparation": preparation or None},
         {"voom": sizes is not None, "library_size": library_size, "weights": weights_name, "layer": layer}
-        | {LINEAGE: table_lineage(values, sizes)},
+        | structure.params
+        | {LINEAGE: lineage},
     )
+
+
+def _structure(
+    adata: AnnData,
+    values: pd.DataFrame,
+    terms: pd.DataFrame,
+    contrasts: pd.DataFrame,
+    *,
+    are_counts: bool,
+    groups: Column,
+    biology: Sequence[str] | None,
+) -> Design:
+    """The donors. Batches are the formula's to name."""
+    logs = values.to_numpy()
+    if are_counts and groups is None:
+        logs = np.log1p(logs / np.maximum(logs.sum(axis=1, keepdims=True), 1) * np.median(logs.sum(axis=1)))
+    tested = Continuous(terms.to_numpy() @ contrasts.to_numpy()[:, 0])
+    options: dict[str, Any] = {"groups": groups, "batch": False, "biology": biology, "repeats": False}
+    return find_design(adata, terms.index.to_numpy(), logs, tested, modelled=terms.to_numpy(), **options)
+
+
+def _donor_words(donors: DonorModel, name: str, n_samples: int) -> str:
+    words = [f"The conditions were compared within each level of {name!r}."] if donors.is_paired else []
+    if len(donors.design) < n_samples:
+        words.append(
+            f"Samples of one condition with the same {name!r} were merged: {n_samples} into {len(donors.design)}."
+        )
+    return " ".join([*words, "`groups=False` turns this off."])
 
 
 def threshold(treat: float | None) -> float | None:

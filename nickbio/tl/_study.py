@@ -1,4 +1,4 @@
-"""Making a `Study` from an AnnData. No step here sees the outcome, so each runs once on the cohort."""
+"""Making a `Study` from an AnnData. No value is changed by the outcome, so each step runs once on the cohort."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, fields
@@ -12,7 +12,6 @@ from scipy import sparse
 from .._formats import software_versions
 from ..evaluation._protocols import protocol_named
 from ..evaluation._study import Study, as_seed
-from ..get._column import column
 from ..get._matrices import dense, gene_mask, matrix, network
 from ..get._steps import steps
 from ..models._cohort import MAX_KERNEL_SAMPLES
@@ -20,7 +19,7 @@ from ..network import Network
 from ..network._checks import gene_index
 from ..pp._prepared import prepared
 from ..samples._covariates import factor
-from ..samples._design import Column, donor_groups, with_repeats, within_batches
+from ..samples._design import Column, find_design
 from ..samples._target import Target
 from ..stats._association import column_moments, top_columns
 from ..stats._missing import MAX_MISSING, filled, missing_share, standardised, unmeasured
@@ -43,6 +42,7 @@ class Request:
     continuous: bool = False
     groups: Column = None
     batch: Column = None
+    biology: Sequence[str] | None = None
     scale: str | None = None
     layer: str | None = None
     mask_var: Any = None
@@ -51,8 +51,8 @@ class Request:
     rng: Any = 0
 
 
-def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """The values standardised within each cohort, and each gene's largest missing share in any."""
+def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -> tuple[np.ndarray, ...]:
+    """The values standardised within each cohort; each gene's largest missing share in any; and its former variance."""
     cohorts = factor(adata, name, adata.obs_names)
     members = {cohort: cohorts == cohort for cohort in dict.fromkeys(cohorts)}
     scales = {cohort: SCALE_WORDS[detect_scale(matrix(adata, layer)[rows])] for cohort, rows in members.items()}
@@ -62,9 +62,14 @@ def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -
         )
     values = dense(values).copy()
     missing = np.max([missing_share(values[rows]) for rows in members.values()], axis=0)
+    variances = np.zeros(values.shape[1])
     for rows in members.values():
-        values[rows] = standardised(pd.DataFrame(values[rows]))
-    return values, missing
+        table = pd.DataFrame(values[rows])
+        # Platforms differ in spread, so each cohort has the same say in which genes vary most.
+        own = table.var(ddof=0).fillna(0).to_numpy()
+        variances += own / (own.mean() or 1.0)
+        values[rows] = standardised(table)
+    return values, missing, variances
 
 
 def _networks(request: Request, genes: pd.Index) -> dict[str, Network]:
@@ -74,7 +79,7 @@ def _networks(request: Request, genes: pd.Index) -> dict[str, Network]:
     return {key: network(adata, key=key).subgraph(genes) for key in keys}
 
 
-def make_study(request: Request, *, cohort: str | None = None) -> Study:
+def make_study(request: Request, *, cohort: str | None = None, covariates: Sequence[str] | None = None) -> Study:
     """Prepare the values, keep the labelled samples and the protocol's genes, and fill in missing values."""
     adata, rules, seed = request.adata, protocol_named(request.protocol), as_seed(request.rng)
     target = Target(**{item.name: getattr(request, item.name) for item in fields(Target)})
@@ -86,7 +91,7 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
         values = values if len(rows) == adata.n_obs else values[rows]
         missing = missing_share(values)
     else:
-        values, missing = _within_cohorts(adata, cohort, values, request.layer)
+        values, missing, variances = _within_cohorts(adata, cohort, values, request.layer)
         values = values[rows]
 
     wanted = gene_mask(adata, request.mask_var)
@@ -105,19 +110,25 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
     # Repeats are sought among all genes: the few of a mask would hide them.
     measured = np.flatnonzero(missing <= MAX_MISSING)
     values = filled(values if len(measured) == adata.n_vars else values[:, measured])
-    ignored = [str(column(adata, name).name) for name in (request.target, cohort) if name]
-    cohorts = None if cohort is None else factor(adata, cohort, adata.obs_names)[rows]
-    groups, donors, donor_notes = donor_groups(adata, rows, request.groups, ignored=ignored, within=cohorts)
-    groups, repeat_notes = (
-        (groups, []) if request.groups is False else with_repeats(groups, values, adata.obs_names[rows])
+    design = find_design(
+        adata,
+        rows,
+        values,
+        outcome,
+        groups=request.groups,
+        batch=request.batch,
+        biology=request.biology,
+        ignored=[request.target, request.time, cohort],
+        covariates=covariates,
+        cohorts=None if cohort is None else factor(adata, cohort, adata.obs_names)[rows],
     )
-    outcome, batches, batch_notes = within_batches(adata, rows, request.batch, outcome, groups, ignored=ignored)
-    notes += donor_notes + repeat_notes + batch_notes
+    notes += design.notes()
     values = values if len(kept) == len(measured) else values[:, wanted[measured]]
     rules = rules.for_size(*values.shape)
     n_variable = rules.most_variable
     if n_variable is not None and len(kept) > n_variable:
-        variable = top_columns(column_moments(values)[1], n_variable, adata.var_names[kept])
+        spread = column_moments(values)[1] if cohort is None else variances[kept]
+        variable = top_columns(spread, n_variable, adata.var_names[kept])
         notes.append(f"The {len(variable):,} most variable of {len(kept):,} genes were kept.")
         values, kept = values[:, variable], kept[variable]
 
@@ -127,15 +138,15 @@ def make_study(request: Request, *, cohort: str | None = None) -> Study:
         which, n_linked = f" of {key!r}" * (len(networks) > 1), int((induced.degrees > 0).sum())
         notes.append(f"Of the {len(genes):,} genes used, {n_linked:,} are linked, by {induced.n_edges:,} edges{which}.")
     settings: dict[str, Any] = {"groups": request.groups, "layer": request.layer, "protocol": rules.name, "rng": seed}
-    settings |= {"group_columns": donors, "batch_columns": batches, "n_samples_read": adata.n_obs}
+    settings |= design.params | {"n_samples_read": adata.n_obs}
     settings |= {"max_missing": MAX_MISSING, "n_variable_genes": n_variable}
     return Study(
         values=values if sparse.issparse(values) or len(rows) > MAX_KERNEL_SAMPLES else np.asfortranarray(values),
         samples=adata.obs_names[rows],
         # The network's own index, which it recognises without comparing names.
         genes=next((induced.genes for induced in networks.values()), genes),
-        outcome=outcome,
-        groups=groups,
+        outcome=design.outcome,
+        groups=design.groups,
         networks=networks,
         protocol=rules,
         seed=seed,

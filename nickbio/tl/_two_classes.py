@@ -10,11 +10,12 @@ from anndata import AnnData
 from .. import get
 from .._lineage import LINEAGE, mark, with_outcome
 from ..evaluation import DifferentialExpression
-from ..get._steps import pseudobulk_columns, recorded_logs
+from ..get._steps import recorded_logs
 from ..pp._prepared import kept_counts
-from ..samples._design_columns import batch_columns, batch_labels, donor_columns, donor_labels
+from ..samples._design import Design, find_design
 from ..samples._levels import levels, numbers
 from ..samples._target import Target
+from ..stats._batches import crossed
 from ._differential import differential_expression
 
 
@@ -24,26 +25,24 @@ def _covariate(column: pd.Series) -> pd.Series:
     return numbers(column) if is_number else labels
 
 
-def _donors(adata: AnnData, groups: Any) -> pd.Series | None:
-    summed_by = [name for name in pseudobulk_columns(adata)[:1] if name in adata.obs and not adata.obs[name].is_unique]
-    names = summed_by + donor_columns(adata.obs) if groups is None else [groups] if groups else []
-    if not names:
-        return None
-    labels = donor_labels(get.column(adata, names[0]))
-    return labels.where(labels.notna(), "sample " + adata.obs_names).rename(names[0])
-
-
-def _batches(adata: AnnData, batch: Any, classes: pd.Series) -> pd.Series | None:
-    named = {batch: batch_labels(get.column(adata, batch))} if batch else {}
-    found = batch_columns(adata.obs.drop(columns=classes.name)) if batch is None else named
-    varying = [labels.fillna("unknown").rename(name) for name, labels in found.items() if labels.nunique() > 1]
-    for labels in varying:
+def _batch_terms(design: Design, terms: list[pd.Series], classes: pd.Series) -> list[pd.Series]:
+    """Each batch that says more than the terms before it, since a test can afford to adjust for all."""
+    batches: list[pd.Series] = []
+    for name, codes in design.batches.items():
+        labels = pd.Series(codes.astype(str), classes.index, name=name)
         if classes.groupby(labels).nunique().max() < 2:
+            # A batch of one donor is that donor, whose samples are merged.
+            if crossed(codes, design.groups).max() == codes.max() and design.columns("donor"):
+                continue
             raise ValueError(
-                f"No level of {labels.name!r} holds both classes, so a difference between them cannot be told from "
+                f"No level of {name!r} holds both classes, so a difference between them cannot be told from "
                 "a batch effect. To test all the same, give `batch=False`."
             )
-    return varying[0] if varying else None
+        together = pd.concat([*terms, *batches, labels, classes], axis="columns").dropna()
+        columns = pd.get_dummies(together, drop_first=True, dtype=float).assign(_intercept=1.0)
+        if codes.max() and (not batches or np.linalg.matrix_rank(columns) == columns.shape[1] < len(columns)):
+            batches.append(labels)
+    return batches
 
 
 def two_class_test(
@@ -52,6 +51,7 @@ def two_class_test(
     *,
     groups: Any = None,
     batch: Any = None,
+    biology: Sequence[str] | None = None,
     covariates: Sequence[str],
     treat: float | None,
 ) -> tuple[DifferentialExpression, list[str]]:
@@ -69,31 +69,36 @@ def two_class_test(
     steps = get.steps(adata)
     notes[:0] = steps["detail"][~steps["step"].isin(["log_transform", "normalize"] if layer else [])]
 
+    design = find_design(
+        adata,
+        rows,
+        adata[rows].X,
+        outcome,
+        groups=groups,
+        batch=batch,
+        biology=biology,
+        ignored=[target.target],
+        covariates=covariates,
+        repeats=False,
+    )
     adata = adata[rows]
     values = get.expression(adata, layer=layer)
     name = get.column(adata, target.target).name
     classes = pd.Series(pd.Categorical.from_codes(outcome.values, outcome.classes), adata.obs_names, name=name)
     terms = [_covariate(get.column(adata, covariate)).rename(covariate) for covariate in covariates]
-    donors, batches = _donors(adata, groups), _batches(adata, batch, classes)
-    is_paired = donors is not None and (classes.groupby(donors).nunique() == 2).mean() >= 0.5
-    if donors is not None and is_paired:
-        terms.append(donors)
-        notes.append(f"The classes were compared within each level of {donors.name!r}.")
-        if batches is not None and batches.groupby(donors).nunique().max() == 1:
-            batches = None  # the donors' terms hold the batches'
-    if batches is not None:
-        terms.append(batches)
-        notes.append(f"The test is adjusted for {batches.name!r}.")
+    for labels in _batch_terms(design, terms, classes):
+        if labels.name not in covariates:
+            terms.append(labels)
+        found = labels.name in design.columns("unexplained")
+        remedy = f" If it is biology and no batch, say so with `biology={labels.name!r}`." if found else ""
+        notes.append(f"The test is adjusted for {labels.name!r}.{remedy}")
     obs = pd.DataFrame({str(term.name).replace("`", "'"): term for term in [*terms, classes]})
-
-    if donors is not None and (units := pd.factorize(pd.MultiIndex.from_arrays([donors, classes]))[0]).max() + 1 < len(
-        obs
-    ):
-        values, obs = values.groupby(units).agg("sum" if layer else "mean"), obs.iloc[np.unique(units, True)[1]]
-        notes.append(f"Samples of one class with the same {donors.name!r} were merged: {len(units)} into {len(obs)}.")
-    merged = AnnData(values.to_numpy(), obs=obs, var=pd.DataFrame(index=values.columns))
-    design = "~ " + " + ".join(term if term.isidentifier() else f"`{term}`" for term in obs)
-    differential_expression(merged, design, voom=layer is not None, treat=treat)
-    result = get.result(merged, "differential_expression")
+    formula = "~ " + " + ".join(term if term.isidentifier() else f"`{term}`" for term in obs)
+    donors = next((donors for donors in design.columns("donor") if donors not in obs), None)
+    if donors:
+        obs[donors] = design.groups
+    tested = AnnData(values.to_numpy(), obs=obs, var=pd.DataFrame(index=values.columns))
+    differential_expression(tested, formula, groups=donors or False, voom=layer is not None, treat=treat)
+    result = get.result(tested, "differential_expression")
     mark(result.table, with_outcome(result.params[LINEAGE], {"target": str(name), "classes": list(outcome.classes)}))
     return result, notes
