@@ -18,7 +18,7 @@ from ..evaluation import (
     Result,
     Validation,
 )
-from ..evaluation._performance import METRIC_NAMES, difference_words
+from ..evaluation._performance import METRIC_NAMES, difference_words, unexplained_columns
 from ..pl._words import time_words
 from ..stats._inference import at_least
 from ..stats._outcome import METRICS
@@ -95,6 +95,13 @@ def _performance_card(result: Performance) -> Card:
     if external and high < chance and result.metric != "r2":
         finding = "That is worse than chance: check that the outcome runs the same way as in training."
     paragraphs = [f"{finding} {_meaning(result)}"]
+    if result.overall_score is not None and result.overall_ci is not None:
+        columns = listed([f"“{name}”" for name in unexplained_columns(result.params)])
+        paragraphs[0] += (
+            f" That is within the levels of {columns}. Over all samples the {METRIC_NAMES[result.metric]} is "
+            f"{result.overall_score:.2f} ({result.overall_ci[0]:.2f} to {result.overall_ci[1]:.2f}), which holds only "
+            "if that is biology."
+        )
     for name, ratio, ci in [
         ("The hazard ratio per standard deviation of the score", result.hazard_ratio, result.hazard_ratio_ci),
         ("Adjusted for the covariates it", result.adjusted_hazard_ratio, result.adjusted_hazard_ratio_ci),

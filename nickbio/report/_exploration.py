@@ -61,18 +61,21 @@ def enrichment(result: Enrichment) -> list[Section]:
         "Overlap": numbers(top["overlap"], ","),
         "Set size": numbers(top["set_size"], ","),
         "Expected": numbers(top["expected"], ".1f"),
-        "p": numbers(top["p_value"], ".2g"),
-        "FDR": numbers(top["fdr"], ".2g"),
-        "Genes": [_first_genes(genes) for genes in top["genes"]],
     }
-    paragraphs = [
-        f"{(result.table['fdr'] <= 0.05).sum():,} of {len(result.table):,} tests pass a false discovery "
-        f"rate of 5%, for {result.source} among {result.n_universe:,} measured genes.",
-        "The top genes of a model that uses a network fall into pathways even on noise. For such genes, read "
-        "these p-values as a description only.",
-    ]
+    among = f"{result.source} among {result.n_universe:,} measured genes"
+    if is_tested := top["p_value"].notna().any():
+        columns |= {"p": numbers(top["p_value"], ".2g"), "FDR": numbers(top["fdr"], ".2g")}
+        paragraphs = [
+            f"{(top['fdr'] <= 0.05).sum():,} of {len(top):,} tests pass a false discovery rate of 5%, for {among}."
+        ]
+    else:
+        paragraphs = [
+            f"These sets describe {among}. A model's top genes fall into pathways even on noise, so there is no test."
+        ]
+    columns["Genes"] = [_first_genes(genes) for genes in top["genes"]]
     drawn = figure(pl.enrichment, result, "On the right, how many of each set's genes overlap.")
-    table = Table("The gene sets tested.", columns, ["Group", "Gene set", "Genes"], _BY_P)
+    order = _BY_P if is_tested else "largest excess overlap first"
+    table = Table("The gene sets.", columns, ["Group", "Gene set", "Genes"], order)
     return [Section("Gene sets", paragraphs, figures=[drawn], tables=[table])]
 
 

@@ -1,8 +1,10 @@
 """What stands above the answer: the title, the size of the study, and anything that undermines it."""
 
+import shlex
 from typing import NamedTuple
 
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
+from ..evaluation._performance import unexplained_columns
 from ..pl._words import outcome_words
 from ._blocks import listed
 from ._names import model_title
@@ -82,6 +84,13 @@ def _design_alerts(result: Result) -> list[Alert]:
     if isinstance(result, Validation) and len(result.overlap) and not result.n_overlap:
         text = f"{result.overlap['sample'].nunique():,} samples match training patients, which flatters the model."
         return [Alert("Warning: training patients were scored too", text)]
+    if unknown := unexplained_columns(result.params):
+        options = " ".join(f"--biology {shlex.quote(name)}" for name in unknown)
+        text = (
+            "Its levels differ in expression and in outcome or follow-up, as batches do. So the scores and the verdict "
+            f"on this page compare samples within its levels only. If it is biology, say so with {options}."
+        )
+        return [Alert(f"{_quoted(unknown)} may be a batch", text)]
     if batches := result.params.get("batch_columns"):
         text = "So the scores and the verdict on this page compare samples within a batch only."
         return [Alert(f"The batch {_quoted(batches)} tracks the outcome", text)]

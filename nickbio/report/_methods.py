@@ -153,14 +153,16 @@ def _cross_validation(result: results.CrossValidation) -> str:
         "" if result.params["groups"] is False else f" Samples with near-identical profiles{named} stayed in one fold."
     )
     if batches:
-        together += f" Samples that differed in “{batches}”, which tracked the outcome, were not compared."
+        together += (
+            f" Samples that differed in “{batches}”, which tracked the outcome or its follow-up, were not compared."
+        )
     by_fold = result.params["scheme"] in ("kfold", "random")
     mean = f" It is the mean over the {len(result.folds)} test sets, each scored by itself." * by_fold
     if result.measures is not None and len(result.measures) > 1:
         mean += (
             " The other figures use each sample's out-of-fold prediction"
             + ", averaged over repeats" * (n_repeats > 1)
-            + "."
+            + ". As the patients train one another's models, the variances of these figures were doubled."
         )
     return (
         f"Performance on {result.n_samples:,} samples and {result.n_genes:,} genes was measured by "
@@ -185,7 +187,7 @@ def _network_test(result: results.PermutationTest, setting: str = "", *, across_
     )
     if result.networks is not None:
         text += f" {len(result.networks)} networks were tested, with Bonferroni's correction of p-values and intervals."
-    if result.planted_gains is not None:
+    if result.planted_gains is not None and result.detectable_gain is not None:
         text += (
             f" The detectable gain (80% power) was estimated by shifting each of {len(result.planted_gains)} network "
             "modules with a permuted outcome."
@@ -288,7 +290,10 @@ def _cohorts(result: results.CohortValidation) -> str:
         f"{_MEASURES[result.metric]} with {_BOOTSTRAP}. Patients who were also in a training cohort were not scored."
     )
     if result.pooled is not None:
-        text += " The scores were pooled by random effects (DerSimonian and Laird 1986)."
+        text += (
+            " The scores were pooled by random effects (DerSimonian and Laird 1986), with the sampling variance doubled "
+            "because the cohorts train one another's models, and a t interval on Satterthwaite's degrees of freedom."
+        )
     if result.network_test is not None:
         text += f"\n{_network_test(result.network_test, _tested(result.network_test), across_cohorts=True)}"
     return text

@@ -25,7 +25,7 @@ class Candidate:
 
     @property
     def labels(self) -> pd.Series:
-        return pd.Series(np.append(self.found, None)[self.codes], dtype=object)
+        return pd.Series(np.array([*self.found, None], dtype=object)[self.codes], dtype=object)
 
     def likeness(self, resemblance: Resemblance) -> Likeness:
         """Many whole numbers may be ids or a measure, such as age. Under a measure, neighbours are alike too."""

@@ -43,7 +43,8 @@ class Decision:
                     "name": f" That reads as a donor's id; {option} turns this off.",
                     "data": f" They resemble one another as a donor's do; {option} turns this off.",
                 }
-                return f"Samples with the same {name} stayed in one fold ({evidence['n_groups']:,} groups).{why[self.basis]}"
+                kept = f"Samples with the same {name} stayed in one fold ({evidence['n_groups']:,} groups)."
+                return kept + why[self.basis]
             case "repeats":
                 return (
                     f"{evidence['n_samples']:,} samples look like repeats of one another, such as {self.column}, and "

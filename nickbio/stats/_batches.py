@@ -67,7 +67,7 @@ def further_p_value(outcome: Outcome, batches: np.ndarray) -> float:
 
 
 def explained_shares(outcome: Outcome, scores: np.ndarray, batches: np.ndarray) -> tuple[float, float, float]:
-    """The score's lead over chance; the share of it that is lost within batches; and the share that they reach alone."""
+    """The score's lead over chance; the share of it that is lost within batches; and the share they reach alone."""
     lead = outcome.score(scores) - outcome.chance
     if not lead > 0:
         return 0.0, 0.0, 0.0

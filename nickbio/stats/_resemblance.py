@@ -13,6 +13,7 @@ from ._outcome import Outcome
 
 _MAX_SAMPLES, _MAX_GENES = 1_200, 5_000
 _MIN_CELLS, _MIN_UNDETECTED = 100, 0.25
+_DAMPING = 3.0
 _N_FOLDS, _N_REPEATS = 5, 3
 
 
@@ -60,17 +61,24 @@ class Resemblance:
     def _unexplained(self, columns: np.ndarray) -> np.ndarray:
         return columns - self._explained @ (self._explained.T @ columns)
 
-    @cached_property
-    def _residual(self) -> np.ndarray:
-        kernel = self._unexplained(self._unexplained(self._kernel).T)
-        # At one length, so that a few noisy samples do not pass for a level that differs.
+    def _at_one_length(self, kernel: np.ndarray) -> np.ndarray:
+        """So that a few noisy samples do not pass for a level that differs."""
         lengths = np.sqrt(np.maximum(np.diag(kernel), 1e-12))
         return self._unexplained(self._unexplained(kernel / np.outer(lengths, lengths)).T)
 
     @cached_property
+    def _residual(self) -> np.ndarray:
+        return self._at_one_length(self._unexplained(self._unexplained(self._kernel).T))
+
+    @cached_property
+    def _damped(self) -> np.ndarray:
+        """As a ridge sees the samples. Otherwise chance along the strongest pattern would hide all the others."""
+        return self._at_one_length(np.linalg.solve(self._residual + _DAMPING * np.eye(len(self.rows)), self._residual))
+
+    @cached_property
     def _moments(self) -> tuple[int, float, float, float]:
         """The residual dimensions, and the mean, variance and third central moment of their eigenvalues."""
-        kernel, size = self._residual, len(self.rows) - self._explained.shape[1]
+        kernel, size = self._damped, len(self.rows) - self._explained.shape[1]
         first, second, third = (
             np.trace(kernel) / size,
             (kernel**2).sum() / size,
@@ -98,9 +106,10 @@ class Resemblance:
         size, mean, variance, third = self._moments
         if variance < 1e-12:
             return Likeness(0.0, 1.0)
-        total = float((basis * (self._residual @ basis)).sum())
-        between, inside = total / rank, (size * mean - total) / (size - rank)
+        shared = (basis * (self._residual @ basis)).sum()
+        between, inside = shared / rank, (np.trace(self._residual) - shared) / (size - rank)
         correlation = (between - inside) / (between + (sizes[sizes > 1].mean() - 1) * inside)
+        total = (basis * (self._damped @ basis)).sum()
         z = (total - rank * mean) / np.sqrt(2 * rank * (size - rank) * size * variance / ((size - 1) * (size + 2)))
         skewness = max(np.sqrt(8 / rank) * third / variance**1.5 * (1 - rank / size), 0.05)
         shape = 4 / skewness**2

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
@@ -59,10 +58,9 @@ def _default(design: DesignMatrix) -> str:
     last = design.matrix.columns[-1]
     group_means = [name for coding in design.codings.values() if len(coding) == coding.shape[1] for name in coding]
     if last in ("(Intercept)", *group_means):
-        warnings.warn(
-            f"The last coefficient, {last!r}, is a mean and not a difference, so the test asks whether "
-            "expression is zero. Give a contrast such as 'B - A'.",
-            stacklevel=6,
+        raise ValueError(
+            f"The last coefficient, {last!r}, is a mean and not a difference, so the test would ask whether "
+            f"expression is zero. Give a contrast such as 'B - A', or for log ratios `coef={last!r}`."
         )
     return last
 

@@ -68,7 +68,8 @@ def limma(
         The precision of each sample or value: a column of `.obs`, a layer or an array. By default the layer
         `weights`, if there is one. For counts they multiply voom's.
     voom
-        Whether the values are counts; by default they are examined. `True` takes the layer `counts`, if there is one.
+        Whether the values are counts; by default they are examined. `True` takes the layer `counts`, if there is one,
+        and `False` tests the values as they are, on any scale.
     library_size
         A column of `.obs` with effective library sizes, in place of the filter and TMM. By default those of a
         normalised `DGEList`: `lib.size` times `norm.factors`.

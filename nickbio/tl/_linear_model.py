@@ -1,6 +1,5 @@
 """What the tests of genes and of gene sets all start from: values, a design, contrasts and weights."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -177,12 +176,10 @@ def _are_counts(values: pd.DataFrame, voom: bool | None, *, named_counts: bool) 
                 "Name the counts with `layer`, or leave out `voom`."
             )
         return True
-    if scale != "log":
-        remedy = "leave out `voom`" if scale == "counts" else "apply `pp.log_transform` first"
-        warnings.warn(
-            f"The values do not look like logarithms (they reach {np.nanmax(matrix):,.0f}), so logFC is "
-            f"no log fold change and the p-values may mislead: {remedy}.",
-            stacklevel=4,
+    if scale != "log" and voom is None:
+        raise ValueError(
+            f"The values do not look like logarithms (they reach {np.nanmax(matrix):,.0f}), so logFC would be no log "
+            "fold change. Apply `pp.log_transform` first, or to test them as they are, give `voom=False`."
         )
     return False
 

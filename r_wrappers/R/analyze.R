@@ -22,6 +22,8 @@
 #' * `verdict`: `"helps"`, `"no evidence"` or `"hurts"`, and `network_p`;
 #' * `auc` (the nested estimate for the saved model) and `auc_ci`, `auc_nick` (the network model that the verdict
 #'   tests) and `auc_no_network`. For survival `c_index` stands for `auc`, and for a number `r2`;
+#' * `overall_score` and `overall_ci`, if `auc` is within the levels of a column that may be a batch. If that column is
+#'   biology, say so with `biology = "column"`;
 #' * `n_samples`, `n_genes`, `n_edges`;
 #' * where they apply, `hazard_ratio` (per standard deviation of the score), `adjusted_hazard_ratio`, `sensitivity`,
 #'   `specificity`, `brier`, `calibration_slope`, `mean_predicted` and `observed_rate`. Their intervals are in
@@ -108,7 +110,8 @@ nick_permutation_test <- function(x, target, network = NULL, n_permutations = NU
 #' @inheritParams nick_arguments
 #' @inheritParams nick_analyze
 #' @param batch A column of the sample data, or a vector. If it tracks the outcome, samples are compared within a batch
-#'   only. By default a column that reads as a batch is found, and `FALSE` turns that off.
+#'   only. By default batches are found, also under unknown names, and `FALSE` turns that off. Add
+#'   `biology = "column"` for a column that is no batch.
 #' @param n_genes The length of the gene lists.
 #' @return A [nick_result]. That of `nick_short_signature()` works with [predict()][predict.nick_signature].
 #' @examplesIf nick_available()

@@ -33,7 +33,7 @@ NULL
 #' @param time_unit The unit of the times, such as `"months"`.
 #' @param continuous `TRUE` to predict a number.
 #' @param groups Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
-#'   a column that reads as a patient or donor is found, and `FALSE` turns that off.
+#'   a column that reads or behaves as donors do is found, and `FALSE` turns that off.
 #' @param protocol `"default"`, or `"paper"` for that of Lavi et al. (2012).
 #' @param n_permutations The most random networks, or other permutations, to draw.
 #' @param n_repeats The repeats of five-fold cross-validation.
