@@ -82,8 +82,8 @@ class Analysis(Headline):
     network_test: PermutationTest
     sweep: Sweep
     genes: pd.DataFrame | None = None
-    """The genes with a weight, by falling |effect|: `gene`, `class`, `weight`, its 95% range over bootstrap
-    resamples `weight_low` and `weight_high`, `same_sign` (the share of resamples that agree), `effect` (the
+    """The genes with a weight, by falling |effect|: `gene`, `class`, `weight`, its 95% range over refits on
+    halves `weight_low` and `weight_high`, `same_sign` (the share of refits that agree), `effect` (the
     weight times the gene's standard deviation), `degree`, and `module` (0 for none)."""
     edges: pd.DataFrame | None = None
     """The edges among the top 100 linked genes, whose connected sets are the modules: `gene_a`, `gene_b`, `weight`."""

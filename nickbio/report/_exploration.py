@@ -88,10 +88,7 @@ def coexpression(result: Coexpression) -> list[Section]:
         "p, t-test": numbers(table["t_test_p"], ".2g"),
         "p, shuffled names": numbers(table["shuffle_p"], ".2g"),
     }
-    caption = (
-        "Tests are against adjacent pairs, and theirs against a shuffled network. Only the test by shuffled "
-        "names allows for pairs that share a gene."
-    )
+    caption = "Tests are against adjacent pairs, and theirs against a shuffled network."
     drawn = figure(pl.coexpression, result, "On the right, the number of pairs.")
     means = ", and ".join(
         f"{row.mean_abs_r:.3f} for {row.population} genes"

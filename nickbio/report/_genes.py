@@ -10,7 +10,7 @@ from ._blocks import Section, Table, figure, numbers, ranges
 _MAX_GENE_ROWS = 50_000
 _GENE_TERMS = {
     "Effect": "The weight times the gene's standard deviation: how far the gene moves the score.",
-    "Its 95% range": "Of the weight, over models refitted on resamples of the cohort.",
+    "Its 95% range": "Of the weight, over models refitted on random halves of the cohort.",
     "Same sign": "The share of those models in which the weight has this sign.",
     "Degree": "How many of the genes used it is linked to in the network; with weighted edges, their total weight.",
     "Module": "Of the top 100 genes that have links, those that connect share a number. 1 is the largest set.",
@@ -67,7 +67,7 @@ def genes(result: Analysis) -> Section:
         if result.beta == 0
         else "The model favours linked genes, so modules appear even by chance."
     )
-    spread = "Dots are the saved model. Bars cover 95% of the models refitted on resamples of the cohort."
+    spread = "Dots are the saved model. Bars cover 95% of the models refitted on random halves of the cohort."
     ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
     figures = [
         figure(pl.weights, result, spread),

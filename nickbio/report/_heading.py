@@ -1,6 +1,5 @@
 """What stands above the answer: the title, the size of the study, and anything that undermines it."""
 
-import shlex
 from typing import NamedTuple
 
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
@@ -85,10 +84,9 @@ def _design_alerts(result: Result) -> list[Alert]:
         text = f"{result.overlap['sample'].nunique():,} samples match training patients, which flatters the model."
         return [Alert("Warning: training patients were scored too", text)]
     if unknown := unexplained_columns(result.params):
-        options = " ".join(f"--biology {shlex.quote(name)}" for name in unknown)
         text = (
             "Its levels differ in expression and in outcome or follow-up, as batches do. So the scores and the verdict "
-            f"on this page compare samples within its levels only. If it is biology, say so with {options}."
+            "on this page compare samples within its levels only. If it is biology, name it in the option “biology”."
         )
         return [Alert(f"{_quoted(unknown)} may be a batch", text)]
     if batches := result.params.get("batch_columns"):

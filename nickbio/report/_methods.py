@@ -291,8 +291,9 @@ def _cohorts(result: results.CohortValidation) -> str:
     )
     if result.pooled is not None:
         text += (
-            " The scores were pooled by random effects (DerSimonian and Laird 1986), with the sampling variance doubled "
-            "because the cohorts train one another's models, and a t interval on Satterthwaite's degrees of freedom."
+            " The scores were pooled by random effects (DerSimonian and Laird 1986), with the sampling variance "
+            "doubled because the cohorts train one another's models, and a t interval on Satterthwaite's degrees of "
+            "freedom."
         )
     if result.network_test is not None:
         text += f"\n{_network_test(result.network_test, _tested(result.network_test), across_cohorts=True)}"

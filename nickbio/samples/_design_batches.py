@@ -34,7 +34,7 @@ def _confounded(names: list[str], outcome: Outcome, option: str) -> Confounded:
     return Confounded(
         f"The batch {' and '.join(map(repr, names))} is confounded with the outcome: no batch holds "
         f"{outcome.contrast}, so no model can tell the biology from the batch. Add samples that were processed "
-        f"together, or if that column is no batch, use `{option}`."
+        f"together, or if that column is no batch, give `{option}`."
     )
 
 

@@ -110,8 +110,8 @@ class Resemblance:
         between, inside = shared / rank, (np.trace(self._residual) - shared) / (size - rank)
         correlation = (between - inside) / (between + (sizes[sizes > 1].mean() - 1) * inside)
         total = (basis * (self._damped @ basis)).sum()
-        z = (total - rank * mean) / np.sqrt(2 * rank * (size - rank) * size * variance / ((size - 1) * (size + 2)))
-        skewness = max(np.sqrt(8 / rank) * third / variance**1.5 * (1 - rank / size), 0.05)
+        z = (total - rank * mean) / np.sqrt(2 * rank * (size - rank) * variance / ((size - 1) * (size + 2)))
+        skewness = max(np.sqrt(8 / (rank * size)) * third / variance**1.5 * (1 - rank / size), 0.05)
         shape = 4 / skewness**2
         return Likeness(float(correlation), float(special.gammaincc(shape, max(shape + z * np.sqrt(shape), 0))))
 

@@ -66,12 +66,13 @@ def test_samples_with_a_missing_term_are_left_out_with_their_levels(adata, caplo
     assert_allclose(result.table, run(adata[adata.obs["dose"].notna()].copy(), "~ dose + group").table)
 
 
-def test_tests_that_would_mislead_warn(adata):
-    with pytest.warns(UserWarning, match="a mean and not a difference"):
+def test_tests_that_would_mislead_are_refused(adata):
+    with pytest.raises(ValueError, match="a mean and not a difference"):
         run(adata, "~ 0 + group")
-    adata.X = np.round(np.exp(adata.X + 5))
-    with pytest.warns(UserWarning, match="voom"):
-        run(adata, voom=False)
+    adata.X = np.exp(adata.X + 5)
+    with pytest.raises(ValueError, match="do not look like logarithms"):
+        run(adata)
+    assert_allclose(run(adata, voom=False).table["AveExpr"], np.nanmean(adata.X, axis=0))
 
 
 @pytest.mark.parametrize("term", ["C(group, contr.sum)", "C(group, contr.poly)", "C(group, contr.helmert)"])
