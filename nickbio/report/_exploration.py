@@ -169,5 +169,7 @@ def contributions(result: Contributions) -> list[Section]:
         f"The score of {result.sample} is the sum of each gene's weight times its distance from the "
         "training mean, and the intercept."
     )
+    if result.in_sample:
+        text += " This sample trained the signature, so its score is in-sample: a fit, and no prediction."
     drawn = figure(pl.contributions, result, "The genes that move this score most.")
     return [Section("One sample's score", [text], figures=[drawn])]

@@ -15,7 +15,7 @@ from ..stats._resemblance import Resemblance
 from ._design_batches import found_batches, named_batches
 from ._design_candidates import candidate, candidates
 from ._design_columns import batch_columns, batch_labels, cell_runs, id_stems
-from ._design_donors import CELL_RUN, found_donors, joined, named_donors, with_repeats
+from ._design_donors import CELL_RUN, ID_STEM, found_donors, joined, named_donors, with_repeats
 from ._design_record import Basis, Column, Decision, Role
 
 __all__ = ["Column", "Design", "find_design"]
@@ -37,7 +37,8 @@ class Design:
         return [decision.column for decision in self.decisions if decision.role in roles]
 
     def notes(self, *, without: Sequence[Role] = ()) -> list[str]:
-        return [one.note(self.outcome.metric_name) for one in self.decisions if one.role not in without]
+        notes = (one.note(self.outcome.metric_name) for one in self.decisions if one.role not in without)
+        return list(filter(None, notes))
 
     @property
     def params(self) -> dict[str, Any]:
@@ -103,7 +104,7 @@ def find_design(
         for name, labels in (hinted if batch is None else named).items()
     }
     others = obs.drop(columns=[*donors, *batches, *_present(adata, covariates or [])], errors="ignore")
-    unknown = list(candidates(others, adata.var_names))
+    unknown = list(candidates(others))
     runs = cell_runs(obs.index)
     if runs is not None and (run := candidate(CELL_RUN, runs)):
         # A column that says the same has the name that the user knows.
@@ -112,7 +113,7 @@ def find_design(
     resemblance = Resemblance(values, outcome.design if modelled is None else modelled)
 
     if groups is None:
-        stems = candidate("start of the id", id_stems(obs.index)) if runs is None and not donors else None
+        stems = candidate(ID_STEM, id_stems(obs.index)) if runs is None and not donors else None
         possible = [one for one in [*unknown, stems] if one and one.name not in hinted]
         if modelled is not None:
             cells = np.unique(modelled, axis=0, return_inverse=True)[1].ravel()

@@ -11,6 +11,7 @@ from ..stats._batches import (
     follow_up_p_value,
     further_p_value,
     is_comparable,
+    shared_outcome,
     tracking_p_value,
     within,
 )
@@ -22,6 +23,8 @@ from ._design_record import Basis, Confounded, Decision
 
 _TRACKING_LEVEL, _STRICT_LEVEL = 0.05, 0.01
 _MIN_LEVEL_SIZE, _MAX_LEVELS = 4, 200
+_MIN_TIMES = 10
+_NEAR_THE_OUTCOME = 0.25
 _LEAST_LEAD = 0.03
 _MOST, _NEARLY_ALL = 0.5, 0.85
 
@@ -84,17 +87,23 @@ def _codes_the_outcome(one: Candidate, outcome: Outcome) -> bool:
     return len(ranges) > 1 and bool((ranges["max"].to_numpy()[:-1] <= ranges["min"].to_numpy()[1:]).all())
 
 
-def _is_event_behind(one: Candidate, outcome: Outcome, obs: pd.DataFrame) -> bool:
-    """One of two classes is those who have a level of this column and a number below a limit: an event by a time."""
-    if len(outcome.classes) != 2 or len(one.found) != 2:
-        return False
-    for code in (0, 1):
-        cases = outcome.values == code
-        if len(level := np.unique(one.codes[cases])) == 1:
-            times, others = obs.select_dtypes("number"), ~cases & (one.codes == level[0])
-            if ((times[cases].max() < times[others].min()) & (times.nunique() > 10)).any():
+def _is_cut_from(label: np.ndarray, event: np.ndarray, numbers: pd.DataFrame) -> bool:
+    """One level of `label` is those who have one level of `event` and a number below a limit: an event by a time."""
+    for cases in (label == 0, label == 1):
+        if len(level := np.unique(event[cases])) == 1:
+            later = (label >= 0) & ~cases & (event == level[0])
+            if (numbers[cases].max() <= numbers[later].min()).any():
                 return True
     return False
+
+
+def _shares_an_event(one: Candidate, outcome: Outcome, obs: pd.DataFrame) -> bool:
+    """Of the column and the two classes, one is an event and the other is that event by some time."""
+    if len(outcome.classes) != 2 or len(one.found) != 2:
+        return False
+    numbers = obs.select_dtypes("number")
+    numbers = numbers.loc[:, numbers.nunique() > _MIN_TIMES]
+    return _is_cut_from(outcome.values, one.codes, numbers) or _is_cut_from(one.codes, outcome.values, numbers)
 
 
 def _suspects(
@@ -114,7 +123,7 @@ def _suspects(
         evidence |= {"correlation": likeness.correlation, "expression_p": likeness.p_value}
         if not is_facility and _codes_the_outcome(one, outcome):
             decisions.append(Decision(one.name, "confounded", "data", evidence))
-        elif is_facility or not _is_event_behind(one, outcome, obs):
+        elif is_facility or not _shares_an_event(one, outcome, obs):
             suspects.append((one, evidence))
     return sorted(suspects, key=lambda suspect: suspect[1].get("outcome_p", 0)), decisions
 
@@ -130,28 +139,30 @@ def found_batches(
 ) -> tuple[Outcome, list[Decision]]:
     """The outcome, to be compared within the columns of unknown meaning that together explain most of the score."""
     suspects, decisions = _suspects(unknown, outcome, groups, resemblance, obs)
-    narrowed, kept = outcome, []
+    suspects = [(one, found) for one, found in suspects if is_comparable(within(outcome, crossed(one.codes)))]
+    if not suspects:
+        return outcome, decisions
+    rows = resemblance.rows
+    trial = resemblance.trial_scores(outcome, groups) if scores is None else scores[rows]
+    narrowed, together = outcome, []
     for one, evidence in suspects:
         codes = crossed(one.codes)
-        if "outcome_p" not in evidence and is_comparable(within(narrowed, codes)):
-            # Unequal follow-up biases the metric at a horizon, however little of the score it explains.
-            outcome, narrowed = within(outcome, codes), within(narrowed, codes)
-            decisions.append(Decision(one.name, "unexplained", "data", evidence))
-            continue
         says_more = narrowed.batches is None or further_p_value(narrowed, codes) <= _TRACKING_LEVEL
         if says_more and is_comparable(within(narrowed, codes)):
             narrowed = within(narrowed, codes)
-            kept.append((one, evidence))
-    if not kept:
-        return outcome, decisions
-    rows, codes = resemblance.rows, crossed(*(one.codes for one, _ in kept))
-    scores = resemblance.trial_scores(outcome, groups) if scores is None else scores[rows]
-    lead, lost, alone = explained_shares(outcome[rows], scores, codes[rows])
-    # Few samples are compared within a batch that nearly is the outcome, so there the second share is the surer.
-    explains = lead >= _LEAST_LEAD and (min(lost, alone) >= _MOST or (alone >= _NEARLY_ALL and lost > _MOST / 2))
-    explains = explains or any("follow_up_p" in evidence for _, evidence in kept)
-    shares = {"share_lost_within": lost, "share_reached_alone": alone}
-    decisions += [
-        Decision(one.name, "unexplained" if explains else "minor", "data", found | shares) for one, found in kept
-    ]
-    return narrowed if explains else outcome, decisions
+            together.append((one, evidence))
+    # All that say something of their own are tried together, and failing that each alone.
+    for tried in [together, *([suspect] for suspect in suspects)]:
+        if not tried:
+            continue
+        codes = crossed(*(one.codes for one, _ in tried))
+        lead, lost, alone = explained_shares(outcome[rows], trial, codes[rows])
+        # Few samples are compared within a batch that nearly is the outcome, or whose follow-up is short. There the
+        # share that is reached alone is the surer one.
+        is_near = shared_outcome(outcome, codes) >= _NEAR_THE_OUTCOME and lost > _MOST / 2
+        is_unequal = all("follow_up_p" in evidence for _, evidence in tried)
+        if lead >= _LEAST_LEAD and (min(lost, alone) >= _MOST or (alone >= _NEARLY_ALL and (is_near or is_unequal))):
+            shares = {"share_lost_within": lost, "share_reached_alone": alone}
+            decisions += [Decision(one.name, "unexplained", "data", found | shares) for one, found in tried]
+            return within(outcome, codes), decisions
+    return outcome, decisions + [Decision(one.name, "minor", "data", found) for one, found in suspects]

@@ -46,7 +46,7 @@ def candidate(name: str, column: pd.Series) -> Candidate | None:
     return Candidate(name, np.append(codes, -1)[raw], pd.Series(found, dtype=object)) if len(found) > 1 else None
 
 
-def candidates(obs: pd.DataFrame, genes: pd.Index) -> Iterator[Candidate]:
+def candidates(obs: pd.DataFrame) -> Iterator[Candidate]:
     for name, column in obs.items():
-        if (one := candidate(str(name), column)) and not reads_as_biology(name, one.found, genes):
+        if (one := candidate(str(name), column)) and not reads_as_biology(name, one.found):
             yield one

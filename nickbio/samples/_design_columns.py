@@ -10,6 +10,7 @@ import warnings
 import pandas as pd
 
 from .._barcodes import barcode
+from ..genes import _table
 from ._levels import levels
 
 _WRAPPING = re.compile(r"^(sample.)?(characteristics(.ch\d)?|factor.?value|comment)(?=[\W_])|[\W_]ch\d$|\(.*\)", re.I)
@@ -47,12 +48,14 @@ _TRAIT = re.compile(
     r"stage|stadi\w+|stade|estadio|tnm|figo|grad(e|o|ing)?|gleason|[hi]+stolog\w*|patholog\w*|nodes?|nodal|"
     r"mut|muta\w+|fusion|amplifi\w+|deletion|cytogen\w*|sexe?|sexo|gender|geschlecht|age|menopaus\w*|smok\w+|"
     r"tissue|diagnos\w+|disease|severity|treatment|therapy|dose|"
-    r"event\w*|death|vital|surviv\w+|os|[pdr]fs|relapse|recurr\w+|remission|metasta\w+|respon\w+|recist"
+    r"event\w*|death|vital|surviv\w+|os|[pdr]fs|relapse|recurr\w+|remission|metasta\w+|respon\w+|recist|outcome|label"
 )
 _TRAIT_LEVEL = re.compile(
     r"(?i)(er|pr|her2)?[ _]?([+-]|pos|neg|positiv[eo]?|negativ[eo]?)|wt|wild.?typ\w*|mut|muta\w+|(fe)?male|"
     r"(stage|grade) ?\w{1,4}|(i{1,3}|iv)[abc]?|lum(inal)?[ _]?[ab]?|basal.*|her2.*|tnbc|ms[si](-[hl])?|cr|pr|sd|pd"
 )
+_TRANSLOCATION = re.compile(r"\b(t|del|inv)\(\d")
+_MAX_GENE_STATES = 4
 _CELL_BARCODE = re.compile(r"[ACGT]{12,}")
 
 _FLAGS = ({"0", "1"}, {"-1", "1"}, {"n", "y"}, {"no", "yes"}, {"false", "true"}, {"f", "t"}, {"f", "m"})
@@ -155,12 +158,15 @@ def reads_as_facility(name: object) -> bool:
     return any(map(_FACILITY.fullmatch, _words(name)))
 
 
-def reads_as_biology(name: object, found: pd.Series, genes: pd.Index) -> bool:
+def reads_as_biology(name: object, found: pd.Series) -> bool:
     """The name, or the levels `found`, are those of a patient's or a tumour's trait, or the name is a gene's."""
     words = _words(name)
     if reads_as_facility(name) or any(map(_HANDLING.fullmatch, words)):
         return False
-    if any(map(_TRAIT.fullmatch, words)) or any(word in genes for word in re.findall(r"[A-Z][A-Z\d]{2,}", str(name))):
+    if any(map(_TRAIT.fullmatch, words)) or _TRANSLOCATION.search(str(name)):
+        return True
+    symbols = re.findall(r"\b[A-Z][A-Z\d]{2,}(?![a-z])", str(name).replace("_", " "))
+    if len(found) <= _MAX_GENE_STATES and any(symbol in _table.rows("symbol") for symbol in symbols):
         return True
     return bool(found.str.fullmatch(_TRAIT_LEVEL).mean() > 0.5)
 

@@ -17,14 +17,14 @@ from ._design_columns import donor_columns, donor_labels, read_as_ids, tcga_pati
 from ._design_record import Column, Decision
 from ._levels import levels
 
-CELL_RUN = "run (from the cell barcodes)"
+CELL_RUN, ID_STEM = "run (from the cell barcodes)", "start of the id"
 
 _ALIKE_LEVEL = 0.001
 _MANY, _MANY_IDS, _FEW_IDS = 10, 8, 5
 _SMALL_LEVEL = 10
 _ONE_OUTCOME, _LIKE_OUTCOMES = 0.9, 0.2
 _CLOSE, _VERY_CLOSE = 0.15, 0.3
-_LARGEST_SHARE = 0.2
+_LARGEST_SHARE, _UNEVEN = 0.2, 4
 
 
 def joined(groups: np.ndarray, labels: pd.Series) -> np.ndarray:
@@ -51,7 +51,12 @@ def _least_likeness(one: Candidate, sharing: float, resemblance: Resemblance) ->
     sizes, are_ids = one.sizes, read_as_ids(one.found)
     many = len(sizes) >= (_MANY_IDS if are_ids else _MANY)
     # Diagnoses are many too, but a few of them hold most patients.
-    least = 0.0 if sizes.max() <= _LARGEST_SHARE * len(one.codes) else _VERY_CLOSE
+    least = _CLOSE if sizes.max() > _UNEVEN * np.median(sizes) else 0.0
+    if sizes.max() > _LARGEST_SHARE * sizes.sum():
+        least = _VERY_CLOSE
+    # Ids often start with a hospital or a year.
+    if one.name == ID_STEM:
+        return _VERY_CLOSE if many and np.median(sizes) > 1 else None
     if sharing >= _ONE_OUTCOME:
         if (many or (are_ids and len(sizes) > 2)) and resemblance.are_cells:
             return 0.0

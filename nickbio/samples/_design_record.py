@@ -35,6 +35,7 @@ class Decision:
         return f"biology={self.column!r}" if self.basis == "data" else "batch=False"
 
     def note(self, metric_name: str) -> str:
+        """A sentence, or none where nothing follows from the decision."""
         name, evidence, option = repr(self.column), self.evidence, f"`{self.override}`"
         match self.role:
             case "donor":
@@ -63,9 +64,7 @@ class Decision:
                     f"its levels only. If it is biology, say so with {option}."
                 )
             case "minor":
-                return (
-                    f"The column {name} goes with expression and the outcome, but does not explain most of the score."
-                )
+                return ""
             case "confounded":
                 return (
                     f"Each level of {name} has its own outcome, so it was read as a finer coding of the outcome. If "

@@ -6,7 +6,6 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
-from nickbio.samples._meaning import Meaning, agreement
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.metrics import roc_auc_score
