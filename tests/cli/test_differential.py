@@ -21,7 +21,7 @@ def run(command):
 def table_of(command):
     result = run(command)
     assert result.exit_code == 0, result.output or result.exception
-    return pd.read_csv("differential.csv", index_col="gene")
+    return pd.read_csv("differential.csv", index_col="gene").drop(columns="lineage")
 
 
 @pytest.fixture
