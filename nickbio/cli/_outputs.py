@@ -90,6 +90,7 @@ class Output:
         stale = [path for name in outdated if os.path.lexists(path := self.folder / name) and self._is_own(path)]
         aside = next(path for k in itertools.count(1) if not os.path.lexists(path := self.folder / f"earlier-{k}"))
         targets = [*(self.folder / name for name in writers), *(aside / path.name for path in stale)]
+        replaces = any(path.exists() for path in targets)
         try:
             with atomic_paths(targets, remove=stale) as drafts:
                 for path, draft in zip(stale, drafts[len(writers) :], strict=True):
@@ -111,6 +112,8 @@ class Output:
         if not others:
             return f"Wrote {self.folder / first}"
         words = f"Open {self.folder / first}. Beside it: {', '.join(others)}."
+        if replaces:
+            words += " They replace the earlier files of these names."
         if stale:
             names = ", ".join(path.name for path in stale)
             words += f"\nThis run makes no {names}. Those of the earlier run are now in {aside}."

@@ -1,5 +1,6 @@
 """Replacing files all together or not at all."""
 
+import errno
 import os
 import shutil
 import signal
@@ -90,6 +91,9 @@ def _sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # some network drives cannot sync a folder
+            raise
     finally:
         os.close(descriptor)
 
