@@ -94,17 +94,19 @@ def _same_levels(theirs: list[str], means: Any, spreads: Any, values: Any, genes
     return same_moments((np.array(means)[here], np.array(spreads)[here]), (mean, np.sqrt(variance)), values.shape[0])
 
 
-def _shares_patients(fingerprint: Fingerprint, values: Any, genes: pd.Index) -> bool | None:
-    """By the cohort as a whole, which can show what no single sample does. `None` if it cannot tell."""
+def _shares_patients(fingerprint: Fingerprint, values: Any, genes: pd.Index, rest: np.ndarray) -> bool | None:
+    """By the `rest` of the samples together, who can show what none does alone. `None` if it cannot tell."""
     if "means" in fingerprint:
         return _same_levels(fingerprint["genes"], fingerprint["means"], fingerprint["spreads"], values, genes) or None
     if "moments" in fingerprint:
-        share = shared_share(fingerprint, values, genes)
+        share = shared_share(fingerprint, values[np.flatnonzero(rest)], genes)
         return None if np.isnan(share) else share > _FORMAT_2_SHARE
-    if (found := likeness(fingerprint, values, genes)) is None:
+    if not rest.any() or (found := likeness(fingerprint, values, genes)) is None:
         return None
-    together = found.z.sum() / np.sqrt(len(found.z))
-    if together > stats.norm.isf(_CHANCE / 10) and found.parts.mean() > _MIN_MEAN_PART:
+    together = found.z[rest].sum() / np.sqrt(rest.sum())
+    # Once some patients are known to be shared, less evidence is needed that there are more.
+    needed = stats.norm.isf(_CHANCE / 10) if rest.all() else _FAINT_Z
+    if together > needed and found.parts[rest].mean() > _MIN_MEAN_PART:
         return True
     return False if found.power >= _MIN_POWER else None
 
@@ -134,8 +136,7 @@ def _refusal(source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.n
     if rows.mean() > _MAX_LEFT_OUT:
         found = [one for one, who in zip(prints, named, strict=True) if who is not None and who.any()]
         return f"{_own_data(source, found)} ({rows.sum():,} training patients among {len(rows):,} samples)"
-    rest = cohort.values[np.flatnonzero(~rows)] if rows.any() else cohort.values
-    shared = [_shares_patients(one, rest, cohort.genes) for one in prints]
+    shared = [_shares_patients(one, cohort.values, cohort.genes, ~rows) for one in prints]
     if any(shared):
         return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
     # The first fingerprint is that of the cohort that gave the weights.
@@ -184,8 +185,8 @@ def kept_apart(study: Study, cohorts: np.ndarray) -> Study:
             pairs = matching_samples(values[other], values[name])
             ends = {"row": members[other][pairs["row"]], "match": rows[pairs["match"]]}
             groups = merged_groups(groups, pd.DataFrame(ends))
-            rest = values[other][~np.isin(groups[members[other]], groups[rows])]
-            if any(_shares_patients(one, rest, study.genes) for one in prints):
+            rest = ~np.isin(groups[members[other]], groups[rows])
+            if any(_shares_patients(one, values[other], study.genes, rest) for one in prints):
                 raise ValueError(
                     f"The cohorts {name!r} and {other!r} share patients who cannot be told one by one, so each would "
                     "score far too well on the other. Leave out one of them, or the shared patients."

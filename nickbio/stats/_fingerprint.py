@@ -26,7 +26,7 @@ _ORDER, _DAMPED_PATTERNS, _LETTERS_A_SPREAD = 5, 2, 3
 _FORMAT_2_STEPS = ((1, 3), (4, 9), (6, 13), (8, 18), (11, 23), (14, 29))
 # A gene has half as many averages as patients, and coarse ones, so that the ranks cannot be worked out.
 _SAMPLES_A_ROUND, _MAX_ROUNDS = 2, 80
-_N_NEIGHBOURS = 500
+_N_NEIGHBOURS, _REPEAT, _MARGIN = 500, 0.7, 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +121,12 @@ def likeness(fingerprint: Fingerprint, values: Any, genes: pd.Index, *, standard
         return None
     # Thousands of distant relatives add up. This cohort's own show how much.
     alike = profiles.T @ profiles[:, :: 1 + len(scores) // _N_NEIGHBOURS] / present.sum()
-    relatives = n_theirs * np.mean(np.where(np.abs(alike) < 0.7, alike, 0) ** _ORDER, axis=1)
-    parts = along / sizes - np.maximum(relatives, 0)
-    return Likeness(parts, parts * np.sqrt(sizes / np.mean(sums**2)), np.sqrt(n_products / n_theirs))
+    alike = np.where(np.abs(alike) < _REPEAT, alike, 0)
+    # A correlation's fifth power, less the terms in which a gene stands twice.
+    overlaps = alike**5 - 10 * alike**3 / present.sum() + 15 * alike / present.sum() ** 2
+    parts = along / sizes - _MARGIN * n_theirs * np.maximum(overlaps.mean(axis=1), 0)
+    precision = np.sqrt(sizes / np.mean(sums**2))
+    return Likeness(parts, parts * precision, float(np.median(precision)))
 
 
 def shared_share(fingerprint: Fingerprint, values: Any, genes: pd.Index) -> float:

@@ -140,7 +140,8 @@ def mirrors(values: Any, weights: np.ndarray, response: np.ndarray, groups: np.n
     contrast = contrast / np.linalg.norm(contrast)
     if _beats_sampling_error(listed, weights, contrast, n_samples - 2) or _follows_own_model(listed, weights, contrast):
         return True
-    # The spread of all genes' coefficients stands for their noise only where most genes are not in the list.
+    # The other genes' coefficients show the noise, if they are most of the genes.
     if n_samples > _MAX_RIDGE_SAMPLES or 3 * len(used) > varies.sum():
         return False
-    return _top_of_own_model(listed, weights, contrast, _centred(values, _thinned(np.flatnonzero(varies), n_samples)))
+    others = _thinned(np.setdiff1d(np.flatnonzero(varies), used), n_samples)
+    return _top_of_own_model(listed, weights, contrast, _centred(values, others))
