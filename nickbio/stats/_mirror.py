@@ -51,7 +51,9 @@ def _beats_sampling_error(values: np.ndarray, weights: np.ndarray, contrast: np.
     residuals /= spread[:, None]
     # Noise that many genes share could follow the weights by chance.
     shared = _patterns(residuals, min(_PATTERNS, len(weights) // 15, freedom // 5))
-    known = np.c_[_forms(weights, spread), shared]
+    # Another normalisation moves all differences alike.
+    shift = np.empty((len(weights), 0)) if len(weights) < 30 else 1 / spread
+    known = np.c_[_forms(weights, spread), shared, shift]
     left = np.sum(_without(known, effects / spread) ** 2)
     return _too_little(left, _small_gram(_without(known, residuals)) / freedom)
 
@@ -124,8 +126,11 @@ def _thinned(columns: np.ndarray, n_samples: int) -> np.ndarray:
 
 def mirrors(values: Any, weights: np.ndarray, response: np.ndarray, groups: np.ndarray) -> bool:
     """Of samples x genes, a weight for each gene, and the outcome as a number for each sample."""
-    n_samples, varies = len(response), column_moments(values)[1] > 1e-12
-    used = _thinned(np.flatnonzero(varies & (weights != 0)), n_samples)
+    n_samples, (means, variances) = len(response), column_moments(values)
+    varies = variances > 1e-12
+    in_list = np.flatnonzero(varies & (weights != 0))
+    # Ways of taking logarithms differ most for faint genes.
+    used = _thinned(in_list[np.argsort(-means[in_list])[: max(len(in_list) // 2, _MAX_GENES // 3)]], n_samples)
     if len(used) < _MIN_GENES or n_samples < _MIN_SAMPLES or np.ptp(response) == 0:
         return False
     listed, weights, contrast = _centred(values, used), weights[used], response - response.mean()
@@ -141,7 +146,7 @@ def mirrors(values: Any, weights: np.ndarray, response: np.ndarray, groups: np.n
     if _beats_sampling_error(listed, weights, contrast, n_samples - 2) or _follows_own_model(listed, weights, contrast):
         return True
     # The other genes' coefficients show the noise, if they are most of the genes.
-    if n_samples > _MAX_RIDGE_SAMPLES or 3 * len(used) > varies.sum():
+    if n_samples > _MAX_RIDGE_SAMPLES or 3 * len(in_list) > varies.sum():
         return False
-    others = _thinned(np.setdiff1d(np.flatnonzero(varies), used), n_samples)
+    others = _thinned(np.setdiff1d(np.flatnonzero(varies), in_list), n_samples)
     return _top_of_own_model(listed, weights, contrast, _centred(values, others))
