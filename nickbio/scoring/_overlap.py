@@ -139,8 +139,8 @@ def _refusal(source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.n
     shared = [_shares_patients(one, cohort.values, cohort.genes, ~rows) for one in prints]
     if any(shared):
         return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
-    # The first fingerprint is that of the cohort that gave the weights.
-    if source.training is None and (not shared or shared[0] is None) and _looks_own(source, cohort):
+    of_weights = [shares for one, shares in zip(prints, shared, strict=True) if not one.get("recalibrated")]
+    if source.training is None and (not of_weights or of_weights[0] is None) and _looks_own(source, cohort):
         return f"{source.name} follows the chance variation of this very data, and must have been made from it"
     return None
 
@@ -162,8 +162,9 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
 
     told = [one is not None for one in named] or [False]
     told[0] |= has_data
-    # A borrowed table of unknown origin leaves no fingerprint.
-    checked = all(told) and len(told) > len(source.signature.provenance.get("borrowed", []))
+    # A table of unknown origin that was borrowed or recalibrated leaves no fingerprint.
+    n_recalibrations = sum("recalibrated" in one for one in source.signature.fingerprints)
+    checked = all(told) and len(told) - n_recalibrations > len(source.signature.provenance.get("borrowed", []))
     return Seen(rows=rows, pairs=pairs, checked=checked, refusal=_refusal(source, cohort, rows, named))
 
 
