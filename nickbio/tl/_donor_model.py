@@ -7,6 +7,8 @@ import pandas as pd
 
 from ..stats._batches import crossed, level_means
 
+_TOLERATED_VARIANCE = 1.5
+
 
 @dataclass(frozen=True)
 class DonorModel:
@@ -40,6 +42,26 @@ def _independent(design: pd.DataFrame, first: list[str]) -> pd.DataFrame:
     return design.loc[:, design.columns.isin(kept)]
 
 
+def _conditions(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return np.unique(matrix[:, columns], axis=0, return_inverse=True)[1].ravel()
+
+
+def _factors(matrix: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    """The columns that tell conditions apart: those tested, and other factors, such as the time of an interaction."""
+    return tested | np.isin(matrix, (0, 1)).all(axis=0)
+
+
+def overstates(design: pd.DataFrame, contrasts: pd.DataFrame, donors: np.ndarray) -> bool:
+    """Whether ignoring the donors would overstate the evidence. Ignoring mere pairs only loses power."""
+    matrix, weights = design.to_numpy(), contrasts.to_numpy()
+    if crossed(donors, _conditions(matrix, _factors(matrix, weights.any(axis=1)))).max() + 1 < len(donors):
+        return True
+    # Each sample's part in the estimate. Where a donor's parts have one sign, its own level does not cancel.
+    parts = np.linalg.pinv(matrix).T @ weights
+    by_donor = pd.DataFrame(parts).groupby(donors).sum().to_numpy()
+    return bool(((by_donor**2).sum(axis=0) > _TOLERATED_VARIANCE * (parts**2).sum(axis=0)).any())
+
+
 def donor_model(design: pd.DataFrame, contrasts: pd.DataFrame, donors: np.ndarray, name: str) -> DonorModel | None:
     """Merge a donor's samples of one condition, and give each donor a term if most are in several conditions.
 
@@ -50,13 +72,11 @@ def donor_model(design: pd.DataFrame, contrasts: pd.DataFrame, donors: np.ndarra
     if n_donors == len(donors) or _rank(inside) + n_donors == matrix.shape[1]:
         return None
     tested = weights.any(axis=1)
-    conditions = np.unique(matrix[:, tested], axis=0, return_inverse=True)[1].ravel()
+    conditions = _conditions(matrix, tested)
     in_several = pd.Series(conditions).groupby(donors).nunique() > 1
     is_paired = bool(in_several.mean() >= 0.5) and _is_estimable(inside, weights)
     if is_paired:
-        # Other factors, such as the time of an interaction, still tell a donor's samples apart.
-        factors = tested | np.isin(matrix, (0, 1)).all(axis=0)
-        conditions = np.unique(matrix[:, factors], axis=0, return_inverse=True)[1].ravel()
+        conditions = _conditions(matrix, _factors(matrix, tested))
     units = pd.factorize(crossed(donors, conditions))[0]
     merged, firsts = design.groupby(units).mean(), np.unique(units, return_index=True)[1]
     if not is_paired and (in_several.mean() >= 0.5 or not _is_estimable(merged.to_numpy(), weights)):

@@ -63,7 +63,8 @@ def limma(
     groups, biology
         The column of donors, by default found as in `analyze`, or `False` for none; and columns that are no donors.
         Unless the design or `block` allows for them, a donor's samples of one condition are merged, and donors that
-        are in several conditions get a term each.
+        are in several conditions get a term each. Pairs that were only found keep the design as it is written,
+        unless what is tested varies mostly between them.
     weights
         The precision of each sample or value: a column of `.obs`, a layer or an array. By default the layer
         `weights`, if there is one. For counts they multiply voom's.

@@ -18,7 +18,7 @@ from ..stats._outcome import Continuous
 from ..stats._voom import expressed, tmm_factors
 from ._contrast import build_contrasts
 from ._design import build_design
-from ._donor_model import DonorModel, donor_model
+from ._donor_model import DonorModel, donor_model, overstates
 
 # A DGEList keeps its normalisation in these two columns.
 _EDGER_COLUMNS = ["lib.size", "norm.factors"]
@@ -80,7 +80,9 @@ def linear_model(
         biology=biology,
     )
     name = next(iter(structure.columns("donor")), "")
-    if donors := donor_model(terms, contrasts, structure.groups, name):
+    is_needed = bool(name) and (bool(groups) or overstates(terms, contrasts, structure.groups))
+    donors = donor_model(terms, contrasts, structure.groups, name) if is_needed else None
+    if donors:
         terms, contrasts, units = donors.design, donors.contrasts, donors.units
         values = values.groupby(units).agg("sum" if are_counts else "mean").set_axis(adata.obs_names[terms.index])
         description += f" + {name}" if donors.is_paired else ""

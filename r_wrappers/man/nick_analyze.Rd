@@ -50,7 +50,7 @@ networks, and gives each a verdict.}
 positive level.}
 
 \item{groups}{Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
-a column that reads as a patient or donor is found, and \code{FALSE} turns that off.}
+a column that reads or behaves as donors do is found, and \code{FALSE} turns that off.}
 
 \item{covariates}{Clinical factors to cross-validate alone and with expression: names of columns of the sample
 data, or a data frame. \code{\link[=nick_analyze]{nick_analyze()}} saves that joint model too, and adjusts the hazard ratio for them.}
@@ -79,6 +79,8 @@ A \link{nick_result} with the names of \code{results.json}, among them:
 \item \code{verdict}: \code{"helps"}, \code{"no evidence"} or \code{"hurts"}, and \code{network_p};
 \item \code{auc} (the nested estimate for the saved model) and \code{auc_ci}, \code{auc_nick} (the network model that the verdict
 tests) and \code{auc_no_network}. For survival \code{c_index} stands for \code{auc}, and for a number \code{r2};
+\item \code{overall_score} and \code{overall_ci}, if \code{auc} is within the levels of a column that may be a batch. If that column is
+biology, say so with \code{biology = "column"};
 \item \code{n_samples}, \code{n_genes}, \code{n_edges};
 \item where they apply, \code{hazard_ratio} (per standard deviation of the score), \code{adjusted_hazard_ratio}, \code{sensitivity},
 \code{specificity}, \code{brier}, \code{calibration_slope}, \code{mean_predicted} and \code{observed_rate}. Their intervals are in

@@ -27,7 +27,7 @@ event by then, weighted for censoring.}
 \item{continuous}{\code{TRUE} to predict a number.}
 
 \item{groups}{Samples of one group, such as a patient, stay in one fold: a column name or a vector. By default
-a column that reads as a patient or donor is found, and \code{FALSE} turns that off.}
+a column that reads or behaves as donors do is found, and \code{FALSE} turns that off.}
 
 \item{protocol}{\code{"default"}, or \code{"paper"} for that of Lavi et al. (2012).}
 

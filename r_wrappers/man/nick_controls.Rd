@@ -45,7 +45,8 @@ networks, and gives each a verdict.}
 data, or a data frame. \code{\link[=nick_analyze]{nick_analyze()}} saves that joint model too, and adjusts the hazard ratio for them.}
 
 \item{batch}{A column of the sample data, or a vector. If it tracks the outcome, samples are compared within a batch
-only. By default a column that reads as a batch is found, and \code{FALSE} turns that off.}
+only. By default batches are found, also under unknown names, and \code{FALSE} turns that off. Add
+\code{biology = "column"} for a column that is no batch.}
 
 \item{n_genes}{The length of the gene lists.}
 

@@ -66,7 +66,7 @@ def test_the_table_is_that_of_the_design(counts, column, labels, option, design)
     counts.obs[column] = labels
     save(counts)
     table = table_of(f"differential {INPUTS} {option} --out differential.csv")
-    nb.tl.differential_expression(counts, f"~ {design} `the group`", groups=False)
+    nb.tl.differential_expression(counts, f"~ {design} `the group`")
     expected = nb.get.result(counts, "differential_expression").table
     assert_allclose(table.loc[expected.index], expected, rtol=1e-6)
 

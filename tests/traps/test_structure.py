@@ -98,7 +98,7 @@ def test_python_and_the_command_test_donors_alike(trap, run):
         assert_allclose(nb.get.result(adata, "differential_expression").table, expected)
 
 
-def test_a_design_that_leaves_out_pairs_gets_their_terms():
+def test_pairs_get_their_terms_if_they_are_named_and_else_keep_the_formula():
     def table(design, **options):
         nb.tl.differential_expression(adata, design, **options)
         return nb.get.result(adata, "differential_expression").table
@@ -107,8 +107,9 @@ def test_a_design_that_leaves_out_pairs_gets_their_terms():
     adata = study(pair, 0.8, y=np.where(SITE, "b", "a"), bloc=pair)
     expected = table("~ C(bloc) + y", groups=False)
     pd.testing.assert_frame_equal(table("~ C(bloc) + y"), expected)
-    assert_allclose(table("~ y")["t"], expected["t"])
-    assert_allclose(table("~ 0 + y", contrast="b - a")["t"], expected["t"])
+    assert_allclose(table("~ y", groups="bloc")["t"], expected["t"])
+    assert_allclose(table("~ 0 + y", contrast="b - a", groups="bloc")["t"], expected["t"])
+    pd.testing.assert_frame_equal(table("~ y"), table("~ y", groups=False))
 
 
 def test_an_unnamed_batch_gives_the_figure_within_it_and_the_overall_one(trap, run):
