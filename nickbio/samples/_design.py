@@ -104,7 +104,7 @@ def find_design(
         for name, labels in (hinted if batch is None else named).items()
     }
     others = obs.drop(columns=[*donors, *batches, *_present(adata, covariates or [])], errors="ignore")
-    unknown = list(candidates(others))
+    unknown = candidates(others)
     runs = cell_runs(obs.index)
     if runs is not None and (run := candidate(CELL_RUN, runs)):
         # A column that says the same has the name that the user knows.
@@ -128,6 +128,7 @@ def find_design(
     outcome, found = named_batches(batches, "option" if batch else "name", outcome, codes)
     decisions += found
     if batch is not False:
+        unknown = [one for one in unknown if not one.reads_as_biology]
         outcome, found = found_batches(unknown, outcome, codes, resemblance=resemblance, obs=obs, scores=scores)
         decisions += found
         unexplained = [decision.column for decision in found if decision.role == "unexplained"]

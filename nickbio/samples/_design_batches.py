@@ -118,7 +118,9 @@ def _suspects(
         if is_facility and not is_comparable(within(outcome, crossed(one.codes))):
             raise _confounded([one.name], outcome, f"biology={one.name!r}")
         likeness = one.likeness(resemblance)
-        if likeness.p_value > _STRICT_LEVEL / len(tracking):
+        # Where a column all but is the outcome, too few samples are left to show that it differs beyond that.
+        is_hidden = is_facility and shared_outcome(outcome, one.codes) >= _NEARLY_ALL
+        if likeness.p_value > _STRICT_LEVEL / len(tracking) and not is_hidden:
             continue
         evidence |= {"correlation": likeness.correlation, "expression_p": likeness.p_value}
         if not is_facility and _codes_the_outcome(one, outcome):

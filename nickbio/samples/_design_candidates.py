@@ -1,7 +1,7 @@
 """The columns of unknown meaning that could be donors or batches."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,10 @@ class Candidate:
     codes: np.ndarray
     """Each sample's place in `found`, or -1."""
     found: pd.Series
+
+    @cached_property
+    def reads_as_biology(self) -> bool:
+        return reads_as_biology(self.name, self.found)
 
     @property
     def sizes(self) -> np.ndarray:
@@ -46,7 +50,5 @@ def candidate(name: str, column: pd.Series) -> Candidate | None:
     return Candidate(name, np.append(codes, -1)[raw], pd.Series(found, dtype=object)) if len(found) > 1 else None
 
 
-def candidates(obs: pd.DataFrame) -> Iterator[Candidate]:
-    for name, column in obs.items():
-        if (one := candidate(str(name), column)) and not reads_as_biology(name, one.found):
-            yield one
+def candidates(obs: pd.DataFrame) -> list[Candidate]:
+    return [one for name, column in obs.items() if (one := candidate(str(name), column))]

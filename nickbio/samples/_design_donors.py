@@ -57,6 +57,10 @@ def _least_likeness(one: Candidate, sharing: float, resemblance: Resemblance) ->
     # Ids often start with a hospital or a year.
     if one.name == ID_STEM:
         return _VERY_CLOSE if many and np.median(sizes) > 1 else None
+    # A name such as `tissue block` or `cell line` is outweighed only by every other sign of donors.
+    if one.reads_as_biology:
+        are_small_ids = many and are_ids and np.median(sizes) < _SMALL_LEVEL
+        return max(least, _CLOSE) if are_small_ids and sharing >= _ONE_OUTCOME else None
     if sharing >= _ONE_OUTCOME:
         if (many or (are_ids and len(sizes) > 2)) and resemblance.are_cells:
             return 0.0

@@ -68,6 +68,7 @@ def test_donors_are_found_under_any_name_for_any_outcome(labels, options):
 def test_pairs_and_ids_show_donors_and_a_measure_does_not():
     pair = np.arange(120) // 2
     assert roles(scored(study(pair, 0.8, y=SITE, bloc=pair))) == {"bloc": "donor"}
+    assert roles(scored(study(DONOR, y=DONOR % 2, tissue_block=DONOR))) == {"tissue_block": "donor"}
     adata = study(DONOR, 0.8, y=DONOR % 2)
     adata.obs_names = [f"K{donor}_{k}" for k, donor in enumerate(DONOR)]
     assert roles(scored(adata))["start of the id"] == "donor"
