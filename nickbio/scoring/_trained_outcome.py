@@ -141,11 +141,3 @@ def outcome_notes(
         if absent:
             notes.append(f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes.")
     return notes
-
-
-def like_training(_adata: AnnData, target: Target, _signature: Signature) -> Target:
-    return target
-
-
-def validated_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tuple[np.ndarray, Outcome]:
-    return trained_outcome(adata, given, sources)[1:]
