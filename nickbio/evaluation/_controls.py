@@ -92,6 +92,8 @@ def _estimate(plan: Plan, folds: list[Prediction]) -> Estimate:
 
 def added_value(alone: Estimate, expression: Estimate, both: Estimate, *, n_incomplete: int = 0) -> pd.DataFrame:
     """The table `Controls.covariates`."""
+    # Regressions on a few columns vary with the patients and hardly with the split, so repeats add no freedom.
+    alone, expression, both = (replace(one, paired_freedom=one.freedom) for one in (alone, expression, both))
     table = paired_table([alone, expression, both], [alone] * 3).drop(columns="fdr")
     table.insert(0, "model", ["covariates", "expression", "both"])
     return table.assign(n_incomplete=n_incomplete)

@@ -31,7 +31,7 @@ def camera(
     *,
     coef: Coefficient | None = None,
     contrast: Contrast | None = None,
-    inter_gene_correlation: float | None = 0.01,
+    inter_gene_correlation: float | None = None,
     trend: bool = False,
     min_size: int = 2,
     max_size: int | None = None,
@@ -59,8 +59,8 @@ def camera(
         A mapping from the name of each set to its genes, or the path of a GMT file. By default the modules of
         the network among the tested genes: its Louvain communities, which are found without the expression.
     inter_gene_correlation
-        The correlation that is assumed between the genes of a set. `None` or NaN estimates it for each set,
-        which is the stricter test where they are co-expressed.
+        The correlation that is assumed between the genes of a set. `None` or NaN estimates it for each set.
+        limma's own default, 0.01, ranks sets well, but finds co-expressed ones significant on noise.
     min_size, max_size
         Test only sets with this many tested genes.
     resolution, rng

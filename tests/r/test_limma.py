@@ -164,9 +164,13 @@ def test_filter_tmm_and_voom_equal_edger_on_shallow_and_uneven_counts(r, seed):
 @pytest.mark.parametrize(
     ("verb", "options", "call"),
     [
-        ("camera", {}, "camera(x, sets, design)"),
-        ("camera", {"inter_gene_correlation": None}, "camera(x, sets, design, inter.gene.cor = NA)"),
-        ("camera", {"layer": "counts", "coef": 2}, "camera(voom(edger(counts), design), sets, design, 2)"),
+        ("camera", {"inter_gene_correlation": 0.01}, "camera(x, sets, design)"),
+        ("camera", {}, "camera(x, sets, design, inter.gene.cor = NA)"),
+        (
+            "camera",
+            {"layer": "counts", "coef": 2},
+            "camera(voom(edger(counts), design), sets, design, 2, inter.gene.cor = NA)",
+        ),
         ("fry", {"contrast": "C - B", "trend": True}, "fry(x, sets, design, c(0, 0, -1, 1), trend = TRUE)"),
         (
             "fry",

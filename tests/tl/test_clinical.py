@@ -205,7 +205,7 @@ def test_a_recalibrated_signature_scores_one_patient_as_the_cohort_did(diagnosti
     assert result.mean_predicted > result.observed_rate + 0.15
     signature = Signature.from_json(result.recalibrated.to_json())
     assert run("predict", new[:1].copy(), signature).table["score"][0] == pytest.approx(result.predictions["score"][0])
-    again = run("validate", new, "outcome", signature, harmonize="none")
+    again = run("validate", new, "outcome", signature, harmonize="none", keep_overlap=True)
     assert (again.auc, again.mean_predicted, again.calibration_slope) == pytest.approx(
         (result.auc, result.observed_rate, 1)
     )
