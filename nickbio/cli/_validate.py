@@ -38,6 +38,7 @@ def validate(
     at: o.At = None,
     groups: Annotated[str | None, Option(help="A column of patients with several samples, or `none`.")] = None,
     batch: Annotated[str | None, Option(help="A batch column to check for confounding, or `none`.")] = None,
+    biology: o.Biology = None,
     harmonize: Annotated[
         Literal["zscore", "center", "none"] | None,
         Option(help="Move each gene to its training mean and spread (usual), its mean only, or not."),
@@ -55,7 +56,7 @@ def validate(
         raise ValueError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
     inputs = [*signatures, *(path / "data.h5ad" for path in signatures), *data.files, *preparation.files]
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
-    signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch)
+    signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch, biology=biology)
     covariates = o.comma_separated(covariates)
     columns = [*outcome.columns, *design.columns, *covariates, *signature.provenance.get("covariates", [])]
     adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=columns, **data.keywords())

@@ -50,14 +50,6 @@ class Design:
         }
 
 
-def donor_groups(adata: AnnData, rows: np.ndarray, named: Column, *, ignored: list[str]) -> tuple[np.ndarray]:
-    """The donors that a column names."""
-    groups = np.arange(len(rows))
-    for labels in named_donors(adata, adata.obs.iloc[rows].drop(columns=ignored), rows, named).values():
-        groups = joined(groups, labels)
-    return (groups,)
-
-
 def _present(adata: AnnData, names: Sequence[str | None]) -> list[str]:
     parts = [part for name in names if name for part in [name, *name.split(",")]]
     return [found for part in parts for found in matching_columns(adata, part)]

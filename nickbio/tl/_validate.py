@@ -18,11 +18,11 @@ from ..evaluation._validation import NewCohort, Validation, require_scorable
 from ..get._column import matching_columns
 from ..models._signature import Signature
 from ..samples._covariates import covariate_table, trained_covariates
-from ..samples._design import Column, donor_groups
+from ..samples._design import Column
 from ..samples._target import Target
 from ..scoring._applied import Applied, applied
 from ..scoring._new_data import signature_columns
-from ..scoring._new_design import new_design
+from ..scoring._new_design import new_design, overall_figures
 from ..scoring._new_patients import also_fitted_on, overlap
 from ..scoring._sources import read_signatures, training_fields
 from ..scoring._trained_outcome import outcome_notes, trained_outcome
@@ -86,6 +86,7 @@ def validate(
     continuous: bool = False,
     groups: Column = None,
     batch: Column = None,
+    biology: Sequence[str] | None = None,
     layer: str | None = None,
     rng: Any = 0,
     key_added: str = "validate",
@@ -134,16 +135,15 @@ def validate(
     given = Target(target, positive, negative, time, horizon, continuous, time_unit)
     wanted, labelled, outcome = trained_outcome(adata, given, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
-    donors = donor_groups(adata, labelled, groups, ignored=[str(get.column(adata, target).name)])[0]
+    design = partial(new_design, adata, main=models[0], target=target, time=wanted.time, groups=groups, biology=biology)
+    donors = design(labelled, outcome, covariates=covariates, batch=False)[1]
     main, seen = models[0], overlap(labelled, models, outcome=outcome, donors=donors, keep=keep_overlap)
     new, warnings = seen.new, list(seen.warnings)
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
     notes = [*get.steps(adata)["detail"], *outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
     notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + seen.notes
-    outcome, codes, columns, design_notes = new_design(
-        adata, rows, outcome[new], main, target=target, groups=groups, batch=batch
-    )
+    outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=batch)
     when = timing(signature, outcome, at, time_unit)
     scored = NewCohort(samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=time_unit, seed=seed)
     params = asdict(wanted)
@@ -156,6 +156,7 @@ def validate(
     table = _usable_covariates(adata, read, signature, notes) if covariates is None else read(covariates)
     own = scored.held_out(signature, main.scores[rows], table)
     parts: dict[str, Any] = {outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()}
+    parts |= overall_figures(scored, main.scores[rows], columns)
     if signature.joint is not None and for_joint is not None:
         own, joint = scored.with_joint(own, signature.joint, for_joint)
         parts |= joint

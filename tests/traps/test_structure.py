@@ -139,6 +139,23 @@ def test_a_batch_is_found_under_any_name_for_any_outcome(options):
     assert result.score == scored(adata, batch="ort", **options).score < result.overall_score - 0.1
 
 
+def test_validate_and_cohorts_compare_within_an_unnamed_batch(trap, run):
+    trap("unnamed_batch")
+    values, samples = pd.read_csv("a.csv", index_col=0), pd.read_csv("a_samples.csv", index_col=0)
+    others = values.T.groupby(samples["center"]).transform("mean").T + np.random.default_rng(0).normal(size=(300, 120))
+    others.add_prefix("new ").to_csv("b.csv")
+    samples.rename(index="new {}".format, columns={"center": "ort"}).to_csv("b_samples.csv")
+    run("analyze A --target y N --repeats 1 --batch none --out out")
+    assert "--biology ort" in run("validate out B --target y --out v")
+    assert results("v")["auc_ci"][0] < 0.5 < 0.8 < results("v")["overall_score"]
+    run("validate out B --target y --biology ort --out meant")
+    assert results("meant")["auc"] == results("v")["overall_score"]
+    both = "cohorts a.csv b.csv --samples a_samples.csv --samples b_samples.csv --target y N"
+    run(f"{both} --out c")
+    run(f"{both} --biology center,ort --out d")
+    assert pd.read_csv("c/cohorts.csv")["score"].mean() < 0.65 < 0.8 < pd.read_csv("d/cohorts.csv")["score"].mean()
+
+
 def test_two_columns_that_explain_the_score_together_are_both_found():
     other = np.arange(240) // 2 % 2
     first, chance = np.arange(240) % 2, np.random.default_rng(1).random(240)
