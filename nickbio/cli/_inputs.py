@@ -5,6 +5,7 @@ from typing import Any
 from anndata import AnnData
 
 from .. import pp
+from ..genes._table import rows
 from ..models import Signature
 from ..network import Network
 from ._sources import load_expression, probe_table
@@ -14,6 +15,17 @@ def prepare(adata: AnnData, network: Network | None, *, probes: str | None = Non
     """`pp.prepare`, with a probe table that may be a GPL accession."""
     pp.prepare(adata, network, probes=None if probes is None else probe_table(probes), **options)
     return adata
+
+
+def covariate_columns(signature: Signature, names: list[str]) -> list[str]:
+    """Those of training's covariates that may be sought in the table of expression, where a gene stays a gene."""
+    genes = [
+        *signature.genes,
+        *signature.preparation.reference,
+        *(signature.likeness.genes if signature.likeness else []),
+    ]
+    known = {gene.upper() for gene in genes} if names else set()
+    return [name for name in names if name.upper() not in known and name.upper() not in rows("symbol")]
 
 
 def load_for(signature: Signature, source: str, *, probes: str | None, **options: Any) -> tuple[AnnData, Any]:

@@ -31,13 +31,13 @@ def predict(
     from ..models import Signature
     from ..stats._outcome import samples
     from ._console import say, with_flags
-    from ._inputs import load_for
+    from ._inputs import covariate_columns, load_for
     from ._outputs import file_output
 
     inputs = [signature, signature / "signature.json", *data.files, *preparation.files]
     output = file_output("predict", out, ".csv", inputs, force)
     model = Signature.load(signature)
-    columns = [] if model.joint is None or expression_only else model.joint.names
+    columns = [] if model.joint is None or expression_only else covariate_columns(model, model.joint.names)
     adata, mapping = load_for(model, probes=preparation.probes, obs_columns=columns, **data.keywords())
     keywords: dict[str, Any] = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
@@ -54,7 +54,7 @@ def predict(
     output.write({out.name: partial(io.write_table, result.table)})
     for note in result.notes["note"]:
         say(with_flags(note))
-    say(f"Scored {samples(len(result.table))} on {len(model.genes) - result.n_missing_genes:,} genes.")
+    say(f"Scored {samples(result.table['score'].count())} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2 and "probability" in result.table:

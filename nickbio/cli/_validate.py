@@ -41,7 +41,7 @@ def validate(
     biology: o.Biology = None,
     harmonize: Annotated[
         Literal["zscore", "center", "none"] | None,
-        Option(help="Move each gene to its training mean and spread (usual), its mean only, or not."),
+        Option(help="Move each gene to its training mean and spread, its mean only, or not; by default as needed."),
     ] = None,
     keep_overlap: Annotated[bool, Option("--keep-overlap", help="Score the training patients too.")] = False,
     rng: Annotated[int, Option("--seed", min=0, help="The seed of the intervals.")] = 0,
@@ -49,7 +49,7 @@ def validate(
     """Score a frozen model on another cohort, or compare several there."""
     from .. import get, tl
     from ..scoring._sources import read_signatures
-    from ._inputs import load_for
+    from ._inputs import covariate_columns, load_for
     from ._outputs import Output, write_result
 
     if (out / "signature.json").exists():
@@ -58,7 +58,8 @@ def validate(
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
     signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch, biology=biology)
     covariates = o.comma_separated(covariates)
-    columns = [*outcome.columns, *design.columns, *covariates, *signature.provenance.get("covariates", [])]
+    columns = [*outcome.columns, *design.columns, *covariates]
+    columns += covariate_columns(signature, signature.provenance.get("covariates", []))
     adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=columns, **data.keywords())
     tl.validate(
         adata,

@@ -55,7 +55,10 @@ def simulate(
     )
     outcome = rng.permutation(np.arange(n_samples) % 2)
     shift = np.where(module < n_modules, effect * (-1.0) ** module, 0.0)
-    values = rng.uniform(6, 10, n_genes) + rng.normal(size=(n_samples, n_genes)) + np.outer(outcome - 0.5, shift)
+    # Every seed has the same gene levels, as cohorts from one platform do. Skipping a draw keeps each seed's patients.
+    rng.random(n_genes)
+    levels = np.random.default_rng(0).uniform(6, 10, n_genes)
+    values = levels + rng.normal(size=(n_samples, n_genes)) + np.outer(outcome - 0.5, shift)
     event_time, follow_up = rng.exponential(np.where(outcome, 2.0, 12.0)), rng.uniform(5, 15, n_samples)
     return AnnData(
         values,

@@ -86,11 +86,14 @@ def joint_model(
     """
     if clinical.covariates is None:
         return None
-    alone, complete = design_matrix(clinical.covariates), complete_rows(clinical.covariates)
+    covariates = [one for _, cells in clinical.covariates.items() if (one := Covariate.shareable(cells))]
+    if not covariates:
+        return None
+    alone, complete = design_matrix(clinical.covariates, covariates), complete_rows(clinical.covariates)
     both = Regression.fit(design := np.c_[alone, inner_scores], outcome)
     fitted = both.calibration(design, outcome)
     return JointModel(
-        covariates=[Covariate.of(cells) for _, cells in clinical.covariates.items()],
+        covariates=covariates,
         both=both,
         alone=Regression.fit(alone[complete], outcome[complete]),
         threshold=threshold,

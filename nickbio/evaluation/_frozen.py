@@ -11,9 +11,9 @@ from ..models._signature import Signature, prediction_table
 from ..stats._accuracy import Accuracy
 from ..stats._baseline import GROUP_NAMES, Baseline, check_time, percentiles_of, risk_places
 from ..stats._calibration import Calibration
-from ..stats._missing import standardised
+from ..stats._missing import filled, standardised
 from ..stats._outcome import Outcome, Survival
-from ..stats._times import conversion, reporting_time, same_time
+from ..stats._times import reporting_time, same_time, trained_units
 from ._clinical import grouped
 
 Harmonization = Literal["zscore", "center", "none"]
@@ -45,9 +45,10 @@ class Timing:
     note: str | None = None
     other_horizon: bool = False
     """The signature's probabilities are those of an event by another time."""
+    unit_unknown: bool = False
 
 
-def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str | None) -> Timing:
+def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str | None, column: str | None) -> Timing:
     """By default the time of the training cohort's figures, if enough of this cohort is followed so long."""
     own, trained_unit = reporting_time(outcome, at, unit), signature.provenance.get("time_unit")
     horizon = signature.provenance.get("horizon")
@@ -56,12 +57,15 @@ def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str |
         return Timing(own, note=note, other_horizon=True)
     if (baseline := signature.baseline) is None or (follow_up := outcome.follow_up) is None:
         return Timing(own)
-    longest = follow_up.time.max()
-    if (factor := conversion(unit, longest, trained_unit, baseline.follow_up)) is None:
+    factor = trained_units(follow_up, baseline, (unit, trained_unit), (column, signature.provenance.get("time")))
+    if factor is None:
+        whose = "this cohort" if trained_unit else "training" if unit else "both cohorts"
         return Timing(
             own,
-            note=f"No risks are predicted: follow-up runs to {longest:g} here and to {baseline.follow_up:g} in "
-            "training, which looks like another unit. State the `time_unit` of both.",
+            note=f"No risks are predicted: follow-up runs to {follow_up.time.max():g} here and to about "
+            f"{baseline.follow_up:g}{f' {trained_unit}' if trained_unit else ''} in training, and may be in another "
+            f"unit. State the `time_unit` of {whose}.",
+            unit_unknown=True,
         )
     if at is not None:
         check_time(at, baseline.follow_up / factor, "the training cohort's", unit)
@@ -92,9 +96,14 @@ def frozen_predictions(
 
 
 def _on_these_levels(signature: Signature, expression: pd.DataFrame, method: Harmonization) -> Signature:
-    """A signature that gives each sample by itself the score that it has after harmonisation."""
+    """A signature that gives each sample by itself the score that it has after harmonisation.
+
+    `expression` has all the cohort's genes.
+    """
     if method == "none":
         return signature
+    measured = expression.dropna(axis="columns", how="all")
+    expression = pd.DataFrame(expression.reindex(columns=signature.genes).to_numpy(), columns=signature.genes)
     spread = expression.std(ddof=0).to_numpy()
     kept = np.flatnonzero(spread > 1e-9)
     scaling = signature.spread[kept] / spread[kept] if method == "zscore" else 1.0
@@ -105,7 +114,9 @@ def _on_these_levels(signature: Signature, expression: pd.DataFrame, method: Har
         center=expression.mean().to_numpy()[kept],
         spread=spread[kept],
     )
-    return moved.with_training_range(expression.to_numpy()[:, kept])
+    return moved.with_training_range(expression.to_numpy()[:, kept]).with_likeness(
+        filled(measured.to_numpy()), measured.columns
+    )
 
 
 def _logistic_calibration(outcome: Any, scores: np.ndarray) -> Calibration:

@@ -6,11 +6,14 @@ import pandas as pd
 from ..stats._outcome import Outcome
 
 
-def flow_table(n_read: int, n_labelled: int, n_new: int) -> pd.DataFrame:
-    steps = {"read": n_read, "no usable outcome or no values": n_labelled, "training patients": n_new}
+def flow_table(n_read: int, n_labelled: int, n_new: int, n_unscored: int = 0) -> pd.DataFrame:
+    steps = {"read": n_read, "no usable outcome or no values": n_labelled}
+    if n_unscored:
+        steps["could not be scored"] = n_labelled - n_unscored
+    if n_new < n_labelled - n_unscored:
+        steps["training patients"] = n_new
     counts = np.array(list(steps.values()))
-    table = pd.DataFrame({"step": list(steps), "n": counts, "left_out": -np.diff(counts, prepend=n_read)})
-    return table if n_new < n_labelled else table[:2]
+    return pd.DataFrame({"step": list(steps), "n": counts, "left_out": -np.diff(counts, prepend=n_read)})
 
 
 def outcome_counts(outcome: Outcome) -> pd.DataFrame | None:

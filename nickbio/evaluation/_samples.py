@@ -22,7 +22,8 @@ class Predictions(Result):
     """
 
     table: pd.DataFrame
-    """`sample`, `score` and, for classes, `probability` and `prediction`."""
+    """`sample`, `score` and, for classes, `probability` and `prediction`. If some samples could not be scored,
+    their cells are empty and a last column gives the `reason`."""
     n_missing_genes: int
     weight_lost: float
     """The share of |weight| x spread that the missing genes carry."""

@@ -34,7 +34,7 @@ def as_signature(fit: Fit, study: Study) -> Signature:
         provenance=study.params | settings,
         preparation=study.preparation,
     )
-    return signature.with_training_range(values)
+    return signature.with_training_range(values).with_likeness(study.values, study.genes)
 
 
 def lineage_of(signature: Signature) -> str:

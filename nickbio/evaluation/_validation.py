@@ -44,6 +44,10 @@ class Validation(Performance):
     """The labelled samples that were left out as training patients."""
     overlap: pd.DataFrame
     """`sample`, `training_sample`, `correlation`."""
+    n_unscored: int = 0
+    """The labelled samples that were left out as mostly missing, or as unlike the others."""
+    unscored: pd.DataFrame | None = None
+    """Their `sample` and `reason`."""
     n_genes: int
     """The signature's genes that this cohort has."""
     n_missing_genes: int
@@ -79,12 +83,16 @@ class Validation(Performance):
     With follow-up also `hazard_ratio`, `ratio_low`, `ratio_high`."""
     recalibrated: Signature | None = None
     """The signature with this cohort's gene levels and risks, for single new patients like these. The command line
-    writes it as `recalibrated_signature.json`. It has not itself been validated."""
+    writes it as `recalibrated_signature.json`. It has not itself been validated. There is none unless the
+    score's interval lies above chance."""
 
     def summary(self) -> str:
         """The result in plain words, a line a finding."""
         overlap = f" {self.n_overlap:,} more were left out as training patients."
         overlap = overlap if self.n_overlap else ""
+        if self.unscored is not None:
+            first = self.unscored.iloc[0]
+            overlap += f" {self.n_unscored:,} more could not be scored, such as {first['sample']!r}. {first['reason']}"
         if not self.overlap_checked:
             fully = "fully " if self.n_overlap or self.comparison is not None else ""
             overlap += f" Overlap with the training patients could not be {fully}checked."
@@ -94,12 +102,15 @@ class Validation(Performance):
             f"genes were missing, with {self.weight_lost:.0%} of its weight.",
             *self.clinical_words(),
         ]
-        if self.cohort_wide and (
-            self.mean_predicted is not None or self.confusion is not None or self.risk_groups is not None
-        ):
+        has_risks = self.mean_predicted is not None or self.confusion is not None or self.risk_groups is not None
+        if not self.cohort_wide:
+            lines.append("The values were not harmonised, so each patient scores as they would alone.")
+        elif has_risks:
             lines.append(
                 "Risks, calls and groups rest on harmonising the whole cohort, and do not hold for a patient alone."
             )
+        else:
+            lines.append("The genes were harmonised across the whole cohort.")
         if self.covariates is not None:
             lines.append(added_words(self.covariates, self.metric, self.params["joint_covariates"]))
         for row in [] if self.comparison is None else self.comparison.iloc[1:].itertuples():

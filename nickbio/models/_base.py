@@ -20,6 +20,7 @@ from ..stats._outcome import Kind, Outcome
 from ._averaging import AveragingTrainer
 from ._contract import Abilities, Fit, Samples
 from ._genes import NetworkArgument, induced_network, own_network
+from ._logged import refuse_counts
 from ._spaces import Space
 from ._trainer import KernelTrainer
 
@@ -148,6 +149,7 @@ class NICKModel(BaseEstimator, ABC):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         values = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         values = sparse.csr_array(values) if sparse.issparse(values) else values
+        refuse_counts(values)
         check_consistent_length(values, y, groups)
         everyone = np.arange(values.shape[0])
         codes = everyone if groups is None else pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]

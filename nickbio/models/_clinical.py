@@ -1,12 +1,12 @@
 """Models of clinical factors, alone and with a signature's score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..stats._baseline import Baseline
+from ..stats._baseline import CROWD, Baseline
 from ..stats._calibration import Calibration
 from ..stats._missing import filled
 from ..stats._outcome import Outcome
@@ -22,15 +22,28 @@ class Covariate:
     """Some training samples had no value."""
     limits: list[float] | None = None
     """A number beyond these is so far from training that it is in another unit, or a code for a missing value."""
+    rare: bool = False
+    """Levels that few training patients had are not among `levels`. Any other level counts as the training mean."""
 
     @classmethod
     def of(cls, cells: pd.Series) -> "Covariate":
         levels = [] if cells.dtype != "category" else list(cells.cat.remove_unused_categories().cat.categories)
         limits = None
         if not levels:
-            reach = max(10 * cells.std(), 2 * (cells - cells.mean()).abs().max())
+            reach = 10 * cells.std()
+            while 0 < reach < 2 * (cells - cells.mean()).abs().max():
+                reach *= 2
             limits = [float(cells.mean() - reach), float(cells.mean() + reach)]
         return cls(str(cells.name), levels, bool(cells.isna().any()), limits)
+
+    @classmethod
+    def shareable(cls, cells: pd.Series) -> "Covariate | None":
+        """Without the levels that would point to a patient; `None` if no other is left."""
+        whole = cls.of(cells)
+        common = [level for level in whole.levels if (cells == level).sum() >= CROWD]
+        if common == whole.levels:
+            return whole
+        return replace(whole, levels=common, rare=True) if common else None
 
     def columns(self, cells: pd.Series) -> np.ndarray:
         """Missing where the cell is."""

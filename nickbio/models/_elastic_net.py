@@ -13,6 +13,7 @@ from ..stats._folds import Split, inner_splits
 from ..stats._outcome import Classes, Continuous, Outcome, Survival, predicted_codes, survival_outcome
 from ..stats._survival import CoxLikelihood
 from ._contract import Abilities
+from ._logged import refuse_counts
 
 Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
 """From linear predictors to the log-likelihood, its gradient, and a diagonal that stands in for its curvature."""
@@ -134,6 +135,7 @@ class ElasticNet(BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Samples that share a value of `groups` stay together in the folds that choose the penalty."""
         values, outcome, unit = np.asarray(X, dtype=np.float64), self._outcome(y), 1.0
+        refuse_counts(values)
         if isinstance(outcome, Continuous):
             unit = outcome.values.std() or 1.0
             outcome = Continuous(outcome.values / unit)

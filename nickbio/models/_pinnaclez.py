@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._parallel import parallel_map
 from ._counts import check_count
 from ._genes import NetworkArgument, induced_network
+from ._logged import refuse_counts
 from ._module_search import ModuleScorer
 
 
@@ -98,6 +99,7 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
         """Search for modules in samples x genes `X` that separate the classes `y`."""
         self._check_parameters()
         values, labels = validate_data(self, X, y, dtype=np.float64)
+        refuse_counts(values)
         check_classification_targets(labels)
         classes, codes = np.unique(labels, return_inverse=True)
         if len(classes) < 2:

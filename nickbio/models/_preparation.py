@@ -49,6 +49,8 @@ class Preparation:
     """The scale that the raw numbers suggest by themselves, as `"abundance"` for estimated counts."""
     pseudobulk: list[str] = field(default_factory=list)
     """The columns by which cells were summed into the training samples."""
+    cell_kind: dict[str, str] = field(default_factory=dict)
+    """Those of them in which all training samples have one level, such as a cell type, with that level."""
     probes: dict[str, str] | None = None
     """Each gene's probes, joined by `///`, if the raw data had probes."""
     exact_ids: bool = False

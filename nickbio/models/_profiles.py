@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..stats._outcome import Classes, predicted_codes
 from ._genes import NetworkArgument, induced_network
+from ._logged import refuse_counts
 from ._selection import selected_columns
 
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
@@ -27,6 +28,7 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Select genes and fit the model on samples x genes `X` and classes `y`."""
         values, labels = validate_data(self, X, y, dtype=np.float64)
+        refuse_counts(values)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if (n_classes := len(self.classes_)) < 2:

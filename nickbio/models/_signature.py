@@ -11,10 +11,11 @@ import pandas as pd
 from scipy import sparse
 
 from .._formats import FORMAT_VERSION, check_format_version
-from ..stats._baseline import Baseline, check_time
+from ..stats._baseline import CROWD, Baseline, check_time
 from ..stats._calibration import Calibration
 from ..stats._outcome import Kind, predicted_codes
 from ._clinical import JointModel, with_arrays
+from ._likeness import Likeness
 from ._preparation import Preparation
 
 MAX_LOST_WEIGHT = 0.8
@@ -58,11 +59,13 @@ class Signature:
     preparation: Preparation = field(default_factory=Preparation)
     """How raw values become x."""
     amplitude: list[float] | None = None
-    """The lowest and highest of the training samples' `amplitudes`."""
+    """The means of the five lowest and five highest of the training samples' `amplitudes`."""
     typical_amplitude: float = 0.68
     """Their median. It is about 0.5 for log ratios and 1 for log intensities."""
     farthest: float = 0.0
-    """The highest of the training samples' `distances`."""
+    """The mean of the five highest of the training samples' `distances`."""
+    likeness: Likeness | None = None
+    """What the training samples look like, by which a sample of another kind is told."""
     cohort_wide: bool = False
     """x is standardised within its cohort, so a single patient has no score."""
     fingerprints: list[dict[str, Any]] = field(default_factory=list)
@@ -97,7 +100,7 @@ class Signature:
         return pd.DataFrame(np.abs(values - self.center)[:, varies] / self.spread[varies]).median(axis=1).to_numpy()
 
     def with_training_range(self, values: Any) -> "Signature":
-        """A copy that knows how far its training `values` (samples x `genes`) go, so that none of them is refused."""
+        """A copy that knows how far its training `values` (samples x `genes`) go, by no one patient's figure."""
         if sparse.issparse(values):
             return self
         by_block = []
@@ -107,19 +110,30 @@ class Signature:
         sizes, distances = np.concatenate(by_block, axis=1)
         if np.isnan(sizes).all():
             return self
-        low, typical, high = np.nanquantile(sizes, [0, 0.5, 1]).tolist()
-        farthest = float(np.nanmax(distances))
+        sizes, distances = (np.sort(part[~np.isnan(part)]) for part in (sizes, distances))
+        low, typical, high, farthest = (
+            float(f"{figure:.3g}")
+            for figure in (sizes[:CROWD].mean(), np.median(sizes), sizes[-CROWD:].mean(), distances[-CROWD:].mean())
+        )
         return replace(self, amplitude=[low, high], typical_amplitude=typical, farthest=farthest)
 
-    def deviations(self, X: pd.DataFrame) -> np.ndarray:
-        """x - center for the signature's genes, with 0 for a missing value."""
-        missing = pd.Index(self.genes).difference(X.columns)
+    def with_likeness(self, values: Any, genes: pd.Index) -> "Signature":
+        """A copy that knows what its training samples look like, from their `values` of all `genes`."""
+        return replace(self, likeness=Likeness.fit(values, genes, self.genes, summed=bool(self.preparation.pseudobulk)))
+
+    def require_genes(self, offered: pd.Index) -> None:
+        """:meta private:"""
+        missing = pd.Index(self.genes).difference(offered)
         if len(missing):
             raise ValueError(
                 f"{len(missing):,} of the signature's {len(self.genes):,} genes are not in the data, such as "
-                f"{', '.join(missing[:5])}; the data has {', '.join(map(str, X.columns[:5]))}. If those are "
+                f"{', '.join(missing[:5])}; the data has {', '.join(map(str, offered[:5]))}. If those are "
                 "probes, give their table with `probes`. To score without them, use `allow_missing`."
             )
+
+    def deviations(self, X: pd.DataFrame) -> np.ndarray:
+        """x - center for the signature's genes, with 0 for a missing value."""
+        self.require_genes(X.columns)
         values = X[self.genes].to_numpy(dtype=np.float64)
         lost = np.isnan(values) @ self.weight_shares
         if lost.max() > MAX_LOST_WEIGHT:
@@ -203,6 +217,7 @@ class Signature:
             stored["calibration"] = with_arrays(Calibration, stored["calibration"])
             stored["baseline"] = with_arrays(Baseline, stored.get("baseline"))
             stored["joint"] = JointModel.from_stored(stored["joint"]) if stored.get("joint") else None
+            stored["likeness"] = Likeness(**stored["likeness"]) if stored.get("likeness") else None
             if version == 1:
                 stored |= _added_in_format_2(stored)
             steps = {item.name: stored.pop(item.name) for item in fields(Preparation) if item.name in stored}

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..network import Laplacian, Root
 from ..network._checks import check_beta
 from ._genes import NetworkArgument, induced_network
+from ._logged import refuse_counts
 
 
 class NICKTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -50,9 +51,9 @@ class NICKTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:  # noqa: ARG002
-        """Match the network to the columns. Neither the values nor `y` play a part."""
+        """Match the network to the columns. Nothing is learnt from the values or from `y`."""
         check_beta(self.beta)
-        validate_data(self, X, accept_sparse="csr")
+        refuse_counts(validate_data(self, X, accept_sparse="csr"))
         self.network_ = induced_network(self)
         return self
 

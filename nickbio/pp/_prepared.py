@@ -10,6 +10,7 @@ from scipy import sparse
 from ..get._matrices import matrix
 from ..get._steps import declared_scale, merge_history, pseudobulk_columns, recorded_logs
 from ..models._preparation import NORMALIZATION_WORDS, Preparation
+from ..samples._levels import levels
 from ..stats._scale import (
     LARGEST_LOG_VALUE,
     SCALE_WORDS,
@@ -106,6 +107,11 @@ def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared
     return Prepared(values, preparation, [f"{detail}.", *notes])
 
 
+def _cell_kind(adata: AnnData) -> dict[str, str]:
+    found = {name: levels(adata.obs[name]).dropna() for name in pseudobulk_columns(adata) if name in adata.obs}
+    return {name: str(labels.iloc[0]) for name, labels in found.items() if labels.nunique() == 1}
+
+
 def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> Prepared:
     """A model's input for all samples and features, and the `Preparation` that gives it from the raw values."""
     scale = None if scale == "auto" else scale
@@ -126,7 +132,7 @@ def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> 
             preparation = replace(preparation, n_counted=record["n_features"])
 
     merged = merge_history(adata, record)
-    preparation = replace(preparation, pseudobulk=pseudobulk_columns(adata), **merged)
+    preparation = replace(preparation, pseudobulk=pseudobulk_columns(adata), cell_kind=_cell_kind(adata), **merged)
     ranks = "ranks" in (scale, preparation.scale)
     if ranks and (counts is not None or not merged):
         preparation = replace(preparation, scale="ranks", log_before_collapse=not merged)

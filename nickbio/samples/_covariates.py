@@ -10,6 +10,7 @@ from anndata import AnnData
 
 from ..get._column import column, matching_columns
 from ..models._clinical import Covariate, JointModel, design_matrix
+from ..stats._baseline import CROWD
 from ..stats._outcome import Outcome
 from ..stats._outcome import samples as counted_samples
 from ._follow_up import time_columns
@@ -123,7 +124,9 @@ def _as_trained(cells: pd.Series, covariate: Covariate) -> pd.Series:
     labels = levels(cells)
     spellings = {level.casefold(): level for level in covariate.levels} | {level: level for level in covariate.levels}
     known = labels.map(lambda label: spellings.get(label, spellings.get(label.casefold())), na_action="ignore")
-    if (unseen := labels.notna() & known.isna()).any():
+    unseen = labels.notna() & known.isna()
+    # A level that most of many samples have is no rare one, but another coding.
+    if unseen.any() and (not covariate.rare or unseen.sum() >= max(CROWD, labels.count() / 2)):
         raise ValueError(
             f"The covariate {covariate.name!r} has the level {labels[unseen].iloc[0]!r} in sample {unseen.idxmax()!r}, "
             f"and the model was trained on {', '.join(map(repr, covariate.levels))}. Code it as in training."
@@ -156,9 +159,16 @@ def trained_covariates(
         )
     table, notes = {}, []
     for covariate in model.covariates:
-        table[covariate.name] = cells = _as_trained(column(adata, covariate.name)[samples], covariate)
+        given = column(adata, covariate.name)[samples]
+        table[covariate.name] = cells = _as_trained(given, covariate)
+        rare = cells.isna() & levels(given).notna() & covariate.rare
+        if rare.any():
+            notes.append(
+                f"The covariate {covariate.name!r} has a level that was rare or absent in training for "
+                f"{counted_samples(rare.sum())}, such as {rare.idxmax()!r}, and there counts as its training mean."
+            )
         notes += _check_limits(cells, covariate, lenient=allow_missing)
-        if not (gaps := cells.isna()).any():
+        if not (gaps := cells.isna() & ~rare).any():
             continue
         fault = (
             f"The covariate {covariate.name!r} is missing for {counted_samples(gaps.sum())}, such as {gaps.idxmax()!r}"

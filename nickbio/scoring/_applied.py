@@ -13,10 +13,11 @@ from ..io._outside import Outside
 from ..models._preparation import Preparation
 from ..models._signature import Signature
 from ..stats._scale import detect_scale
-from ._new_data import check_levels, gene_expression, lost_genes, signature_columns
-from ._training_patients import (
-    training_patients,
-)
+from ..stats._shift import is_shifted
+from ._new_data import at_training_means, gene_expression, lost_genes, other_cells, require_genes, signature_columns
+from ._screen import against_cohort, against_training, columns_of, unmeasured_reasons
+
+_MANY_GENES = 100
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,10 +29,10 @@ class Applied:
     expression: pd.DataFrame
     """Of all genes, before harmonisation."""
     scores: np.ndarray
+    reasons: pd.Series
+    """Why a sample's score must not be used, or ""."""
     lost: np.ndarray
     weight_lost: float
-    pairs: pd.DataFrame | None
-    """The training patients, if that could be checked."""
     notes: list[str]
 
 
@@ -44,25 +45,64 @@ def _preparation(adata: AnnData, source: Outside, scale: str | None, layer: str 
     return replace(trained, scale=scale, looks_like=None, normalization="none", reference={}, n_counted=0)
 
 
+def _is_other_platform(expression: pd.DataFrame, signature: Signature) -> bool:
+    """Genes beyond a short signature's own help to tell, since a mix of patients moves all of its markers."""
+    own = (
+        signature.likeness if signature.likeness and len(signature.likeness.genes) > len(signature.genes) else signature
+    )
+    center, spread = np.array(own.center), np.array(own.spread)
+    z = (columns_of(expression, own.genes) - center) / np.where(spread > 1e-9, spread, np.nan)
+    # Genes that hardly vary in training, as most do in single cells, make any value look far.
+    z = z[:, spread >= np.quantile(spread, 0.25)] if len(spread) > _MANY_GENES else z
+    return is_shifted(z, signature.provenance.get("recalibrated_on") or signature.provenance.get("n_samples") or len(z))
+
+
+def _screened(
+    expression: pd.DataFrame, signature: Signature, reasons: pd.Series, harmonize: Harmonization | None
+) -> tuple[Harmonization, pd.Series]:
+    """The harmonisation, unless one is given, and the reasons of the samples that cannot be scored under it."""
+    if harmonize in (None, "none"):
+        as_they_are, fault = against_training(expression, signature, reasons)
+        if fault and harmonize:
+            raise ValueError(f"{fault} Set `harmonize` to 'zscore'.")
+        fitting = (as_they_are == "").to_numpy()
+        share = 0 if fault else fitting.sum() / (reasons == "").sum()
+        # Ranks are made for other platforms, and are harmonised only where they fail to bridge the two.
+        if harmonize or (share > 0.9 and signature.preparation.normalization == "ranks"):
+            return "none", as_they_are
+        if share > 0.25 and not _is_other_platform(expression[fitting], signature):
+            return "none", as_they_are
+    return harmonize or "zscore", against_cohort(expression, signature, reasons)
+
+
 def applied(
     adata: AnnData, source: Outside, *, harmonize: Harmonization | None, probes: Any, scale: Any, layer: str | None
 ) -> Applied:
     signature = replace(source.signature, preparation=_preparation(adata, source, scale, layer))
-    method = harmonize or ("none" if signature.preparation.normalization == "ranks" else "zscore")
-    if source.published or signature.cohort_wide:
-        method = "zscore"
+    # Other values stand in for the counts that the model needs.
+    stand_in = source.signature.preparation.needs_counts and not signature.preparation.needs_counts
+    if source.published or signature.cohort_wide or (stand_in and harmonize is None):
+        harmonize = "zscore"
     expression, notes = gene_expression(
         adata,
         signature if source.published else source.signature,
         probes=probes,
         scale=scale,
         layer=layer,
-        exact=method == "none",
+        exact=harmonize == "none",
     )
     lost, weight_lost = lost_genes(expression, signature)
-    moved = harmonized(signature_columns(expression, signature), signature, method)
-    if method == "none":
-        check_levels(moved, signature, "Set `harmonize` to 'zscore'.")
+    require_genes(expression, signature, lost)
+    reasons = other_cells(adata, signature, unmeasured_reasons(expression, signature, offered=~lost))
+    if (reasons != "").all():
+        raise ValueError(f"No sample can be scored by {source.name}, such as {reasons.index[0]!r}. {reasons.iloc[0]}")
+    method, reasons = _screened(expression, signature, reasons, harmonize)
+    kept = signature_columns(expression, signature).where(reasons == "", axis="index")
+    moved = at_training_means(harmonized(kept, signature, method), signature, reasons)
+    if harmonize is None and method != "none":
+        notes.append("The genes' levels differ from training's as those of another platform do.")
+    elif harmonize is None and signature.preparation.normalization != "ranks":
+        notes.append("The genes' levels show no shift of platform, so each sample is scored as `predict` scores it.")
     notes += [
         "The score is the weighted sum of this cohort's z-scores." if source.published else HARMONIZATIONS[method],
         f"{lost.sum():,} of the signature's {len(lost):,} genes, with {weight_lost:.0%} of its weight, are missing "
@@ -74,8 +114,8 @@ def applied(
         method=method,
         expression=expression,
         scores=signature.scores(moved),
+        reasons=reasons,
         lost=lost,
         weight_lost=weight_lost,
-        pairs=None if source.training is None else training_patients(expression, source),
         notes=notes,
     )

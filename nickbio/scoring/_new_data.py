@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from ..genes import match_ids
+from ..get._column import matching_columns
 from ..get._matrices import dense, matrix
 from ..get._steps import declared_scale, pseudobulk_columns, step_params
 from ..models._preparation import Preparation
@@ -18,9 +19,11 @@ from ..pp._collapse import merge_features
 from ..pp._prepared import earlier_logs, kept_counts, possible
 from ..pp._to_genes import to_genes
 from ..pp._translate import plain_ids
+from ..samples._levels import levels
 from ..stats._missing import standardised
 from ..stats._outcome import samples
 from ..stats._scale import SCALE_WORDS, detect_scale
+from ._screen import MAX_EMPTY_WEIGHT, against_cohort, against_training, unmeasured_reasons, zero_filled
 
 _MIN_LIBRARY_SHARE = 0.9
 _MIN_COHORT = 20
@@ -97,6 +100,24 @@ def _are_cells(adata: AnnData, columns: list[str]) -> bool:
     )
 
 
+def _check_scale(steps: Preparation, views: list[Any], declared: str | None) -> None:
+    """A sample of zeros is on no scale, and must not speak for the others'."""
+    measured = np.flatnonzero((abs(views[0]) > 0).sum(axis=1))
+    if len(measured):
+        steps.check_scale(
+            *(view if len(measured) == view.shape[0] else view[measured] for view in views), declared=declared
+        )
+
+
+def _zero_cells(merged: np.ndarray, raw: Any) -> np.ndarray:
+    """Where genes are 0. Once values are ranks, those are the lowest of a sample whose `raw` values start at 0."""
+    if raw is None:
+        return merged == 0
+    raw = dense(raw)
+    from_zero = np.fmin.reduce(raw, axis=1, keepdims=True) == 0
+    return from_zero & (merged == np.fmin.reduce(merged, axis=1, keepdims=True))
+
+
 def gene_expression(
     adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None, exact: bool = False
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -133,9 +154,10 @@ def gene_expression(
         steps = replace(steps, normalization="none")
     steps, early = replace(steps, scale=scale or steps.scale), steps.log_before_collapse
     notes: list[str] = []
+    ranked = values if steps.scale == "ranks" else None
     if early:
         if scale is None:
-            steps.check_scale(values, declared=declared_scale(adata, layer))
+            _check_scale(steps, [values], declared_scale(adata, layer))
         if steps.probes and "probes" in adata.var and steps.scale != "log" and steps.normalization == "none":
             raise ValueError(
                 "These probes were collapsed before logs were taken, and the model's were collapsed after. "
@@ -149,7 +171,7 @@ def gene_expression(
     merged = matrix(genes, None)
     if not early:
         if scale is None:
-            steps.check_scale(merged, values, declared=declared_scale(adata, layer))
+            _check_scale(steps, [merged, values], declared_scale(adata, layer))
         merged, notes = possible(genes, merged, steps.scale)
         merged = steps.logs(merged)
     if genes is not features:
@@ -162,11 +184,21 @@ def gene_expression(
 
     named = signature.weight_shares[pd.Index(signature.genes).isin(genes.var_names)].sum() >= 1 - MAX_LOST_WEIGHT
     matches = {} if steps.exact_ids and named else match_ids(_needed_genes(signature), genes.var_names)
+    if signature.likeness and (others := pd.Index(signature.likeness.genes).difference(_needed_genes(signature))).size:
+        matches = match_ids(others, genes.var_names.difference([*matches.values(), *signature.genes])) | matches
     renamed = {theirs: ours for ours, theirs in matches.items()}
     names = pd.Index([renamed.get(name, name) for name in genes.var_names])
     if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
         notes.append(f"{n_translated:,} of the signature's genes were found under another kind of id or name.")
     expression = pd.DataFrame(dense(steps.normalized(merged, names)), index=adata.obs_names, columns=names)
+    if (gaps := zero_filled(expression, _zero_cells(merged := dense(merged), ranked), signature)).any():
+        rows = gaps.any(axis=1)
+        expression = expression.astype(np.float64)
+        expression.iloc[rows] = steps.normalized(np.where(gaps[rows], np.nan, merged[rows]), names)
+        notes.append(
+            f"{gaps.sum():,} zeros in {samples(rows.sum())}, such as {adata.obs_names[rows.argmax()]!r}, count as "
+            "missing values, since the training samples show that those genes are not 0 when they are measured."
+        )
     return expression, notes
 
 
@@ -191,6 +223,10 @@ def signature_columns(expression: pd.DataFrame, signature: Signature) -> pd.Data
 def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarray, float]:
     """Which of the signature's genes have no value at all, and their share of its weight."""
     lost = signature_columns(expression, signature).isna().all().to_numpy()
+    return lost, float(signature.weight_shares[lost].sum())
+
+
+def require_genes(expression: pd.DataFrame, signature: Signature, lost: np.ndarray) -> None:
     share = float(signature.weight_shares[lost].sum())
     if share > MAX_LOST_WEIGHT:
         raise ValueError(
@@ -199,85 +235,76 @@ def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarr
             f"{', '.join(signature.genes[:5])}; the data has {', '.join(expression.columns[:5])}. Give the "
             "probe table with `probes`, or train on the genes that both have."
         )
-    return lost, share
 
 
-def check_levels(expression: pd.DataFrame, signature: Signature, remedy: str) -> None:
-    """Refuse values so far from the training data that their scores would mean nothing."""
-    if signature.preparation.normalization == "ranks":
-        return
-    values = expression[signature.genes].to_numpy()
-    distance = pd.Series(signature.distances(values), index=expression.index)
-    # A typical gene lies 0.7 spreads from its mean. The median of few genes is noisier.
-    too_far = distance > max(3 + 6 / np.sqrt((signature.spread > 1e-9).sum() or 1), 1.1 * signature.farthest)
-    if too_far.any():
-        raise ValueError(
-            f"The data is on another scale or platform in {samples(too_far.sum())} of {len(distance):,}: in "
-            f"{distance.idxmax()!r} the typical gene lies {distance.max():.1f} standard deviations from its "
-            f"training mean. {remedy}"
-        )
-    # Log ratios lie around 0 in any base, so a wrong base shows only in their size.
-    sizes = pd.Series(signature.amplitudes(values), index=expression.index)
-    margin = 1.2 + 2 / np.sqrt(len(signature.genes))
-    low, high = signature.amplitude or (0, np.inf)
-    # Among several samples, a lone flat one is a weak array and no sign of another base.
-    odd = sizes[sizes > high * margin]
-    if len(sizes) < 5:
-        # A lone sample has no others to speak for it, so it is held to what a batch's median is.
-        ceiling = min(high * margin, max(1.001 * high, signature.typical_amplitude * (margin + 0.9)))
-        odd = sizes[(sizes < low / margin) | (sizes > ceiling)]
-    comparable = signature.amplitude is not None or (values == 0).mean() < 0.2
-    if (
-        comparable
-        and len(sizes) >= 5
-        and abs(np.log(sizes.median() / signature.typical_amplitude)) > np.log(margin + 0.9)
-    ):
-        odd = sizes
-    if len(odd):
-        raise ValueError(
-            f"The data is on another scale in {samples(len(odd))} of {len(sizes):,}, such as {odd.index[0]!r}: the "
-            f"values are {odd.median() / signature.typical_amplitude:.2g} times as large as in training. Logarithms to "
-            f"base 2 are 3.3 times those to base 10, and 1.4 times natural ones. {remedy}"
-        )
+def other_cells(adata: AnnData, signature: Signature, reasons: pd.Series) -> pd.Series:
+    """`reasons`, with those of sums whose label names another kind of cell than training's."""
+    for name, trained in signature.preparation.cell_kind.items():
+        for found in matching_columns(adata, name)[:1]:
+            labels = levels(adata.obs[found])
+            other = labels.notna() & (labels.str.casefold() != trained.casefold())
+            words = labels.map(
+                lambda label, name=name, trained=trained: (
+                    f"Its {name} is {label!r}, and the model was trained on {trained!r}."
+                )
+            )
+            reasons = reasons.mask(other.to_numpy(dtype=bool), words.to_numpy(dtype=object))
+    return reasons
 
 
-def _within_cohort(adata: AnnData, signature: Signature, **options: Any) -> tuple[pd.DataFrame, list[str]]:
+class Scorable(NamedTuple):
+    expression: pd.DataFrame
+    """The signature's genes, ready for `Signature.scores`. A sample with a reason has the training means."""
+    reasons: pd.Series
+    """Why a sample must get no score, or ""."""
+    lost: np.ndarray
+    weight_lost: float
+    notes: list[str]
+
+
+def at_training_means(expression: pd.DataFrame, signature: Signature, reasons: pd.Series) -> pd.DataFrame:
+    """The signature's genes, with harmless values for the samples whose scores will be left out."""
+    values = np.where((reasons == "").to_numpy()[:, None], signature_columns(expression, signature), signature.center)
+    return pd.DataFrame(values, index=expression.index, columns=signature.genes)
+
+
+def _cohort_scale(adata: AnnData, scale: str | None, layer: str | None) -> str | None:
     if adata.n_obs < _MIN_COHORT:
         raise ValueError(
             f"This signature needs genes standardised within a cohort of at least {_MIN_COHORT}, and the data has "
             f'{samples(adata.n_obs)}. For single patients, train it again with `scale="ranks"`.'
         )
-    if options["scale"] in (None, "auto") and earlier_logs(adata, options["layer"], None) is None:
-        options["scale"] = detect_scale(matrix(adata, options["layer"]))
-    expression, notes = gene_expression(adata, signature, **options)
-    lost_genes(expression, signature)
-    note = (
-        "Each gene was standardised within these samples, so a score only ranks a sample among them. No probability, "
-        "call or risk is given, since none would hold for one patient."
-    )
-    return standardised(signature_columns(expression, signature)), [*notes, note]
+    if scale in (None, "auto") and earlier_logs(adata, layer, None) is None:
+        return detect_scale(matrix(adata, layer))
+    return scale
 
 
 def scorable(
-    adata: AnnData,
-    signature: Signature,
-    *,
-    probes: Any,
-    scale: str | None,
-    layer: str | None,
-    allow_missing: bool,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The signature's genes, ready for `Signature.scores`, and notes on what was done."""
-    if signature.cohort_wide:
-        return _within_cohort(adata, signature, probes=probes, scale=scale, layer=layer)
-    expression, notes = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=True)
-    if allow_missing or signature.preparation.normalization == "ranks":
-        lost_genes(expression, signature)
-    else:
-        signature.deviations(expression)
+    adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None, allow_missing: bool
+) -> Scorable:
+    """Prepare and check new samples. Data that lacks genes, or is on another scale, is refused as a whole."""
+    alone = not signature.cohort_wide
+    scale = scale if alone else _cohort_scale(adata, scale, layer)
+    expression, notes = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=alone)
+    offered = pd.Index(signature.genes).isin(expression.columns)
+    if alone and not allow_missing and signature.preparation.normalization != "ranks":
+        signature.require_genes(expression.columns)
         logged = scale not in (None, "counts") or earlier_logs(adata, layer, scale) is not None
         _check_library(adata, expression, signature.preparation, logged=logged)
-    expression = signature_columns(expression, signature)
-    signature.deviations(expression)
-    check_levels(expression, signature, "Leave out or renormalise such samples, or use `validate`, which harmonises.")
-    return expression, notes
+    require_genes(expression, signature, ~offered)
+    limit = MAX_LOST_WEIGHT if allow_missing else MAX_EMPTY_WEIGHT
+    reasons = other_cells(adata, signature, unmeasured_reasons(expression, signature, offered=offered, limit=limit))
+    if alone:
+        reasons, fault = against_training(expression, signature, reasons)
+        if fault:
+            raise ValueError(f"{fault} Leave out or renormalise such samples, or use `validate`, which harmonises.")
+    else:
+        reasons = against_cohort(expression, signature, reasons)
+        expression = standardised(signature_columns(expression, signature).where(reasons == "", axis="index"))
+        notes.append(
+            "Each gene was standardised within these samples, so a score only ranks a sample among them. No "
+            "probability, call or risk is given, since none would hold for one patient."
+        )
+    scored = (reasons == "").to_numpy()
+    lost, share = lost_genes(expression[scored] if scored.any() else expression, signature)
+    return Scorable(at_training_means(expression, signature, reasons), reasons, lost, share, notes)

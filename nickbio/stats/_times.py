@@ -1,8 +1,10 @@
 """Units of follow-up, and the round times at which to report."""
 
+import re
+
 import numpy as np
 
-from ._baseline import check_time
+from ._baseline import Baseline, check_time
 from ._outcome import Outcome, Survival
 
 _DAYS = {"d": 1.0, "w": 7.0, "mo": 365.25 / 12, "y": 365.25}
@@ -10,6 +12,8 @@ _STEPS = {"d": [1, 7, 30, 90, 180, 365, 730, 1825], "mo": [1, 3, 6, 12, 24, 60]}
 _MAX_TIMES = 8
 # Studies differ in length, but seldom as much as years do from months.
 _SUSPECT_RATIO = 5
+# Months and weeks, the nearest units, differ by more than this.
+_SUSPECT_RATE = 3.5
 
 
 def _unit(words: str | None) -> str | None:
@@ -56,3 +60,37 @@ def conversion(unit: str | None, longest: float, trained_unit: str | None, train
         return _DAYS[own] / _DAYS[trained]
     alike = trained_longest / _SUSPECT_RATIO < longest < trained_longest * _SUSPECT_RATIO
     return 1.0 if alike or (unit and unit == trained_unit) else None
+
+
+def _named_unit(column: str | None) -> str | None:
+    found = re.search("day|week|month|year", str(column).lower())
+    return _unit(found[0]) if found else None
+
+
+def trained_units(
+    outcome: Survival, baseline: Baseline, units: tuple[str | None, str | None], columns: tuple[str | None, str | None]
+) -> float | None:
+    """How many of training's units make one of this cohort's, or `None` if that is not known.
+
+    `units` and `columns` are this cohort's and training's. A column's name can speak against a common unit, or
+    confirm it, but only stated units convert times.
+    """
+    stated = [_unit(words) for words in units]
+    if stated[0] and stated[1]:
+        return _DAYS[stated[0]] / _DAYS[stated[1]]
+    if units[0] and units[0] == units[1]:
+        return 1.0
+    own, trained = (unit or _named_unit(column) for unit, column in zip(stated, columns, strict=True))
+    if own and trained:
+        return 1.0 if own == trained else None
+    if any(stated) and columns[0] != columns[1]:
+        return None
+    # Nothing is said, so both the length of follow-up and the pace of events must agree.
+    at = min(float(np.median(outcome.time)), baseline.follow_up)
+    expected = np.interp(
+        np.minimum(outcome.time, at), np.append(0, baseline.times), np.append(0, baseline.hazard)
+    ).sum()
+    observed = np.count_nonzero(outcome.event & (outcome.time <= at))
+    if abs(np.log((observed + 2) / (expected + 2))) > np.log(_SUSPECT_RATE):
+        return None
+    return conversion(None, outcome.time.max(), None, baseline.follow_up)

@@ -13,8 +13,9 @@ from ..evaluation._signature import lineage_of
 from ..get._column import matching_columns
 from ..models._signature import Signature
 from ..samples._covariates import trained_covariates
-from ..scoring._new_data import as_signature, lost_genes, scorable
+from ..scoring._new_data import as_signature, scorable
 from ..scoring._new_patients import is_training_patient
+from ..scoring._screen import denial_notes
 from ..stats._scale import Scale
 from ._store import stored
 
@@ -48,7 +49,8 @@ def predict(
 
     Genes are matched on any kind of id. A missing or impossible value counts as the gene's training mean.
     Nothing is harmonised, so the samples must come from the training platform and normalisation; for another,
-    use `validate`, or a signature that was trained with `scale="ranks"`.
+    use `validate`, or a signature that was trained with `scale="ranks"`. A sample that is mostly missing, or unlike
+    the training samples, gets no prediction, and the table then has a `reason` for it.
 
     Parameters
     ----------
@@ -81,14 +83,17 @@ def predict(
     (5, 4)
     """
     model = as_signature(signature)
-    expression, notes = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
-    lost, share = lost_genes(expression, model)
+    new = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
     covariates, clinical_notes = _covariates(adata, model, expression_only, allow_missing=allow_missing)
+    table = model.predict(new.expression, covariates, at=at)
+    if (denied := (new.reasons != "").to_numpy()).any():
+        table.loc[denied, table.columns.drop("sample")] = np.nan
+        table["reason"] = new.reasons.to_numpy()
     result = Predictions(
-        table=model.predict(expression, covariates, at=at),
-        n_missing_genes=int(lost.sum()),
-        weight_lost=share,
-        notes=notes_table(notes + clinical_notes),
+        table=table,
+        n_missing_genes=int(new.lost.sum()),
+        weight_lost=new.weight_lost,
+        notes=notes_table(new.notes + clinical_notes + denial_notes(new.reasons, "got no prediction")),
         params={"at": at, "covariates": [] if covariates is None else list(covariates)},
     )
     return stored(adata, key_added, result, copy=copy)
@@ -125,8 +130,10 @@ def contributions(
     if sample not in adata.obs_names:
         raise ValueError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
     model = as_signature(signature)
-    expression, _ = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
-    profile = expression.loc[[sample]]
+    new = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
+    if reason := new.reasons[[sample]].iloc[0]:
+        raise ValueError(f"Sample {sample!r} has no score to explain. {reason}")
+    profile = new.expression.loc[[sample]]
     deviation, scores = model.deviations(profile)[0], model.scores(profile)[0]
     row = int(np.argmax(scores))
     table = pd.DataFrame({"gene": model.genes, "deviation": deviation, "weight": model.weights[row]})

@@ -21,7 +21,6 @@ from ..samples._covariates import covariate_table, trained_covariates
 from ..samples._design import Column
 from ..samples._target import Target
 from ..scoring._applied import Applied, applied
-from ..scoring._new_data import signature_columns
 from ..scoring._new_design import new_design, overall_figures
 from ..scoring._new_patients import also_fitted_on, overlap
 from ..scoring._sources import read_signatures, training_fields
@@ -55,6 +54,18 @@ def _usable_covariates(
         except ValueError as error:
             notes.append(f"Nothing is adjusted for training's {name!r}. {error}")
     return pd.concat(tables, axis="columns") if tables else None
+
+
+def _unscored(models: list[Applied], labelled: np.ndarray) -> pd.DataFrame:
+    """The `sample` and `reason` of those that any of the signatures cannot score."""
+    reasons = pd.concat([one.reasons.iloc[labelled] for one in models]).rename_axis("sample").rename("reason")
+    table = reasons[reasons != ""].reset_index().drop_duplicates("sample", ignore_index=True)
+    if len(table) == len(labelled):
+        raise ValueError(
+            f"None of the {len(labelled):,} samples can be scored, such as {table['sample'][0]!r}. "
+            f"{table['reason'][0]} Validate on samples of the kind that trained the model."
+        )
+    return table
 
 
 def _comparison(scored: NewCohort, models: list[Applied], rows: np.ndarray) -> pd.DataFrame | None:
@@ -95,8 +106,9 @@ def validate(
     """Score a frozen model on another cohort or platform, or compare several on the same patients.
 
     A gene that the cohort lacks counts as its training mean. The result gives the share of the weight
-    lost that way, and more than 80% is refused. The interval is a bootstrap over patients. The other
-    parameters are those of `analyze` and `predict`.
+    lost that way, and more than 80% is refused. Samples that `predict` would give no prediction, or after
+    harmonisation those unlike the rest of the cohort, are left out and counted. The interval is a bootstrap over
+    patients. The other parameters are those of `analyze` and `predict`.
 
     Parameters
     ----------
@@ -109,8 +121,9 @@ def validate(
         The `key_added` of that analysis.
     harmonize
         `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
-        `"none"` leaves it. None sees the outcome. The first two assume a similar mix of patients. The default
-        is `"zscore"`, or `"none"` for a signature on ranks. A published table always scores z-scores.
+        `"none"` leaves it. None sees the outcome. The first two assume a similar mix of patients. By default
+        it is `"zscore"` if the genes' levels show a shift of platform, and otherwise `"none"`, as it is for a
+        signature on ranks that can score the samples singly. A published table always scores z-scores.
     keep_overlap
         Also score the training patients, which flatters the model.
     covariates
@@ -135,22 +148,30 @@ def validate(
     given = Target(target, positive, negative, time, horizon, continuous, time_unit)
     wanted, labelled, outcome = trained_outcome(adata, given, sources)
     models = [applied(adata, one, harmonize=harmonize, probes=probes, scale=scale, layer=layer) for one in sources]
+    unscored = _unscored(models, labelled)
+    kept = ~adata.obs_names[labelled].isin(unscored["sample"])
+    labelled, left_out, outcome = labelled[kept], labelled[~kept], outcome[kept]
     design = partial(new_design, adata, main=models[0], target=target, time=wanted.time, groups=groups, biology=biology)
     donors = design(labelled, outcome, covariates=covariates, batch=False)[1]
     main, seen = models[0], overlap(labelled, models, outcome=outcome, donors=donors, keep=keep_overlap)
     new, warnings = seen.new, list(seen.warnings)
     rows, n_overlap, samples = labelled[new], int((~new).sum()), adata.obs_names[labelled[new]]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
-    notes = [*get.steps(adata)["detail"], *outcome_notes(adata, wanted, labelled[~new], outcome[new], signature)]
+    notes = [
+        *get.steps(adata)["detail"],
+        *outcome_notes(adata, wanted, np.r_[labelled[~new], left_out], outcome[new], signature),
+    ]
     notes += main.notes + [f"{one.source.name}: {one.notes[-1]}" for one in models[1:]] + seen.notes
     outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=batch)
-    when = timing(signature, outcome, at, time_unit)
+    when = timing(signature, outcome, at, time_unit, time)
     scored = NewCohort(samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=time_unit, seed=seed)
     params = asdict(wanted)
     for_joint, joint_notes = _joint_covariates(adata, signature, samples)
     # That a cohort has other clinical columns is usual. That it has these, but unlike training's, is a fault.
     if signature.joint and for_joint is None and all(matching_columns(adata, name) for name in signature.joint.names):
         warnings += joint_notes
+    if when.unit_unknown:
+        warnings.append(str(when.note))
     notes += design_notes + joint_notes + ([when.note] if when.note else [])
     read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
     table = _usable_covariates(adata, read, signature, notes) if covariates is None else read(covariates)
@@ -167,13 +188,19 @@ def validate(
         "joint_covariates": [] if for_joint is None else list(for_joint),
     }
     settings |= {"frozen_groups": bool(signature.baseline or signature.calibration), "versions": software_versions()}
-    levels = signature_columns(main.expression, signature)
+    levels = main.expression[(main.reasons == "").to_numpy()]
+    # Without a clear slope, everyone would get the same risk, and calls and groups would mean nothing.
+    ranks_patients = own.estimate.interval()[0] > 0.5
+    if not ranks_patients and (len(outcome.classes) == 2 or outcome.kind == "survival"):
+        notes.append("The signature was not recalibrated, since it does not clearly rank these patients by their risk.")
     if outcome.kind == "survival" and not settings["frozen_groups"]:
         notes.append("The signature has no cut-off of its own, so the risk groups split this cohort at its median.")
     result = Validation(
         **own.performance(notes) | parts | training_fields(sources[0]),
         n_samples=len(rows),
-        flow=flow_table(adata.n_obs, len(labelled), len(rows)),
+        flow=flow_table(adata.n_obs, len(labelled) + len(unscored), len(rows), len(unscored)),
+        n_unscored=len(unscored),
+        unscored=unscored if len(unscored) else None,
         n_overlap=n_overlap,
         overlap=seen.pairs,
         overlap_checked=seen.checked,
@@ -186,7 +213,9 @@ def validate(
         recalibrated=also_fitted_on(
             recalibrated(main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params),
             main.expression.iloc[rows],
-        ),
+        )
+        if ranks_patients
+        else None,
         params=params | settings,
     )
     return stored(adata, key_added, result, copy=copy)

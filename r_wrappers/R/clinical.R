@@ -24,6 +24,9 @@ with_risks <- function(table, baseline, at) {
   }
   if (!is.null(at)) {
     hazard <- c(0, unlist(baseline$hazard))[1 + findInterval(at, unlist(baseline$times))]
+    if (isTRUE(baseline$gradual)) {
+      hazard <- stats::approx(c(0, unlist(baseline$times)), c(0, unlist(baseline$hazard)), at, rule = 2)$y
+    }
     table$risk <- -expm1(-hazard * exp(pmin(baseline$slope * (table$score - baseline$center), 300)))
   }
   percentiles <- unlist(baseline$percentiles)
@@ -76,6 +79,11 @@ covariate_columns <- function(covariate, cells, ids, allow_missing) {
     suppressWarnings(as.numeric(text))
   }
   unseen <- !is.finite(values) & !empty
+  # A level that most of many samples have is no rare one, but another coding.
+  if (isTRUE(covariate$rare) && any(unseen) && sum(unseen) < max(5, sum(!empty) / 2)) {
+    message("A level of '", covariate$name, "' that was rare or absent in training counts as its training mean.")
+    unseen[] <- FALSE
+  }
   trained <- if (length(levels)) toString(sQuote(levels, FALSE)) else "numbers"
   refuse(unseen, paste0("has '", text[unseen][1], "'"), paste0("The model was trained on ", trained, "."))
   if (length(limits <- unlist(covariate$limits))) {

@@ -7,8 +7,9 @@ min_library_share <- 0.9
 #'
 #' The values are prepared as the training data was: logarithms or ranks are taken, the probes of the training
 #' platform are collapsed, and counts are brought to one depth. A missing or impossible value counts as the gene's
-#' training mean. A sample scores the same alone as in a batch. For another probe table or kind of gene id use
-#' [nick_predict()], and for another platform [nick_validate()] or a signature on ranks.
+#' training mean. A sample scores the same alone as in a batch. A sample that is mostly missing, or unlike the
+#' training samples, gets no prediction and a `reason`. Where Python is set up, it finds renamed genes and tells
+#' zero-filled ones. For another probe table use [nick_predict()], and for another platform [nick_validate()] or a signature on ranks.
 #'
 #' @param object A signature, or a result that holds one.
 #' @param newdata Expression data of any kind that [nick_data()] takes.
@@ -50,7 +51,21 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
   if (!is.null(at)) check_time(object, at)
   data <- unpack_data(newdata)
   values <- prepared_values(object, data, scale, layer)
-  deviations <- checked_deviations(object, values, allow_missing)
+  reasons <- sample_reasons(object, values, data$samples, allow_missing)
+  absent <- !all(object$genes %in% rownames(values))
+  # R alone has no table of gene names, and cannot repair a sample.
+  needs_python <- absent || any(nzchar(reasons)) || any(layer_values(data, layer) == 0, na.rm = TRUE)
+  needs_all_scores <- nrow(object$weights) > 1 && !type %in% c("table", "class")
+  if (needs_python && !needs_all_scores && python_is_set_up()) {
+    if (!is.null(covariates)) expression_only <- isTRUE(expression_only)
+    if (!is.null(covariates)) data$samples <- match_table(covariates, dimnames(data$expression), "covariates")
+    table <- nick_predict(
+      structure(data, class = "nick_data"), object,
+      scale = scale, allow_missing = allow_missing, layer = layer, at = at, expression_only = expression_only
+    )$table
+    return(typed_python_table(table, object, type))
+  }
+  deviations <- checked_deviations(object, values, allow_missing, reasons)
   scores <- own <- t(object$weights %*% deviations + object$intercept)
   if (!is.null(covariates)) {
     if (is.null(object$joint)) fail("This signature was trained without `covariates`. Leave them out.")
@@ -66,7 +81,20 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
   if (length(object$classes)) table <- with_calls(table, object, scores)
   table <- with_risks(table, object$baseline, at)
   if (!is.null(design) && ncol(own) == 1) table$expression_score <- unname(own[, 1])
+  if (any(denied <- nzchar(reasons))) {
+    scores[denied, ] <- NA
+    table[denied, -1] <- NA
+    table$reason <- reasons
+  }
   if (identical(type, "table")) table else of_type(type, object, table, scores)
+}
+
+python_is_set_up <- function() !is.null(session$bridge) || has_nickbio(c(named_python(), own_python())[1])
+
+typed_python_table <- function(table, signature, type) {
+  for (name in intersect(c("prediction", "risk_group"), names(table))) table[[name]][is.na(table$score)] <- NA
+  if (!is.null(table$expression_score)) signature <- as_joint(signature)
+  if (identical(type, "table")) table else of_type(type, signature, table, cbind(table$score))
 }
 
 of_type <- function(type, signature, table, scores) {
@@ -116,18 +144,21 @@ with_calls <- function(table, signature, scores) {
 #' @export
 predict.nick_result <- function(object, newdata, ...) stats::predict(as_signature(object), newdata, ...)
 
-checked_deviations <- function(signature, values, allow_missing) {
+checked_deviations <- function(signature, values, allow_missing, reasons) {
   ranks <- normalization_of(signature) == "ranks"
   if (!allow_missing && !ranks) check_complete(signature, values)
-  values <- values[match(signature$genes, rownames(values)), , drop = FALSE]
-  lost <- colSums(weight_shares(signature) * is.na(values))
-  if (max(lost) > max_lost_weight) {
+  absent <- !signature$genes %in% rownames(values)
+  if ((lost <- sum(weight_shares(signature)[absent])) > max_lost_weight) {
     fail(kind = "gene", sprintf(
-      "Sample '%s' has no values for genes that carry %.0f%% of the signature's weight, and the limit is %.0f%%.",
-      names(which.max(lost)), 100 * max(lost), 100 * max_lost_weight
+      "The data lacks genes that carry %.0f%% of the signature's weight, and the limit is %.0f%%.",
+      100 * lost, 100 * max_lost_weight
     ))
   }
-  if (!ranks) check_levels(signature, values)
+  if (any(absent)) message(sum(absent), " genes are absent. Only with Python are they sought under other names.")
+  values <- values[match(signature$genes, rownames(values)), , drop = FALSE]
+  # Data of which most samples fail is refused if its scale is the cause.
+  judged <- !nzchar(reasons) | mean(nzchar(reasons)) > 0.5
+  if (!ranks && any(judged)) check_levels(signature, values[, judged, drop = FALSE])
   replace(values - signature$center, is.na(values), 0)
 }
 
@@ -174,8 +205,8 @@ check_amplitudes <- function(signature, values, varies, remedy) {
   typical <- c(signature$typical_amplitude, 0.68)[1]
   relative <- sizes / typical
   # Among several samples, a lone flat one is a weak array and no sign of another base.
-  odd_alone <- sizes < limits[1] / margin | sizes > max(1.001 * limits[2], typical * (margin + 0.9))
-  odd <- relative[which((length(sizes) < 5 & odd_alone) | sizes > limits[2] * margin)]
+  odd_alone <- sizes < limits[1] / margin^2 | sizes > max(margin * limits[2], typical * (margin + 0.9))
+  odd <- relative[which((length(sizes) < 5 & odd_alone) | sizes > limits[2] * margin^2)]
   comparable <- length(sizes) >= 5 && (length(signature$amplitude) || mean(values %in% 0) < 0.2)
   if (comparable && isTRUE(abs(log(stats::median(relative, na.rm = TRUE))) > log(margin + 0.9))) odd <- relative
   if (length(odd)) {

@@ -18,6 +18,10 @@ RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 
 def assert_holds(found, expected):
     """Everything in `expected` is in `found`, which a later version may have added to."""
+    if isinstance(expected, list) and expected and isinstance(expected[0], dict):
+        for ours, theirs in zip(found, expected, strict=True):
+            assert_holds(ours, theirs)
+        return
     if not isinstance(expected, dict):
         assert found == expected
         return

@@ -88,7 +88,8 @@ def test_validation_undoes_a_platform_effect_without_the_outcomes(split):
     other, rng = new.copy(), np.random.default_rng(0)
     other.X = other.X * rng.uniform(0.5, 2, 200) + rng.normal(size=200)
     other.obs["outcome"] = rng.permutation(other.obs["outcome"])
-    assert_allclose(validated(other, training).predictions["score"], validated(new, training).predictions["score"])
+    expected = validated(new, training, harmonize="zscore").predictions["score"]
+    assert_allclose(validated(other, training).predictions["score"], expected)
     assert validated(new, training).ci[0] > 0.8
 
 
@@ -174,11 +175,12 @@ def test_validation_keeps_the_event_level_of_training(split):
     )
 
 
-def test_one_sample_on_another_scale_is_refused_in_a_batch_too(split):
+def test_one_sample_on_another_scale_gets_no_prediction_in_a_batch(split):
     training, new = split[0], split[1].copy()
     new.X[3] *= 2
-    with pytest.raises(ValueError, match=r"1 sample of 60.*'sample64'"):
-        predicted(new, nb.get.result(training))
+    table = predicted(new, nb.get.result(training))
+    assert table["sample"][table["score"].isna()].tolist() == ["sample64"]
+    assert "standard deviations" in table["reason"][3]
 
 
 def test_validation_does_not_guess_which_class_is_which(split):
@@ -234,6 +236,6 @@ def test_one_strong_training_array_lets_no_other_base_pass(adata):
     ratios = adata.to_df() - adata.to_df().mean()
     ratios.iloc[0] *= 2.8
     signature = trained_on(ratios, adata)
-    assert len(predicted(anndata.AnnData(ratios[:1]), signature)) == 1
+    assert predicted(anndata.AnnData(ratios), signature)["score"][1:].notna().all()
     with pytest.raises(ValueError, match="times as large"):
         predicted(anndata.AnnData(ratios[1:2] * np.log2(10)), signature)

@@ -1,0 +1,63 @@
+# What R alone can tell of a new sample, from the limits that its signature stores. It follows
+# nickbio/scoring/_screen.py, and gives no prediction where Python would repair a sample.
+
+sample_reasons <- function(signature, values, samples, allow_missing) {
+  likeness <- if (is.null(signature$likeness)) signature[c("genes", "center", "spread")] else signature$likeness
+  likeness <- lapply(likeness, unlist)
+  ranks <- normalization_of(signature) == "ranks"
+  shares <- weight_shares(signature)
+  offered <- signature$genes %in% rownames(values)
+  own_rows <- match(signature$genes, rownames(values))
+  rows <- match(likeness$genes, rownames(values))
+  reasons <- vapply(seq_len(ncol(values)), function(j) {
+    empty <- is.na(values[own_rows, j])
+    known <- stats::na.omit(values[, j])
+    most_empty <- sum(shares[offered]) * if (allow_missing) max_lost_weight else 0.5
+    if (length(known) >= 10 && all(known == known[1])) {
+      "All its genes have the same value."
+    } else if (sum(shares[empty & offered]) > most_empty || sum(shares[empty]) > max_lost_weight) {
+      "Its values are missing for genes that carry most of the signature's weight."
+    } else if (is_unlike(likeness, values[rows, j], ranks)) {
+      "It is unlike the training samples, as with another tissue, mixed-up gene names or zero-filled genes."
+    } else {
+      ""
+    }
+  }, "")
+  for (name in intersect(names(signature$cell_kind), names(samples))) {
+    other <- which(tolower(samples[[name]]) != tolower(signature$cell_kind[[name]]))
+    reasons[other] <- paste0("The model was trained on the ", name, " '", signature$cell_kind[[name]], "'.")
+  }
+  reasons
+}
+
+is_unlike <- function(likeness, sample, ranks) {
+  center <- likeness[["center"]]
+  spread <- likeness$spread
+  n <- sum(!is.na(sample))
+  agreement <- function(a, b) {
+    n <- sum(!is.na(a + b))
+    r <- if (n >= 30) suppressWarnings(stats::cor(a, b, use = "complete.obs")) else 0
+    c(r = if (is.na(r)) 0 else r, least = min(max(3 / sqrt(n), 0.15), 0.2))
+  }
+  shows <- function(a, b) diff(agreement(a, b)) <= 0
+  if (stats::var(c(center, mean(center))) > 0.64 / 0.36 * mean(spread^2)) {
+    if (n >= 30 && !shows(sample, center)) {
+      return(TRUE)
+    }
+  } else if (isTRUE(likeness$patterned) && n >= max(30, length(center) / 5)) {
+    pairs <- matrix(rank(sample, na.last = "keep")[likeness$pairs + 1], 2)
+    reach <- abs(sample - stats::median(sample, na.rm = TRUE))
+    usual_reach <- sqrt((center - stats::median(center))^2 + spread^2)
+    if (!(shows(sample, center) || shows(reach, usual_reach) || shows(pairs[1, ], pairs[2, ]))) {
+      return(TRUE)
+    }
+  }
+  if (ranks && !isTRUE(likeness$cells)) {
+    high <- sample[center > 0.75 & !is.na(sample)]
+    return(length(high) >= 30 && mean(high == min(sample, na.rm = TRUE)) > 0.1)
+  }
+  floor <- stats::median(spread[spread > 0]) / 2
+  distance <- sqrt(mean(pmin((sample - center)^2 / (spread^2 + floor^2), 100), na.rm = TRUE))
+  isTRUE(distance > likeness$limit * (1 + 2 / sqrt(n) - 2 / sqrt(length(center)))) ||
+    (n >= 200 && isTRUE(agreement(sample, center)[["r"]] < likeness$least_correlation))
+}
