@@ -59,10 +59,14 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
   if (needs_python && !needs_all_scores && python_is_set_up()) {
     if (!is.null(covariates)) expression_only <- isTRUE(expression_only)
     if (!is.null(covariates)) data$samples <- match_table(covariates, dimnames(data$expression), "covariates")
-    table <- nick_predict(
-      structure(data, class = "nick_data"), object,
-      scale = scale, allow_missing = allow_missing, layer = layer, at = at, expression_only = expression_only
-    )$table
+    table <- withCallingHandlers(
+      nick_predict(
+        structure(data, class = "nick_data"), object,
+        scale = scale, allow_missing = allow_missing, layer = layer, at = at, expression_only = expression_only
+      )$table,
+      # A wrong scale has the same class of error with Python as without.
+      nick_error = function(condition) if (!absent) checked_deviations(object, values, allow_missing, reasons)
+    )
     return(typed_python_table(table, object, type))
   }
   deviations <- checked_deviations(object, values, allow_missing, reasons)

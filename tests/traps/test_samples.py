@@ -99,7 +99,7 @@ def test_a_model_of_one_cell_type_scores_no_other():
     sums = nb.pp.pseudobulk(cells, ["donor", "type"])
     is_b = (sums.obs["type"] == "B").to_numpy()
     training = sums[is_b].copy()
-    nb.tl.short_signature(training, "y", 10, model="svm", n_repeats=1, n_jobs=1)
+    nb.tl.short_signature(training, "y", 10, n_repeats=1, n_jobs=1)
     for new in (sums, AnnData(sums.to_df())):
         nb.tl.predict(new, nb.get.result(training, "short_signature"))
         assert nb.get.result(new, "predict").table["score"].notna().tolist() == is_b.tolist()

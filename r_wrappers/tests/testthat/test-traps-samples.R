@@ -5,8 +5,7 @@ test_that("odd samples get no prediction, with Python or without", {
   mixed <- cbind(read("gaps")[, 1:6], read("tissue")[, 1, drop = FALSE], read("zeros"))
   expect_equal(which(is.na(predict(fit, mixed)$probability)), c(2, 7, 8))
   expect_false(anyNA(predict(fit, read("zero_filled"), type = "prob")))
-  local_mocked_bindings(python_is_set_up = function() FALSE)
-  expect_equal(which(nzchar(predict(fit, mixed)$reason)), c(2, 7, 8))
+  expect_equal(which(nzchar(sample_reasons(fit$signature, mixed, NULL, FALSE))), c(2, 7, 8))
 })
 
 test_that("renamed genes are found", {
