@@ -32,7 +32,8 @@ def _partners(values: np.ndarray) -> list[list[int]]:
     unit = (centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)).astype(np.float32)
     together = unit.T @ unit
     np.fill_diagonal(together, -1)
-    free, pairs = np.ones(len(together), dtype=bool), []
+    free = np.ones(len(together), dtype=bool)
+    pairs: list[list[int]] = []
     for gene in np.argsort(-together.max(axis=1), kind="stable"):
         if free[gene] and len(pairs) < len(free) // 3:
             partner = np.where(free, together[gene], -2).argmax()
