@@ -139,4 +139,4 @@ class Likeness:
         n, patterns, between = (values == values).sum(axis=1), self._patterns(values), np.var(self.center)
         if between > _CLEAR_LEVELS**2 * (between + np.mean(np.square(self.spread))):
             return (n >= _MIN_TERMS) & (patterns[:, 0] < 1)
-        return self.patterned & (n >= max(_MIN_TERMS, len(self.genes) / 5)) & (patterns.max(axis=1) < 1)
+        return self.patterned & (n >= max(_MIN_TERMS, len(self.genes) / 2)) & (patterns.max(axis=1) < 1)

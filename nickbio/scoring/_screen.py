@@ -116,9 +116,10 @@ def _scale_reasons(expression: pd.DataFrame, signature: Signature) -> tuple[pd.S
     sizes, typical = signature.amplitudes(values), signature.typical_amplitude
     margin = 1.2 + 2 / np.sqrt(len(signature.genes))
     low, high = signature.amplitude or (0, np.inf)
-    odd = sizes < low / margin**2
+    # Real log ratios vary severalfold in size, so the training range is widened by its own width.
+    odd = sizes < low**2 / typical / margin
     if signature.amplitude:
-        odd |= sizes > min(high * margin**2, max(high * margin, typical * (margin + 0.9)))
+        odd |= sizes > min(high**2 / typical * margin, max(high * margin, 2.8 * typical))
     comparable = signature.amplitude is not None or (values == 0).mean() < 0.2
     if comparable and len(sizes) >= 5 and abs(np.log(pd.Series(sizes).median() / typical)) > np.log(margin + 0.9):
         odd[:] = True

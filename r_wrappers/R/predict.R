@@ -209,8 +209,8 @@ check_amplitudes <- function(signature, values, varies, remedy) {
   typical <- c(signature$typical_amplitude, 0.68)[1]
   relative <- sizes / typical
   # Among several samples, a lone flat one is a weak array and no sign of another base.
-  odd_alone <- sizes < limits[1] / margin^2 | sizes > max(margin * limits[2], typical * (margin + 0.9))
-  odd <- relative[which((length(sizes) < 5 & odd_alone) | sizes > limits[2] * margin^2)]
+  odd_alone <- sizes < limits[1]^2 / typical / margin | sizes > max(margin * limits[2], 2.8 * typical)
+  odd <- relative[which((length(sizes) < 5 & odd_alone) | sizes > limits[2]^2 / typical * margin)]
   comparable <- length(sizes) >= 5 && (length(signature$amplitude) || mean(values %in% 0) < 0.2)
   if (comparable && isTRUE(abs(log(stats::median(relative, na.rm = TRUE))) > log(margin + 0.9))) odd <- relative
   if (length(odd)) {

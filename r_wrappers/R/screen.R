@@ -44,7 +44,7 @@ is_unlike <- function(likeness, sample, ranks) {
     if (n >= 30 && !shows(sample, center)) {
       return(TRUE)
     }
-  } else if (isTRUE(likeness$patterned) && n >= max(30, length(center) / 5)) {
+  } else if (isTRUE(likeness$patterned) && n >= max(30, length(center) / 2)) {
     pairs <- matrix(rank(sample, na.last = "keep")[likeness$pairs + 1], 2)
     reach <- abs(sample - stats::median(sample, na.rm = TRUE))
     usual_reach <- sqrt((center - stats::median(center))^2 + spread^2)

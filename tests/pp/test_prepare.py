@@ -224,10 +224,10 @@ def test_a_format_1_signature_is_not_rescored_by_renamed_genes():
     assert predicted(new, signature, allow_missing=True).n_missing_genes == 1
 
 
-def test_an_outlying_training_sample_is_still_scored(adata):
+def test_an_outlying_training_sample_does_not_widen_the_limits(adata):
     adata.X[6] -= 12
     signature = trained(adata)
-    assert_allclose(scores(adata[[6]], signature), signature.predict(adata.to_df())["score"][6])
+    assert np.flatnonzero(np.isnan(scores(adata, signature))).tolist() == [6]
 
 
 def test_an_analysis_can_rank_its_own_copy(adata):
