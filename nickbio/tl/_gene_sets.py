@@ -75,7 +75,7 @@ def camera(
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=200)
     >>> nb.tl.camera(adata, "~ outcome")
     >>> list(nb.get.result(adata, "camera").table)
-    ['NGenes', 'Direction', 'PValue', 'FDR', 'genes']
+    ['NGenes', 'Correlation', 'Direction', 'PValue', 'FDR', 'genes']
     """
     model = linear_model(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,

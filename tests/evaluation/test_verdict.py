@@ -72,7 +72,12 @@ def test_no_evidence_says_what_a_cohort_of_this_size_could_have_shown():
 
 
 @pytest.mark.parametrize(
-    "options", [{"target": "event", "time": "time"}, {"target": "dose", "continuous": True}, {"target": "type"}]
+    "options",
+    [
+        {"target": "event", "time": "time", "biology": ["type"]},
+        {"target": "dose", "continuous": True},
+        {"target": "type"},
+    ],
 )
 def test_helps_means_a_clear_gain_for_every_kind_of_outcome(options):
     adata = nb.datasets.simulate(n_samples=150, n_genes=1000, effect=0.45)
