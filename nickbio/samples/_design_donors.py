@@ -52,7 +52,8 @@ def _least_likeness(one: Candidate, sharing: float, resemblance: Resemblance) ->
     many = len(sizes) >= (_MANY_IDS if are_ids else _MANY)
     # Diagnoses are many too, but a few of them hold most patients.
     least = _CLOSE if sizes.max() > _UNEVEN * np.median(sizes) else 0.0
-    if sizes.max() > _LARGEST_SHARE * sizes.sum():
+    # Where most samples stand alone, as under a date, the few that share a level may do so by chance.
+    if sizes.max() > _LARGEST_SHARE * sizes.sum() or 2 * sizes[sizes > 1].sum() < sizes.sum():
         least = _VERY_CLOSE
     # Ids often start with a hospital or a year.
     if one.name == ID_STEM:

@@ -39,6 +39,7 @@ nick_limma <- function(x, design, coef = NULL, contrast = NULL, trend = NULL, ro
   last_limma$wanted <- TRUE
   on.exit(rm(list = ls(last_limma), envir = last_limma))
   result <- forward("tl.limma")
+  result <- as_top_table(result)
   with_fit(result, last_limma$fit, unpack_data(x)$genes)
 }
 
@@ -47,7 +48,8 @@ nick_limma <- function(x, design, coef = NULL, contrast = NULL, trend = NULL, ro
 nick_differential_expression <- function(x, design, coef = NULL, contrast = NULL, voom = NULL, weights = NULL,
                                          treat = NULL, ...) {
   design <- evaluate_design(design, x)
-  forward("tl.differential_expression")
+  result <- forward("tl.differential_expression")
+  as_top_table(result)
 }
 
 #' Test gene sets, or the network's modules
@@ -97,6 +99,12 @@ sets_of_ids <- function(sets, x) {
     }
     I(if (is.numeric(set) || is.logical(set)) ids[set] else as.character(set))
   })
+}
+
+# With an attribute of its own, the table would no longer equal limma's.
+as_top_table <- function(result) {
+  attr(result$table, "lineage") <- NULL
+  result
 }
 
 # limma's functions need `design` to be the matrix, so the result's own text is kept aside.

@@ -33,7 +33,7 @@ test_that("blocks may be a vector, and rpy2 stays unloaded", {
   expect_false(reticulate::py_eval("'rpy2' in __import__('sys').modules"))
 })
 
-test_that("faults in a design are named, and warnings arrive as R warnings", {
+test_that("faults in a design are named", {
   needs("limma")
   twin <- cohort()$samples$outcome
   expect_error(nick_limma(cohort(), ~ time + outcome + twin), "full rank: the columns \\['outcome', 'twin'\\]")
@@ -41,7 +41,7 @@ test_that("faults in a design are named, and warnings arrive as R warnings", {
   expect_error(nick_limma(cohort(), ~age), "'age' not found.*outcome")
   expect_error(nick_limma(t(as.matrix(cohort())), ~twin), "looks transposed")
   expect_error(nick_limma(abs(as.matrix(cohort())[1, , drop = FALSE]), ~twin, voom = TRUE), class = "nick_scale_error")
-  expect_warning(nick_limma(round(2^as.matrix(cohort())), ~twin, voom = FALSE), "voom", class = "nick_warning")
+  expect_error(nick_limma(2^as.matrix(cohort()), ~twin), "logarithms", class = "nick_scale_error")
 })
 
 test_that("the result is limma's fit for topTable, decideTests and volcanoplot", {
