@@ -11,7 +11,12 @@ import pytest
 import nickbio as nb
 from nickbio.r._diagnosis import missing_requirement
 
-_NEED_R = ("nickbio.r._convert", "nickbio.tl._limma", "nickbio.tl._gene_sets", "nickbio.evaluation._differential.Gene")
+_NEED_R = (
+    "nickbio.r._convert",
+    "nickbio.tl._limma",
+    "nickbio.tl._gene_sets",
+    "nickbio.evaluation._results._differential.Gene",
+)
 
 matplotlib.use("agg")
 

@@ -14,8 +14,8 @@ from measuring import benchmark_cohorts, cohort, data, print_table
 
 import nickbio as nb
 from nickbio.evaluation._borrowing import borrowing_test, borrowing_trainer
-from nickbio.evaluation._loop import estimate, make_trainer, run_folds
-from nickbio.evaluation._plan import make_plan
+from nickbio.evaluation._engine._loop import estimate, make_trainer, run_folds
+from nickbio.evaluation._engine._plan import make_plan
 from nickbio.evaluation._signature import as_signature
 from nickbio.scoring._borrow import borrowed
 from nickbio.tl._study import Request, make_study

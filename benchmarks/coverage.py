@@ -9,9 +9,9 @@ from measuring import print_table
 from scipy.special import ndtr, ndtri
 
 import nickbio as nb
-from nickbio.evaluation._loop import estimate, make_trainer
-from nickbio.evaluation._plan import bootstrap, make_plan
-from nickbio.stats._outcome import Classes
+from nickbio.evaluation._engine._loop import estimate, make_trainer
+from nickbio.evaluation._engine._plan import bootstrap, make_plan
+from nickbio.stats._outcomes._outcome import Classes
 from nickbio.tl._study import Request, make_study
 
 N_RUNS, N_GENES = 150, 300

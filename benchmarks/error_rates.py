@@ -13,9 +13,9 @@ import pandas as pd
 from measuring import benchmark_cohorts, cohort, print_table
 
 import nickbio as nb
-from nickbio.evaluation._loop import estimate, make_trainer
-from nickbio.evaluation._network_test import NullDraws, network_test
-from nickbio.evaluation._plan import make_plan
+from nickbio.evaluation._engine._loop import estimate, make_trainer
+from nickbio.evaluation._engine._network_test import NullDraws, network_test
+from nickbio.evaluation._engine._plan import make_plan
 from nickbio.tl._study import Request, make_study
 
 N_DRAWS = 39

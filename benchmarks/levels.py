@@ -23,7 +23,7 @@ from measuring import cohort, print_table
 from scipy import optimize, special
 
 import nickbio as nb
-from nickbio.evaluation import _plan, _protocols
+from nickbio.evaluation._engine import _plan, _protocols
 
 N_SAMPLES, N_GENES, RATE, MEAN_TIME, LIMIT = 80, 200, 0.4, 50, 0.075
 OUTCOMES = {

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from measuring import benchmark_cohorts, cohort, data, print_table
 
-from nickbio.evaluation._loop import make_trainer
+from nickbio.evaluation._engine._loop import make_trainer
 from nickbio.evaluation._signature import as_signature
-from nickbio.io._outside import Outside, read_outside
+from nickbio.io._annotation._outside import Outside, read_outside
 from nickbio.scoring._overlap import Cohort, seen_by
 from nickbio.tl._study import Request, make_study
 

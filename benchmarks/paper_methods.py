@@ -12,7 +12,7 @@ from scipy import optimize, special, stats
 from threadpoolctl import threadpool_limits
 
 import nickbio as nb
-from nickbio.models._weight_step import WeightStep
+from nickbio.models._baselines._weight_step import WeightStep
 
 N_SAMPLES, N_GENES, N_EDGES = 286, 2000, 10_000
 

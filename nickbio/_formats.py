@@ -6,6 +6,8 @@ from numbers import Integral
 from platform import python_version
 from typing import Any
 
+from ._errors import InputError
+
 FORMAT_VERSION = 3
 """Of signatures and results alike."""
 _PACKAGES = ("nickbio", "numpy", "scipy", "pandas", "scikit-learn", "anndata", "numba")
@@ -19,9 +21,9 @@ def software_versions() -> dict[str, str]:
 def check_format_version(found: Any, what: str) -> None:
     """Refuse what has no version, or was written by a newer release."""
     if not isinstance(found, Integral):
-        raise ValueError(f"{what} has no format_version, so nickbio did not write it. Check the path or key.")
+        raise InputError(f"{what} has no format_version, so nickbio did not write it. Check the path or key.")
     if int(found) > FORMAT_VERSION:
-        raise ValueError(
+        raise InputError(
             f"{what} has format version {found}, and this nickbio reads versions up to {FORMAT_VERSION}. "
             "Upgrade nickbio to open it."
         )

@@ -10,6 +10,8 @@ from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
+from ._errors import InputError
+
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
@@ -27,7 +29,7 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
 def n_workers(n_jobs: int | None) -> int:
     """The number of tasks that run at once."""
     if n_jobs == 0:
-        raise ValueError("The number of jobs is 0. Use a positive number, or -1 for all cores.")
+        raise InputError("The number of jobs is 0. Use a positive number, or -1 for all cores.")
     return int(effective_n_jobs(n_jobs))
 
 

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import ArgumentError, DataError
+
 _TRANSPOSED = "The matrix looks transposed: it must be genes x samples, so use t(x)."
 
 
@@ -29,17 +31,17 @@ def attach_columns(adata: AnnData, arguments: dict[str, Any]) -> None:
 def refuse_transposed(adata: AnnData, genes: Any) -> None:
     """Refuse data whose sample names, rather than its gene names, are these genes."""
     if (n_found := adata.obs_names.isin(genes).sum()) > adata.var_names.isin(genes).sum():
-        raise ValueError(f"{n_found} of the column names are gene ids. {_TRANSPOSED}")
+        raise DataError(f"{n_found} of the column names are gene ids. {_TRANSPOSED}")
 
 
 def as_python_types(arguments: dict[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
     """Check the names of the arguments, and give each the type that its parameter expects."""
     offered = [name for name in parameters if name not in ("adata", "copy", "ax")]
     if unknown := [name for name in arguments if name not in (*offered, "adata")]:
-        raise ValueError(f"There is no argument {unknown[0]!r}. Choose from: {', '.join(offered)}.")
+        raise ArgumentError(f"There is no argument {unknown[0]!r}. Choose from: {', '.join(offered)}.")
     for name, parameter in parameters.items():
         if parameter.default is Parameter.empty and name not in arguments:
-            raise ValueError(f"The argument {'x' if name == 'adata' else name!r} is missing.")
+            raise ArgumentError(f"The argument {'x' if name == 'adata' else name!r} is missing.")
     return {name: _typed(value, str(parameters[name].annotation)) for name, value in arguments.items()}
 
 

@@ -23,6 +23,7 @@ from anndata import AnnData
 from joblib.externals.loky import get_reusable_executor
 
 from .. import get, io
+from .._errors import DownloadError, InputError
 from ..evaluation import Result
 from ..models import Signature
 from ..network import Network
@@ -31,9 +32,16 @@ from ..r._parts import assemble_data, assemble_network, data_parts, network_part
 from ..r._session import hosted_by
 from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
-from ._faults import kind_of
 from ._figures import draw
 from ._training import check_training
+
+
+def _kind(error: Exception) -> str:
+    """One of those that `?nick_conditions` lists. Errors of Python and its libraries carry none of their own."""
+    if isinstance(error, InputError | DownloadError):
+        return error.kind
+    built_in = {ImportError: "setup", MemoryError: "memory", OSError: "file", ValueError: "input"}
+    return next((kind for base, kind in built_in.items() if isinstance(error, base)), "internal")
 
 
 def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node:
@@ -43,7 +51,7 @@ def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node
         try:
             reply = {"value": encode(_flatten(_run(verb, dict(_revive(decode(arguments))))))}
         except Exception as error:
-            kind = kind_of(error)
+            kind = _kind(error)
             reply = {"error": encode(f"{type(error).__name__}: {error}" if kind == "internal" else str(error))}
             reply["kind"] = kind
     shown = {str(each.message): 0 for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)}
@@ -72,7 +80,7 @@ def _run(verb: str, arguments: dict[str, Any]) -> Any:
         return draw(function, arguments)
     adata = arguments.pop("x", None)
     if verb.startswith("tl.") and "key_added" in arguments:
-        raise ValueError("`key_added` has no use in R, where the result is returned. Leave it out.")
+        raise InputError("`key_added` has no use in R, where the result is returned. Leave it out.")
     if adata is not None:
         attach_columns(adata, arguments)
         if "network" in arguments:

@@ -10,6 +10,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._errors import InputError
 from ..io import atomic_path
 from ._arguments import as_python_types, attach_columns
 
@@ -22,7 +23,7 @@ def draw(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, A
 
     file = arguments.pop("file", None)
     if "result" not in arguments:
-        raise ValueError("The argument 'result' is missing.")
+        raise InputError("The argument 'result' is missing.")
     arguments["source"] = result = arguments.pop("result")
     if ".columns" in arguments:
         samples = AnnData(obs=pd.DataFrame(index=result.scores["sample"].to_numpy()))

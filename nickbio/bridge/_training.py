@@ -6,23 +6,24 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import SignatureError
 from ..scoring._new_data import gene_expression, signature_columns
 
 
 def check_training(training: AnnData, analysis: Any) -> None:
     """Refuse data that lacks the analysis's samples, or in which they do not have the signature's gene means."""
     if not hasattr(analysis, "cross_validation"):
-        raise ValueError("`analysis` must be the result of nick_analyze().")
+        raise SignatureError("`analysis` must be the result of nick_analyze().")
     samples, signature = pd.Index(analysis.cross_validation.predictions["sample"]).unique(), analysis.signature
     fault = "`training` is not the data that the model was trained on: {}. Give that data, or the fit alone."
     if len(absent := samples.difference(training.obs_names)):
-        raise ValueError(fault.format(f"it lacks {len(absent):,} of the samples, such as {list(absent[:3])}"))
+        raise SignatureError(fault.format(f"it lacks {len(absent):,} of the samples, such as {list(absent[:3])}"))
     layer = analysis.params["layer"]
     try:
         values = gene_expression(training, signature, probes=None, scale=None, layer=layer, exact=True)[0]
     except ValueError as error:
-        raise ValueError(fault.format(str(error).rstrip("."))) from error
+        raise SignatureError(fault.format(str(error).rstrip("."))) from error
     means = signature_columns(values, signature).loc[samples].mean().to_numpy()
     # Filled-in values can move a gene's mean, so the typical gene decides.
     if not np.median(np.nan_to_num(np.abs(means - signature.center), nan=np.inf)) <= 1e-4 * np.median(signature.spread):
-        raise ValueError(fault.format("the samples have the same names, but other genes or values"))
+        raise SignatureError(fault.format("the samples have the same names, but other genes or values"))

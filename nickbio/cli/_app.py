@@ -11,20 +11,20 @@ import typer
 from typer.core import TyperGroup
 
 from .._memory import TooLargeError, is_memory_short
-from ._analyze import analyze
-from ._cohorts import cohorts
 from ._command import Command, spread
-from ._compare import compare
+from ._commands._analyze import analyze
+from ._commands._cohorts import cohorts
+from ._commands._compare import compare
+from ._commands._convert import convert
+from ._commands._demo import demo
+from ._commands._differential import differential
+from ._commands._doctor import doctor
+from ._commands._inspect import inspect
+from ._commands._predict import predict
+from ._commands._reproduce import reproduce
+from ._commands._validate import validate
 from ._console import plain_messages, say, with_flags
-from ._convert import convert
-from ._demo import demo
-from ._differential import differential
-from ._doctor import doctor
 from ._helper import may_fork
-from ._inspect import inspect
-from ._predict import predict
-from ._reproduce import reproduce
-from ._validate import validate
 
 
 def _explained(error: Exception) -> str | None:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, get_args, get_origin
 from typer.core import TyperCommand
 from typer.models import ArgumentInfo
 
+from .._errors import InputError
 from ._console import flags_shown
 
 
@@ -99,10 +100,10 @@ class Command(TyperCommand):
         try:
             return super().invoke(ctx)
         except ValueError as error:
-            from ..stats._folds import TooFewSamples
+            from ..stats._outcomes._folds import TooFewSamples
 
             if isinstance(error, TooFewSamples) and (command := _differential_command(ctx)):
-                raise ValueError(f"{error}\nA small study can still be tested gene by gene:\n  {command}") from error
+                raise InputError(f"{error}\nA small study can still be tested gene by gene:\n  {command}") from error
             raise
 
     def format_options(self, ctx: Any, formatter: Any) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from .._errors import InputError
 from .._progress import logger
-from ..io._network import InapplicableOption
+from ..io._networks._read import InapplicableOption
 from ..network import Network
 from ._options import Networks
 from ._sources import load_network
@@ -39,7 +40,7 @@ def _scored_sources(options: Networks) -> list[tuple[str, float | None]]:
     if len(set(scores)) == 1:
         scores = scores[:1] * len(sources)
     if sources and len(scores) != len(sources):
-        raise ValueError(
+        raise InputError(
             f"--min-score is given {len(scores)} times and --network {len(sources)}. Give it once for all networks, "
             "or once for each in their order, with 0 for one without scores."
         )
@@ -67,7 +68,7 @@ def load_networks(options: Networks) -> dict[str, Network]:
     sources = _scored_sources(options)
     given = {name: value for name, value in options.keywords("network").items() if value}
     if given and not sources:
-        raise ValueError(f"`{next(iter(given))}` describes a network. Give one with --network.")
+        raise InputError(f"`{next(iter(given))}` describes a network. Give one with --network.")
     networks, n_unused = {}, Counter[str]()
     for key, (source, score) in zip(network_keys([source for source, _ in sources]), sources, strict=True):
         networks[key], unused = _load(source, given | {"min_score": score}, alone=len(sources) == 1)
@@ -76,18 +77,18 @@ def load_networks(options: Networks) -> dict[str, Network]:
             logger.info("`%s` does not apply to %s, which is read without it.", option, source)
     for option, count in n_unused.items():
         if count == len(sources):
-            raise ValueError(f"`{option}` applies to none of the networks. Leave it out.")
+            raise InputError(f"`{option}` applies to none of the networks. Leave it out.")
     return networks
 
 
 def one_network(options: Networks) -> Network | None:
     if len(sources := _scored_sources(options)) > 1:
         listed = " and ".join(source for source, _ in sources)
-        raise ValueError(f"--network is given as {listed}, but only `nickbio analyze` takes several. Keep one.")
+        raise InputError(f"--network is given as {listed}, but only `nickbio analyze` takes several. Keep one.")
     return load_networks(options).get("network")
 
 
 def required_network(options: Networks) -> Network:
     if (network := one_network(options)) is None:
-        raise ValueError(NO_NETWORK)
+        raise InputError(NO_NETWORK)
     return network

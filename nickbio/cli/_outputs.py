@@ -13,10 +13,11 @@ from typing import Any
 from anndata import AnnData
 
 from .. import get, io
+from .._errors import InputError
 from ..evaluation import Analysis
 from ..get._steps import step_params
-from ..io._atomic import atomic_paths, is_read_only
-from ..io._write_h5ad import write_h5ad
+from ..io._write._atomic import atomic_paths, is_read_only
+from ..io._write._h5ad import write_h5ad
 from ..models import Signature
 from ..network import Network
 from ._console import conclude, say
@@ -51,7 +52,7 @@ class Output:
     def __post_init__(self) -> None:
         existing = next(path for path in (self.folder, *self.folder.absolute().parents) if path.exists())
         if not existing.is_dir() or is_read_only(existing):
-            raise ValueError(
+            raise InputError(
                 f"Cannot write into {self.folder}: {existing} is a file, or read-only. Choose another --out."
             )
         self._check(self.names)
@@ -70,7 +71,7 @@ class Output:
             io.check_output(path, inputs=self.inputs)
             for folder in filter(None, self.inputs if self.force else []):
                 if path.exists() and Path(folder).resolve() in path.resolve().parents and self._objection(path):
-                    raise ValueError(
+                    raise InputError(
                         f"{path} is inside the input {folder}, and may be part of it. Choose another --out."
                     )
         existing = [] if self.force else [path for path in paths if path.exists()]
@@ -123,7 +124,7 @@ class Output:
 def file_output(command: str, path: Path, suffix: str, inputs: Sources, force: bool) -> Output:
     io.check_output(path, inputs=inputs)
     if path.suffix.lower() != suffix:
-        raise ValueError(f"--out is {path}. Name a file that ends in {suffix}.")
+        raise InputError(f"--out is {path}. Name a file that ends in {suffix}.")
     return Output(command, path.parent, [path.name], inputs, force)
 
 

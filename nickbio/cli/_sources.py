@@ -9,9 +9,10 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import datasets, get, io, pp, r
-from ..io._expression import join_to_any
-from ..io._network import InapplicableOption
-from ..io._samples import SampleTable
+from .._errors import InputError
+from ..io._annotation._samples import SampleTable
+from ..io._expression._read import join_to_any
+from ..io._networks._read import InapplicableOption
 from ..network import Network
 from ..samples._levels import levels
 
@@ -53,18 +54,18 @@ def _sum_cells(adata: AnnData, request: str, needed: list[str]) -> AnnData:
         labels = levels(get.column(adata, name))
         chosen = (labels.str.casefold() == level.strip().casefold()).to_numpy(dtype=bool, na_value=False)
         if not chosen.any():
-            raise ValueError(
+            raise InputError(
                 f"No cell has the {name} {level!r}. Choose among: {', '.join(labels.dropna().unique()[:30])}."
             )
         adata = adata[chosen].copy()
         detail = f"Only the {chosen.sum():,} cells whose {name} is {level!r} were kept."
         get.record_step(adata, "select_cells", detail, params={"column": labels.name})
     if not by:
-        raise ValueError(f"`pseudobulk` names no column to sum by. Put the donors' first, as in donor,{request}.")
+        raise InputError(f"`pseudobulk` names no column to sum by. Put the donors' first, as in donor,{request}.")
     bulk = pp.pseudobulk(adata, by)
     lost = {name.lower() for name in adata.obs if name not in bulk.obs}
     if varying := [name for name in needed if name.lower() in lost]:
-        raise ValueError(
+        raise InputError(
             f"The column {varying[0]!r} differs among the cells of one {by[0]}. If each has several samples, "
             f"sum by both: `pseudobulk={','.join([*by, varying[0]])}`."
         )
@@ -116,7 +117,7 @@ def load_expression(source: str | Path, **options: Any) -> AnnData:
     """Load, as `load_source` does, a source that must have values."""
     adata = load_source(source, **options)
     if not adata.n_vars:
-        raise ValueError(
+        raise InputError(
             f"{source} describes {adata.n_obs} samples but holds no expression values. A sequencing series "
             "keeps them in its supplementary files or in NCBI's counts table: give that file with --counts."
         )

@@ -17,7 +17,8 @@ from rich.console import Console
 from rich.progress import DownloadColumn, Progress
 
 from .. import io
-from ..io._bytes import WebPageError
+from .._errors import DownloadError
+from ..io._text._bytes import WebPageError
 
 _ADDRESSES = {
     "GEO": "https://ftp.ncbi.nlm.nih.gov/geo",
@@ -33,7 +34,7 @@ _LONGEST_PAUSE_SECONDS = 60
 logger = logging.getLogger("nickbio")
 
 
-class NotServedError(OSError):
+class NotServedError(DownloadError):
     """The server answers, but not with the file."""
 
 
@@ -112,7 +113,7 @@ def transfer(url: str, target: Path, label: str) -> None:
         if attempt < ATTEMPTS:
             logger.info("Could not download %s (%s); trying again in %g s.", label, fault, pause)
             time.sleep(pause)
-    raise OSError(
+    raise DownloadError(
         f"Could not download {url} in {ATTEMPTS} tries: {fault}. Check the connection, or download the file "
         "another way and give its path."
     )
@@ -130,7 +131,7 @@ def fetch(url: str, name: str, *, check: Callable[[Path], object] = io.verify) -
             check(temporary)
         except ValueError as error:
             fault = str(error).replace(str(temporary), url)
-            raise (NotServedError if isinstance(error, WebPageError) else OSError)(fault) from error
+            raise (NotServedError if isinstance(error, WebPageError) else DownloadError)(fault) from error
         with temporary.open("rb") as file:
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
     record = {"url": url, "sha256": checksum, "downloaded": datetime.date.today().isoformat()}

@@ -8,6 +8,8 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from .._errors import InputError
+
 _MODULE_SIZE = 20
 _LINKS_WITHIN_MODULE = 0.3
 _LINKS_BETWEEN_MODULES_PER_GENE = 0.5
@@ -41,7 +43,7 @@ def simulate(
     ((60, 200), 60)
     """
     if n_samples < 2 or n_modules < 0 or n_genes < max(1, n_modules) * _MODULE_SIZE:
-        raise ValueError(
+        raise InputError(
             f"Cannot plant {n_modules} modules of {_MODULE_SIZE} genes in {n_samples} samples x {n_genes} "
             "genes. Ask for more genes or samples, or fewer modules."
         )

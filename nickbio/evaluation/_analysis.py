@@ -10,23 +10,23 @@ from .._lineage import mark
 from .._parallel import single_threaded_blas
 from ..models._contract import Fit, Trainer
 from ..models._registry import MODELS
-from ..models._signature import Signature
-from ..stats._outcome import METRICS
+from ..models._signature._signature import Signature
+from ..stats._outcomes._outcome import METRICS
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
-from ._clinical import Clinical, for_the_clinic
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
-from ._cross_validation import CrossValidation, summarise_folds
-from ._headline import Headline, headline
+from ._engine._loop import make_trainer, model_name, recorded, run_folds
+from ._engine._network_test import NullDraws, PermutationTest, network_test
+from ._engine._plan import Plan
+from ._engine._study import Study
 from ._interpretation import Stability, gene_tables, signature_stability
-from ._loop import make_trainer, model_name, recorded, run_folds
-from ._network_test import NullDraws, PermutationTest, network_test
-from ._overall import overall_figures
-from ._performance import score_words
-from ._plan import Plan
+from ._performance._clinical import Clinical, for_the_clinic
+from ._performance._cross_validation import CrossValidation, summarise_folds
+from ._performance._headline import Headline, headline
+from ._performance._overall import overall_figures
+from ._performance._performance import score_words
 from ._saved_model import ShortSignature, shorten
 from ._signature import as_signature, lineage_of
-from ._study import Study
 
 USUAL_SIGNATURE_SIZE = 50
 _SWEPT_BETAS = (0.0, 0.1, 1.0, 10.0)

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._errors import InputError
 from ..models._borrowing import Blend, BorrowingTrainer, centred_scores, evidence, trust_in
 from ..models._contract import Trainer
-from ..stats._association import column_moments
 from ..stats._inference import at_least, permutation_p_value
-from ._network_test import ALPHA
-from ._performance import METRIC_NAMES, difference_words
-from ._plan import Plan
-from ._result import Result
-from ._study import Study
+from ..stats._outcomes._association import column_moments
+from ._engine._network_test import ALPHA
+from ._engine._plan import Plan
+from ._engine._study import Study
+from ._performance._performance import METRIC_NAMES, difference_words
+from ._results._result import Result
 
 _N_RANDOM = 199
 _OPENINGS = {
@@ -109,7 +110,7 @@ def _per_unit(study: Study) -> np.ndarray:
 def borrowing_trainer(own: Trainer, study: Study, loans: Loans) -> BorrowingTrainer:
     """Average the sources, each at unit spread. Sources that disagree cancel, and so have less say."""
     if not own.abilities.linear:
-        raise ValueError("This model has no weights on the genes, so it cannot `borrow`. Choose default, svm or nick.")
+        raise InputError("This model has no weights on the genes, so it cannot `borrow`. Choose default, svm or nick.")
     weights = loans.weights * _per_unit(study)
     spreads = np.maximum(centred_scores(study.values, weights).std(axis=0), 1e-300)
     return BorrowingTrainer(own, (loans.sources["share"].to_numpy() / spreads)[None] @ weights)

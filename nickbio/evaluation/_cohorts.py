@@ -8,17 +8,18 @@ import pandas as pd
 
 from .._parallel import single_threaded_blas
 from ..models._contract import Prediction, Trainer
-from ..models._signature import Signature
-from ..stats._fingerprint import fingerprints
+from ..models._signature._signature import Signature
+from ..notes import notes_table
 from ..stats._inference import CROSS_TRAINING, Estimate
+from ..stats._patients._fingerprint import fingerprints
 from ..stats._pooling import random_effects
-from ._loop import make_trainer, recorded, run_folds
-from ._network_test import NullDraws, PermutationTest, network_test
-from ._performance import difference_words, notes_table, score_words
-from ._plan import Plan, bootstrap
-from ._result import Result
+from ._engine._loop import make_trainer, recorded, run_folds
+from ._engine._network_test import NullDraws, PermutationTest, network_test
+from ._engine._plan import Plan, bootstrap
+from ._engine._study import Study
+from ._performance._performance import difference_words, score_words
+from ._results._result import Result
 from ._signature import as_signature
-from ._study import Study
 from ._validation import require_scorable
 
 

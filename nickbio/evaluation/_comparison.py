@@ -10,14 +10,15 @@ import pandas as pd
 from scipy.stats import false_discovery_control, rankdata
 
 from .._progress import track
+from ..models._nick._trainer import KernelTrainer
 from ..models._registry import entry_named
-from ..models._trainer import KernelTrainer
+from ..notes import notes_table
 from ..stats._inference import Estimate
-from ._loop import estimate, make_trainer, model_name, recorded, run_folds
-from ._performance import difference_words, notes_table, score_words
-from ._plan import Plan
-from ._result import Result
-from ._study import Study
+from ._engine._loop import estimate, make_trainer, model_name, recorded, run_folds
+from ._engine._plan import Plan
+from ._engine._study import Study
+from ._performance._performance import difference_words, score_words
+from ._results._result import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -7,23 +7,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._errors import InputError
 from .._parallel import parallel_map
 from .._progress import track
-from ..models._clinical import design_matrix
 from ..models._contract import Prediction, Trainer
-from ..models._trainer import KernelTrainer
-from ..stats._batches import tracking_p_value
-from ..stats._folds import TooFewSamples
+from ..models._nick._trainer import KernelTrainer
+from ..models._signature._clinical import design_matrix
 from ..stats._inference import Estimate, at_least, permutation_p_value
-from ..stats._outcome import Outcome, samples
-from ._clinical import can_fit, complete_rows, regression_folds
+from ..stats._outcomes._folds import TooFewSamples
+from ..stats._outcomes._outcome import Outcome, samples
+from ..stats._patients._batches import tracking_p_value
 from ._comparison import paired_table
-from ._loop import estimate, mean_score
-from ._network_test import ALPHA
-from ._performance import METRIC_NAMES, difference_words, score_words
-from ._plan import Plan, bootstrap, shuffled_outcome
-from ._result import Result
-from ._study import Study
+from ._engine._loop import estimate, mean_score
+from ._engine._network_test import ALPHA
+from ._engine._plan import Plan, bootstrap, shuffled_outcome
+from ._engine._study import Study
+from ._performance._clinical import can_fit, complete_rows, regression_folds
+from ._performance._performance import METRIC_NAMES, difference_words, score_words
+from ._results._result import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -148,7 +149,7 @@ def _added_among_complete(plan: Plan, covariates: pd.DataFrame, folds: list[Pred
         estimates = [_estimate(plan, one) for one in (alone, folds, both)]
     except TooFewSamples:
         gaps = covariates.isna().sum()
-        raise ValueError(
+        raise InputError(
             f"The {samples(len(rows))} with every covariate are too few, or too alike in outcome, to tell what "
             f"expression adds. {gaps.idxmax()!r} is missing for {gaps.max():,}: fill it in, or leave it out."
         ) from None

@@ -6,15 +6,16 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..models._clinical import JointModel, split_calibration
-from ..models._signature import Signature, prediction_table
-from ..stats._accuracy import Accuracy
-from ..stats._baseline import GROUP_NAMES, Baseline, check_time, percentiles_of, risk_places
-from ..stats._calibration import Calibration
-from ..stats._missing import filled, standardised
-from ..stats._outcome import Outcome, Survival
-from ..stats._times import reporting_time, same_time, trained_units
-from ._clinical import grouped
+from .._errors import InputError
+from ..models._signature._clinical import JointModel, split_calibration
+from ..models._signature._signature import Signature, prediction_table
+from ..stats._outcomes._accuracy import Accuracy
+from ..stats._outcomes._calibration import Calibration
+from ..stats._outcomes._outcome import Outcome, Survival
+from ..stats._survival._baseline import GROUP_NAMES, Baseline, check_time, percentiles_of, risk_places
+from ..stats._survival._times import reporting_time, same_time, trained_units
+from ..stats._values._missing import filled, standardised
+from ._performance._clinical import grouped
 
 Harmonization = Literal["zscore", "center", "none"]
 
@@ -28,7 +29,7 @@ HARMONIZATIONS = {
 def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
     """Move each of the signature's genes, the columns here, onto its training distribution."""
     if method not in HARMONIZATIONS:
-        raise ValueError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
+        raise InputError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
     if method == "none":
         return expression
     scaling = signature.spread if method == "zscore" else 1.0

@@ -9,14 +9,14 @@ from scipy.sparse.csgraph import connected_components
 
 from .._parallel import parallel_map
 from .._progress import track
-from ..models._cohort import MAX_KERNEL_SAMPLES
 from ..models._contract import Fit, Trainer
+from ..models._nick._cohort import MAX_KERNEL_SAMPLES
 from ..network import Network
-from ..stats._association import column_moments, top_columns
-from ..stats._folds import Split, k_fold
 from ..stats._inference import permutation_p_value
-from ._result import Result
-from ._study import Study
+from ..stats._outcomes._association import column_moments, top_columns
+from ..stats._outcomes._folds import Split, k_fold
+from ._engine._study import Study
+from ._results._result import Result
 
 _N_RESAMPLES, _N_RESAMPLES_OF_THOUSANDS = 50, 40
 _N_TOP_GENES = 100

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._errors import InputError
 from ..models._borrowing import BorrowingTrainer, TruncatedTrainer
 from ..models._contract import Trainer
-from ..models._signature import Signature
-from ..models._trainer import KernelTrainer
+from ..models._nick._trainer import KernelTrainer
+from ..models._signature._signature import Signature
 from ..stats._inference import Estimate
-from ._clinical import with_estimates
-from ._loop import estimate
-from ._performance import difference_words, score_words
-from ._plan import Plan
-from ._result import Result
+from ._engine._loop import estimate
+from ._engine._plan import Plan
+from ._engine._study import Study
+from ._performance._clinical import with_estimates
+from ._performance._performance import difference_words, score_words
+from ._results._result import Result
 from ._signature import as_signature
-from ._study import Study
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -57,7 +58,7 @@ def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: E
     elif isinstance(trainer, KernelTrainer):
         short = trainer.with_params(select=n_genes)
     else:
-        raise ValueError("This model cannot be cut down to a number of genes. Choose default, svm or a NICK model.")
+        raise InputError("This model cannot be cut down to a number of genes. Choose default, svm or a NICK model.")
     found = estimate(short, plan, n_jobs=n_jobs, description="Short signature")
     signature = as_signature(short.fit(np.arange(len(study.samples))), study)
     return ShortSignature(

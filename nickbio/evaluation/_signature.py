@@ -3,14 +3,14 @@
 import numpy as np
 
 from .._lineage import lineage_text
-from ..models._clinical import split_calibration
 from ..models._contract import Fit
-from ..models._signature import Signature
-from ..stats._accuracy import Accuracy
-from ..stats._association import column_moments
-from ..stats._fingerprint import fingerprints
-from ._clinical import grouped
-from ._study import Study
+from ..models._signature._clinical import split_calibration
+from ..models._signature._signature import Signature
+from ..stats._outcomes._accuracy import Accuracy
+from ..stats._outcomes._association import column_moments
+from ..stats._patients._fingerprint import fingerprints
+from ._engine._study import Study
+from ._performance._clinical import grouped
 
 
 def as_signature(fit: Fit, study: Study) -> Signature:

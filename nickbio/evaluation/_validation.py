@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..models._clinical import JointModel, design_matrix
-from ..models._signature import Signature
-from ..stats._accuracy import dependent_clusters
+from .._errors import InputError
+from ..models._signature._clinical import JointModel, design_matrix
+from ..models._signature._signature import Signature
 from ..stats._inference import Estimate
-from ..stats._outcome import Outcome
+from ..stats._outcomes._accuracy import dependent_clusters
+from ..stats._outcomes._outcome import Outcome
 from ._comparison import paired_table
 from ._controls import added_words, frozen_added_value
+from ._engine._plan import bootstrap
 from ._frozen import Timing, frozen_predictions
-from ._hazards import RATIO_COLUMNS, hazard_ratios
-from ._held_out import HeldOut
-from ._performance import METRIC_NAMES, Performance, difference_words, score_words
-from ._plan import bootstrap
+from ._performance._hazards import RATIO_COLUMNS, hazard_ratios
+from ._performance._held_out import HeldOut
+from ._performance._performance import METRIC_NAMES, Performance, difference_words, score_words
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -127,7 +128,7 @@ def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_clas
         count = np.count_nonzero(outcome.strata == code) if len(outcome) else 0
         # Of several classes some may be absent, as long as two remain.
         if count < 2 and (count or not some_classes or len(outcome.classes) < 3 or len(set(outcome.values)) < 2):
-            raise ValueError(
+            raise InputError(
                 f"{name} has {count} samples in {cohort}, once {n_overlap} training patients are left out, and at "
                 "least 2 are needed. Validate on other patients."
             )

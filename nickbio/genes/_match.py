@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from .._errors import GeneError
 from ._recognise import Gene, recognise
 from ._table import column
 
@@ -79,7 +80,7 @@ def translate_ids(
     {'SEPT2': 'SEPTIN2', '7157': 'TP53', 'ENSMUSG00000059552': 'Trp53'}
     """
     if to not in {"symbol", "entrez", "ensembl", "uniprot"}:
-        raise ValueError(f"`to` is {to!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
+        raise GeneError(f"`to` is {to!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
     names = _distinct(ids)
     genes = recognise(names)
     is_mouse = _commonest_kind(genes).startswith("mouse")

@@ -5,6 +5,8 @@ import re
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import InputError
+
 # GDC's newer exports put a table's name before each column: demographic.vital_status.
 _GDC_TABLE = re.compile(r"^(cases|demographic|diagnoses|treatments|exposures|follow_ups|samples)\.")
 
@@ -34,4 +36,4 @@ def column(adata: AnnData, name: str) -> pd.Series:
         return adata.obs[found[0]]
     columns = list(adata.obs.columns)
     choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table with `samples`."
-    raise ValueError(f"The samples have no column {name!r}. {choice}")
+    raise InputError(f"The samples have no column {name!r}. {choice}")

@@ -7,6 +7,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from .._errors import DataError, NetworkError
 from .._memory import require_memory
 from ..network import Network
 
@@ -17,13 +18,13 @@ def gene_mask(adata: AnnData, mask_var: Any) -> np.ndarray:
         return np.ones(adata.n_vars, dtype=bool)
     if isinstance(mask_var, str):
         if mask_var not in adata.var:
-            raise ValueError(f"mask_var is {mask_var!r}, but .var has the columns {list(adata.var.columns)}.")
+            raise DataError(f"mask_var is {mask_var!r}, but .var has the columns {list(adata.var.columns)}.")
         mask_var = adata.var[mask_var]
     if isinstance(mask_var, pd.Series) and mask_var.index.is_unique and adata.var_names.isin(mask_var.index).all():
         mask_var = mask_var[adata.var_names]
     mask = np.asarray(mask_var)
     if mask.dtype != bool or mask.shape != (adata.n_vars,):
-        raise ValueError(
+        raise DataError(
             f"mask_var has shape {mask.shape} and type {mask.dtype}. Give {adata.n_vars} booleans, one a gene."
         )
     return mask
@@ -32,12 +33,12 @@ def gene_mask(adata: AnnData, mask_var: Any) -> np.ndarray:
 def matrix(adata: AnnData, layer: str | None) -> Any:
     """`.X` or a layer, as an array or a CSR array, without a copy where possible."""
     if layer is not None and layer not in adata.layers:
-        raise ValueError(f"There is no layer {layer!r}. The layers are {list(adata.layers)}.")
+        raise DataError(f"There is no layer {layer!r}. The layers are {list(adata.layers)}.")
     values = adata.X if layer is None else adata.layers[layer]
     if values is None and len(adata.layers):
-        raise ValueError(f"The data has no main matrix. Choose one of the layers {list(adata.layers)} with `layer`.")
+        raise DataError(f"The data has no main matrix. Choose one of the layers {list(adata.layers)} with `layer`.")
     if values is None or 0 in adata.shape:
-        raise ValueError(
+        raise DataError(
             f"The data holds no expression values ({adata.n_obs} samples x {adata.n_vars} features). "
             "For an RNA-seq series from GEO, add NCBI's counts or the series' supplementary files."
         )
@@ -86,7 +87,7 @@ def network(adata: AnnData, *, key: str = "network") -> Network:
     200
     """
     if key not in adata.varp:
-        raise ValueError(
+        raise NetworkError(
             f"There is no network {key!r} in .varp, which holds {list(adata.varp) or 'nothing'}. "
             "Add one with `pp.add_network`."
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 from anndata import AnnData
 
+from .._errors import InputError
 from ..evaluation import Result
 
 
@@ -33,7 +34,7 @@ def result(adata: AnnData, key: str = "analyze") -> Any:
     """
     keys = [name for name, item in adata.uns.items() if isinstance(item, Mapping) and "format_version" in item]
     if key not in keys:
-        raise ValueError(
+        raise InputError(
             f"There is no result {key!r} in .uns, which holds {keys or 'no results'}. "
             "Run the `tl` function first, or pass the `key_added` that it was given."
         )

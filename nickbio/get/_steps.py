@@ -1,18 +1,20 @@
 """The history of the data: what was done to it, in plain words."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 from anndata import AnnData
 
+from ..notes import OWN_WORDS, UNRECORDED, Note
+
 _KEY = "nickbio_steps"
-_COLUMNS = ["step", "detail", "params"]
+_COLUMNS = ["step", "detail", "params", "notes"]
 
 
 def steps(adata: AnnData) -> pd.DataFrame:
-    """What was done to the data, in order: `step`, `detail` (a sentence) and `params` (JSON).
+    """What was done to the data, in order: `step`, `detail` (in words), and as JSON `params` and `notes`.
 
     Examples
     --------
@@ -21,10 +23,24 @@ def steps(adata: AnnData) -> pd.DataFrame:
     >>> nb.get.steps(adata)["step"].tolist()
     ['log_transform']
     """
-    return pd.DataFrame(adata.uns.get(_KEY), columns=_COLUMNS, dtype=object).reset_index(drop=True)
+    history = pd.DataFrame(adata.uns.get(_KEY), columns=_COLUMNS, dtype=object).reset_index(drop=True)
+    return history.where(history.notna(), "")
 
 
-def record_step(adata: AnnData, step: str, detail: str, *, params: Mapping[str, Any] | None = None) -> None:
+def _notes(detail: str, records: str) -> list[Note]:
+    """Formats 1 and 2 stored the sentences alone."""
+    return [Note(**record) for record in json.loads(records)] if records else [UNRECORDED(text=detail)]
+
+
+def step_notes(adata: AnnData, *, without: Sequence[str] = ()) -> list[Note]:
+    """The notes of all steps but those named."""
+    rows = steps(adata).itertuples(index=False)
+    return [note for step, detail, _, records in rows if step not in without for note in _notes(detail, records)]
+
+
+def record_step(
+    adata: AnnData, step: str, detail: str | Note | Sequence[Note], *, params: Mapping[str, Any] | None = None
+) -> None:
     """Add a sentence to the history that summaries and reports show.
 
     Examples
@@ -34,7 +50,9 @@ def record_step(adata: AnnData, step: str, detail: str, *, params: Mapping[str, 
     >>> nb.get.steps(adata)["detail"].tolist()
     ['Batches were adjusted with ComBat.']
     """
-    rows = [*steps(adata).to_numpy().tolist(), [step, detail, json.dumps(dict(params or {}))]]
+    notes = [OWN_WORDS(text=detail)] if isinstance(detail, str) else [detail] if isinstance(detail, Note) else detail
+    row = [step, " ".join(map(str, notes)), json.dumps(dict(params or {})), json.dumps([vars(one) for one in notes])]
+    rows = [*steps(adata).to_numpy().tolist(), row]
     adata.uns[_KEY] = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
 
 
@@ -84,8 +102,8 @@ def move_history(adata: AnnData, layer: str) -> None:
     history = steps(adata)
     adata.uns.pop(_KEY, None)
     adata.uns.pop("log1p", None)
-    for step, detail, text in history.itertuples(index=False):
-        params = json.loads(text)
+    for step, words, text, records in history.itertuples(index=False):
+        params, detail = json.loads(text), _notes(words, records)
         if step == "read_expression":
             params["scale"] = None
         if step not in ("log_transform", "normalize", "impute") or params.get("layer") is not None:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..network import Network
-from ..stats._association import column_moments, top_columns
-from ..stats._outcome import Outcome
+from ..stats._outcomes._association import column_moments, top_columns
+from ..stats._outcomes._outcome import Outcome
 from ._contract import Fit, Prediction, Samples, Trainer
 
 # The evidence, in standard errors, that earns the outside its full say.

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..network import Network
-from ..stats._baseline import Baseline
-from ..stats._calibration import Calibration
-from ..stats._folds import Split, inner_splits
-from ..stats._outcome import Outcome
+from ..stats._outcomes._calibration import Calibration
+from ..stats._outcomes._folds import Split, inner_splits
+from ..stats._outcomes._outcome import Outcome
+from ..stats._survival._baseline import Baseline
 
 NO_SAMPLES = np.empty(0, dtype=int)
 

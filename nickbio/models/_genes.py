@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+from .._errors import InputError
 from ..network import Network
 
 NetworkArgument = Network | Literal["auto"] | None
@@ -13,7 +14,7 @@ def own_network(estimator: Any) -> Network | None:
     if network is None or (isinstance(network, str) and network == "auto"):
         return None
     if not isinstance(network, Network):
-        raise ValueError(
+        raise InputError(
             f"network is a {type(network).__name__}. Pass a nickbio.Network, made for instance "
             "by Network.from_edges, Network.from_networkx or io.read_network."
         )
@@ -25,7 +26,7 @@ def induced_network(estimator: Any) -> Network | None:
     if (network := own_network(estimator)) is None:
         return None
     if not hasattr(estimator, "feature_names_in_"):
-        raise ValueError(
+        raise InputError(
             "The columns of X have no names, so they cannot be matched to the network. Pass a DataFrame "
             "with gene names as text; in a Pipeline, call `set_output(transform='pandas')`."
         )

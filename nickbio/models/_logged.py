@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..stats._scale import detect_scale, inspected
+from .._errors import ScaleError
+from ..stats._values._scale import detect_scale, inspected
 
 _MIN_GENES, _N_INSPECTED = 20, 30
 
@@ -16,7 +17,7 @@ def refuse_counts(values: Any) -> None:
     if rows.shape[1] < _MIN_GENES or rows.min() < 0 or np.ptp(totals) <= 0.01 * totals.mean():
         return
     if detect_scale(rows) == "counts":
-        raise ValueError(
+        raise ScaleError(
             f"X holds raw counts, with totals from {totals.min():,.0f} to {totals.max():,.0f} a sample, so the model "
             "would learn sequencing depth. Give log values at one depth, as from `nickbio.pp.prepare`, or use "
             "`nickbio.tl.cross_validate`, which prepares them."

@@ -13,16 +13,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
+from .._errors import InputError
 from ..network import Network
-from ._classifier import NICKClassifier, SpectralClassifier
-from ._cluster import ClusterClassifier
-from ._elastic_net import ElasticNet, ElasticNetClassifier
-from ._hypergene import HyperGene
-from ._neighbors import CorrelationNeighbors
-from ._netprop import NetProp
-from ._pinnaclez import PinnacleZ
-from ._regression import NICKCox, NICKRidge
-from ._ridge_classifier import NICKRidgeClassifier
+from ._baselines._cluster import ClusterClassifier
+from ._baselines._elastic_net import ElasticNet, ElasticNetClassifier
+from ._baselines._hypergene import HyperGene
+from ._baselines._neighbors import CorrelationNeighbors
+from ._baselines._netprop import NetProp
+from ._baselines._pinnaclez import PinnacleZ
+from ._nick._classifier import NICKClassifier, SpectralClassifier
+from ._nick._regression import NICKCox, NICKRidge
+from ._nick._ridge_classifier import NICKRidgeClassifier
 from ._selection import TTestSelector
 
 
@@ -156,7 +157,7 @@ MODEL_NAMES = tuple(MODELS)
 
 def entry_named(name: str) -> Entry:
     if name not in MODELS:
-        raise ValueError(f"There is no model named {name!r}. Choose from: {', '.join(MODELS)}.")
+        raise InputError(f"There is no model named {name!r}. Choose from: {', '.join(MODELS)}.")
     return MODELS[name]
 
 
@@ -196,6 +197,6 @@ def make_model(
     """
     entry = entry_named(name)
     if network is None and entry.network == "needed":
-        raise ValueError(f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'.")
+        raise InputError(f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'.")
     network = None if entry.network == "unused" else network
     return entry.build(Wishes(network, entry.select if select is None else select, paper, kind, random_state))

@@ -12,8 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import stats
-from ..stats._association import explained_variance, top_columns
-from ..stats._outcome import Classes, Outcome
+from .._errors import InputError
+from ..stats._outcomes._association import explained_variance, top_columns
+from ..stats._outcomes._outcome import Classes, Outcome
 from ._counts import check_count
 
 
@@ -59,7 +60,7 @@ class TTestSelector(SelectorMixin, BaseEstimator):
             self.scores_ = explained_variance(X, Classes(codes, tuple(classes)))
             return self
         if not 1 < len(classes) < len(y):
-            raise ValueError(
+            raise InputError(
                 f"A moderated t needs two classes and a replicate; y has {len(classes)} class(es) "
                 f"in {len(y)} sample(s)."
             )

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._errors import NetworkError
+
 _MIN_MATCHED_SHARE = 0.05
 
 
@@ -15,7 +17,7 @@ def gene_index(genes: Iterable[Any]) -> pd.Index:
     """Gene names as unique text."""
     index = pd.Index([str(gene) for gene in genes], dtype=object)
     if not index.is_unique:
-        raise ValueError(
+        raise NetworkError(
             f"Gene names repeat: {examples(index[index.duplicated()].unique())}. "
             "Give each gene once; `pp.collapse_probes` merges the probes of a gene."
         )
@@ -29,7 +31,7 @@ def examples(names: Iterable[Any]) -> str:
 def check_weights(weights: np.ndarray, first: Any, second: Any) -> None:
     bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
     if len(bad):
-        raise ValueError(
+        raise NetworkError(
             f"{len(bad):,} edge weights are negative or not finite, such as {weights[bad[0]]} between "
             f"{first[bad[0]]!r} and {second[bad[0]]!r}. Remove those edges, or use absolute values."
         )
@@ -39,7 +41,7 @@ def checked_adjacency(matrix: Any, genes: pd.Index) -> sparse.csr_array:
     """A symmetric, non-negative float64 copy without self-loops."""
     entries = sparse.coo_array(matrix, dtype=np.float64)
     if entries.shape != (len(genes), len(genes)):
-        raise ValueError(
+        raise NetworkError(
             f"The adjacency has shape {entries.shape}, and there are {len(genes)} genes. "
             "Give a square matrix with one row for each gene."
         )
@@ -50,7 +52,7 @@ def checked_adjacency(matrix: Any, genes: pd.Index) -> sparse.csr_array:
     difference = abs(adjacency - adjacency.T).tocoo()
     if difference.nnz and difference.max() > 1e-6 * adjacency.max():
         worst = difference.data.argmax()
-        raise ValueError(
+        raise NetworkError(
             f"The adjacency is not symmetric: see {names[difference.row[worst]]!r} and "
             f"{names[difference.col[worst]]!r}. For a directed network pass A.maximum(A.T)."
         )
@@ -73,7 +75,7 @@ def check_overlap(network_genes: pd.Index, data_genes: pd.Index) -> None:
         else "Human and mouse gene ids are translated for you. For probes or other ids, give a table of their "
         "genes as `probes`, or use `pp.collapse_probes`."
     )
-    raise ValueError(
+    raise NetworkError(
         f"The network matches almost no gene: {n_matched:,} of the {len(data_genes):,} in the data. "
         f"The data has {examples(data_genes)}; the network has {examples(network_genes)}. {remedy}"
     )
@@ -81,19 +83,19 @@ def check_overlap(network_genes: pd.Index, data_genes: pd.Index) -> None:
 
 def check_beta(beta: Any) -> None:
     if not (isinstance(beta, Real) and 0 <= float(beta) < np.inf):
-        raise ValueError(f"beta is {beta!r}. Use a number of at least 0; 0 ignores the network.")
+        raise NetworkError(f"beta is {beta!r}. Use a number of at least 0; 0 ignores the network.")
 
 
 def finite_values(X: Any) -> np.ndarray:
     if not isinstance(X, pd.DataFrame):
-        raise ValueError(
+        raise NetworkError(
             f"The expression is a {type(X).__name__}, whose columns have no names. "
             "Pass a samples x genes DataFrame, so that genes are matched to the network by name."
         )
     values = X.to_numpy(dtype=np.float64)
     if not np.isfinite(values).all():
         sample, gene = np.argwhere(~np.isfinite(values))[0]
-        raise ValueError(
+        raise NetworkError(
             f"The expression of {X.columns[gene]!r} in sample {X.index[sample]!r} is {values[sample, gene]}. "
             "Fill in missing values first, for instance with `pp.impute`."
         )

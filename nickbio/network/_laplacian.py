@@ -9,6 +9,7 @@ import numpy as np
 from joblib import cpu_count
 from scipy import fft, linalg, sparse
 
+from .._errors import NetworkError
 from .._parallel import single_threaded_blas
 from ._lanes import WIDTH
 from ._sweeps import Rows, chebyshev_block, solve_block
@@ -58,7 +59,7 @@ def laplacian_matrix(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array
     if kind == "normalized":
         scaling = sparse.diags_array(strength**-0.5)
         return sparse.csr_array(scaling @ matrix @ scaling)
-    raise ValueError(f"laplacian is {kind!r}. Use 'combinatorial', 'normalized' or 'equalized'.")
+    raise NetworkError(f"laplacian is {kind!r}. Use 'combinatorial', 'normalized' or 'equalized'.")
 
 
 class Penalty:
@@ -131,14 +132,14 @@ class Penalty:
 
     def _dense(self) -> np.ndarray:
         if self.matrix.shape[0] > MAX_DENSE_GENES:
-            raise ValueError(
+            raise NetworkError(
                 f"The Cholesky root is a dense matrix, and {self.matrix.shape[0]:,} linked genes are past its "
                 f"limit of {MAX_DENSE_GENES:,}. Use fewer genes, or root='symmetric' and restrict='genes'."
             )
         return self.matrix.toarray()
 
-    def _too_stiff(self) -> ValueError:
-        return ValueError(
+    def _too_stiff(self) -> NetworkError:
+        return NetworkError(
             f"beta times a gene's summed edge weights reaches {self._scaled_laplacian.diagonal().max():.3g}, "
             "too large to solve accurately. Use a smaller beta, or scale the weights to about 1."
         )

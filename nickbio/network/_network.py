@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._errors import NetworkError
 from .._memory import require_memory
 from ..genes import match_ids
 from ._checks import check_beta, check_overlap, check_weights, checked_adjacency, finite_values, gene_index, overlaps
@@ -71,7 +72,7 @@ class Network:
                 adjacency = adjacency.loc[adjacency.columns]
             genes = adjacency.columns if genes is None else genes
         if genes is None:
-            raise ValueError("The adjacency has no gene names. Pass them as `genes`, one for each row.")
+            raise NetworkError("The adjacency has no gene names. Pass them as `genes`, one for each row.")
         index = gene_index(genes)
         return cls._build(checked_adjacency(adjacency, index), index)
 
@@ -92,11 +93,11 @@ class Network:
         """
         frame = pd.DataFrame(frame)
         if frame.shape[1] < 2:
-            raise ValueError(f"The edge table has {frame.shape[1]} columns. It needs two columns of genes.")
+            raise NetworkError(f"The edge table has {frame.shape[1]} columns. It needs two columns of genes.")
         if weight is not None and weight not in frame:
-            raise ValueError(f"The edge table has no column {weight!r}. Use one of {list(frame.columns)}.")
+            raise NetworkError(f"The edge table has no column {weight!r}. Use one of {list(frame.columns)}.")
         if (incomplete := frame.iloc[:, :2].isna().any(axis=1)).any():
-            raise ValueError(f"Row {incomplete.idxmax()!r} of the edge table lacks a gene. Remove such rows.")
+            raise NetworkError(f"Row {incomplete.idxmax()!r} of the edge table lacks a gene. Remove such rows.")
         first, second = (frame.iloc[:, k].convert_dtypes().astype(str).to_numpy(object) for k in (0, 1))
         weights = np.ones(len(frame)) if weight is None else frame[weight].to_numpy(dtype=np.float64)
         check_weights(weights, first, second)
@@ -119,7 +120,7 @@ class Network:
     def combine(cls, networks: Sequence[Network], betas: Sequence[float]) -> Network:
         """The network whose Laplacian is Σ β_s B_s: with `beta=1` it gives the paper's equation 9."""
         if len(networks) != len(betas) or not networks:
-            raise ValueError(f"There are {len(networks)} networks and {len(betas)} betas. Give one for each.")
+            raise NetworkError(f"There are {len(networks)} networks and {len(betas)} betas. Give one for each.")
         for beta in betas:
             check_beta(beta)
         genes = sorted(set().union(*(network.genes for network in networks)))
@@ -216,7 +217,7 @@ class Network:
         """
         rng = np.random.default_rng(rng)
         if null not in ("shuffle", "degree", "rewire"):
-            raise ValueError(f"null is {null!r}. Use 'shuffle', 'degree' or 'rewire'.")
+            raise NetworkError(f"null is {null!r}. Use 'shuffle', 'degree' or 'rewire'.")
         if null == "rewire":
             return Network(self._genes, self._topology.rewired(rng), self._members)
         order = rng.permutation(len(self._members))
@@ -280,7 +281,7 @@ class Network:
             features = values.copy()
             features[:, linked] = values[:, linked] @ factor
         else:
-            raise ValueError(f"root is {root!r}. Use 'symmetric' or 'cholesky'.")
+            raise NetworkError(f"root is {root!r}. Use 'symmetric' or 'cholesky'.")
         return pd.DataFrame(features, index=X.index, columns=X.columns)
 
     def __repr__(self) -> str:

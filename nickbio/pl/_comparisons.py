@@ -3,8 +3,9 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._errors import InputError
 from ..evaluation import Borrowing, CohortValidation, Comparison, Controls, ShortSignature, Validation
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance._performance import METRIC_NAMES
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, RED, canvas, intervals, label_rows, legend, score_axis
 
@@ -35,7 +36,7 @@ def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None
         title, table = "Signatures on the same patients", result.comparison.rename(columns={"signature": "model"})
         asides = [""] * len(table)
     else:
-        raise ValueError("This validation has one signature only. Give `tl.validate` several.")
+        raise InputError("This validation has one signature only. Give `tl.validate` several.")
     table = table.assign(aside=asides).sort_values("score", ascending=False, kind="stable")
     ax = canvas(ax, title, n_rows=len(table) + 2)
     notes = [f"{row.score:.3f}{row.aside}" for row in table.itertuples()]

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from .. import get
+from .._errors import InputError
 from ..evaluation import Clustering, Coexpression, Duplicates, PrincipalComponents
 from ._source import Source, find
 from ._style import (
@@ -65,10 +66,10 @@ def coexpression(source: Source, key: str | None = None, *, ax: Axes | None = No
 
 def _sample_groups(source: Source, color: str, samples: pd.Series) -> pd.Series:
     if not isinstance(source, AnnData):
-        raise ValueError(f"color={color!r} names a column of .obs, so give the AnnData, not the result.")
+        raise InputError(f"color={color!r} names a column of .obs, so give the AnnData, not the result.")
     labels = get.column(source, color).astype(object).reindex(samples)
     if labels.nunique() >= MAX_GROUPS:
-        raise ValueError(
+        raise InputError(
             f"{color!r} has {labels.nunique():,} levels, too many to tell apart. Choose a column with fewer "
             f"than {MAX_GROUPS}."
         )
@@ -95,7 +96,7 @@ def pca(
     'PC1 (...% of variance)'
     """
     if kind not in ("scores", "variance"):
-        raise ValueError(f"kind is {kind!r}. Use 'scores' or 'variance'.")
+        raise InputError(f"kind is {kind!r}. Use 'scores' or 'variance'.")
     result = find(source, key, PrincipalComponents)
     groups = None if color is None else _sample_groups(source, color, result.scores["sample"])
     ratios = result.variance_ratio

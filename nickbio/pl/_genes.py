@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from .._errors import InputError
 from ..evaluation import Contributions, DifferentialExpression, Enrichment, GeneSetTest
-from ..evaluation._study import checked_count
-from ..models._signature import Signature
+from ..evaluation._engine._study import checked_count
+from ..models._signature._signature import Signature
 from ._source import Source, find, with_genes
 from ._style import (
     BLUE,
@@ -138,7 +139,7 @@ def volcano(
     3
     """
     if not 0 < fdr <= 1:
-        raise ValueError(f"fdr is {fdr!r}. Use a rate above 0 and at most 1, such as 0.05.")
+        raise InputError(f"fdr is {fdr!r}. Use a rate above 0 and at most 1, such as 0.05.")
     n_genes = checked_count(n_genes, "genes", low=0, high=_MAX_VOLCANO_LABELS)
     result = find(source, key, DifferentialExpression)
     table = result.table.dropna(subset="P.Value").sort_values("P.Value", kind="stable")

@@ -12,7 +12,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
 from ..evaluation import BooleanRules
-from ..evaluation._study import checked_count
+from ..evaluation._engine._study import checked_count
 from ._genes import sign_entries
 from ._source import Source, find, with_genes
 from ._style import BLUE, GREY, INK, RED, SMALL, canvas, legend, plain, say

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ..evaluation import PermutationTest, Stability, Sweep
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance._performance import METRIC_NAMES
 from ._source import Source, find
 from ._style import BLUE, INK, PALE, canvas, legend
 

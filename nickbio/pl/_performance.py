@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from .._errors import InputError
 from ..evaluation import Performance, Predictions
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance._performance import METRIC_NAMES
 from ._source import Source, find
 from ._style import (
     BLUE,
@@ -33,7 +34,7 @@ _MAX_NAMED_CLASSES = 30
 
 def table_of(result: Performance, name: str, needs: str) -> pd.DataFrame:
     if getattr(result, name) is None:
-        raise ValueError(f"This result has no {name} table, which needs {needs}. Try `pl.predictions`.")
+        raise InputError(f"This result has no {name} table, which needs {needs}. Try `pl.predictions`.")
     return getattr(result, name)
 
 

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 from anndata import AnnData
 
 from .. import evaluation, get
+from .._errors import InputError
 from ..evaluation import Analysis, Result
 
 Source: TypeAlias = AnnData | Result
@@ -44,11 +45,11 @@ def find(source: Source, key: str | None, *kinds: type) -> Any:
     if isinstance(source, Analysis) and part:
         if getattr(source, part) is None:
             remedy = "Give it `borrow`" if part == "borrowing" else f"Run `tl.{keys[0]}` first"
-            raise ValueError(f"This analysis was run without {part}. {remedy}.")
+            raise InputError(f"This analysis was run without {part}. {remedy}.")
         source = getattr(source, part)
     if not isinstance(source, kinds):
         makers = " or ".join(f"`tl.{name}`" for name in keys)
-        raise ValueError(
+        raise InputError(
             f"This figure cannot draw a {type(source).__name__}. Give it the result of {makers}, "
             "or the AnnData that holds it."
         )
@@ -59,5 +60,5 @@ def with_genes(source: Source, key: str | None) -> Any:
     """An `Analysis` that has a signature."""
     result = find(source, key, Analysis)
     if result.genes is None:
-        raise ValueError(f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model.")
+        raise InputError(f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model.")
     return result

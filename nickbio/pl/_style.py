@@ -12,8 +12,8 @@ from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 from numpy.typing import ArrayLike
 
-from ..evaluation._performance import METRIC_NAMES
-from ..stats._outcome import METRICS
+from ..evaluation._performance._performance import METRIC_NAMES
+from ..stats._outcomes._outcome import METRICS
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, RED = "#0072b2", "#d55e00"

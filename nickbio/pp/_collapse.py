@@ -12,8 +12,9 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get, io
+from .._errors import GeneError
 from ..get._matrices import matrix
-from ..stats._missing import MAX_MISSING
+from ..stats._values._missing import MAX_MISSING
 
 _METHODS = {
     "mean": "the mean of its probes",
@@ -40,7 +41,7 @@ def _as_genes(mapping: ProbeMapping, ids: str | None, *, is_given: bool) -> pd.S
     for kind in [ids] if ids else KINDS:
         if (genes := io.probe_genes(mapping, kind)) is not None:
             return genes.set_axis(genes.index.astype(str))
-    raise ValueError(
+    raise GeneError(
         f"No column names the {ids or 'gene'} of each probe; the columns are {list(mapping.columns)[:20]}. "
         "Give a probe table with a `symbol` or `entrez` column, such as the platform's GPL file."
     )
@@ -63,7 +64,7 @@ def _look_up(genes: pd.Series, probes: pd.Index) -> pd.Series:
     if theirs.is_unique:
         rows = np.where(rows >= 0, rows, theirs.get_indexer(ours))
     if (rows >= 0).sum() < max(1, min(len(probes), len(genes)) / 20):
-        raise ValueError(
+        raise GeneError(
             f"The probe table lists only {(rows >= 0).sum()} of {len(probes):,} features. The data have "
             f"{', '.join(probes[:5])}; the table has {', '.join(genes.index[:5])}. Is it the right platform?"
         )
@@ -108,12 +109,12 @@ def _best_probes(values: Any, pairs: pd.DataFrame, method: str) -> pd.DataFrame:
 def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
     """Make one feature of each gene. `genes` is indexed by the position of the feature in `adata`."""
     if method not in _METHODS:
-        raise ValueError(f"method is {method!r}. Use one of {', '.join(_METHODS)}.")
+        raise GeneError(f"method is {method!r}. Use one of {', '.join(_METHODS)}.")
     codes, names = pd.factorize(genes, sort=True)
     pairs = pd.DataFrame({"probe": genes.index, "gene": codes, "name": adata.var_names[genes.index]})
     if method.startswith("max_"):
         if (repeated := pairs["name"][pairs.duplicated(["gene", "name"])]).size:
-            raise ValueError(
+            raise GeneError(
                 f"The id {repeated.iloc[0]!r} repeats, so the row that {method!r} chose could not be found again "
                 "in new data. Use 'mean' or 'median'."
             )
@@ -184,7 +185,7 @@ def collapse_probes(
     s1  5.0   2.0
     """
     if multi_gene not in {"drop", "first", "all"}:
-        raise ValueError(f"multi_gene is {multi_gene!r}. Use 'drop', 'first' or 'all'.")
+        raise GeneError(f"multi_gene is {multi_gene!r}. Use 'drop', 'first' or 'all'.")
     probes = adata.var_names
     table = adata.var if mapping is None else mapping
     listed = _look_up(_as_genes(table, ids, is_given=mapping is not None), probes)
@@ -194,7 +195,7 @@ def collapse_probes(
     if multi_gene != "all":
         genes = genes[~genes.index.duplicated(keep="first" if multi_gene == "first" else False)]
     if genes.empty:
-        raise ValueError(f"None of the {len(probes):,} probes has one gene in the probe table. Check the table.")
+        raise GeneError(f"None of the {len(probes):,} probes has one gene in the probe table. Check the table.")
     collapsed = merge_features(adata, genes, method)
 
     lost = {

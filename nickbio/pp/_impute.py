@@ -3,8 +3,9 @@
 from anndata import AnnData
 
 from .. import get
+from .._errors import InputError
 from ..get._matrices import matrix, set_matrix
-from ..stats._missing import MAX_MISSING, filled, missing_share
+from ..stats._values._missing import MAX_MISSING, filled, missing_share
 
 
 def impute(adata: AnnData, *, max_missing: float = MAX_MISSING, layer: str | None = None) -> AnnData:
@@ -30,7 +31,7 @@ def impute(adata: AnnData, *, max_missing: float = MAX_MISSING, layer: str | Non
            [3.]])
     """
     if not 0 <= max_missing < 1:
-        raise ValueError(f"max_missing is {max_missing}. Use a share from 0 up to, but not including, 1.")
+        raise InputError(f"max_missing is {max_missing}. Use a share from 0 up to, but not including, 1.")
     missing = missing_share(matrix(adata, layer))
     kept = missing <= max_missing
     result = adata[:, kept].copy()

@@ -6,6 +6,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get
+from .._errors import NetworkError
 from ..genes import id_kind
 from ..network import Network
 
@@ -27,7 +28,7 @@ def add_network(adata: AnnData, network: Network, *, key_added: str = "network",
     Network(100 genes, 1 edges)
     """
     if not isinstance(network, Network):
-        raise ValueError(
+        raise NetworkError(
             f"network is a {type(network).__name__}. Pass a nickbio.Network, made for instance "
             "by io.read_network, Network.from_edges or Network.from_networkx."
         )

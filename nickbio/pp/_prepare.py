@@ -6,10 +6,11 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._errors import InputError
 from ..get._matrices import matrix, set_matrix
 from ..get._steps import move_history, recorded_logs
 from ..network import Network
-from ..stats._scale import Scale
+from ..stats._values._scale import Scale
 from ._collapse import ProbeMapping, merge_features
 from ._network import add_network
 from ._prepared import earlier_logs, kept_counts, prepared, raw_values
@@ -18,7 +19,7 @@ from ._to_genes import to_genes
 
 def _write(adata: AnnData, layer: str | None, values: Any) -> None:
     if adata.isbacked:
-        raise ValueError(f"The data is backed by {adata.filename}, which must not change. Use .to_memory() first.")
+        raise InputError(f"The data is backed by {adata.filename}, which must not change. Use .to_memory() first.")
     if adata.is_view:
         adata.uns["nickbio_steps"] = get.steps(adata)  # makes it an AnnData of its own
     set_matrix(adata, layer, values)

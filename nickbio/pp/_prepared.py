@@ -7,11 +7,12 @@ import numpy as np
 from anndata import AnnData
 from scipy import sparse
 
+from .._errors import ScaleError
 from ..get._matrices import matrix
 from ..get._steps import declared_scale, merge_history, pseudobulk_columns, recorded_logs
-from ..models._preparation import NORMALIZATION_WORDS, Preparation
+from ..models._signature._preparation import NORMALIZATION_WORDS, Preparation
 from ..samples._levels import levels
-from ..stats._scale import (
+from ..stats._values._scale import (
     LARGEST_LOG_VALUE,
     SCALE_WORDS,
     all_whole,
@@ -34,7 +35,7 @@ def possible(adata: AnnData, values: Any, scale: str) -> tuple[Any, list[str]]:
     """`values`, which have the shape of `adata`, without those that cannot be on this scale; and a note of them."""
     if np.isinf(values.data if sparse.issparse(values) else values).any() and scale != "ranks":
         sample, gene = (positions[0] for positions in (abs(values) == np.inf).nonzero())
-        raise ValueError(
+        raise ScaleError(
             f"The value of {adata.var_names[gene]!r} in sample {adata.obs_names[sample]!r} is infinite. "
             "Replace it with a number or a missing value; a logarithm of 0 is the usual cause."
         )
@@ -76,7 +77,7 @@ def _refuse_mixed_scales(adata: AnnData, values: Any) -> None:
     """A few samples that were never logged must not have the logarithm taken twice of all the others."""
     large = (values > LARGEST_LOG_VALUE).sum(axis=1) / adata.n_vars
     if np.median(large) == 0 and large.max() > 0.1:
-        raise ValueError(
+        raise ScaleError(
             f"The samples are on different scales: most look like logarithms, but {adata.obs_names[large.argmax()]!r} "
             f"has {large.max():.0%} of its values above {LARGEST_LOG_VALUE}. Take logs of such samples or leave them "
             "out, or state the `scale` of all."

@@ -10,10 +10,11 @@ from anndata import AnnData
 from scipy import sparse
 
 from .. import get
+from .._errors import InputError
 from ..get._matrices import matrix
 from ..get._steps import declared_scale
 from ..samples._levels import levels
-from ..stats._scale import appearance, inspected
+from ..stats._values._scale import appearance, inspected
 
 _COUNTS_LAYER = re.compile(r"(?i)(x_|raw_?|umi_?)?(counts?|umis?)(_raw|_rna)?|raw")
 _STEPS_ON_VALUES = {"log_transform", "normalize", "impute"}
@@ -64,7 +65,7 @@ def _summable(adata: AnnData, layer: str | None) -> tuple[Any, pd.DataFrame, str
     if (base := _log_base(values, adata.uns)) is not None:
         return _without_logs(values, base), adata.var, f"normalised values{where}, with their logarithm undone,"
     others = [name for name in adata.layers if name not in (None, layer)]
-    raise ValueError(
+    raise InputError(
         f"The values{where} run from {np.nanmin(rows):.3g} to {np.nanmax(rows):.3g}, so they are logged or scaled, "
         "and their sums would mean nothing. Keep the cells' counts in a layer named 'counts'"
         + (f", or name their layer with `layer`: the data has {', '.join(others)}." if others else ".")
@@ -119,19 +120,19 @@ def pseudobulk(adata: AnnData, by: str | Sequence[str], *, layer: str | None = N
     """
     columns = [get.column(adata, name) for name in ([by] if isinstance(by, str) else by)]
     if not columns:
-        raise ValueError("`by` is empty. Name the column of donors.")
+        raise InputError("`by` is empty. Name the column of donors.")
     keys = pd.concat({column.name: levels(column) for column in columns}, axis="columns").reset_index(drop=True)
     sizes = keys.groupby(list(keys), observed=True)[keys.columns[0]].transform("size")
     cells = np.flatnonzero(keys.notna().all(axis="columns") & (sizes >= min_cells))
     if not cells.size:
-        raise ValueError(
+        raise InputError(
             f"No {' and '.join(keys)} has {min_cells} cells or more. Check the column, or lower `min_cells`."
         )
     keys = keys.iloc[cells]
     codes = keys.groupby(list(keys), observed=True).ngroup().to_numpy()
     names = pd.Index(keys.groupby(codes).first().astype(str).agg("_".join, axis="columns").tolist())
     if names.has_duplicates:
-        raise ValueError(f"Two groups would be named {names[names.duplicated()][0]!r}. Rename the levels without '_'.")
+        raise InputError(f"Two groups would be named {names[names.duplicated()][0]!r}. Rename the levels without '_'.")
     membership = sparse.csr_array((np.ones(len(cells)), (codes, cells)), shape=(len(names), adata.n_obs))
 
     values, var, summed = _summable(adata, layer)

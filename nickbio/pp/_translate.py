@@ -8,6 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get, io
+from .._errors import GeneError
 from ..genes import id_kind, translate_ids
 from ._collapse import ProbeMapping, merge_features
 
@@ -36,7 +37,7 @@ def _by_table(ours: pd.Series, table: pd.DataFrame, to: Any) -> tuple[pd.Series,
     matches = [ours[ours != ""].isin(column).sum() for column in columns]
     source = matches.index(max(matches))
     if not matches[source]:
-        raise ValueError(
+        raise GeneError(
             f"None of the {len(ours):,} genes is in the table. The data have {', '.join(ours[:5])}; the "
             f"table's first row has {', '.join(map(str, table.iloc[:1, :6].to_numpy().ravel()))}."
         )
@@ -44,7 +45,7 @@ def _by_table(ours: pd.Series, table: pd.DataFrame, to: Any) -> tuple[pd.Series,
     if targets is None and table.shape[1] == 2:
         targets = io.probe_genes(pd.DataFrame({to: columns[1 - source]}), to)
     if targets is None:
-        raise ValueError(
+        raise GeneError(
             f"No column of the table holds {_KIND_WORDS[to]}; its columns are {list(table.columns)[:20]}. "
             f"Name that column {to!r}, or ask for another kind."
         )
@@ -53,14 +54,14 @@ def _by_table(ours: pd.Series, table: pd.DataFrame, to: Any) -> tuple[pd.Series,
     several = pairs["old"].duplicated(keep=False) | pairs["new"].str.contains("///")
     genes = ours.map(pairs[~several].set_index("old")["new"]).dropna()
     if genes.empty:
-        raise ValueError(f"No gene has a single translation to {_KIND_WORDS[to]}. Check the table.")
+        raise GeneError(f"No gene has a single translation to {_KIND_WORDS[to]}. Check the table.")
     return genes, ours.isin(pairs.loc[several, "old"])
 
 
 def _built_in(ours: pd.Series, to: Any) -> tuple[pd.Series, pd.Series]:
     genes, kind = ours.map(translate_ids(ours, to)).dropna(), id_kind(ours)
     if genes.empty or kind is None:
-        raise ValueError(
+        raise GeneError(
             f"nickbio has no {_KIND_WORDS[to]} for {kind or 'ids'} such as {', '.join(ours[:5])}. It knows human "
             "genes, and mouse symbols and Ensembl ids. Give a table of ids as `mapping`."
         )
@@ -106,7 +107,7 @@ def translate_genes(
     ['MYC', 'TP53']
     """
     if to not in _KIND_WORDS:
-        raise ValueError(f"`to` is {to!r}. Use 'symbol', 'entrez' or 'ensembl'.")
+        raise GeneError(f"`to` is {to!r}. Use 'symbol', 'entrez' or 'ensembl'.")
     ours = plain_ids(pd.Series(adata.var_names))
     genes, ambiguous = _built_in(ours, to) if mapping is None else _by_table(ours, _as_table(mapping), to)
     translated = merge_features(adata, genes, method)

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 
 from anndata import AnnData
 
+from .._errors import InputError
 from ..io import atomic_path, verify
 from ..network import Network
 from ._diagnosis import try_in_child
@@ -115,7 +116,7 @@ def read_rds_network(path: str | Path) -> Network:
 
 def _packing_request(adata: AnnData, container: str) -> dict[str, Any]:
     if container not in get_args(Container):
-        raise ValueError(f"Unknown container {container!r}. Choose from {', '.join(get_args(Container))}.")
+        raise InputError(f"Unknown container {container!r}. Choose from {', '.join(get_args(Container))}.")
     return {"data": data_parts(adata), "class": container}
 
 
@@ -128,5 +129,5 @@ def _intact(path: str | Path) -> Path:
     with path.open("rb") as file:
         has_no_checksum = file.read(2) in _UNCOMPRESSED
     if has_no_checksum and (complaint := try_in_child("invisible(readRDS(commandArgs(TRUE)))", str(path))):
-        raise ValueError(f"R cannot read {path} ({complaint}). Copy or save it again.")
+        raise InputError(f"R cannot read {path} ({complaint}). Copy or save it again.")
     return path

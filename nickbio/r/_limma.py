@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._errors import DesignError
 from ._session import ask
 
 
@@ -31,9 +32,9 @@ def ask_limma(service: str, model: Any, **options: Any) -> dict[str, Any]:
 def _block_codes(blocks: pd.Series, design: np.ndarray) -> np.ndarray:
     codes, labels = pd.factorize(blocks)
     if len(labels) == len(blocks):
-        raise ValueError(f"No two samples share a value of {blocks.name!r}, so there are no blocks.")
+        raise DesignError(f"No two samples share a value of {blocks.name!r}, so there are no blocks.")
     if np.linalg.matrix_rank(np.hstack([design, np.eye(len(labels))[codes]])) == design.shape[1]:
-        raise ValueError(
+        raise DesignError(
             f"The design already tells the blocks of {blocks.name!r} apart. "
             "Use that column as the block or as a term, not as both."
         )

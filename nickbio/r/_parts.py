@@ -7,15 +7,16 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from .._errors import InputError
 from ..network import Network
 
 
 def data_parts(adata: AnnData) -> dict[str, Any]:
     """Take an AnnData apart, with its matrices turned to genes x samples."""
     if adata.X is None:
-        raise ValueError("The AnnData has no `.X`. Set it to the layer that holds the expression values.")
+        raise InputError("The AnnData has no `.X`. Set it to the layer that holds the expression values.")
     if len(repeats := adata.obs_names[adata.obs_names.duplicated()]):
-        raise ValueError(f"R needs unique sample names, and {list(repeats[:5])} repeat. Make them unique.")
+        raise InputError(f"R needs unique sample names, and {list(repeats[:5])} repeat. Make them unique.")
     adata = adata.to_memory() if adata.isbacked else adata
     return {
         "expression": adata.X.T,

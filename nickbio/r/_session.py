@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from .._errors import InputError
 from ._diagnosis import missing_requirement, rpy2_remedy
 from ._wire import Node, decode, encode
 
@@ -22,12 +23,12 @@ _LOCK = threading.RLock()
 _hosts: list[Callable[[str, Node], Node]] = []
 
 
-class RError(ValueError):
+class RError(InputError):
     """An error in R, with its kind if the R package raised it."""
 
     def __init__(self, message: str, kind: str | None = None) -> None:
         super().__init__(message)
-        self.kind = kind
+        self.kind = kind or "input"
 
 
 def ask(service: str, argument: Any) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._errors import InputError
 from .._lineage import LINEAGE, mark
 
 Node = dict[str, Any]
@@ -43,7 +44,7 @@ def encode(value: Any) -> Node:
         return _encode_vector(pd.Series(value))
     if pd.api.types.is_scalar(value) or isinstance(value, Path | np.ndarray):
         return _encode_vector(pd.Series(np.ravel(value))) | {"scalar": True}
-    raise ValueError(f"R has no counterpart of {type(value).__name__} objects. Remove {value!r:.80}.")
+    raise InputError(f"R has no counterpart of {type(value).__name__} objects. Remove {value!r:.80}.")
 
 
 def decode(node: Node) -> Any:
@@ -87,7 +88,7 @@ def _encode_text(values: Any) -> Node:
     missing = texts.isna().to_numpy()
     data = "".join(f"{text}\0" for text in texts).encode(errors="replace")
     if data.count(0) != len(texts):
-        raise ValueError("R's text cannot hold the NUL character. Remove it from the names and labels.")
+        raise InputError("R's text cannot hold the NUL character. Remove it from the names and labels.")
     return {"type": "character", "data": bytearray(data), "missing": _integers(missing)}
 
 

@@ -18,10 +18,10 @@ from ..evaluation import (
     Result,
     Validation,
 )
-from ..evaluation._performance import METRIC_NAMES, difference_words, unexplained_columns
+from ..evaluation._performance._performance import METRIC_NAMES, difference_words, unexplained_columns
 from ..pl._words import time_words
 from ..stats._inference import at_least
-from ..stats._outcome import METRICS
+from ..stats._outcomes._outcome import METRICS
 from ._blocks import listed
 from ._names import joint_words, model_titles
 

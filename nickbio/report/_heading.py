@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
-from ..evaluation._performance import unexplained_columns
+from ..evaluation._performance._performance import unexplained_columns
 from ..pl._words import outcome_words
 from ._blocks import listed
 from ._names import model_title

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import evaluation as results
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance._performance import METRIC_NAMES
+from ..notes import Note
 from ..pl._words import outcome_words, time_words
 from ._blocks import listed
 from ._heading import origin
@@ -48,9 +49,8 @@ def _listed(values: Sequence[float]) -> str:
     return "{" + ", ".join(f"{value:g}" for value in values) + "}"
 
 
-def data_methods(notes: Sequence[str]) -> str:
-    """The record of the data, without its advice on options."""
-    return " ".join(re.sub(r"[;.] [^;.`]*`[^`]+`[^;.]*", "", note) for note in notes)
+def data_methods(notes: Sequence[Note]) -> str:
+    return " ".join(filter(None, (note.methods() for note in notes)))
 
 
 def _outcome(result: results.Result) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import pl
 from ..evaluation import Controls, Performance, Validation
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance._performance import METRIC_NAMES
 from ..pl._comparisons import COVARIATE_ROWS
 from ..pl._words import time_words
 from ._blocks import Figure, Section, Table, figure, listed, numbers, ranges

@@ -15,7 +15,7 @@ from ..evaluation import (
     Stability,
     Sweep,
 )
-from ..evaluation._performance import METRIC_NAMES
+from ..evaluation._performance._performance import METRIC_NAMES
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._genes import genes, short_signature
 from ._names import model_titles

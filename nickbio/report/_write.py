@@ -11,6 +11,9 @@ import jinja2
 from anndata import AnnData
 
 from .. import evaluation, get, io
+from .._errors import InputError
+from ..get._steps import step_notes
+from ..notes import Note, notes_of
 from . import _answer, _exploration, _genes, _heading, _prediction, _sections
 from ._blocks import MAX_TABLE_ROWS, Section
 from ._methods import data_methods, methods
@@ -49,13 +52,13 @@ def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Any]:
     found = {key: get.result(adata, key) for key in ([keys] if isinstance(keys, str) else keys)}
     ordered = {key: result for kind in _SECTIONS for key, result in found.items() if type(result) is kind}
     if not ordered:
-        raise ValueError("There is no result to report in .uns. Run `tl.analyze` or another `tl` function first.")
+        raise InputError("There is no result to report in .uns. Run `tl.analyze` or another `tl` function first.")
     return ordered
 
 
-def _notes(adata: AnnData, result: Any) -> list[str]:
+def _notes(adata: AnnData, result: Any) -> list[Note]:
     notes = getattr(getattr(result, "cross_validation", result), "notes", None)
-    return get.steps(adata)["detail"].tolist() if notes is None else notes["note"].tolist()
+    return step_notes(adata) if notes is None else notes_of(notes)
 
 
 def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, Any]) -> list:
@@ -78,9 +81,9 @@ def _body(adata: AnnData, results: Mapping[str, Any]) -> list[Section]:
     first, *others = results
     shared = _notes(adata, results[first])
     for key in others:
-        if own := [note for note in _notes(adata, results[key]) if note not in shared]:
+        if own := [note.words() for note in _notes(adata, results[key]) if note not in shared]:
             sections[key][0] = replace(sections[key][0], items=[*sections[key][0].items, *own])
-    return patients(results[first], shared) + _told_apart(sections, "title", results)
+    return patients(results[first], [note.words() for note in shared]) + _told_apart(sections, "title", results)
 
 
 def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import DesignError
 from ..get._column import column, matching_columns
-from ..models._clinical import Covariate, JointModel, design_matrix
-from ..stats._baseline import CROWD
-from ..stats._outcome import Outcome
-from ..stats._outcome import samples as counted_samples
+from ..models._signature._clinical import Covariate, JointModel, design_matrix
+from ..stats._outcomes._outcome import Outcome
+from ..stats._outcomes._outcome import samples as counted_samples
+from ..stats._survival._baseline import CROWD
 from ._follow_up import time_columns
 from ._levels import counted, in_order, levels, numbers
 
@@ -25,7 +26,7 @@ def factor(adata: AnnData, name: str, samples: pd.Index) -> np.ndarray:
     """Each sample's batch or cohort as text."""
     labels = levels(column(adata, name))[samples].fillna("unknown")
     if not 2 <= labels.nunique() <= min(_MAX_LEVELS, len(labels) // 2):
-        raise ValueError(
+        raise DesignError(
             f"{name!r} has {labels.nunique():,} levels among {len(labels):,} samples: {counted(labels)}. "
             f"Name a column with 2 to {_MAX_LEVELS} levels that samples share."
         )
@@ -42,7 +43,7 @@ def _cells(adata: AnnData, name: str, samples: pd.Index) -> pd.Series:
         return values
     if values[is_number].nunique() > 10:
         text = labels[~is_number].dropna()
-        raise ValueError(
+        raise DesignError(
             f"The covariate {name!r} holds numbers, but sample {text.index[0]!r} has {text.iloc[0]!r}. "
             "Correct it, or leave the cell empty."
         )
@@ -85,7 +86,7 @@ def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[str]) -> N
         apart = all(lower.max() < higher.min() for lower, higher in pairwise(parts))
         how = f"one has values up to {parts[0].max():g}, the next from {parts[1].min():g}"
     if apart and min(map(len, by_class.values())) >= _TELLING_SIZE:
-        raise ValueError(
+        raise DesignError(
             f"The covariate {cells.name!r} separates the classes completely: {how}. Its weight has no finite "
             "estimate, and expression can add nothing to it. Leave it out."
         )
@@ -105,11 +106,11 @@ def covariate_table(
     for name in [] if names is None else [names] if isinstance(names, str) else names:
         cells = _cells(adata, name, samples)
         if cells.nunique() < 2:
-            raise ValueError(f"The covariate {name!r} does not vary among the labelled samples. Leave it out.")
+            raise DesignError(f"The covariate {name!r} does not vary among the labelled samples. Leave it out.")
         times = time_columns(adata, params["time"]) if params["time"] else []
         outcome_names = [source.name for source in (column(adata, params["target"]), *times)]
         if cells.name in outcome_names or _repeats_outcome(design_matrix(cells.to_frame()), outcome):
-            raise ValueError(
+            raise DesignError(
                 f"The covariate {name!r} is the target {params['target']!r}, its time, or a copy of either. It "
                 "separates the outcomes completely, and would give the answer away. Leave it out."
             )
@@ -127,7 +128,7 @@ def _as_trained(cells: pd.Series, covariate: Covariate) -> pd.Series:
     unseen = labels.notna() & known.isna()
     # A level that most of many samples have is no rare one, but another coding.
     if unseen.any() and (not covariate.rare or unseen.sum() >= max(CROWD, labels.count() / 2)):
-        raise ValueError(
+        raise DesignError(
             f"The covariate {covariate.name!r} has the level {labels[unseen].iloc[0]!r} in sample {unseen.idxmax()!r}, "
             f"and the model was trained on {', '.join(map(repr, covariate.levels))}. Code it as in training."
         )
@@ -143,7 +144,7 @@ def _check_limits(cells: pd.Series, covariate: Covariate, *, lenient: bool) -> l
         f"{np.mean(covariate.limits):.3g}, for {counted_samples(len(far))}, such as {far.index[0]!r} ({far.iloc[0]:g})"
     )
     if not lenient or 2 * len(far) > cells.count():
-        raise ValueError(f"{fault}. Give it in the unit of training, and leave the cell of an unknown value empty.")
+        raise DesignError(f"{fault}. Give it in the unit of training, and leave the cell of an unknown value empty.")
     return [f"{fault}, and was used as it is."]
 
 
@@ -152,7 +153,7 @@ def trained_covariates(
 ) -> tuple[pd.DataFrame, list[str]]:
     """A joint model's covariates for new samples, and notes."""
     if absent := [name for name in model.names if not matching_columns(adata, name)]:
-        raise ValueError(
+        raise DesignError(
             f"The joint model needs the covariate {' and '.join(map(repr, absent))}, and the samples have "
             f"{', '.join(map(repr, adata.obs.columns[:20])) or 'no columns'}. Add it, or predict with "
             "`expression_only`."
@@ -174,6 +175,6 @@ def trained_covariates(
             f"The covariate {covariate.name!r} is missing for {counted_samples(gaps.sum())}, such as {gaps.idxmax()!r}"
         )
         if not (allow_missing or covariate.optional):
-            raise ValueError(f"{fault}. Fill it in, or use `allow_missing` to count it as its training mean.")
+            raise DesignError(f"{fault}. Fill it in, or use `allow_missing` to count it as its training mean.")
         notes.append(f"{fault}, and there counts as its training mean.")
     return pd.DataFrame(table), notes

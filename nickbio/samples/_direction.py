@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._errors import TargetError
 from ._levels import counted, in_order
 from ._wording import (
     answer,
@@ -124,7 +125,7 @@ def event_level(labels: pd.Series) -> str:
             reason = "Whether a yes is the event depends on the column's name, which was not understood."
         elif _are_numbers(pair) and not by_custom:
             reason = f"Only 0 and 1 have a customary meaning. {reason}"
-    raise ValueError(
+    raise TargetError(
         f"It is not clear which level of {name!r} is the event: {counted(labels)}. {reason} "
         "Name the level that is the event with `positive`."
     )
@@ -140,7 +141,7 @@ def check_event(name: str, censored: str, event: str) -> None:
     else:
         uneventful = not is_recovery(meaning) and (harm(meaning) < 0 or is_unfollowed(meaning))
     if uneventful:
-        raise ValueError(
+        raise TargetError(
             f"With `time`, the positive level is the event, at which follow-up ends; but {event!r} in {name!r} says "
             "that there was none. Name the level of the death or relapse with `positive`."
         )
@@ -235,4 +236,4 @@ def direction(theirs: Meaning | None, ours: Meaning, *, source: str, stated: boo
         remedy = "Name the level that goes with a high score with `positive`."
     else:
         remedy = "Give its weights as a table of `gene` and `weight`."
-    raise ValueError(f"A high score of {source} {known}, and it is not clear whether that goes with {ours}. {remedy}")
+    raise TargetError(f"A high score of {source} {known}, and it is not clear whether that goes with {ours}. {remedy}")

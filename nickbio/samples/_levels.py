@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._errors import TargetError
 from .._vocabulary import alphabetical, usual_spellings
 
 
@@ -36,7 +37,7 @@ def numbers(column: pd.Series) -> pd.Series:
         values = pd.to_numeric(text, errors="coerce").astype(float)
         bad = text.notna() & ~np.isfinite(values)
     if bad.any():
-        raise ValueError(
+        raise TargetError(
             f"The column {column.name!r} must hold numbers, but sample {bad.idxmax()!r} has "
             f"{str(column[bad].iloc[0])!r}. Correct it, or leave the cell empty."
         )
@@ -69,4 +70,4 @@ def matching_levels(labels: pd.Series, wanted: object) -> list[str]:
 def named_level(labels: pd.Series, wanted: object, option: str) -> str:
     if len(alike := matching_levels(labels, wanted)) == 1:
         return alike[0]
-    raise ValueError(f"`{option}` is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one.")
+    raise TargetError(f"`{option}` is {wanted!r}, but {labels.name!r} has the levels {counted(labels)}. Choose one.")

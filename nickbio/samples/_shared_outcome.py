@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import TargetError
 from ..get._column import column
-from ..stats._outcome import Outcome
+from ..stats._outcomes._outcome import Outcome
 from ._direction import Meaning, direction
 from ._levels import levels, matching_levels
 from ._target import Target
@@ -25,7 +26,7 @@ def _read(label: str, cohort: AnnData, target: Target) -> tuple[np.ndarray, Outc
     try:
         return replace(target, horizon=None).read(cohort)
     except ValueError as error:
-        raise ValueError(f"{label}: {error}") from error
+        raise TargetError(f"{label}: {error}") from error
 
 
 def _sign(label: str, target: Target, outcome: Outcome, first: str, theirs: Meaning) -> int:
@@ -33,7 +34,7 @@ def _sign(label: str, target: Target, outcome: Outcome, first: str, theirs: Mean
     ours = target.meaning(outcome)
     sign = direction(theirs, ours, source=f"the cohort {first}", stated=target.is_stated)
     if sign < 0 and (ours.is_event or target.is_stated):
-        raise ValueError(
+        raise TargetError(
             f"The cohort {first} has {theirs}, which reads as the opposite of {ours} in {label}. Give `positive` "
             "once for each cohort, naming the levels that mean the same."
         )
@@ -51,14 +52,14 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
     event_name = "recovery" if first.meaning(model).reading().harm < 0 else "event"
     for (label, cohort), target in zip(cohorts.items(), targets, strict=True):
         if (target.time is None) != (first.time is None):
-            raise ValueError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
+            raise TargetError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
         if first.time is None and len(model.classes) != 2:
             cohort.obs = column(cohort, target.target).astype(object).to_frame(first.target)
             continue
         target = _own_levels(cohort, target)
         rows, outcome, decided = _read(label, cohort, target)
         if len(outcome.classes) > 2:
-            raise ValueError(
+            raise TargetError(
                 f"The cohort {first_label} has two classes, and {label} has {list(outcome.classes)}. Choose two with "
                 "`positive` and `negative`."
             )

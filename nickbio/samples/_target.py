@@ -8,8 +8,9 @@ import pandas as pd
 from anndata import AnnData
 
 from .._barcodes import barcode
+from .._errors import TargetError
 from ..get._column import column
-from ..stats._outcome import Classes, Continuous, Outcome, samples, survival_outcome
+from ..stats._outcomes._outcome import Classes, Continuous, Outcome, samples, survival_outcome
 from ._direction import Meaning, check_event, event_level, negative_then_positive
 from ._follow_up import follow_up, time_columns
 from ._levels import counted, in_order, levels, named_level, numbers
@@ -43,15 +44,15 @@ class Target:
         """The rows of the labelled samples, their outcome, and notes."""
         if not adata.obs_names.is_unique:
             repeated = adata.obs_names[adata.obs_names.duplicated()]
-            raise ValueError(f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own.")
+            raise TargetError(f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own.")
         if self.horizon is not None and self.time is None:
-            raise ValueError(f"The horizon is {self.horizon}, but there is no time column. Name it with `time`.")
+            raise TargetError(f"The horizon is {self.horizon}, but there is no time column. Name it with `time`.")
         if self.continuous and any(option is not None for option in (self.positive, self.negative, self.time)):
-            raise ValueError("A continuous target has no levels and no time. Leave out `continuous`, or the others.")
+            raise TargetError("A continuous target has no levels and no time. Leave out `continuous`, or the others.")
         source = column(adata, self.target)
         labels = numbers(source) if self.continuous else levels(source)
         if labels.isna().all():
-            raise ValueError(
+            raise TargetError(
                 f"No sample has a value for {self.target!r}. Check the sample ids, or choose another column."
             )
         notes = []
@@ -64,7 +65,7 @@ class Target:
         outcome: Outcome
         if self.continuous:
             if labels.nunique() < 2:
-                raise ValueError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")
+                raise TargetError(f"{self.target!r} is {labels.iloc[0]} in every sample. Choose a column that varies.")
             kept, outcome = labels.index, Continuous(labels.to_numpy())
         elif self.time is None:
             kept, outcome = self._classes(labels, source, notes)
@@ -90,7 +91,7 @@ class Target:
             for wanted, option in [(self.negative, "negative"), (self.positive, "positive")]
         )
         if negative == positive:
-            raise ValueError(f"`positive` and `negative` are both {positive!r}. Choose two different levels.")
+            raise TargetError(f"`positive` and `negative` are both {positive!r}. Choose two different levels.")
         if negative is not None and positive is not None:
             others = ~labels.isin([negative, positive])
             if others.any():
@@ -106,7 +107,7 @@ class Target:
     def _classes(self, labels: pd.Series, source: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
         classes = in_order(labels)
         if len(classes) < 2:
-            raise ValueError(
+            raise TargetError(
                 f"{self.target!r} has one class only, {counted(labels)}. Choose a column with two or more."
             )
         if self.is_stated:
@@ -131,17 +132,17 @@ class Target:
     def _check_many_classes(self, labels: pd.Series, classes: list[str]) -> None:
         values = pd.to_numeric(pd.Series(classes), errors="coerce")
         if values.notna().sum() == 2 and len(classes) == 3:
-            raise ValueError(
+            raise TargetError(
                 f"{self.target!r} holds two numbers and a word: {counted(labels)}. Empty the cells that have no "
                 "label, or name the two classes with `positive` and `negative`."
             )
         if values.notna().all() and (len(classes) > _MAX_NUMERIC_CLASSES or (values % 1).any()):
-            raise ValueError(
+            raise TargetError(
                 f"{self.target!r} has {len(classes):,} different numbers, so it does not look like classes. To "
                 "predict the number use `continuous`; if it is a follow-up time, give it as `time`."
             )
         if len(classes) > _MAX_CLASSES:
-            raise ValueError(
+            raise TargetError(
                 f"{self.target!r} has {len(classes):,} levels, and the limit is {_MAX_CLASSES}: {counted(labels)}. "
                 "Choose another column, or two levels with `positive` and `negative`."
             )
@@ -153,7 +154,7 @@ class Target:
         else:
             event = event_level(labels)
         if not (labels == event).any():
-            raise ValueError(
+            raise TargetError(
                 f"There are no events in {self.target!r}: all samples are censored, {counted(labels)}. "
                 "Choose a column with events."
             )
@@ -163,14 +164,14 @@ class Target:
         """The times and events of the samples that have a time."""
         time, outlasted = follow_up(columns, event)
         if (negative := time < 0).any():
-            raise ValueError(
+            raise TargetError(
                 f"The time {self.time!r} is negative for {samples(negative.sum())}, such as {negative.idxmax()!r} "
                 f"({time[negative].iloc[0]}). Correct it, or empty the cell to leave them out."
             )
         for kind, missing in [("with an event", time[event].isna()), ("that are censored", time[~event].isna())]:
             # Leaving out so many of one kind would bias every estimate.
             if missing.mean() > _MAX_UNTIMED:
-                raise ValueError(
+                raise TargetError(
                     f"The time {self.time!r} is missing for {missing.sum():,} of the {samples(len(missing))} {kind}, "
                     f"such as {missing.idxmax()!r}. If another column has their times, give both to `time`, as in "
                     f"'days_to_death,days_to_last_follow_up'. Or empty their {self.target!r} to leave them out."
@@ -183,7 +184,7 @@ class Target:
 
     def _survival(self, labels: pd.Series, columns: list[pd.Series], notes: list[str]) -> tuple[pd.Index, Outcome]:
         if any(times.name == labels.name for times in columns):
-            raise ValueError(f"{self.target!r} is both the target and the time. The target is the event column.")
+            raise TargetError(f"{self.target!r} is both the target and the time. The target is the event column.")
         event, level = self._events(labels, notes)
         time, event = self._timed(event, columns, notes)
         notes.append(f"The event is {level!r} ({event.sum():,} samples); {(~event).sum():,} are censored.")
@@ -192,7 +193,7 @@ class Target:
         outcome = survival_outcome(np.column_stack([time, event])).by(self.horizon)
         without, early, censored = np.bincount(outcome.strata, minlength=3)
         if not (early and without):
-            raise ValueError(
+            raise TargetError(
                 f"The horizon {self.horizon:g} leaves one class only: {self.time!r} runs from {time.min():g} to "
                 f"{time.max():g}, with {early} events by then. Choose a horizon in the same unit."
             )

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import SignatureError
 from ..evaluation._frozen import HARMONIZATIONS, Harmonization, harmonized
 from ..get._matrices import matrix
-from ..io._outside import Outside
-from ..models._preparation import Preparation
-from ..models._signature import Signature
-from ..stats._scale import detect_scale
-from ..stats._shift import is_shifted
+from ..io._annotation._outside import Outside
+from ..models._signature._preparation import Preparation
+from ..models._signature._signature import Signature
+from ..stats._values._scale import detect_scale
+from ..stats._values._shift import is_shifted
 from ._new_data import at_training_means, gene_expression, lost_genes, other_cells, require_genes, signature_columns
 from ._screen import against_cohort, against_training, columns_of, unmeasured_reasons
 
@@ -64,7 +65,7 @@ def _screened(
     if harmonize in (None, "none"):
         as_they_are, fault = against_training(expression, signature, reasons)
         if fault and harmonize:
-            raise ValueError(f"{fault} Set `harmonize` to 'zscore'.")
+            raise SignatureError(f"{fault} Set `harmonize` to 'zscore'.")
         fitting = (as_they_are == "").to_numpy()
         share = 0 if fault else fitting.sum() / (reasons == "").sum()
         # Ranks are made for other platforms, and are harmonised only where they fail to bridge the two.
@@ -95,7 +96,9 @@ def applied(
     require_genes(expression, signature, lost)
     reasons = other_cells(adata, signature, unmeasured_reasons(expression, signature, offered=~lost))
     if (reasons != "").all():
-        raise ValueError(f"No sample can be scored by {source.name}, such as {reasons.index[0]!r}. {reasons.iloc[0]}")
+        raise SignatureError(
+            f"No sample can be scored by {source.name}, such as {reasons.index[0]!r}. {reasons.iloc[0]}"
+        )
     method, reasons = _screened(expression, signature, reasons, harmonize)
     kept = signature_columns(expression, signature).where(reasons == "", axis="index")
     moved = at_training_means(harmonized(kept, signature, method), signature, reasons)

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._errors import SignatureError
 from ..evaluation._borrowing import Loans
-from ..evaluation._study import Study
+from ..evaluation._engine._study import Study
 from ..genes import match_ids
-from ..io._cells import some
-from ..io._outside import Outside, read_outside
-from ..stats._association import column_moments
-from ..stats._fingerprint import fingerprints
+from ..io._annotation._outside import Outside, read_outside
+from ..io._text._cells import some
+from ..stats._outcomes._association import column_moments
+from ..stats._patients._fingerprint import fingerprints
 from ._overlap import Cohort, Seen, refuse_if_own, seen_by
 from ._trained_outcome import borrowed_direction
 from ._training_patients import data_beside
@@ -37,7 +38,7 @@ def _named(borrow: Any) -> dict[str, Any]:
                 name = path.parent.name if path.name == "signature.json" else path.name
             given[f"{name} ({number})" if name in given else name] = source
     if len(given) > _MAX_SOURCES:
-        raise ValueError(f"`borrow` has {len(given):,} signatures, and the limit is {_MAX_SOURCES}. Give fewer.")
+        raise SignatureError(f"`borrow` has {len(given):,} signatures, and the limit is {_MAX_SOURCES}. Give fewer.")
     return given
 
 
@@ -56,7 +57,7 @@ def _columns(source: Outside, genes: pd.Index) -> np.ndarray:
     theirs = source.signature.genes
     matches = match_ids(theirs, genes.tolist())
     if len(matches) < max(_MIN_MATCHED * min(len(theirs), len(genes)), 1):
-        raise ValueError(
+        raise SignatureError(
             f"{source.name} has {f'only {len(matches):,} genes' if matches else 'no gene'} in common with the data. "
             f"It has {some(theirs)}; the data has {some(genes[:6])}. Give both as genes of one organism; if the data "
             "has probes, give their table with `probes`."
@@ -74,7 +75,7 @@ def _without_shared_patients(study: Study, seen: dict[str, Seen]) -> tuple[Study
     outcome, n_shared = study.outcome[rows], len(study.samples) - len(rows)
     for code, name in study.outcome.essential_strata.items():
         if (count := np.count_nonzero(study.outcome.strata[rows] == code)) < 5:
-            raise ValueError(
+            raise SignatureError(
                 f"{name} has {count} samples left without the {n_shared:,} patients that "
                 f"{some(overlap['source'].unique())} was trained on, and 5 are needed. Borrow from other patients."
             )
@@ -91,7 +92,7 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
     if borrow is None or not (named := _named(borrow)):
         return study, None
     if study.outcome.n_scores > 1:
-        raise ValueError(
+        raise SignatureError(
             f"{study.params['target']!r} has several classes ({some(study.outcome.classes)}), and only a single score "
             "can `borrow`. Choose two of them with `positive` and `negative`."
         )
@@ -108,7 +109,7 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
         signature, here = source.signature, columns >= 0
         row[columns[here]] = sign * (signature.weights[0] * signature.spread)[here]
         if not row[moments[1] > 1e-18].any():
-            raise ValueError(f"No gene that {source.name} gives a weight varies in the data. Leave it out.")
+            raise SignatureError(f"No gene that {source.name} gives a weight varies in the data. Leave it out.")
         rows.append(
             {
                 "source": source.name,

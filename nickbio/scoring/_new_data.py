@@ -9,20 +9,21 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from .._errors import SignatureError
 from ..genes import match_ids
 from ..get._column import matching_columns
 from ..get._matrices import dense, matrix
 from ..get._steps import declared_scale, pseudobulk_columns, step_params
-from ..models._preparation import Preparation
-from ..models._signature import MAX_LOST_WEIGHT, Signature
+from ..models._signature._preparation import Preparation
+from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
 from ..pp._collapse import merge_features
 from ..pp._prepared import earlier_logs, kept_counts, possible
 from ..pp._to_genes import to_genes
 from ..pp._translate import plain_ids
 from ..samples._levels import levels
-from ..stats._missing import standardised
-from ..stats._outcome import samples
-from ..stats._scale import SCALE_WORDS, detect_scale
+from ..stats._outcomes._outcome import samples
+from ..stats._values._missing import standardised
+from ..stats._values._scale import SCALE_WORDS, detect_scale
 from ._screen import MAX_EMPTY_WEIGHT, against_cohort, against_training, unmeasured_reasons, zero_filled
 
 _MIN_LIBRARY_SHARE = 0.9
@@ -34,7 +35,7 @@ def as_signature(signature: Any) -> Signature:
         return Signature.load(signature)
     signature = getattr(signature, "signature", signature)
     if not isinstance(signature, Signature):
-        raise ValueError(
+        raise SignatureError(
             f"signature is a {type(signature).__name__}. Give the result of `tl.analyze`, its `.signature`, "
             "or the path of a signature.json."
         )
@@ -129,25 +130,25 @@ def gene_expression(
     steps, trained = signature.preparation, _training_probes(adata.var_names, signature)
     ranks = steps.normalization == "ranks"
     if (by := steps.pseudobulk) and not pseudobulk_columns(adata) and _are_cells(adata, by):
-        raise ValueError(
+        raise SignatureError(
             f"The model was trained on cells summed by {', '.join(by)}, and the data holds single cells. "
             "Sum them first, with `pseudobulk`."
         )
     mixed = {name for record in step_params(adata, "pseudobulk") for name in record.get("mixed", [])}
     if kinds := [name for name in by[1:] if name in mixed]:
-        raise ValueError(
+        raise SignatureError(
             f"The model was trained on sums within one {kinds[0]}, and these sums mix several. Sum them as in "
             f"training: by {kinds[0]} too, or from the cells of one level."
         )
     if scale == "ranks" and not ranks:
-        raise ValueError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
+        raise SignatureError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
     values, scale = _starting_values(adata, steps, layer, None if scale == "auto" else scale)
     if ranks:
         # Only an average of the training platform's probes depends on more than the order of the values.
         scale = scale or steps.scale if trained is not None and steps.scale != "ranks" else "ranks"
     elif steps.needs_counts and scale not in (None, "counts"):
         if exact:
-            raise ValueError(
+            raise SignatureError(
                 f"The data is on another scale: it holds {SCALE_WORDS.get(scale, scale)}, and the model needs the "
                 "raw counts. Give those, naming their `layer` if need be, or use `validate`, which harmonises."
             )
@@ -159,7 +160,7 @@ def gene_expression(
         if scale is None:
             _check_scale(steps, [values], declared_scale(adata, layer))
         if steps.probes and "probes" in adata.var and steps.scale != "log" and steps.normalization == "none":
-            raise ValueError(
+            raise SignatureError(
                 "These probes were collapsed before logs were taken, and the model's were collapsed after. "
                 "Pass the probes as they are, or run `pp.log_transform` before `pp.collapse_probes`."
             )
@@ -207,7 +208,7 @@ def _check_library(adata: AnnData, expression: pd.DataFrame, steps: Preparation,
     if steps.needs_counts:
         n_found, n_needed = expression.columns.isin(list(steps.reference)).sum(), len(steps.reference)
     if n_found < _MIN_LIBRARY_SHARE * n_needed:
-        raise ValueError(
+        raise SignatureError(
             f"The model's library sizes were summed over {n_needed:,} features, and the counts have {n_found:,} "
             "of them. Give the whole table, or accept the difference with `allow_missing`."
         )
@@ -229,7 +230,7 @@ def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarr
 def require_genes(expression: pd.DataFrame, signature: Signature, lost: np.ndarray) -> None:
     share = float(signature.weight_shares[lost].sum())
     if share > MAX_LOST_WEIGHT:
-        raise ValueError(
+        raise SignatureError(
             f"The data has too few of the signature's genes: {lost.sum():,} of {len(lost):,} are missing, with "
             f"{share:.0%} of the weight, and the limit is {MAX_LOST_WEIGHT:.0%}. The signature has "
             f"{', '.join(signature.genes[:5])}; the data has {', '.join(expression.columns[:5])}. Give the "
@@ -270,7 +271,7 @@ def at_training_means(expression: pd.DataFrame, signature: Signature, reasons: p
 
 def _cohort_scale(adata: AnnData, scale: str | None, layer: str | None) -> str | None:
     if adata.n_obs < _MIN_COHORT:
-        raise ValueError(
+        raise SignatureError(
             f"This signature needs genes standardised within a cohort of at least {_MIN_COHORT}, and the data has "
             f'{samples(adata.n_obs)}. For single patients, train it again with `scale="ranks"`.'
         )
@@ -297,7 +298,7 @@ def scorable(
     if alone:
         reasons, fault = against_training(expression, signature, reasons)
         if fault:
-            raise ValueError(f"{fault} Leave out or renormalise such samples, or use `validate`, which harmonises.")
+            raise SignatureError(f"{fault} Leave out or renormalise such samples, or use `validate`, which harmonises.")
     else:
         reasons = against_cohort(expression, signature, reasons)
         expression = standardised(signature_columns(expression, signature).where(reasons == "", axis="index"))

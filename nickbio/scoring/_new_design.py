@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from ..evaluation._performance import unexplained_columns
-from ..evaluation._plan import bootstrap
+from ..evaluation._engine._plan import bootstrap
+from ..evaluation._performance._performance import unexplained_columns
 from ..evaluation._validation import NewCohort
-from ..samples._design import Column, find_design
-from ..stats._missing import standardised
-from ..stats._outcome import Outcome
+from ..samples._design._design import Column, find_design
+from ..stats._outcomes._outcome import Outcome
+from ..stats._values._missing import standardised
 from ._applied import Applied
 from ._new_data import signature_columns
 

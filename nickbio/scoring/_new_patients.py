@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..io._outside import read_outside
-from ..models._signature import Signature
-from ..stats._fingerprint import fingerprints, panel_fingerprint
-from ..stats._outcome import Outcome
+from ..io._annotation._outside import read_outside
+from ..models._signature._signature import Signature
+from ..stats._outcomes._outcome import Outcome
+from ..stats._patients._fingerprint import fingerprints, panel_fingerprint
 from ._applied import Applied
 from ._new_data import gene_expression, signature_columns
 from ._overlap import Cohort, measured, recognised, refuse_if_own, seen_by

@@ -10,16 +10,17 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from .._errors import SignatureError
 from .._lineage import lineage_text
-from ..evaluation._study import Study
+from ..evaluation._engine._study import Study
 from ..get._matrices import dense
-from ..io._outside import Outside
-from ..stats._association import column_moments
-from ..stats._duplicates import matching_samples, merged_groups
-from ..stats._fingerprint import Fingerprint, fingerprints, gene_columns, likeness, same_moments, shared_share
-from ..stats._mirror import mirrors
-from ..stats._missing import MAX_MISSING, filled, missing_share
-from ..stats._outcome import Outcome
+from ..io._annotation._outside import Outside
+from ..stats._outcomes._association import column_moments
+from ..stats._outcomes._outcome import Outcome
+from ..stats._patients._duplicates import matching_samples, merged_groups
+from ..stats._patients._fingerprint import Fingerprint, fingerprints, gene_columns, likeness, same_moments, shared_share
+from ..stats._patients._mirror import mirrors
+from ..stats._values._missing import MAX_MISSING, filled, missing_share
 from ._training_patients import training_patients
 
 # The chance that a fingerprint names anyone in a cohort of strangers.
@@ -173,7 +174,7 @@ def refuse_if_own(seen: Seen, source: Outside, remedy: str) -> None:
         return
     if source.training is None and seen.rows.mean() <= _MAX_LEFT_OUT:
         remedy += " If only some patients are shared, give the folder of its analysis, and they will be left out."
-    raise ValueError(f"{seen.refusal}, so its scores here would be far too good. {remedy}")
+    raise SignatureError(f"{seen.refusal}, so its scores here would be far too good. {remedy}")
 
 
 def kept_apart(study: Study, cohorts: np.ndarray) -> Study:
@@ -188,7 +189,7 @@ def kept_apart(study: Study, cohorts: np.ndarray) -> Study:
             groups = merged_groups(groups, pd.DataFrame(ends))
             rest = ~np.isin(groups[members[other]], groups[rows])
             if any(_shares_patients(one, values[other], study.genes, rest) for one in prints):
-                raise ValueError(
+                raise SignatureError(
                     f"The cohorts {name!r} and {other!r} share patients who cannot be told one by one, so each would "
                     "score far too well on the other. Leave out one of them, or the shared patients."
                 )

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..models._likeness import Likeness, correlations
-from ..models._signature import MAX_LOST_WEIGHT, Signature
-from ..stats._missing import filled
-from ..stats._outcome import samples
+from ..models._signature._likeness import Likeness, correlations
+from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
+from ..stats._outcomes._outcome import samples
+from ..stats._values._missing import filled
 
 MAX_EMPTY_WEIGHT = 0.5
 """A sample whose empty cells carry more of the signature's weight than this is not scored."""

@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from .. import get
-from ..io._outside import Outside, read_outside
+from .._errors import SignatureError
+from ..io._annotation._outside import Outside, read_outside
 from ._trained_outcome import target_words
 from ._training_patients import (
     SAVED_NAMES,
@@ -32,7 +33,7 @@ def read_signatures(training: Any, analysis_key: str = "analyze") -> list[Outsid
     given = given if isinstance(given, list | tuple) else [given]
     sources: list[Outside] = []
     if not given:
-        raise ValueError("`training` is empty. Give an analysis, a signature, or a table of `gene` and `weight`.")
+        raise SignatureError("`training` is empty. Give an analysis, a signature, or a table of `gene` and `weight`.")
     for k, one in enumerate(given):
         source = read_outside(
             one, name=f"signature {k + 1}" if len(given) > 1 else "the signature", analysis_key=analysis_key

@@ -7,14 +7,15 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
-from ..evaluation._study import Study
-from ..io._cells import some
-from ..io._outside import Outside
-from ..models._signature import Signature
+from .._errors import TargetError
+from ..evaluation._engine._study import Study
+from ..io._annotation._outside import Outside
+from ..io._text._cells import some
+from ..models._signature._signature import Signature
 from ..samples._direction import Meaning, agreement, direction
 from ..samples._levels import in_order, levels, matching_levels
 from ..samples._target import Target
-from ..stats._outcome import Classes, Outcome
+from ..stats._outcomes._outcome import Classes, Outcome
 
 
 def _meaning(source: Outside) -> Meaning | None:
@@ -46,8 +47,8 @@ def _with_trained_levels(adata: AnnData, target: Target, source: Outside) -> Tar
     return replace(target, positive=positive) if negative == f"not {positive}" else target
 
 
-def _opposed(source: Outside, ours: Meaning, remedy: str) -> ValueError:
-    return ValueError(
+def _opposed(source: Outside, ours: Meaning, remedy: str) -> TargetError:
+    return TargetError(
         f"A high score of {source.name} stands for {_meaning(source)}, which reads as the opposite of {ours}. {remedy}"
     )
 
@@ -55,7 +56,7 @@ def _opposed(source: Outside, ours: Meaning, remedy: str) -> ValueError:
 def trained_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tuple[Target, np.ndarray, Outcome]:
     """The target as it was read, the labelled rows, and an outcome that a high score of every signature stands for."""
     if given.continuous and any(source.published for source in sources):
-        raise ValueError(
+        raise TargetError(
             f"A published list ranks samples, and predicts no value of {given.target!r}. Validate it on classes or "
             "on survival, without `continuous`."
         )
@@ -64,7 +65,7 @@ def trained_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tu
     outcome, *others = (aligned(read, source.signature) for source in sources)
     for source, other in zip(sources[1:], others, strict=True):
         if other.classes != outcome.classes:
-            raise ValueError(
+            raise TargetError(
                 f"{source.name} predicts {source.signature.classes}, and is compared on {list(outcome.classes)}. "
                 "Train every signature with the same classes."
             )
@@ -88,7 +89,7 @@ def trained_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tu
 def borrowed_direction(source: Outside, study: Study) -> tuple[int, str]:
     """1 or -1, and a note."""
     if len(classes := source.signature.classes) > 2:
-        raise ValueError(
+        raise TargetError(
             f"{source.name} is a signature for several classes ({some(classes)}), and only a single score "
             "can be borrowed. Train it on two of them, with `positive` and `negative`."
         )
@@ -108,7 +109,7 @@ def aligned(outcome: Outcome, signature: Signature) -> Outcome:
     if len(trained) > 2 and len(codes) and codes.min() >= 0 and outcome.weights is None:
         return Classes(codes[outcome.values], tuple(signature.classes))
     if max(len(trained), len(codes)) > 2 or (outcome.kind == "continuous" != signature.kind):
-        raise ValueError(
+        raise TargetError(
             f"The model predicts {signature.classes or signature.kind}, and the new target is "
             f"{list(outcome.classes) or outcome.kind}. Give the same kind of target with the same classes, or "
             "train on the classes that both cohorts have."

@@ -9,16 +9,17 @@ import pandas as pd
 from anndata import AnnData
 from anndata.io import read_elem
 
-from ..evaluation._result import Result
-from ..evaluation._samples import Duplicates
+from .._errors import SignatureError
+from ..evaluation._results._result import Result
+from ..evaluation._results._samples import Duplicates
 from ..genes import match_ids
 from ..get._matrices import dense
-from ..io._outside import Outside
-from ..models._signature import Signature
+from ..io._annotation._outside import Outside
+from ..models._signature._signature import Signature
 from ..network._checks import examples, gene_index
 from ..pp._log_values import log_values
-from ..stats._duplicates import matching_samples
-from ..stats._missing import MAX_MISSING, filled, missing_share
+from ..stats._patients._duplicates import matching_samples
+from ..stats._values._missing import MAX_MISSING, filled, missing_share
 
 SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
 
@@ -55,7 +56,7 @@ def _stored_expression(path: Path) -> tuple[pd.DataFrame, Any]:
             trained_on = read_elem(file["uns/analyze/cross_validation/predictions/sample"])
             return pd.DataFrame(dense(read_elem(file["X"])), samples, genes), trained_on
     except (OSError, KeyError) as error:
-        raise ValueError(
+        raise SignatureError(
             f"{path} is not the data of an analysis ({error}). Copy it again, or give the signature.json alone."
         ) from error
 
@@ -97,7 +98,7 @@ def shared_patients(expression: pd.DataFrame, reference: pd.DataFrame | None) ->
     measured = [gene_index(frame.columns)[missing_share(frame.to_numpy()) <= MAX_MISSING] for frame in cohorts]
     genes = measured[0].intersection(measured[-1]).sort_values()
     if genes.empty:
-        raise ValueError(
+        raise SignatureError(
             f"No gene is measured throughout. The data has {examples(expression.columns)}; the reference has "
             f"{examples(cohorts[-1].columns)}. Collapse both to the same kind of gene id."
         )

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
+from .._errors import GeneError
+
 
 def enrichment(
     genes: Iterable[str] | Mapping[str, Iterable[str]],
@@ -58,7 +60,7 @@ def enrichment(
     set_sizes = in_set.sum(axis=1)
     tested = np.flatnonzero((set_sizes >= min_size) & (set_sizes <= (max_size or len(measured))))
     if not tested.size:
-        raise ValueError(
+        raise GeneError(
             f"No gene set has between {min_size} and {max_size or len(measured)} measured genes: they have "
             f"{set_sizes.min()} to {set_sizes.max()}. Change min_size or max_size."
         )
@@ -97,7 +99,7 @@ def enrichment(
 def as_lists(named: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
     for name, members in named.items():
         if isinstance(members, str):
-            raise ValueError(f"{name!r} is the single text {members[:40]!r}. Give a list of genes.")
+            raise GeneError(f"{name!r} is the single text {members[:40]!r}. Give a list of genes.")
     return {str(name): list(dict.fromkeys(members)) for name, members in named.items()}
 
 
@@ -105,13 +107,13 @@ def membership(lists: dict[str, list[str]], measured: pd.Index, what: str) -> sp
     """Mark the measured genes of each list, in a lists x genes matrix."""
     listed = [gene for members in lists.values() for gene in members]
     if not listed:
-        raise ValueError(f"There are no {what}. Give at least one gene.")
+        raise GeneError(f"There are no {what}. Give at least one gene.")
     rows = np.repeat(np.arange(len(lists)), [len(members) for members in lists.values()])
     columns = measured.get_indexer(pd.Index(listed))
     found = columns >= 0
     # A few ids agree by accident between species, or between symbols in another letter case.
     if np.unique(columns[found]).size < 0.01 * min(len(measured), len(set(listed))):
-        raise ValueError(
+        raise GeneError(
             f"Almost none of the {what} were measured: they look like {listed[:3]} and the measured genes "
             f"like {list(islice(measured, 3))}. Use the same kind of identifier on both sides."
         )

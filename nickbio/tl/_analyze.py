@@ -5,10 +5,10 @@ from typing import Any
 
 from .. import evaluation
 from ..evaluation._analysis import run_analysis
-from ..evaluation._clinical import Clinical
-from ..evaluation._network_test import NullDraws
-from ..evaluation._plan import make_plan
-from ..evaluation._study import checked_count
+from ..evaluation._engine._network_test import NullDraws
+from ..evaluation._engine._plan import make_plan
+from ..evaluation._engine._study import checked_count
+from ..evaluation._performance._clinical import Clinical
 from ..network import Null
 from ..samples._covariates import covariate_table, factor
 from ..scoring._borrow import borrowed

@@ -7,16 +7,17 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import evaluation, get
+from .._errors import InputError
 from ..evaluation._cohorts import validate_across_cohorts
-from ..evaluation._network_test import NullDraws
-from ..evaluation._study import Study
+from ..evaluation._engine._network_test import NullDraws
+from ..evaluation._engine._study import Study
 from ..network import Null
 from ..pp._log_values import log_values
 from ..samples._covariates import factor
 from ..samples._levels import in_order, levels
 from ..scoring._overlap import kept_apart
-from ..stats._missing import filled
-from ..stats._times import conversion
+from ..stats._survival._times import conversion
+from ..stats._values._missing import filled
 from ._study import Request, make_study
 from ._verb import verb
 
@@ -25,7 +26,7 @@ def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
     by_cohort = levels(get.column(adata, target)).groupby(factor(adata, cohort, adata.obs_names))
     pairs = {name: in_order(labels) for name, labels in by_cohort if labels.nunique() == 2}
     if len({tuple(pair) for pair in pairs.values()}) > 1:
-        raise ValueError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
+        raise InputError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
 
 
 def _check_same_unit(study: Study, cohorts: np.ndarray, unit: str | None) -> None:
@@ -33,7 +34,7 @@ def _check_same_unit(study: Study, cohorts: np.ndarray, unit: str | None) -> Non
         return
     longest = pd.Series(follow_up.time).groupby(cohorts).max()
     if conversion(unit, longest.min(), unit, longest.max()) is None:
-        raise ValueError(
+        raise InputError(
             f"Follow-up runs to {longest.min():g} in {longest.idxmin()!r} and to {longest.max():g} in "
             f"{longest.idxmax()!r}, which looks like another unit. Convert the times or, if they do share one, name it "
             "with `time_unit`."

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from .. import evaluation
+from .._errors import InputError
 from ..evaluation._comparison import compare_models, sweep_beta, sweep_genes
-from ..evaluation._loop import make_trainer, model_name, recorded
-from ..evaluation._network_test import require_network
-from ..evaluation._plan import Scheme, make_plan
-from ..evaluation._study import checked_count
-from ..models._trainer import KernelTrainer
+from ..evaluation._engine._loop import make_trainer, model_name, recorded
+from ..evaluation._engine._network_test import require_network
+from ..evaluation._engine._plan import Scheme, make_plan
+from ..evaluation._engine._study import checked_count
+from ..models._nick._trainer import KernelTrainer
 from ._study import Request, make_study
 from ._verb import verb
 
@@ -23,7 +24,7 @@ def _named(models: Any) -> Mapping[str, Any]:
     listed = models.split(",") if isinstance(models, str) else list(models)
     names = [model_name(model) for model in listed]
     if not names or len(set(names)) < len(names):
-        raise ValueError(f"The models are {names}. Name each once; in Python, pass a dict from label to model.")
+        raise InputError(f"The models are {names}. Name each once; in Python, pass a dict from label to model.")
     return dict(zip(names, listed, strict=True))
 
 
@@ -100,7 +101,7 @@ def sweep(
     [20.0, 100.0]
     """
     if parameter not in ("beta", "n_genes"):
-        raise ValueError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
+        raise InputError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
     values = list((_BETAS if parameter == "beta" else _SIZES) if values is None else values)
     checked_count(len(values), "values", high=1000)
     study = make_study(request)
@@ -108,7 +109,7 @@ def sweep(
     trainer, plan = make_trainer(model, study), make_plan(study, n_repeats=n_repeats)
     require_network(trainer, study)
     if not isinstance(trainer, KernelTrainer):
-        raise ValueError(f"`model` is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
+        raise InputError(f"`model` is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
     study.params.update(recorded(model, trainer))
     if parameter == "beta":
         result = sweep_beta(trainer, study, plan, betas=values, n_jobs=request.n_jobs)

@@ -7,13 +7,13 @@ from typing import Any
 from .. import evaluation
 from ..evaluation._analysis import USUAL_SIGNATURE_SIZE
 from ..evaluation._controls import Controls, batch_control, chance_controls, covariate_control
+from ..evaluation._engine._loop import estimate, make_trainer, recorded, run_folds
+from ..evaluation._engine._plan import make_plan
+from ..evaluation._engine._study import checked_count
 from ..evaluation._interpretation import signature_stability
-from ..evaluation._loop import estimate, make_trainer, recorded, run_folds
-from ..evaluation._plan import make_plan
 from ..evaluation._saved_model import shorten
-from ..evaluation._study import checked_count
 from ..samples._covariates import covariate_table, factor
-from ..samples._design_record import Confounded
+from ..samples._design._decision import Confounded
 from ._study import Request, make_study
 from ._verb import verb
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from .. import evaluation
-from ..evaluation._cross_validation import summarise_folds
-from ..evaluation._loop import make_trainer, recorded, run_folds
-from ..evaluation._network_test import NullDraws, network_test
-from ..evaluation._overall import overall_figures
-from ..evaluation._plan import Scheme, make_plan
+from ..evaluation._engine._loop import make_trainer, recorded, run_folds
+from ..evaluation._engine._network_test import NullDraws, network_test
+from ..evaluation._engine._plan import Scheme, make_plan
+from ..evaluation._performance._cross_validation import summarise_folds
+from ..evaluation._performance._overall import overall_figures
 from ..network import Null
 from ._study import Request, make_study
 from ._verb import verb

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import InputError
+from ..differential._contrast import Coefficient, Contrast
+from ..differential._linear_model import linear_model, threshold
 from ..evaluation import DifferentialExpression
-from ..samples._design import Column
+from ..samples._design._design import Column
 from ..stats import _voom
 from ..stats._moderated_t import moderated_test
-from ._contrast import Coefficient, Contrast
-from ._linear_model import linear_model, threshold
 from ._store import stored
 
 
@@ -56,7 +57,7 @@ def differential_expression(
         layer=layer, mask_var=mask_var, groups=groups, biology=biology,
     )  # fmt: skip
     if model.contrasts.shape[1] > 1:
-        raise ValueError(f"Give one of {list(model.contrasts)}, or test them jointly with `tl.limma`.")
+        raise InputError(f"Give one of {list(model.contrasts)}, or test them jointly with `tl.limma`.")
     values, precision, treat = model.values.to_numpy(), model.weights, threshold(treat)
     if model.library_sizes is not None:
         values, precision = _voom.voom(values, model.design.to_numpy(), model.library_sizes, precision)

@@ -9,6 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get, io, stats
+from .._errors import InputError
 from ..evaluation import Enrichment
 from ..genes import match_ids
 from ..get._matrices import gene_mask, matrix
@@ -73,13 +74,13 @@ def enrich(
         source = f"the top {len(tested)} genes of {analysis_key!r}"
     elif isinstance(genes, str):
         if genes not in adata.var:
-            raise ValueError(
+            raise InputError(
                 f"genes is {genes!r}, but .var has the columns {list(adata.var.columns)}. "
                 "Name one of them, or give a list of genes."
             )
         column = adata.var.loc[adata.var_names.isin(universe), genes].dropna()
         if pd.api.types.is_float_dtype(column) and (column % 1).any():
-            raise ValueError(f"The column {genes!r} holds measurements. Name a column of clusters or of booleans.")
+            raise InputError(f"The column {genes!r} holds measurements. Name a column of clusters or of booleans.")
         universe, source = column.index, f"the column {genes!r}"
         is_mark = pd.api.types.infer_dtype(column) == "boolean"
         tested = universe[column.astype(bool)] if is_mark else column.groupby(column, observed=True).groups
@@ -114,5 +115,5 @@ def _has_values(adata: AnnData) -> Any:
 
 def _analysis_strengths(adata: AnnData, key: str) -> pd.Series:
     if key not in adata.uns:
-        raise ValueError(f"There is no result {key!r} to take genes from. Run `tl.analyze`, or give `genes`.")
+        raise InputError(f"There is no result {key!r} to take genes from. Run `tl.analyze`, or give `genes`.")
     return get.result(adata, key).genes.set_index("gene")["effect"].abs().groupby(level=0).max()

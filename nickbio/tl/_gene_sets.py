@@ -11,14 +11,15 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get, io
+from .._errors import InputError
+from ..differential._contrast import Coefficient, Contrast
+from ..differential._linear_model import LinearModel, linear_model
 from ..evaluation import GeneSetTest
 from ..network import Network
 from ..r._limma import ask_limma
-from ..samples._design import Column
+from ..samples._design._design import Column
 from ..stats._enrichment import membership
-from ._contrast import Coefficient, Contrast
 from ._enrich import named_as
-from ._linear_model import LinearModel, linear_model
 from ._store import stored
 
 GeneSets = Mapping[str, Iterable[str]] | str | PathLike[str] | None
@@ -146,9 +147,9 @@ def _test(
     options: dict[str, Any],
 ) -> GeneSetTest:
     if model.contrasts.shape[1] > 1:
-        raise ValueError(f"Gene sets are tested for one contrast at a time. Give one of {list(model.contrasts)}.")
+        raise InputError(f"Gene sets are tested for one contrast at a time. Give one of {list(model.contrasts)}.")
     if (complete := model.values.notna().all().to_numpy()).sum() < 3:
-        raise ValueError(f"Only {complete.sum()} genes have no missing value. Fill them in with `pp.impute`.")
+        raise InputError(f"Only {complete.sum()} genes have no missing value. Fill them in with `pp.impute`.")
     weights = model.weights if model.weights is None or model.weights.ndim == 1 else model.weights[:, complete]
     model = replace(model, values=model.values.loc[:, complete], weights=weights)
     codes, genes = model.values.columns.factorize()
@@ -160,7 +161,7 @@ def _test(
     low, high = max(choice["min_size"], 1), choice["max_size"] or len(codes)
     rows = zip(sets, np.split(members.indices, members.indptr[1:-1]), strict=True)
     if not (index := {name: row for name, row in rows if low <= len(row) <= high}):
-        raise ValueError(f"No gene set has between {low} and {high} tested genes. Change `min_size` or `max_size`.")
+        raise InputError(f"No gene set has between {low} and {high} tested genes. Change `min_size` or `max_size`.")
 
     reply = ask_limma(test, model, index=[row + 1 for row in index.values()], **options)
     table = reply["table"].set_axis(list(index))
@@ -177,7 +178,7 @@ def _test(
 def _modules(network: Network, resolution: float, rng: Any) -> dict[str, list[str]]:
     """The communities of two genes or more, largest first, each named for its best-connected gene."""
     if not network.n_edges:
-        raise ValueError("The network links none of the tested genes, so it has no modules. Give `gene_sets`.")
+        raise InputError("The network links none of the tested genes, so it has no modules. Give `gene_sets`.")
     # Numbered nodes make the search independent of the hashes of text, which change with each process.
     graph = nx.from_scipy_sparse_array(network.adjacency)
     seed = int(np.random.default_rng(rng).integers(2**31))

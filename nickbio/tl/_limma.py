@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import InputError
+from ..differential._contrast import Coefficient, Contrast
+from ..differential._linear_model import linear_model, threshold
 from ..evaluation import DifferentialExpression
 from ..r._limma import ask_limma
-from ..samples._design import Column
-from ._contrast import Coefficient, Contrast
-from ._linear_model import linear_model, threshold
+from ..samples._design._design import Column
 from ._store import stored
 
 
@@ -95,7 +96,7 @@ def limma(
     )  # fmt: skip
     options = {"trend": bool(trend), "robust": bool(robust), "treat": threshold(treat)}
     if options["treat"] is not None and model.contrasts.shape[1] > 1:
-        raise ValueError(f"`treat` tests one contrast at a time. Give one of {list(model.contrasts)}.")
+        raise InputError(f"`treat` tests one contrast at a time. Give one of {list(model.contrasts)}.")
     fit = ask_limma("limma", model, contrasted=contrast is not None, **options)
     result = DifferentialExpression(
         **model.record,

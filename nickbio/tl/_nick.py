@@ -7,7 +7,7 @@ from anndata import AnnData
 
 from .. import get
 from ..network import Laplacian, Root
-from ..stats._missing import filled
+from ..stats._values._missing import filled
 
 
 def nick(

@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import InputError
 from .._lineage import LINEAGE
-from ..evaluation._performance import notes_table
-from ..evaluation._samples import Contributions, Predictions
+from ..evaluation._results._samples import Contributions, Predictions
 from ..evaluation._signature import lineage_of
 from ..get._column import matching_columns
-from ..models._signature import Signature
+from ..models._signature._signature import Signature
+from ..notes import notes_table
 from ..samples._covariates import trained_covariates
 from ..scoring._new_data import as_signature, scorable
 from ..scoring._new_patients import is_training_patient
 from ..scoring._screen import denial_notes
-from ..stats._scale import Scale
+from ..stats._values._scale import Scale
 from ._store import stored
 
 
@@ -128,11 +129,11 @@ def contributions(
     ['gene', 'deviation', 'weight', 'contribution']
     """
     if sample not in adata.obs_names:
-        raise ValueError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
+        raise InputError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
     model = as_signature(signature)
     new = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
     if reason := new.reasons[[sample]].iloc[0]:
-        raise ValueError(f"Sample {sample!r} has no score to explain. {reason}")
+        raise InputError(f"Sample {sample!r} has no score to explain. {reason}")
     profile = new.expression.loc[[sample]]
     deviation, scores = model.deviations(profile)[0], model.scores(profile)[0]
     row = int(np.argmax(scores))

@@ -7,6 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get, stats
+from .._errors import InputError
 from ..evaluation import BooleanRules
 from ..get._matrices import gene_mask
 from ..stats._reveal import binarize, check_search_size
@@ -69,7 +70,7 @@ def reveal(
     elif time is None and series is None:
         first, second = np.arange(2 * adata.n_obs).reshape(2, -1)
     else:
-        raise ValueError("next_layer already pairs the states. Leave out `time` and `series`.")
+        raise InputError("next_layer already pairs the states. Leave out `time` and `series`.")
     check_search_size(int(gene_mask(adata, mask_var).sum()), len(first), max_inputs)
     layers = [layer] if next_layer is None else [layer, next_layer]
     values = pd.concat([get.expression(adata, layer=name, mask_var=mask_var) for name in layers])
@@ -77,12 +78,12 @@ def reveal(
     complete = values.notna().all(axis=1).to_numpy()
     usable = complete[first] & complete[second]
     if usable.sum() < 2 <= len(usable):
-        raise ValueError(
+        raise InputError(
             f"Only {usable.sum()} of {len(usable)} transitions have no missing value. Leave out the genes "
             f"that lack most, such as {values.isna().sum().idxmax()!r}, with mask_var."
         )
     if len(usable) < 2:
-        raise ValueError(f"The samples give {len(usable)} transitions. REVEAL needs at least 2.")
+        raise InputError(f"The samples give {len(usable)} transitions. REVEAL needs at least 2.")
     states = pd.DataFrame(binarize(values.to_numpy(), threshold), columns=values.columns)
     rules = stats.reveal(states.iloc[first[usable]], states.iloc[second[usable]], max_inputs=max_inputs)
 
@@ -111,14 +112,14 @@ def _consecutive_rows(adata: AnnData, time: str | None, series: str | None) -> t
     columns = {name: get.column(adata, name) for name in (time, series) if name is not None}
     for name, column in columns.items():
         if column.isna().any():
-            raise ValueError(f"Sample {column.isna().idxmax()!r} has no {name!r}. Fill it in or drop the sample.")
+            raise InputError(f"Sample {column.isna().idxmax()!r} has no {name!r}. Fill it in or drop the sample.")
     courses = np.zeros(adata.n_obs) if series is None else pd.factorize(columns[series])[0]
     times = np.arange(adata.n_obs) if time is None else _as_numbers(columns[time])
     order = np.lexsort((times, courses))
     same_course = courses[order[:-1]] == courses[order[1:]]
     first, second = order[:-1][same_course], order[1:][same_course]
     if (tied := np.flatnonzero(times[first] == times[second])).size:
-        raise ValueError(
+        raise InputError(
             f"Samples {adata.obs_names[[first[tied[0]], second[tied[0]]]].tolist()} have the same "
             f"{time!r}. Average the replicates, or name the column that separates their courses as `series`."
         )
@@ -133,7 +134,7 @@ def _as_numbers(times: pd.Series) -> np.ndarray:
     numbers = pd.to_numeric(times, errors="coerce")
     if numbers.isna().any():
         # As text, "10h" would sort before "2h".
-        raise ValueError(
+        raise InputError(
             f"The time {times[numbers.isna()].iloc[0]!r} in {times.name!r} is not a number. "
             "Give numbers, dates or ordered categories."
         )

@@ -9,21 +9,22 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from .._errors import InputError
 from .._formats import software_versions
-from ..evaluation._protocols import protocol_named
-from ..evaluation._study import Study, as_seed
+from ..evaluation._engine._protocols import protocol_named
+from ..evaluation._engine._study import Study, as_seed
 from ..get._matrices import dense, gene_mask, matrix, network
 from ..get._steps import steps
-from ..models._cohort import MAX_KERNEL_SAMPLES
+from ..models._nick._cohort import MAX_KERNEL_SAMPLES
 from ..network import Network
 from ..network._checks import gene_index
 from ..pp._prepared import prepared
 from ..samples._covariates import factor
-from ..samples._design import Column, find_design
+from ..samples._design._design import Column, find_design
 from ..samples._target import Target
-from ..stats._association import column_moments, top_columns
-from ..stats._missing import MAX_MISSING, filled, missing_share, standardised, unmeasured
-from ..stats._scale import SCALE_WORDS, detect_scale
+from ..stats._outcomes._association import column_moments, top_columns
+from ..stats._values._missing import MAX_MISSING, filled, missing_share, standardised, unmeasured
+from ..stats._values._scale import SCALE_WORDS, detect_scale
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def _within_cohorts(adata: AnnData, name: str, values: Any, layer: str | None) -
     members = {cohort: cohorts == cohort for cohort in dict.fromkeys(cohorts)}
     scales = {cohort: SCALE_WORDS[detect_scale(matrix(adata, layer)[rows])] for cohort, rows in members.items()}
     if SCALE_WORDS["log"] in scales.values() and len(set(scales.values())) > 1:
-        raise ValueError(
+        raise InputError(
             f"The cohorts are on different scales: {scales}. Run `pp.log_transform` on each, then join them."
         )
     values = dense(values).copy()
@@ -97,7 +98,7 @@ def make_study(request: Request, *, cohort: str | None = None, covariates: Seque
     wanted = gene_mask(adata, request.mask_var)
     kept = np.flatnonzero(wanted & (missing <= MAX_MISSING))
     if not len(kept):
-        raise ValueError(
+        raise InputError(
             f"None of the {wanted.sum():,} genes is measured in at least {1 - MAX_MISSING:.0%} of the labelled "
             "samples. Leave out the samples with many missing values, or check `mask_var`."
         )

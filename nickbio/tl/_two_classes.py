@@ -8,14 +8,15 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._errors import InputError
 from .._lineage import LINEAGE, mark, with_outcome
 from ..evaluation import DifferentialExpression
 from ..get._steps import recorded_logs
 from ..pp._prepared import kept_counts
-from ..samples._design import Design, find_design
+from ..samples._design._design import Design, find_design
 from ..samples._levels import levels, numbers
 from ..samples._target import Target
-from ..stats._batches import crossed
+from ..stats._patients._batches import crossed
 from ._differential import differential_expression
 
 
@@ -34,7 +35,7 @@ def _batch_terms(design: Design, terms: list[pd.Series], classes: pd.Series) -> 
             # A batch of one donor is that donor, whose samples are merged.
             if crossed(codes, design.groups).max() == codes.max() and design.columns("donor"):
                 continue
-            raise ValueError(
+            raise InputError(
                 f"No level of {name!r} holds both classes, so a difference between them cannot be told from "
                 "a batch effect. To test all the same, give `batch=False`."
             )
@@ -61,7 +62,7 @@ def two_class_test(
     """
     rows, outcome, notes = target.read(adata)
     if len(outcome.classes) != 2:
-        raise ValueError(
+        raise InputError(
             f"{target.target!r} has {len(outcome.classes)} levels. Name two with `positive` and `negative`."
         )
     logs = recorded_logs(adata, None) or {}

@@ -7,10 +7,11 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._errors import InputError
 from ..evaluation import Clustering, PrincipalComponents
 from ..pp._log_values import log_values
 from ..stats._components import find_clusters, fit_components
-from ..stats._missing import MAX_MISSING
+from ..stats._values._missing import MAX_MISSING
 
 
 def pca(
@@ -57,7 +58,7 @@ def pca(
     most = min(len(features) - 1, features.shape[1])
     n_comps = min(50, most) if n_comps is None else n_comps
     if not isinstance(n_comps, int | np.integer) or not 1 <= n_comps <= most:
-        raise ValueError(f"n_comps is {n_comps!r}. These data allow a whole number from 1 to {most}.")
+        raise InputError(f"n_comps is {n_comps!r}. These data allow a whole number from 1 to {most}.")
     network = None if beta == 0 else get.network(adata, key=network_key)
     if network is not None:
         features = network.transform(features, beta)
@@ -135,9 +136,9 @@ def cluster(
     [1, 1]
     """
     if axis not in ("samples", "genes"):
-        raise ValueError(f"axis is {axis!r}. Use 'samples' or 'genes'.")
+        raise InputError(f"axis is {axis!r}. Use 'samples' or 'genes'.")
     if key_added in (adata.obs if axis == "samples" else adata.var) and key_added not in adata.uns:
-        raise ValueError(f"The {axis} already have a column {key_added!r} of yours. Choose another key_added.")
+        raise InputError(f"The {axis} already have a column {key_added!r} of yours. Choose another key_added.")
     if beta is None:
         beta = float(axis == "samples" and (network_key in adata.varp or network_key != "network"))
     expression, scale = log_values(adata, layer=layer, mask_var=mask_var, scale=scale)
@@ -148,7 +149,7 @@ def cluster(
     if axis == "genes":
         rows = (rows.loc[:, varies] / rows.loc[:, varies].std()).T
     if not isinstance(n_clusters, int | np.integer) or not 2 <= n_clusters <= len(rows):
-        raise ValueError(f"n_clusters is {n_clusters!r}. With {len(rows)} {axis}, give from 2 to that many.")
+        raise InputError(f"n_clusters is {n_clusters!r}. With {len(rows)} {axis}, give from 2 to that many.")
 
     labels, silhouette = find_clusters(rows.to_numpy(), n_clusters, np.random.default_rng(rng))
     plane = np.zeros((len(rows), 2))
@@ -174,14 +175,14 @@ def cluster(
 def _centred(expression: pd.DataFrame) -> pd.DataFrame:
     """The genes that are mostly present, centred, with 0 in their gaps."""
     if expression.columns.has_duplicates:
-        raise ValueError(
+        raise InputError(
             f"The gene {expression.columns[expression.columns.duplicated()][0]!r} occurs more than once. "
             "Use `pp.collapse_probes` or `var_names_make_unique`."
         )
     kept = expression.loc[:, expression.isna().mean() <= MAX_MISSING]
     varies = kept.max() > kept.min()
     if not varies.any():
-        raise ValueError(
+        raise InputError(
             f"None of the {expression.shape[1]} genes both varies over the {len(expression)} samples and has "
             "80% of its values. Check `layer` and `mask_var`."
         )

@@ -10,22 +10,23 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._errors import InputError
 from .._formats import software_versions
+from ..evaluation._engine._study import as_seed
 from ..evaluation._frozen import Harmonization, recalibrated, timing
-from ..evaluation._patients import flow_table
-from ..evaluation._study import as_seed
+from ..evaluation._performance._patients import flow_table
 from ..evaluation._validation import NewCohort, Validation, require_scorable
 from ..get._column import matching_columns
-from ..models._signature import Signature
+from ..models._signature._signature import Signature
 from ..samples._covariates import covariate_table, trained_covariates
-from ..samples._design import Column
+from ..samples._design._design import Column
 from ..samples._target import Target
 from ..scoring._applied import Applied, applied
 from ..scoring._new_design import new_design, overall_figures
 from ..scoring._new_patients import also_fitted_on, overlap
 from ..scoring._sources import read_signatures, training_fields
 from ..scoring._trained_outcome import outcome_notes, trained_outcome
-from ..stats._scale import Scale
+from ..stats._values._scale import Scale
 from ._store import stored
 
 
@@ -61,7 +62,7 @@ def _unscored(models: list[Applied], labelled: np.ndarray) -> pd.DataFrame:
     reasons = pd.concat([one.reasons.iloc[labelled] for one in models]).rename_axis("sample").rename("reason")
     table = reasons[reasons != ""].reset_index().drop_duplicates("sample", ignore_index=True)
     if len(table) == len(labelled):
-        raise ValueError(
+        raise InputError(
             f"None of the {len(labelled):,} samples can be scored, such as {table['sample'][0]!r}. "
             f"{table['reason'][0]} Validate on samples of the kind that trained the model."
         )

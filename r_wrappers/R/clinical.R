@@ -1,4 +1,4 @@
-# Risks, risk groups and the joint model in plain R. They follow nickbio/models/_signature.py.
+# Risks, risk groups and the joint model in plain R. They follow nickbio/models/_signature/_signature.py.
 
 check_time <- function(signature, at) {
   if (!is.numeric(at) || length(at) != 1 || !isTRUE(at > 0)) fail("`at` must be one time above 0.")

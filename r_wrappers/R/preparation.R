@@ -1,4 +1,4 @@
-# A signature's preparation in plain R, on genes x samples. It follows nickbio/models/_preparation.py and
+# A signature's preparation in plain R, on genes x samples. It follows nickbio/models/_signature/_preparation.py and
 # nickbio/scoring/_new_data.py, and the tests hold the two equal.
 
 largest_log_value <- 30

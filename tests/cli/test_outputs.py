@@ -240,7 +240,7 @@ def test_a_full_disk_while_writing_h5ad():
 def test_sigterm_leaves_no_temporary_file(renames):
     script = f"""
 import itertools, os, pathlib, signal
-from nickbio.io._atomic import atomic_path, atomic_paths
+from nickbio.io._write._atomic import atomic_path, atomic_paths
 replace, count = os.replace, itertools.count()
 os.replace = lambda *paths: signal.raise_signal(signal.SIGTERM) if next(count) == {renames} else replace(*paths)
 with atomic_paths([pathlib.Path("out", name) for name in ("genes.csv", "new.csv", "results.json")]) as drafts:

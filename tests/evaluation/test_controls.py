@@ -4,7 +4,7 @@ import pytest
 
 import nickbio as nb
 from nickbio.models._contract import Samples
-from nickbio.stats._outcome import Classes
+from nickbio.stats._outcomes._outcome import Classes
 
 
 def controls(adata, target="outcome", **options):

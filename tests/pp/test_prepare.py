@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, special, stats
 
 import nickbio as nb
-from nickbio.stats._depth import thinned_logs
+from nickbio.stats._values._depth import thinned_logs
 
 VECTORS = Path(__file__).parents[2] / "r_wrappers/tests/testthat/vectors"
 

@@ -1,7 +1,7 @@
 import pytest
 
 import nickbio as nb
-from nickbio.cli._doctor import doctor
+from nickbio.cli._commands._doctor import doctor
 from nickbio.r import _session
 from nickbio.r._diagnosis import missing_requirement, rpy2_remedy
 

@@ -14,14 +14,14 @@ from typer.testing import CliRunner
 import nickbio as nb
 from nickbio.cli import app
 from nickbio.evaluation import _borrowing
-from nickbio.evaluation._loop import make_trainer, run_folds
-from nickbio.evaluation._plan import make_plan
-from nickbio.io._outside import read_outside
+from nickbio.evaluation._engine._loop import make_trainer, run_folds
+from nickbio.evaluation._engine._plan import make_plan
+from nickbio.io._annotation._outside import read_outside
 from nickbio.models._borrowing import evidence
 from nickbio.scoring._borrow import borrowed
 from nickbio.scoring._overlap import recognised
-from nickbio.stats._fingerprint import fingerprints
-from nickbio.stats._mirror import mirrors
+from nickbio.stats._patients._fingerprint import fingerprints
+from nickbio.stats._patients._mirror import mirrors
 from nickbio.tl._study import Request, make_study
 
 QUICK = {"n_repeats": 1, "n_permutations": 1, "n_jobs": 1}

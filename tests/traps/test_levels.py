@@ -7,7 +7,7 @@ import pytest
 from anndata import AnnData
 
 import nickbio as nb
-from nickbio.evaluation._power import detectable_gain
+from nickbio.evaluation._engine._power import detectable_gain
 
 
 def saved(name="results.json"):

@@ -10,7 +10,7 @@ from anndata import AnnData
 from numpy.testing import assert_allclose
 
 import nickbio as nb
-from nickbio.stats._resemblance import Resemblance
+from nickbio.stats._patients._resemblance import Resemblance
 
 
 def results(folder="out"):

@@ -1,0 +1,1 @@
+"""One module a command, which imports the library only when it runs."""

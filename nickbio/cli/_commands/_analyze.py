@@ -1,0 +1,91 @@
+"""`nickbio analyze`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from ..._errors import InputError
+from .. import _options as o
+
+
+def analyze(
+    data: o.Source,
+    outcome: o.Outcome,
+    networks: o.Networks,
+    preparation: o.Preparation,
+    folds: o.Folds,
+    run: o.Run,
+    *,
+    out: o.Folder,
+    force: o.Force = False,
+    model: Annotated[str | None, Option(help=f"The model to fit and save, {o.MODEL_NAMES}")] = None,
+    borrow: Annotated[
+        list[Path] | None,
+        Option(help="Another cohort's folder or signature.json, or a table of gene and weight. Repeatable."),
+    ] = None,
+    covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
+    at: o.At = None,
+    risk_groups: Annotated[int, Option(min=2, max=3, help="With --time: how many risk groups to freeze.")] = 2,
+    sensitivity: Annotated[
+        float | None, Option(help="Set the threshold to find this share of the positive class, such as 0.9.")
+    ] = None,
+    controls: Annotated[
+        bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
+    ] = False,
+    signature_size: Annotated[int | None, Option(min=1, help="Also fit a signature of this many genes.")] = None,
+    n_permutations: o.Permutations = None,
+    null: Annotated[
+        Literal["shuffle", "degree", "rewire"] | None,
+        Option(help="The kind of random network; degree, or the paper's shuffle."),
+    ] = None,
+    early_stop: Annotated[bool, Option(help="Stop once 20 random networks have done as well as the real one.")] = True,
+) -> None:
+    """Fit and validate a model, and test whether the network helps.
+
+    Repeat --network to test several; the verdicts are corrected for their number.
+    """
+    from ... import pp, tl
+    from .._cluster import running
+    from .._helper import helper_process
+    from .._inputs import prepare
+    from .._networks import NO_NETWORK, are_plain_files, load_networks
+    from .._outputs import analysis_output, load_report, write_analysis
+    from .._sources import load_expression
+
+    inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
+    inputs += [path / "signature.json" if path.is_dir() else path for path in borrow or []]
+    output = analysis_output(out, inputs, force, short_signature=signature_size is not None)
+    with helper_process(run.n_jobs) as start:
+        # A download stays here, where Ctrl-C stops it.
+        loaded = (start if are_plain_files(networks) else partial)(load_networks, networks)
+        start(load_report)
+        adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
+        graphs = loaded()
+        first, *others = list(graphs) or ["network"]
+        adata = prepare(adata, graphs.get(first), key_added=first, **preparation.keywords())
+        if first not in adata.varp:
+            raise InputError(NO_NETWORK)
+        for key in others:
+            pp.add_network(adata, graphs[key], key_added=key)
+        with running(run) as keywords:
+            tl.analyze(
+                adata,
+                model=model,
+                borrow=borrow,
+                n_permutations=n_permutations,
+                network_key=[first, *others] if others else first,
+                null=null,
+                early_stop=early_stop,
+                covariates=covariates,
+                at=at,
+                risk_groups=risk_groups,
+                sensitivity=sensitivity,
+                controls=controls,
+                signature_size=signature_size,
+                **outcome.keywords(),
+                **folds.keywords(),
+                **keywords,
+            )
+        write_analysis(adata, output, start)

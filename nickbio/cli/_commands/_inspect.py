@@ -1,0 +1,80 @@
+"""`nickbio inspect`."""
+
+from typing import TYPE_CHECKING
+
+from .. import _options as o
+from .._console import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from anndata import AnnData
+
+_MOST_LEVELS = 10
+
+
+def _describe_column(values: "pd.Series") -> tuple[str, str]:
+    """Give the heading under which a column belongs, and its counts or range."""
+    counts = values.value_counts()
+    counts = counts[counts > 0]
+    missing = f"; {values.isna().sum()} missing" if values.isna().any() else ""
+    if 2 <= len(counts) <= _MOST_LEVELS and 2 * len(counts) <= counts.sum() + 1:
+        levels = (f"{level:g}" if isinstance(level, float) else str(level)[:50] for level in counts.index)
+        listed = ", ".join(f"{level} ({count})" for level, count in zip(levels, counts, strict=True))
+        return "Candidate outcomes (--target)", listed + missing
+    if len(counts) > 1 and values.dtype.kind in "iuf":
+        return "Numbers (--time, --covariates)", f"{values.min():g} to {values.max():g}{missing}"
+    if 1 < len(counts) < counts.sum():
+        return "Many levels, some repeated (--groups)", f"{len(counts)} levels{missing}"
+    return "Constant, or different for every sample", ""
+
+
+def _overview(adata: "AnnData") -> dict[str, str]:
+    from ... import get, io
+    from ...pp._prepared import raw_values
+    from ...stats._values._scale import SCALE_WORDS
+
+    geo = adata.uns.get("geo", {})
+    history = get.steps(adata).groupby("step")["detail"].last()
+    facts = {
+        "Layout": history.get("read_expression"),
+        "Joined": history.get("join_samples"),
+        "Summed": history.get("pseudobulk"),
+        "Study": " ".join(filter(None, [geo.get("accession"), geo.get("title")])),
+        "Organism": geo.get("organism"),
+        "Platform": geo.get("platform"),
+        "Related": "; ".join(part for part in geo.get("relations", "").split("; ") if "Series of" in part),
+        "Samples": f"{adata.n_obs:,} ({', '.join(adata.obs_names[:3])}{', ...' * (adata.n_obs > 3)})",
+        "Features": "none; a sequencing series needs NCBI's counts or a supplementary file (--counts)",
+    }
+    if adata.n_vars:
+        facts["Features"] = f"{adata.n_vars:,} ({', '.join(adata.var_names[:3])}{', ...' * (adata.n_vars > 3)})"
+        symbols = io.probe_genes(adata.var)
+        if symbols is not None:
+            single = symbols[(symbols != "") & ~symbols.str.contains("///")]
+            facts["Genes"] = f"{single.nunique():,} symbols, from {len(single):,} features"
+        elif geo and io.probe_genes(adata.var, "entrez") is None:
+            facts["Genes"] = f"not named; give the platform's table with --probes {geo['platform']} or a file"
+        scale = raw_values(adata, None, None).preparation.scale
+        facts["Scale"] = SCALE_WORDS[scale] + ("" if scale == "log" else "; analyze will take logs")
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def inspect(data: o.Source) -> None:
+    """List the layout, samples, scale and candidate outcome columns of a source."""
+    from .._sources import load_source
+
+    adata = load_source(**data.keywords(), complete=False)
+    for name, fact in _overview(adata).items():
+        say(f"{name:<9} {fact}")
+    sections: dict[str, dict[str, str]] = {"Candidate outcomes (--target)": {}}
+    for name, values in adata.obs.items():
+        heading, summary = _describe_column(values)
+        sections.setdefault(heading, {})[repr(name)] = summary
+    for heading, columns in sorted(sections.items(), key=lambda item: item[0].startswith("Constant")):
+        say(f"\n{heading}")
+        if not any(columns.values()):
+            say(f"  {', '.join(columns) or 'None. Give a sample table with --samples.'}")
+            continue
+        width = min(32, max(map(len, columns)))
+        for name, summary in columns.items():
+            say(f"  {name:<{width}}  {summary}")

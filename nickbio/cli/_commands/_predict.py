@@ -1,0 +1,64 @@
+"""`nickbio predict`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from .. import _options as o
+from .._command import Without
+
+
+def predict(
+    signature: Annotated[Path, Argument(help="A signature.json, or the folder that holds it.")],
+    data: o.Source,
+    preparation: Annotated[o.Preparation, Without({"collapse"})],
+    *,
+    out: Annotated[Path, Option(help="The CSV file to write.")],
+    force: o.Force = False,
+    at: Annotated[float | None, Option(help="For survival: also give the risk of an event by this time.")] = None,
+    expression_only: Annotated[
+        bool, Option("--expression-only", help="Do not use the covariates that the model was trained with.")
+    ] = False,
+    allow_missing: Annotated[
+        bool, Option("--allow-missing", help="Score although some genes or covariate values are absent.")
+    ] = False,
+    explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
+) -> None:
+    """Score new samples with a saved signature."""
+    from ... import get, io, tl
+    from ...models import Signature
+    from ...stats._outcomes._outcome import samples
+    from .._console import say, with_flags
+    from .._inputs import covariate_columns, load_for
+    from .._outputs import file_output
+
+    inputs = [signature, signature / "signature.json", *data.files, *preparation.files]
+    output = file_output("predict", out, ".csv", inputs, force)
+    model = Signature.load(signature)
+    columns = [] if model.joint is None or expression_only else covariate_columns(model, model.joint.names)
+    adata, mapping = load_for(model, probes=preparation.probes, obs_columns=columns, **data.keywords())
+    keywords: dict[str, Any] = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
+    if explain is not None:
+        tl.contributions(adata, signature, explain, **keywords)
+        parts = get.result(adata, "contributions")
+        output.write({out.name: partial(io.write_table, parts.table)})
+        say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
+        if parts.in_sample:
+            say(f"{explain} trained this signature, so its score is in-sample: a fit, and no prediction.")
+        return
+    # With a sample table at hand, a covariate that it lacks is a mistake.
+    tl.predict(adata, model, at=at, expression_only=expression_only or (False if data.samples else None), **keywords)
+    result = get.result(adata, "predict")
+    output.write({out.name: partial(io.write_table, result.table)})
+    for note in result.notes["note"]:
+        say(with_flags(note))
+    say(f"Scored {samples(result.table['score'].count())} on {len(model.genes) - result.n_missing_genes:,} genes.")
+    if result.n_missing_genes:
+        say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
+    if len(model.classes) == 2 and "probability" in result.table:
+        say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
+        if (threshold := (model.joint if model.joint and result.params["covariates"] else model).threshold) is not None:
+            say(f"The prediction is {model.classes[1]!r} where it is above {threshold:.3g}.")
+    say(f"Wrote {out}")

@@ -1,0 +1,1 @@
+"""Tests of genes and gene sets: designs, contrasts, donors and the linear model."""

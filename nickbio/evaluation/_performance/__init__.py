@@ -1,0 +1,1 @@
+"""From held-out predictions to scores, hazards, calibration and their intervals."""

@@ -1,0 +1,1 @@
+"""The stored form of all results, its migrations, and the results that are only tables."""

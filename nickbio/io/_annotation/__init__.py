@@ -1,0 +1,1 @@
+"""Tables about samples, probes and genes, and signatures made elsewhere."""

@@ -1,0 +1,156 @@
+"""A model made elsewhere, from wherever it is kept."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from ... import get
+from ..._errors import FileError
+from ..._lineage import LINEAGE, read_lineage
+from ..._vocabulary import NO_GENE
+from ...models._signature._signature import Signature
+from .._text._bytes import StrPath
+from .._text._cells import NumberStyle, some, to_number, words
+from .._text._table import Table, is_row_numbering, table_text
+
+_DIRECTIONS = {
+    **dict.fromkeys(["up", "upregulated", "+", "pos", "positive", "high", "higher", "increased", "↑"], 1.0),
+    **dict.fromkeys(["down", "dn", "downregulated", "-", "−", "–", "neg", "negative", "low", "lower"], -1.0),
+    **dict.fromkeys(["decreased", "↓"], -1.0),
+}
+# Each in order of preference, as the words of a header joined up.
+_GENE_COLUMNS = ("gene", "genes", "genesymbol", "symbol", "hgncsymbol", "genename", "geneid", "id", "")
+_WEIGHT_COLUMNS = ("weight", "weights", "coefficient", "coef", "beta", "logfc", "log2fc", "log2foldchange")
+_DIRECTION_COLUMNS = ("direction", "directions", "sign", "regulation")
+_FORM = "A published signature is a table with the columns `gene` and `weight`, or `gene` and `direction` (up, down)."
+
+
+@dataclass(frozen=True, eq=False)
+class Outside:
+    """A signature, and what came with it."""
+
+    name: str
+    signature: Signature
+    published: bool = False
+    """It is a bare list. Its signature scores z-scores, and knows no classes or platform."""
+    training: AnnData | Path | None = None
+    """The analysed data or its `data.h5ad`, whose expression shows which patients it was trained on."""
+    analysis_key: str = "analyze"
+
+
+def _directions(cells: pd.Series) -> pd.Series:
+    return cells.map(lambda cell: _DIRECTIONS.get("".join(words(cell)) or cell, np.nan)).astype(float)
+
+
+def _weights(cells: pd.Series, genes: pd.Series, name: str, style: NumberStyle) -> pd.Series:
+    if (directions := _directions(cells)).notna().all():
+        return directions
+    numbers = cells.map(lambda cell: to_number(cell, style)).astype(float)
+    read = directions if directions.notna().sum() > numbers.notna().sum() else numbers
+    if (bad := ~np.isfinite(read)).any():
+        raise FileError(
+            f"In {name}, {bad.sum():,} of {len(cells):,} weights are not numbers, such as "
+            f"{cells[bad].iloc[0][:40]!r} for {genes[bad].iloc[0]!r}. Give every gene a number, or every gene a "
+            "direction (up, down)."
+        )
+    return numbers
+
+
+def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
+    headers = ["".join(words(header)) for header in text.columns]
+    gene, weight, direction = (
+        next((headers.index(header) for header in known if header in headers), None)
+        for known in (_GENE_COLUMNS, _WEIGHT_COLUMNS, _DIRECTION_COLUMNS)
+    )
+    value = direction if weight is None else weight
+    if gene is None and len(headers) == 2 and value is not None:
+        gene = 1 - value
+    if gene is None or value is None:
+        raise FileError(f"{name} has the columns {some(text.columns)}. {_FORM}")
+    fingerprints, outcome = read_lineage([text.attrs.get(LINEAGE, ""), *text.to_numpy().ravel()])
+    if len(classes := outcome.get("classes", [])) > 2:
+        raise FileError(f"{name} has weights for several classes ({some(classes)}). Give its signature.json instead.")
+    if {"weight", "effect", "samesign"} <= set(headers):
+        value = headers.index("effect")  # the weights of genes.csv are not for z-scores, and its effects are
+    # A sum or a regression's intercept is no gene whose weight could be lost.
+    others = text.iloc[:, gene].str.strip("()").str.lower().isin(["total", "sum", "intercept"])
+    text = text[~(text.iloc[:, gene].isin(NO_GENE) | others)]
+    genes = text.iloc[:, gene]
+    weights = _weights(text.iloc[:, value], genes, name, style)
+    if direction not in (None, value) and (weights >= 0).all():
+        weights *= np.sign(_weights(text.iloc[:, direction], genes, name, style))
+    # A gene stands several times where the study had several probes for it.
+    weights = weights.groupby(genes, sort=False).sum()
+    if not weights.any():
+        raise FileError(f"{name} gives no gene a weight. {_FORM}")
+    signature = Signature(
+        kind="continuous",
+        genes=weights.index.tolist(),
+        weights=weights.to_numpy()[None],
+        intercept=np.zeros(1),
+        center=np.zeros(len(weights)),
+        spread=np.ones(len(weights)),
+        fingerprints=fingerprints,
+        provenance=outcome,
+    )
+    return Outside(name, signature, published=True)
+
+
+def _from_frame(frame: pd.DataFrame, name: str) -> Outside:
+    if not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.rename_axis("").reset_index(allow_duplicates=True)
+    # R keeps whole numbers, such as Entrez ids, as decimals.
+    text = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip().removesuffix(".0"))
+    text.attrs = frame.attrs
+    return _published(text.rename(columns=str), name, "point")
+
+
+def _from_file(path: Path) -> Outside:
+    text = table_text(path)
+    if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
+        return Outside(str(path), Signature.from_json(text, name=str(path)))
+    if text.strip() and not any(mark in text.strip() for mark in "\t,;| "):
+        raise FileError(f"{path} has one column, and so no weights. {_FORM}")
+    table = Table(path, text)
+    cells, style = table.frame(pad=True), table.number_style()
+    if cells.shape[1] > 2 and is_row_numbering(table.header[0], cells.iloc[:, 0].tolist()):
+        cells = cells.iloc[:, 1:]
+    last = table.header[-1]
+    if len(table.header) == 2 and last and (to_number(last, style) is not None or last.lower() in _DIRECTIONS):
+        cells = pd.DataFrame([table.header, *cells.to_numpy().tolist()], columns=["gene", "weight"])
+    return _published(cells, str(path), style)
+
+
+def _from_path(given: StrPath) -> Outside:
+    if not (path := Path(given)).is_dir():
+        return _from_file(path)
+    if not (path / "signature.json").is_file():
+        if (path / "data.h5ad").is_file() and (path / "results.json").is_file():
+            raise FileError(f"The analysis in {path} has no signature to apply. Analyse again with a linear model.")
+        raise FileNotFoundError(f"There is no {path / 'signature.json'}. Give a folder that `nickbio analyze` wrote.")
+    data = path / "data.h5ad"
+    return Outside(str(path), Signature.load(path), training=data if data.is_file() else None)
+
+
+def read_outside(source: Any, *, name: str = "the signature", analysis_key: str = "analyze") -> Outside:
+    """From an analysis folder, a `signature.json`, a table or data frame of genes with weights or directions, a
+    `Signature`, a result that holds one, or analysed data. `name` is for what has no path."""
+    if isinstance(source, str | os.PathLike):
+        return _from_path(source)
+    if isinstance(source, pd.Series):
+        source = source.rename("weight").rename_axis("gene").reset_index()
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(source, name)
+    training = source if isinstance(source, AnnData) else None
+    holder = source if training is None else get.result(training, analysis_key)
+    if not isinstance(signature := getattr(holder, "signature", holder), Signature):
+        raise FileError(
+            f"A {type(source).__name__} without a signature was given as {name}. Give an analysis, its folder, its "
+            "signature, or a table of `gene` and `weight`."
+        )
+    return Outside(name, signature, training=training, analysis_key=analysis_key)

@@ -1,0 +1,1 @@
+"""The layouts in which expression comes, each read into samples x features."""

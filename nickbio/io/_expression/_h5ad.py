@@ -1,0 +1,37 @@
+"""AnnData's own files."""
+
+import warnings
+
+import anndata
+import h5py
+import numpy as np
+from scipy import sparse
+
+from ..._errors import FileError
+from .._annotation._samples import require_unique
+from .._text._bytes import StrPath
+from ._reading import Reading
+
+
+def read_h5ad(path: StrPath) -> Reading:
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")
+            with h5py.File(path) as file:
+                if not {"obs", "var"} <= set(file):
+                    raise OSError("it has no obs and var")
+            adata = anndata.read_h5ad(path)
+    except (OSError, KeyError) as error:
+        raise FileError(f"{path} is not a complete .h5ad file ({error}). Write or copy it again.") from error
+    require_unique(adata.obs_names, path)
+    reading = Reading(adata, "an .h5ad file", "samples")
+    if adata.X is None:
+        return reading
+    adata.X = values = adata.X.astype(np.float64, copy=False)
+    if np.isinf(values.data if sparse.issparse(values) else values).any():
+        rows, columns = (abs(values) == np.inf).nonzero()
+        raise FileError(
+            f"{path}: the value of {adata.var_names[columns[0]]!r} in sample {adata.obs_names[rows[0]]!r} is "
+            "infinite. If it is the log of zero, use the values from before the log."
+        )
+    return reading

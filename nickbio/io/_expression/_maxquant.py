@@ -1,0 +1,68 @@
+"""MaxQuant's proteinGroups.txt."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ..._errors import FileError
+from .._annotation._samples import require_unique
+from .._text._table import Table
+from ._grid import read_column
+from ._reading import Hints, Reading, new_anndata
+from ._sample_names import best_spelling
+
+# Best first. R turns the spaces into dots.
+_MEASURES = ("LFQ intensity", "Reporter intensity corrected", "Intensity", "iBAQ")
+_IDS = ("majorityproteinids", "proteinids")
+_FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
+_LARGEST_LOG_VALUE = 100
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())
+
+
+def _sample_columns(header: list[str]) -> tuple[str, dict[str, int]]:
+    for measure in _MEASURES:
+        pattern = re.compile(measure.replace(" ", "[ ._]") + "[ ._](?!peptides$)(.+)", re.I)
+        found = [(match[1], j) for j, name in enumerate(header) if (match := pattern.fullmatch(name))]
+        # With several experiments, each reporter channel also has a column of their total.
+        if measure.startswith("Reporter"):
+            found = [(name, j) for name, j in found if not name.isdecimal()] or found
+        if found:
+            require_unique([name for name, _ in found], f"the {measure} columns")
+            return measure, dict(found)
+    return "", {}
+
+
+def is_maxquant(table: Table) -> bool:
+    return any(_key(name) in _IDS for name in table.header) and bool(_sample_columns(table.header)[1])
+
+
+def read_maxquant(table: Table, hints: Hints) -> Reading:
+    measure, samples = _sample_columns(table.header)
+    keys = {_key(name): j for j, name in reversed(list(enumerate(table.header)))}
+    frame = table.frame()
+    proteins = frame.iloc[:, next(keys[name] for name in _IDS if name in keys)].str.split(";").str[0]
+    flagged = frame.iloc[:, [keys[name] for name in _FLAGS & set(keys)]].eq("+").any(axis="columns")
+    is_real = ~flagged & ~proteins.str.match("REV_|CON_") & (proteins != "")
+    frame, style = frame[is_real], table.number_style()
+    if frame.empty:
+        raise FileError(f"{table.path} holds no proteins but decoys and contaminants. Check the search.")
+    values = np.array([read_column(frame.iloc[:, j], table.path, style) for j in samples.values()])
+    n_zeros = np.count_nonzero(values == 0)
+    values[values == 0] = np.nan
+    var = pd.DataFrame(index=proteins[is_real].tolist())
+    if "genenames" in keys:
+        var["symbol"] = frame.iloc[:, keys["genenames"]].to_numpy()
+    names = best_spelling([list(samples), [table.header[j] for j in samples.values()]], hints.samples)
+    return Reading(
+        new_anndata(values, pd.DataFrame(index=names), var),
+        f"the {measure} columns of a MaxQuant table",
+        scale="linear" if (values > _LARGEST_LOG_VALUE).any() else None,
+        notes=[
+            f"Left out {(~is_real).sum():,} decoys, contaminants and proteins identified only by a site.",
+            f"{n_zeros:,} intensities of 0 are missing values.",
+        ],
+    )

@@ -1,0 +1,1 @@
+"""Networks, as databases and programs export them."""

@@ -1,0 +1,1 @@
+"""The models that NICK is compared with."""

@@ -1,0 +1,78 @@
+"""What the classifiers that compare whole samples have in common."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..._errors import InputError
+from ...stats._outcomes._outcome import Classes, predicted_codes
+from .._genes import NetworkArgument, induced_network
+from .._logged import refuse_counts
+from .._selection import selected_columns
+
+ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
+
+
+class ProfileClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier on selected genes, which a subclass may first smooth over the network."""
+
+    network: NetworkArgument
+    select: int | BaseEstimator | None
+    class_weight: ClassWeight
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Select genes and fit the model on samples x genes `X` and classes `y`."""
+        values, labels = validate_data(self, X, y, dtype=np.float64)
+        refuse_counts(values)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if (n_classes := len(self.classes_)) < 2:
+            raise InputError(f"y holds one class only, {self.classes_[0]!r}. A classifier needs two.")
+        self.network_ = induced_network(self)
+        values = self._smooth(values)
+        self.support_ = np.ones(values.shape[1], dtype=bool)
+        if self.select is not None:
+            outcome = Classes(codes, tuple(self.classes_.tolist()))
+            chosen = selected_columns(self.select, values, outcome, getattr(self, "feature_names_in_", None))
+            self.support_ = np.isin(np.arange(values.shape[1]), chosen)
+        ballots = np.where(np.eye(n_classes), 1.0, -1 / (n_classes - 1))[:, int(n_classes == 2) :]
+        votes = ballots[codes] * compute_sample_weight(self.class_weight, labels)[:, None]
+        self._fit_profiles(values[:, self.support_], votes)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Score each sample for each class; with two classes, for the second alone."""
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Give each sample's class."""
+        codes = predicted_codes(self._scores(X))
+        return self.classes_[codes]
+
+    def _scores(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        values = validate_data(self, X, reset=False, dtype=np.float64)
+        return self._score_profiles(self._smooth(values)[:, self.support_])
+
+    def _smooth(self, values: np.ndarray) -> np.ndarray:
+        beta = self.get_params(deep=False).get("beta", 0)
+        if self.network_ is None or beta == 0:
+            return values
+        return self.network_.smoother(beta).root(values)
+
+    def _fit_profiles(self, profiles: np.ndarray, votes: np.ndarray) -> None:
+        """Learn from the selected genes.
+
+        `votes` is samples x scores: a sample's class weight for its own class, spread against the others.
+        """
+        raise NotImplementedError
+
+    def _score_profiles(self, profiles: np.ndarray) -> np.ndarray:
+        raise NotImplementedError

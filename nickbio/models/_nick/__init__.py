@@ -1,0 +1,1 @@
+"""NICK's kernel models and their solvers."""

@@ -1,0 +1,109 @@
+"""A cohort under one prior on the weights, such as a network's Q: the work that is done once for all folds."""
+
+from typing import Any
+
+import numpy as np
+
+from ...network import Smoother
+from ...network._laplacian import MAX_DENSE_GENES
+from ._cohort import Cohort
+from ._spaces import GeneSpace, KernelSpace, ScatterSpace, Space
+
+NO_SMOOTHING = Smoother(None, np.empty(0, dtype=int))
+
+
+class Geometry:
+    """All genes: one matrix, used for every fold.
+
+    It is the kernel; or in gene space the features, or for a squared loss the prior itself.
+    """
+
+    def __init__(self, cohort: Cohort, smoother: Smoother, *, squared_loss: bool) -> None:
+        self.cohort, self.smoother = cohort, smoother
+        self._by_scatter = cohort.in_gene_space and squared_loss and cohort.n_genes <= MAX_DENSE_GENES
+        self._share()
+
+    def _share(self) -> None:
+        cohort, smoother = self.cohort, self.smoother
+        if not cohort.in_gene_space:
+            self._matrix = smoother.kernel(cohort.values)
+        elif self._by_scatter:
+            self._matrix = smoother.matrix(cohort.n_genes)
+        elif smoother.penalty is not None and cohort.n_genes <= MAX_DENSE_GENES:
+            self._matrix = cohort.product(slice(None), smoother.root(np.eye(cohort.n_genes)))
+        else:
+            self._matrix = cohort.product(slice(None), None, smoother)
+
+    def space(self, train: np.ndarray, test: np.ndarray, selected: Any, *, normalize: bool) -> Space:
+        if self._by_scatter:
+            return ScatterSpace(self.cohort, self._prior(selected), train, test, normalize=normalize)
+        kind = GeneSpace if self.cohort.in_gene_space else KernelSpace
+        return kind(self._restricted(selected), train, test, normalize=normalize)
+
+    def _restricted(self, _selected: np.ndarray) -> np.ndarray:
+        return self._matrix
+
+    def _prior(self, selected: Any) -> np.ndarray:
+        return self._matrix if selected is None else self.weights(np.eye(self.cohort.n_genes), selected)
+
+    def weights(self, direction: np.ndarray, _selected: Any) -> np.ndarray:
+        """Turn rows of Xᵀa into weights on the genes."""
+        return self.smoother.smooth(direction)
+
+
+class SelectedGenes(Geometry):
+    """The kernel X_S Q_SS X_Sᵀ of the selected genes S, with Q from the whole graph."""
+
+    def _share(self) -> None:
+        """Each fold has its own genes."""
+
+    def _restricted(self, selected: np.ndarray) -> np.ndarray:
+        cohort = self.cohort
+        if cohort.in_gene_space:
+            return cohort.product(selected, self.smoother.root_of(selected, cohort.n_genes))
+        return self.smoother.kernel_of(selected, cohort.values[:, selected], cohort.n_genes)
+
+    def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
+        chosen = np.isin(np.arange(self.cohort.n_genes), selected)
+        return self.smoother.smooth(direction * chosen) * chosen
+
+
+class ScaledGenes(SelectedGenes):
+    """The selected genes, each with its own prior standard deviation."""
+
+    def __init__(self, cohort: Cohort, scaling: np.ndarray, *, squared_loss: bool) -> None:
+        super().__init__(cohort, NO_SMOOTHING, squared_loss=squared_loss)
+        self._scaling = scaling / max(scaling.max(), 1e-300)
+
+    def _restricted(self, selected: np.ndarray) -> np.ndarray:
+        if self.cohort.in_gene_space:
+            return self.cohort.product(selected, np.diag(self._scaling[selected]))
+        features = self.cohort.values[:, selected] * self._scaling[selected]
+        return features @ features.T
+
+    def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
+        return super().weights(direction, selected) * self._scaling**2
+
+
+class SelectedPivots(Geometry):
+    """The meta-features X L[:, S] whose pivots are the selected genes, L being the Cholesky factor of Q."""
+
+    def _share(self) -> None:
+        self._linked, self._factor = self.smoother.cholesky(self.cohort.n_genes)
+
+    def _basis(self, selected: np.ndarray) -> np.ndarray:
+        basis = np.zeros((self.cohort.n_genes, len(selected)))
+        basis[selected, np.arange(len(selected))] = 1
+        is_linked = np.isin(selected, self._linked)
+        basis[np.ix_(self._linked, is_linked)] = self._factor[:, self._linked.searchsorted(selected[is_linked])]
+        return basis
+
+    def _restricted(self, selected: np.ndarray) -> np.ndarray:
+        if self.cohort.in_gene_space:
+            return self.cohort.product(slice(None), self._basis(selected))
+        features = self.cohort.values @ self._basis(selected)
+        return features @ features.T
+
+    def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
+        basis = self._basis(selected)
+        return direction @ basis @ basis.T

@@ -1,0 +1,7 @@
+"""What was decided about the data, as records; and the words for each kind of note, in one file a stage."""
+
+from . import _evaluation, _reading, _samples, _scoring, _values  # noqa: F401  (a stored note may be of any kind)
+from ._note import KINDS, OWN_WORDS, UNRECORDED, Kind, Note, Spelling
+from ._table import notes_of, notes_table
+
+__all__ = ["KINDS", "OWN_WORDS", "UNRECORDED", "Kind", "Note", "Spelling", "notes_of", "notes_table"]

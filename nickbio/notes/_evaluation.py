@@ -1,0 +1,1 @@
+"""The notes on models and their figures."""

@@ -1,0 +1,1 @@
+"""The notes on reading files and downloads."""

@@ -1,0 +1,1 @@
+"""The notes on the outcome, donors, batches and covariates."""

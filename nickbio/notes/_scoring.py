@@ -1,0 +1,1 @@
+"""The notes on a signature that meets new data."""

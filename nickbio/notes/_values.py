@@ -1,0 +1,1 @@
+"""The notes on preparing values and matching genes and networks."""

@@ -1,0 +1,1 @@
+"""Donors and batches, found from the sample table and the expression."""

@@ -1,0 +1,1 @@
+"""The kinds of outcome, with their metrics, folds and calibration."""

@@ -1,0 +1,32 @@
+"""How well scores rank an outcome."""
+
+import numpy as np
+
+from ..._jit import njit
+
+
+def class_pairs(positive: np.ndarray, scores: np.ndarray) -> tuple[float, float]:
+    """How many pairs of a positive and a negative sample are in the right order, ties counting half, of how many."""
+    cases, controls = scores[positive], np.sort(scores[~positive])
+    wins = controls.searchsorted(cases, "left") + controls.searchsorted(cases, "right")
+    return int(wins.sum()) / 2, len(cases) * len(controls)
+
+
+def weight_below(scores: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each score, the weight of the `others` that are lower, ties counting half."""
+    order = np.argsort(others)
+    so_far, others = np.append(0, np.cumsum(weights[order])), others[order]
+    return (so_far[others.searchsorted(scores, "left")] + so_far[others.searchsorted(scores, "right")]) / 2
+
+
+@njit(cache=True, nogil=True)
+def event_pairs(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> tuple[float, float]:
+    """For Harrell's C: how many pairs `risk` orders rightly, of those whose order of events is known."""
+    wins, pairs = 0.0, 0.0
+    for i in range(len(time)):
+        if event[i]:
+            for j in range(len(time)):
+                if time[j] > time[i] or (time[j] == time[i] and not event[j]):
+                    wins += (risk[i] > risk[j]) + 0.5 * (risk[i] == risk[j])
+                    pairs += 1
+    return wins, pairs

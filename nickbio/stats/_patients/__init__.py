@@ -1,0 +1,1 @@
+"""Which samples belong together or were seen before: batches, repeats and fingerprints."""

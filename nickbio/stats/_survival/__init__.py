@@ -1,0 +1,1 @@
+"""Follow-up: Cox regression, Kaplan-Meier curves, risks and units of time."""

@@ -1,0 +1,1 @@
+"""Expression values before any outcome: scale, depth, gaps and platform."""
