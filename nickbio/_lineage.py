@@ -7,11 +7,11 @@ import json
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Final
 
 import pandas as pd
 
-LINEAGE = "lineage"
+LINEAGE: Final = "lineage"
 _MARK = "nickbio"
 _OUTCOME = ("target", "classes", "time", "horizon", "positive", "negative", "continuous")
 _MAX_BYTES = 1_000_000
