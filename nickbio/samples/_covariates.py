@@ -11,6 +11,8 @@ from anndata import AnnData
 from .._errors import DesignError
 from ..get._column import column, matching_columns
 from ..models._signature._clinical import Covariate, JointModel, design_matrix
+from ..notes import Note
+from ..notes import _samples as kinds
 from ..stats._outcomes._outcome import Outcome
 from ..stats._outcomes._outcome import samples as counted_samples
 from ..stats._survival._baseline import CROWD
@@ -66,7 +68,7 @@ def _repeats_outcome(columns: np.ndarray, outcome: Outcome) -> bool:
     return bool((unexplained < 1e-4).any())
 
 
-def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[str]) -> None:
+def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[Note]) -> None:
     """Refuse a covariate that tells the classes without error, and note a level that holds one class only."""
     if not outcome.classes:
         return
@@ -76,8 +78,7 @@ def _check_separation(cells: pd.Series, outcome: Outcome, notes: list[str]) -> N
         sizes = pd.DataFrame({name: part.value_counts() for name, part in by_class.items()})
         mixed = (sizes > 0).sum(axis="columns") > 1
         notes += [
-            f"The covariate {cells.name!r} partly separates the classes: all {row.sum():,} samples with {level!r} are "
-            f"{row.idxmax()!r}. Only the penalty keeps its weight finite."
+            kinds.SEPARATING_LEVEL(name=cells.name, n=row.sum(), level=level, outcome=row.idxmax())
             for level, row in sizes[~mixed & (sizes.sum(axis="columns") >= _TELLING_SIZE)].iterrows()
         ]
         apart, how = not mixed.any(), "each of its levels holds one class"
@@ -99,7 +100,7 @@ def covariate_table(
     *,
     outcome: Outcome,
     params: Mapping[str, Any],
-    notes: list[str],
+    notes: list[Note],
 ) -> pd.DataFrame | None:
     """Numbers and categoricals, with missing values kept. `params` names the target and the time."""
     table = {}
@@ -135,22 +136,23 @@ def _as_trained(cells: pd.Series, covariate: Covariate) -> pd.Series:
     return known.astype(pd.CategoricalDtype(covariate.levels))
 
 
-def _check_limits(cells: pd.Series, covariate: Covariate, *, lenient: bool) -> list[str]:
+def _check_limits(cells: pd.Series, covariate: Covariate, *, lenient: bool) -> list[Note]:
     """Refuse numbers that the model cannot have been trained for or, if `lenient`, note a few."""
     if not covariate.limits or (far := cells[~cells.between(*covariate.limits)].dropna()).empty:
         return []
-    fault = (
-        f"The covariate {covariate.name!r} lies far outside its training values, which average "
-        f"{np.mean(covariate.limits):.3g}, for {counted_samples(len(far))}, such as {far.index[0]!r} ({far.iloc[0]:g})"
-    )
+    mean, example, value = np.mean(covariate.limits), far.index[0], far.iloc[0]
     if not lenient or 2 * len(far) > cells.count():
-        raise DesignError(f"{fault}. Give it in the unit of training, and leave the cell of an unknown value empty.")
-    return [f"{fault}, and was used as it is."]
+        raise DesignError(
+            f"The covariate {covariate.name!r} lies far outside its training values, which average {mean:.3g}, for "
+            f"{counted_samples(len(far))}, such as {example!r} ({value:g}). Give it in the unit of training, and leave "
+            "the cell of an unknown value empty."
+        )
+    return [kinds.FAR_COVARIATE(name=covariate.name, mean=mean, n=len(far), example=example, value=value)]
 
 
 def trained_covariates(
     adata: AnnData, model: JointModel, samples: pd.Index, *, allow_missing: bool
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Note]]:
     """A joint model's covariates for new samples, and notes."""
     if absent := [name for name in model.names if not matching_columns(adata, name)]:
         raise DesignError(
@@ -164,17 +166,14 @@ def trained_covariates(
         table[covariate.name] = cells = _as_trained(given, covariate)
         rare = cells.isna() & levels(given).notna() & covariate.rare
         if rare.any():
-            notes.append(
-                f"The covariate {covariate.name!r} has a level that was rare or absent in training for "
-                f"{counted_samples(rare.sum())}, such as {rare.idxmax()!r}, and there counts as its training mean."
-            )
+            notes.append(kinds.RARE_LEVEL(name=covariate.name, n=rare.sum(), example=rare.idxmax()))
         notes += _check_limits(cells, covariate, lenient=allow_missing)
         if not (gaps := cells.isna() & ~rare).any():
             continue
-        fault = (
-            f"The covariate {covariate.name!r} is missing for {counted_samples(gaps.sum())}, such as {gaps.idxmax()!r}"
-        )
         if not (allow_missing or covariate.optional):
-            raise DesignError(f"{fault}. Fill it in, or use `allow_missing` to count it as its training mean.")
-        notes.append(f"{fault}, and there counts as its training mean.")
+            raise DesignError(
+                f"The covariate {covariate.name!r} is missing for {counted_samples(gaps.sum())}, such as "
+                f"{gaps.idxmax()!r}. Fill it in, or use `allow_missing` to count it as its training mean."
+            )
+        notes.append(kinds.MISSING_COVARIATE(name=covariate.name, n=gaps.sum(), example=gaps.idxmax()))
     return pd.DataFrame(table), notes

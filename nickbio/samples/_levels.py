@@ -2,7 +2,6 @@
 
 import re
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from .._errors import TargetError
 from .._vocabulary import alphabetical, usual_spellings
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value)
     text = " ".join(str(value).split())
@@ -48,6 +47,11 @@ def in_order(labels: pd.Series) -> list[str]:
     found = pd.Series(alphabetical(labels.dropna().unique()), dtype=object)
     values = pd.to_numeric(found, errors="coerce")
     return list(found[values.argsort()] if len(found) and values.notna().all() else found)
+
+
+def level_sizes(labels: pd.Series) -> dict[str, int]:
+    """The largest first."""
+    return labels.value_counts().to_dict()
 
 
 def counted(labels: pd.Series) -> str:

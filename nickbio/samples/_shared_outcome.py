@@ -1,4 +1,4 @@
-"""Putting the outcomes, donors and batches of several cohorts, each under its own names, in the same columns."""
+"""Putting the outcomes of several cohorts, each under its own names, in the same columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +9,8 @@ from anndata import AnnData
 
 from .._errors import TargetError
 from ..get._column import column
+from ..notes import Note
+from ..notes import _samples as kinds
 from ..stats._outcomes._outcome import Outcome
 from ._direction import Meaning, direction
 from ._levels import levels, matching_levels
@@ -22,7 +24,7 @@ def _own_levels(cohort: AnnData, target: Target) -> Target:
     return replace(target, positive=positive, negative=negative)
 
 
-def _read(label: str, cohort: AnnData, target: Target) -> tuple[np.ndarray, Outcome, list[str]]:
+def _read(label: str, cohort: AnnData, target: Target) -> tuple[np.ndarray, Outcome, list[Note]]:
     try:
         return replace(target, horizon=None).read(cohort)
     except ValueError as error:
@@ -41,7 +43,7 @@ def _sign(label: str, target: Target, outcome: Outcome, first: str, theirs: Mean
     return sign
 
 
-def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> tuple[Target, list[str]]:
+def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> tuple[Target, list[Note]]:
     """Replace each cohort's `.obs` by its outcome under the first one's names. Gives the joint target, and notes.
 
     Each is read first, while its column still has the name that tells its direction.
@@ -67,16 +69,16 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
         if first.time is None:
             names = np.array(model.classes[::sign], dtype=object)
             table = pd.DataFrame({first.target: names[outcome.values]})
-            decided.pop()  # it names the positive class, as the joint target will
+            # The joint target will name the positive class.
+            decided = [note for note in decided if note.kind != kinds.TWO_CLASSES.name]
             if outcome.classes != tuple(names):
-                pairs = dict(zip(outcome.classes, names, strict=True))
-                decided.append(f"The levels of {target.target!r} were read as those of the first cohort: {pairs}.")
+                decided.append(kinds.RENAMED_LEVELS(target=target.target, levels=outcome.classes, first=names))
         else:
             time, event = outcome.values.T
             table = pd.DataFrame({first.time: time, first.target: np.where(event, event_name, "censored")})
-            decided.append(f"Follow-up runs to {table[first.time].max():g}.")
+            decided.append(kinds.LONGEST_FOLLOW_UP(time=time.max()))
         cohort.obs = table.set_axis(cohort.obs_names[rows]).reindex(cohort.obs_names)
-        notes += [f"{label}: {note}" for note in decided]
+        notes += [note.of(label) for note in decided]
     if first.time is not None:
         return replace(first, positive=event_name, negative=None), notes
     if len(model.classes) == 2:

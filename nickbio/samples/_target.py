@@ -1,7 +1,6 @@
-"""From `.obs` columns to an `Outcome`, with a sentence for everything that was decided or left out."""
+"""From `.obs` columns to an `Outcome`, with a note of everything that was decided or left out."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,14 @@ from anndata import AnnData
 
 from .._barcodes import barcode
 from .._errors import TargetError
+from .._typing import Level
 from ..get._column import column
+from ..notes import Note
+from ..notes import _samples as kinds
 from ..stats._outcomes._outcome import Classes, Continuous, Outcome, samples, survival_outcome
 from ._direction import Meaning, check_event, event_level, negative_then_positive
 from ._follow_up import follow_up, time_columns
-from ._levels import counted, in_order, levels, named_level, numbers
+from ._levels import counted, in_order, level_sizes, levels, named_level, numbers
 
 _MAX_CLASSES = 100
 _MAX_NUMERIC_CLASSES = 20
@@ -25,8 +27,8 @@ class Target:
     """The arguments of a `tl` function that say what is to be predicted."""
 
     target: str
-    positive: Any = None
-    negative: Any = None
+    positive: Level = None
+    negative: Level = None
     time: str | None = None
     horizon: float | None = None
     continuous: bool = False
@@ -40,7 +42,7 @@ class Target:
     def meaning(self, outcome: Outcome) -> Meaning:
         return Meaning.of(outcome.kind, outcome.classes, vars(self))
 
-    def read(self, adata: AnnData, *, unmeasured: Any = False) -> tuple[np.ndarray, Outcome, list[str]]:
+    def read(self, adata: AnnData, *, unmeasured: np.ndarray | bool = False) -> tuple[np.ndarray, Outcome, list[Note]]:
         """The rows of the labelled samples, their outcome, and notes."""
         if not adata.obs_names.is_unique:
             repeated = adata.obs_names[adata.obs_names.duplicated()]
@@ -57,9 +59,9 @@ class Target:
             )
         notes = []
         if n := labels.isna().sum():
-            notes.append(f"Left out {samples(n, 'unlabelled sample')}, with no value for {self.target!r}.")
+            notes.append(kinds.UNLABELLED(n=n, target=self.target))
         if n := (labels.notna() & unmeasured).sum():
-            notes.append(f"Left out {samples(n)} without expression values.")
+            notes.append(kinds.WITHOUT_EXPRESSION(n=n))
         labels = labels[labels.notna() & ~np.asarray(unmeasured)]
         labels = self._without_normal_tissue(labels, notes)
         outcome: Outcome
@@ -73,7 +75,7 @@ class Target:
             kept, outcome = self._survival(labels, time_columns(adata, self.time), notes)
         return adata.obs_names.get_indexer(kept), outcome, notes
 
-    def _without_normal_tissue(self, labels: pd.Series, notes: list[str]) -> pd.Series:
+    def _without_normal_tissue(self, labels: pd.Series, notes: list[Note]) -> pd.Series:
         """Leave out TCGA's normal tissues where they only repeat the outcome of their patients' tumours."""
         codes = {sample: code for sample in labels.index if (code := barcode(sample))}
         tumours = {code.patient: labels[sample] for sample, code in codes.items() if not code.is_normal}
@@ -81,10 +83,10 @@ class Target:
         copied = [labels[sample] == tumours[patient] for sample, patient in normals.items() if patient in tumours]
         if not (copied and all(copied)):
             return labels
-        notes.append(f"Left out {samples(len(normals))} of normal tissue, whose {self.target!r} is the tumour's.")
+        notes.append(kinds.NORMAL_TISSUE(n=len(normals), target=self.target))
         return labels.drop(list(normals))
 
-    def _two_classes(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Series, list[str]]:
+    def _two_classes(self, labels: pd.Series, notes: list[Note]) -> tuple[pd.Series, list[str]]:
         """Apply `positive` and `negative`. One that is not given stands for all other levels."""
         negative, positive = (
             None if wanted is None else named_level(labels, wanted, option)
@@ -95,16 +97,16 @@ class Target:
         if negative is not None and positive is not None:
             others = ~labels.isin([negative, positive])
             if others.any():
-                notes.append(f"Left out {samples(others.sum())} of other levels: {counted(labels[others])}.")
+                notes.append(kinds.OTHER_LEVELS(n=others.sum(), sizes=level_sizes(labels[others])))
             return labels[~others], [negative, positive]
         named = str(positive or negative)
         rest = in_order(labels[labels != named])
         other = rest[0] if len(rest) == 1 else f"not {named}"
         if len(rest) > 1:
-            notes.append(f"These levels were pooled as {other!r}: {counted(labels[labels != named])}.")
+            notes.append(kinds.POOLED_LEVELS(name=other, sizes=level_sizes(labels[labels != named])))
         return labels.where(labels == named, other), [other, named] if positive else [named, other]
 
-    def _classes(self, labels: pd.Series, source: pd.Series, notes: list[str]) -> tuple[pd.Index, Outcome]:
+    def _classes(self, labels: pd.Series, source: pd.Series, notes: list[Note]) -> tuple[pd.Index, Outcome]:
         classes = in_order(labels)
         if len(classes) < 2:
             raise TargetError(
@@ -119,14 +121,15 @@ class Target:
         else:
             self._check_many_classes(labels, classes)
         codes = pd.Index(classes).get_indexer(labels)
-        sizes = np.bincount(codes)
         if len({name.casefold() for name in classes}) < len(classes):
-            notes.append(f"Levels of {self.target!r} that differ only in letter case were kept apart.")
-        notes.append(
-            f"The positive class is {classes[1]!r} ({sizes[1]:,} samples), against {classes[0]!r} ({sizes[0]:,})."
-            if len(classes) == 2
-            else f"There are {len(classes)} classes, each scored against the rest: {counted(labels)}."
-        )
+            notes.append(kinds.LETTER_CASE(target=self.target))
+        if len(classes) == 2:
+            (negative, positive), (n_negative, n_positive) = classes, np.bincount(codes)
+            notes.append(
+                kinds.TWO_CLASSES(positive=positive, n_positive=n_positive, negative=negative, n_negative=n_negative)
+            )
+        else:
+            notes.append(kinds.MANY_CLASSES(n=len(classes), sizes=level_sizes(labels)))
         return labels.index, Classes(codes, tuple(classes))
 
     def _check_many_classes(self, labels: pd.Series, classes: list[str]) -> None:
@@ -147,7 +150,7 @@ class Target:
                 "Choose another column, or two levels with `positive` and `negative`."
             )
 
-    def _events(self, labels: pd.Series, notes: list[str]) -> tuple[pd.Series, str]:
+    def _events(self, labels: pd.Series, notes: list[Note]) -> tuple[pd.Series, str]:
         if self.is_stated:
             labels, (censored, event) = self._two_classes(labels, notes)
             check_event(str(labels.name), censored, event)
@@ -160,7 +163,7 @@ class Target:
             )
         return labels == event, event
 
-    def _timed(self, event: pd.Series, columns: list[pd.Series], notes: list[str]) -> tuple[pd.Series, pd.Series]:
+    def _timed(self, event: pd.Series, columns: list[pd.Series], notes: list[Note]) -> tuple[pd.Series, pd.Series]:
         """The times and events of the samples that have a time."""
         time, outlasted = follow_up(columns, event)
         if (negative := time < 0).any():
@@ -177,17 +180,17 @@ class Target:
                     f"'days_to_death,days_to_last_follow_up'. Or empty their {self.target!r} to leave them out."
                 )
         if n := time.isna().sum():
-            notes.append(f"Left out {samples(n)} without a time, such as {time.isna().idxmax()!r}.")
+            notes.append(kinds.UNTIMED(n=n, example=time.isna().idxmax()))
         if n := outlasted.sum():
-            notes.append(f"Censored {samples(n)} whose time is only a lower bound, such as {outlasted.idxmax()!r}.")
+            notes.append(kinds.OUTLASTED(n=n, example=outlasted.idxmax()))
         return time.dropna(), (event & ~outlasted)[time.notna()]
 
-    def _survival(self, labels: pd.Series, columns: list[pd.Series], notes: list[str]) -> tuple[pd.Index, Outcome]:
+    def _survival(self, labels: pd.Series, columns: list[pd.Series], notes: list[Note]) -> tuple[pd.Index, Outcome]:
         if any(times.name == labels.name for times in columns):
             raise TargetError(f"{self.target!r} is both the target and the time. The target is the event column.")
         event, level = self._events(labels, notes)
         time, event = self._timed(event, columns, notes)
-        notes.append(f"The event is {level!r} ({event.sum():,} samples); {(~event).sum():,} are censored.")
+        notes.append(kinds.EVENT(level=level, n_events=event.sum(), n_censored=(~event).sum()))
         if self.horizon is None:
             return event.index, survival_outcome(np.column_stack([time, event]))
         outcome = survival_outcome(np.column_stack([time, event])).by(self.horizon)
@@ -197,8 +200,7 @@ class Target:
                 f"The horizon {self.horizon:g} leaves one class only: {self.time!r} runs from {time.min():g} to "
                 f"{time.max():g}, with {early} events by then. Choose a horizon in the same unit."
             )
-        notes.append(
-            f"The positive class is {outcome.classes[1]!r} ({early:,} samples), against {without:,} without."
-            + f" These were weighted to stand in for the {samples(censored)} censored earlier." * bool(censored)
-        )
+        notes.append(kinds.HORIZON(positive=outcome.classes[1], n_positive=early, n_negative=without))
+        if censored:
+            notes.append(kinds.CENSORED_EARLY(n=censored))
         return event.index, outcome

@@ -8,11 +8,13 @@ import pandas as pd
 from anndata import AnnData
 
 from .._errors import SignatureError
-from ..evaluation._frozen import HARMONIZATIONS, Harmonization, harmonized
+from ..evaluation._frozen import Harmonization, harmonized
 from ..get._matrices import matrix
 from ..io._annotation._outside import Outside
 from ..models._signature._preparation import Preparation
 from ..models._signature._signature import Signature
+from ..notes import Note
+from ..notes import _scoring as kinds
 from ..stats._values._scale import detect_scale
 from ..stats._values._shift import is_shifted
 from ._new_data import at_training_means, gene_expression, lost_genes, other_cells, require_genes, signature_columns
@@ -34,7 +36,9 @@ class Applied:
     """Why a sample's score must not be used, or ""."""
     lost: np.ndarray
     weight_lost: float
-    notes: list[str]
+    notes: list[Note]
+    missing_genes: Note
+    """One of the `notes`, and the only one that is shown for a signature beyond the first."""
 
 
 def _preparation(adata: AnnData, source: Outside, scale: str | None, layer: str | None) -> Preparation:
@@ -103,14 +107,12 @@ def applied(
     kept = signature_columns(expression, signature).where(reasons == "", axis="index")
     moved = at_training_means(harmonized(kept, signature, method), signature, reasons)
     if harmonize is None and method != "none":
-        notes.append("The genes' levels differ from training's as those of another platform do.")
+        notes.append(kinds.OTHER_PLATFORM())
     elif harmonize is None and signature.preparation.normalization != "ranks":
-        notes.append("The genes' levels show no shift of platform, so each sample is scored as `predict` scores it.")
-    notes += [
-        "The score is the weighted sum of this cohort's z-scores." if source.published else HARMONIZATIONS[method],
-        f"{lost.sum():,} of the signature's {len(lost):,} genes, with {weight_lost:.0%} of its weight, are missing "
-        f"and count as {'0' if source.published else 'their training mean'}.",
-    ]
+        notes.append(kinds.SAME_PLATFORM())
+    notes.append(kinds.Z_SCORE_SUM() if source.published else kinds.HARMONIZED[method]())
+    filling = "0" if source.published else "their training mean"
+    missing_genes = kinds.LOST_GENES(n=lost.sum(), n_genes=len(lost), share=weight_lost, filling=filling)
     return Applied(
         source=source,
         signature=signature,
@@ -120,5 +122,6 @@ def applied(
         reasons=reasons,
         lost=lost,
         weight_lost=weight_lost,
-        notes=notes,
+        notes=[*notes, missing_genes],
+        missing_genes=missing_genes,
     )

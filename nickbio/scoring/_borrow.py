@@ -15,6 +15,7 @@ from ..evaluation._engine._study import Study
 from ..genes import match_ids
 from ..io._annotation._outside import Outside, read_outside
 from ..io._text._cells import some
+from ..notes import _scoring as kinds
 from ..stats._outcomes._association import column_moments
 from ..stats._patients._fingerprint import fingerprints
 from ._overlap import Cohort, Seen, refuse_if_own, seen_by
@@ -79,12 +80,12 @@ def _without_shared_patients(study: Study, seen: dict[str, Seen]) -> tuple[Study
                 f"{name} has {count} samples left without the {n_shared:,} patients that "
                 f"{some(overlap['source'].unique())} was trained on, and 5 are needed. Borrow from other patients."
             )
-    note = f"Left out {n_shared:,} samples of patients that a borrowed signature was trained on; {len(rows):,} remain"
+    notes = [*study.notes, kinds.LENDERS_PATIENTS(n=n_shared, n_left=len(rows))]
     if outcome.classes:
-        note += f", {outcome.values.sum():,} of them {outcome.classes[1]!r}"
+        notes.append(kinds.REMAINING_POSITIVES(n=outcome.values.sum(), positive=outcome.classes[1]))
     groups = np.unique(study.groups[rows], return_inverse=True)[1]
     kept = {"values": study.values[rows], "samples": study.samples[rows], "outcome": outcome, "groups": groups}
-    return replace(study, notes=[*study.notes, f"{note}."], **kept), overlap
+    return replace(study, notes=notes, **kept), overlap
 
 
 def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:

@@ -16,6 +16,8 @@ from ..get._matrices import dense, matrix
 from ..get._steps import declared_scale, pseudobulk_columns, step_params
 from ..models._signature._preparation import Preparation
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
+from ..notes import Note
+from ..notes import _scoring as kinds
 from ..pp._collapse import merge_features
 from ..pp._prepared import earlier_logs, kept_counts, possible
 from ..pp._to_genes import to_genes
@@ -121,7 +123,7 @@ def _zero_cells(merged: np.ndarray, raw: Any) -> np.ndarray:
 
 def gene_expression(
     adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None, exact: bool = False
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[Note]]:
     """Prepared values of the genes in `adata`, under the signature's names for them, and notes on what was done.
 
     Each sample is prepared without regard to the others. Unless `exact`, other values may stand in for counts,
@@ -135,10 +137,10 @@ def gene_expression(
             "Sum them first, with `pseudobulk`."
         )
     mixed = {name for record in step_params(adata, "pseudobulk") for name in record.get("mixed", [])}
-    if kinds := [name for name in by[1:] if name in mixed]:
+    if blurred := [name for name in by[1:] if name in mixed]:
         raise SignatureError(
-            f"The model was trained on sums within one {kinds[0]}, and these sums mix several. Sum them as in "
-            f"training: by {kinds[0]} too, or from the cells of one level."
+            f"The model was trained on sums within one {blurred[0]}, and these sums mix several. Sum them as in "
+            f"training: by {blurred[0]} too, or from the cells of one level."
         )
     if scale == "ranks" and not ranks:
         raise SignatureError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
@@ -154,7 +156,7 @@ def gene_expression(
             )
         steps = replace(steps, normalization="none")
     steps, early = replace(steps, scale=scale or steps.scale), steps.log_before_collapse
-    notes: list[str] = []
+    notes: list[Note] = []
     ranked = values if steps.scale == "ranks" else None
     if early:
         if scale is None:
@@ -176,12 +178,8 @@ def gene_expression(
         merged, notes = possible(genes, merged, steps.scale)
         merged = steps.logs(merged)
     if genes is not features:
-        how = (
-            "the probe chosen in training, or else its probes' mean"
-            if steps.collapse.startswith("max_")
-            else f"the {steps.collapse} of its probes"
-        )
-        notes.append(f"{features.n_vars:,} probes or other ids gave {genes.n_vars:,} genes, each {how}.")
+        kind = kinds.PROBES_AS_TRAINED if steps.collapse.startswith("max_") else kinds.MERGED_AS_TRAINED
+        notes.append(kind(n_features=features.n_vars, n_genes=genes.n_vars, method=steps.collapse))
 
     named = signature.weight_shares[pd.Index(signature.genes).isin(genes.var_names)].sum() >= 1 - MAX_LOST_WEIGHT
     matches = {} if steps.exact_ids and named else match_ids(_needed_genes(signature), genes.var_names)
@@ -190,16 +188,13 @@ def gene_expression(
     renamed = {theirs: ours for ours, theirs in matches.items()}
     names = pd.Index([renamed.get(name, name) for name in genes.var_names])
     if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
-        notes.append(f"{n_translated:,} of the signature's genes were found under another kind of id or name.")
+        notes.append(kinds.OTHER_IDS(n=n_translated))
     expression = pd.DataFrame(dense(steps.normalized(merged, names)), index=adata.obs_names, columns=names)
     if (gaps := zero_filled(expression, _zero_cells(merged := dense(merged), ranked), signature)).any():
         rows = gaps.any(axis=1)
         expression = expression.astype(np.float64)
         expression.iloc[rows] = steps.normalized(np.where(gaps[rows], np.nan, merged[rows]), names)
-        notes.append(
-            f"{gaps.sum():,} zeros in {samples(rows.sum())}, such as {adata.obs_names[rows.argmax()]!r}, count as "
-            "missing values, since the training samples show that those genes are not 0 when they are measured."
-        )
+        notes.append(kinds.ZEROS_AS_MISSING(n_zeros=gaps.sum(), n=rows.sum(), example=adata.obs_names[rows.argmax()]))
     return expression, notes
 
 
@@ -260,7 +255,7 @@ class Scorable(NamedTuple):
     """Why a sample must get no score, or ""."""
     lost: np.ndarray
     weight_lost: float
-    notes: list[str]
+    notes: list[Note]
 
 
 def at_training_means(expression: pd.DataFrame, signature: Signature, reasons: pd.Series) -> pd.DataFrame:
@@ -302,10 +297,7 @@ def scorable(
     else:
         reasons = against_cohort(expression, signature, reasons)
         expression = standardised(signature_columns(expression, signature).where(reasons == "", axis="index"))
-        notes.append(
-            "Each gene was standardised within these samples, so a score only ranks a sample among them. No "
-            "probability, call or risk is given, since none would hold for one patient."
-        )
+        notes.append(kinds.RANKS_ONLY())
     scored = (reasons == "").to_numpy()
     lost, share = lost_genes(expression[scored] if scored.any() else expression, signature)
     return Scorable(at_training_means(expression, signature, reasons), reasons, lost, share, notes)

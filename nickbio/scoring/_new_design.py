@@ -10,6 +10,8 @@ from anndata import AnnData
 from ..evaluation._engine._plan import bootstrap
 from ..evaluation._performance._performance import unexplained_columns
 from ..evaluation._validation import NewCohort
+from ..notes import Note
+from ..notes._scoring import REPEATED_PATIENTS
 from ..samples._design._design import Column, find_design
 from ..stats._outcomes._outcome import Outcome
 from ..stats._values._missing import standardised
@@ -29,7 +31,7 @@ def new_design(
     biology: Sequence[str] | None = None,
     covariates: Sequence[str] | None = None,
     time: str | None = None,
-) -> tuple[Outcome, np.ndarray, dict[str, Any], list[str]]:
+) -> tuple[Outcome, np.ndarray, dict[str, Any], list[Note]]:
     """The outcome within the batches that track it, the patients, what a result keeps of the design, and notes."""
     values = standardised(signature_columns(main.expression, main.signature).iloc[rows]).fillna(0).to_numpy()
     scores = main.scores[rows]
@@ -47,11 +49,8 @@ def new_design(
     )
     notes = design.notes(without=["donor", "repeats"])
     if (n_patients := len(np.unique(design.groups))) < len(rows):
-        by = f"by {' or '.join(map(repr, donors))} and " if (donors := design.columns("donor")) else ""
-        notes.append(
-            f"The {len(rows):,} samples come from {n_patients:,} patients, told {by}by their expression, and the "
-            "intervals allow for that; `groups=False` turns this off."
-        )
+        told_by = [*map(repr, design.columns("donor")), "their expression"]
+        notes.append(REPEATED_PATIENTS(n=len(rows), n_patients=n_patients, told_by=told_by))
     return design.outcome, design.groups, design.params, notes
 
 

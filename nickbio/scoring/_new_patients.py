@@ -11,6 +11,8 @@ from anndata import AnnData
 
 from ..io._annotation._outside import read_outside
 from ..models._signature._signature import Signature
+from ..notes import Note
+from ..notes import _scoring as kinds
 from ..stats._outcomes._outcome import Outcome
 from ..stats._patients._fingerprint import fingerprints, panel_fingerprint
 from ._applied import Applied
@@ -25,14 +27,17 @@ class Overlap:
     """Which of the labelled samples are to be scored."""
     pairs: pd.DataFrame
     checked: bool
-    notes: list[str]
-    warnings: list[str]
+    notes: list[Note]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [str(note) for note in self.notes if note.weight == "warning"]
 
 
 def overlap(
     labelled: np.ndarray, models: list[Applied], *, outcome: Outcome, donors: np.ndarray, keep: bool
 ) -> Overlap:
-    found, notes, warnings = [], [], []
+    found, notes = [], []
     for one in models:
         expression = one.expression.iloc[labelled]
         values, genes = measured(expression)
@@ -41,19 +46,20 @@ def overlap(
         if not keep:
             refuse_if_own(seen, one.source, "Give other patients, or score them all the same with `keep_overlap`.")
         elif seen.refusal:
-            warnings.append(f"{seen.refusal}, so these figures are no validation.")
+            notes.append(seen.refusal)
         if not seen.checked:
-            notes.append(f"Overlap with the training patients of {one.source.name} could not be checked one by one.")
+            notes.append(kinds.OVERLAP_UNCHECKED(signature=one.source.name))
     pairs = pd.concat([seen.pairs for seen in found]).drop_duplicates(["sample", "training_sample"], ignore_index=True)
     new = keep | ~np.any([seen.rows for seen in found], axis=0)
     if n_matched := pairs["sample"].nunique():
-        fate = "were scored all the same" if keep else "were left out"
-        others = ", with their donors' other samples" if (~new).sum() > n_matched else ""
-        notes.append(f"{n_matched:,} samples match training patients, and {fate}{others}.")
+        kind = kinds.OVERLAP_KEPT if keep else kinds.OVERLAP_LEFT_OUT
+        notes.append(kind(n=n_matched))
+        if (n_others := (~new).sum() - n_matched) > 0:
+            notes.append(kinds.DONORS_LEFT_OUT(n=n_others))
     elif any(seen.checked for seen in found):
-        notes.append("No sample matches a training patient.")
+        notes.append(kinds.NO_OVERLAP())
     checked = all(seen.checked for seen in found)
-    return Overlap(new=new, pairs=pairs, checked=checked, notes=notes + warnings, warnings=warnings)
+    return Overlap(new=new, pairs=pairs, checked=checked, notes=notes)
 
 
 def also_fitted_on(signature: Signature | None, expression: pd.DataFrame) -> Signature | None:

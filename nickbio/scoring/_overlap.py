@@ -15,6 +15,8 @@ from .._lineage import lineage_text
 from ..evaluation._engine._study import Study
 from ..get._matrices import dense
 from ..io._annotation._outside import Outside
+from ..notes import Note
+from ..notes import _scoring as kinds
 from ..stats._outcomes._association import column_moments
 from ..stats._outcomes._outcome import Outcome
 from ..stats._patients._duplicates import matching_samples, merged_groups
@@ -56,7 +58,7 @@ class Seen:
     """`sample`, `training_sample`, `correlation`. A fingerprint tells only the first."""
     checked: bool
     """Whether every cohort behind it was compared patient by patient."""
-    refusal: str | None
+    refusal: Note | None
     """Why the other samples cannot be scored either."""
 
 
@@ -123,26 +125,25 @@ def _looks_own(source: Outside, cohort: Cohort) -> bool:
     return mirrors(cohort.values, weights, cohort.outcome.design[:, -1], cohort.donors)
 
 
-def _own_data(source: Outside, found: list[Fingerprint]) -> str:
-    fault = "was trained on this very data or part of it"
+def _own_data(source: Outside, found: list[Fingerprint]) -> Note:
     if found and all(one.get("recalibrated") for one in found):
-        fault = "was recalibrated on this very data or part of it"
-    elif "borrowed" in source.signature.provenance:
-        fault += ", or borrowed from a signature that was"
-    return f"{source.name} {fault}"
+        return kinds.RECALIBRATED_HERE(signature=source.name)
+    if "borrowed" in source.signature.provenance:
+        return kinds.BORROWED_HERE(signature=source.name)
+    return kinds.TRAINED_HERE(signature=source.name)
 
 
-def _refusal(source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.ndarray | None]) -> str | None:
+def _refusal(source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.ndarray | None]) -> Note | None:
     prints = source.signature.fingerprints
     if rows.mean() > _MAX_LEFT_OUT:
         found = [one for one, who in zip(prints, named, strict=True) if who is not None and who.any()]
-        return f"{_own_data(source, found)} ({rows.sum():,} training patients among {len(rows):,} samples)"
+        return _own_data(source, found)
     shared = [_shares_patients(one, cohort.values, cohort.genes, ~rows) for one in prints]
     if any(shared):
         return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
     of_weights = [shares for one, shares in zip(prints, shared, strict=True) if not one.get("recalibrated")]
     if source.training is None and (not of_weights or of_weights[0] is None) and _looks_own(source, cohort):
-        return f"{source.name} follows the chance variation of this very data, and must have been made from it"
+        return kinds.MADE_FROM_HERE(signature=source.name)
     return None
 
 
@@ -172,9 +173,11 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
 def refuse_if_own(seen: Seen, source: Outside, remedy: str) -> None:
     if seen.refusal is None:
         return
-    if source.training is None and seen.rows.mean() <= _MAX_LEFT_OUT:
+    if seen.rows.mean() > _MAX_LEFT_OUT:
+        remedy = f"There are {seen.rows.sum():,} training patients among {len(seen.rows):,} samples. {remedy}"
+    elif source.training is None:
         remedy += " If only some patients are shared, give the folder of its analysis, and they will be left out."
-    raise SignatureError(f"{seen.refusal}, so its scores here would be far too good. {remedy}")
+    raise SignatureError(f"{seen.refusal} {remedy}")
 
 
 def kept_apart(study: Study, cohorts: np.ndarray) -> Study:

@@ -5,6 +5,8 @@ import pandas as pd
 
 from ..models._signature._likeness import Likeness, correlations
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
+from ..notes import Note
+from ..notes._scoring import UNSCORED
 from ..stats._outcomes._outcome import samples
 from ..stats._values._missing import filled
 
@@ -163,7 +165,7 @@ def against_cohort(expression: pd.DataFrame, signature: Signature, reasons: pd.S
     return reasons
 
 
-def denial_notes(reasons: pd.Series, fate: str) -> list[str]:
+def denial_notes(reasons: pd.Series, _fate: str = "") -> list[Note]:
     if (denied := reasons[reasons != ""]).empty:
         return []
-    return [f"{samples(len(denied))} of {len(reasons):,} {fate}, such as {denied.index[0]!r}. {denied.iloc[0]}"]
+    return [UNSCORED(n=len(denied), n_samples=len(reasons), example=denied.index[0], reason=denied.iloc[0])]

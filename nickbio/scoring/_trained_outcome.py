@@ -12,6 +12,9 @@ from ..evaluation._engine._study import Study
 from ..io._annotation._outside import Outside
 from ..io._text._cells import some
 from ..models._signature._signature import Signature
+from ..notes import Note
+from ..notes import _scoring as kinds
+from ..notes._samples import TWO_CLASSES
 from ..samples._direction import Meaning, agreement, direction
 from ..samples._levels import in_order, levels, matching_levels
 from ..samples._target import Target
@@ -86,7 +89,7 @@ def trained_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tu
     return target, rows, outcome
 
 
-def borrowed_direction(source: Outside, study: Study) -> tuple[int, str]:
+def borrowed_direction(source: Outside, study: Study) -> tuple[int, Note]:
     """1 or -1, and a note."""
     if len(classes := source.signature.classes) > 2:
         raise TargetError(
@@ -97,9 +100,9 @@ def borrowed_direction(source: Outside, study: Study) -> tuple[int, str]:
     stated = study.params["positive"] is not None or study.params["negative"] is not None
     sign = direction(theirs, ours, source=source.name, stated=stated)
     if theirs is None:
-        return sign, f"A high score of {source.name} was taken to stand for {ours}."
-    fate = "taken to go with" if sign > 0 else "reversed to go with"
-    return sign, f"{source.name} scores {theirs}, and was {fate} {ours}."
+        return sign, kinds.SCORE_STANDS_FOR(signature=source.name, ours=ours)
+    kind = kinds.SAME_DIRECTION if sign > 0 else kinds.REVERSED
+    return sign, kind(signature=source.name, theirs=theirs, ours=ours)
 
 
 def aligned(outcome: Outcome, signature: Signature) -> Outcome:
@@ -128,17 +131,16 @@ def target_words(signature: Signature) -> str | None:
 
 def outcome_notes(
     adata: AnnData, wanted: Target, left_out: np.ndarray, outcome: Outcome, signature: Signature
-) -> list[str]:
+) -> list[Note]:
     """Read without the training patients, so that the counts are those of the samples scored."""
     notes = wanted.read(AnnData(obs=adata.obs.drop(adata.obs_names[left_out])))[2]
     if len(outcome.classes) == len(signature.classes) == 2:
         theirs, ours = Meaning.of(signature.kind, signature.classes, signature.provenance), wanted.meaning(outcome)
         if theirs != ours:
-            notes.append(f"A high score stood for {theirs} in training, and here stands for {ours}.")
+            notes.append(kinds.OTHER_OUTCOME(theirs=theirs, ours=ours))
     if len(outcome.classes) > 2:
-        if len(set(outcome.values)) == 2:
-            notes.pop()  # it names a positive class, which the model does not have
-        absent = [repr(name) for code, name in enumerate(outcome.classes) if code not in outcome.values]
-        if absent:
-            notes.append(f"No sample is {' or '.join(absent)}, so the AUC is the mean over the other classes.")
+        # Even if two classes are all that this cohort has, the model has no positive one.
+        notes = [note for note in notes if note.kind != TWO_CLASSES.name]
+        if absent := [name for code, name in enumerate(outcome.classes) if code not in outcome.values]:
+            notes.append(kinds.ABSENT_CLASSES(classes=absent))
     return notes

@@ -30,14 +30,14 @@ def read(values, time=None, **options):
 def test_the_positive_level_is_the_expected_one_and_is_named(negative, positive):
     _, outcome, notes = read([positive, negative])
     assert outcome.classes == (negative, positive)
-    assert f"positive class is {positive!r}" in notes[-1]
+    assert notes[-1].values["positive"] == positive
 
 
 def test_spellings_merge_and_unlabelled_samples_are_counted():
     rows, outcome, notes = read(["Yes", "yes ", "Yes", "NO", None, "", "n/a", "NO"])
     assert (rows.tolist(), outcome.values.tolist()) == ([0, 1, 2, 3, 7], [1, 1, 1, 0, 0])
     assert outcome.classes == ("NO", "Yes")
-    assert notes[0].startswith("Left out 3 unlabelled samples")
+    assert notes[0].words().startswith("Left out 3 unlabelled samples")
 
 
 def test_levels_can_be_chosen():
@@ -255,7 +255,7 @@ def test_two_time_columns_serve_the_dead_and_the_living(time):
     )
     rows, outcome, notes = Target("status", time=time).read(AnnData(obs=obs))
     assert (rows.tolist(), outcome.time.tolist()) == ([0, 1, 2, 3, 5, 6], [10, 20, 30, 40, 50, 60])
-    assert notes[0] == "Left out 1 sample without a time, such as 'e'."
+    assert notes[0].words() == "Left out 1 sample without a time, such as 'e'."
     for alone in ("death", "seen"):
         with pytest.raises(ValueError, match="give both to `time`"):
             Target("status", time=alone).read(AnnData(obs=obs))

@@ -58,6 +58,7 @@ def cohorts(
     import anndata
 
     from ... import get, pp, tl
+    from ...get._steps import step_notes
     from ...samples._design._cohorts import share_design
     from ...samples._shared_outcome import share_outcome
     from ...samples._target import Target
@@ -92,7 +93,7 @@ def cohorts(
         parts[label] = part
         named = dict(zip(("positive", "negative"), levels, strict=True))
         targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up} | named))
-        notes += [f"{label}: {detail}" for detail in get.steps(part).query("step != 'add_network'")["detail"]]
+        notes += [note.of(label) for note in step_notes(part, without=["add_network"])]
         designs.append((part.obs.copy(), design.keywords("protocol") | {"ignored": [column, follow_up]}))
     shared, decided = share_outcome(parts, targets)
     design_keywords, design_notes = share_design(parts, shared, designs, o.comma_separated(folds.biology))

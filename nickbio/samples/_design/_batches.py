@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ...notes import Note
 from ...stats._outcomes._outcome import Outcome
 from ...stats._patients._batches import (
     crossed,
@@ -18,7 +19,7 @@ from ...stats._patients._batches import (
 )
 from ...stats._patients._resemblance import Resemblance
 from ._candidates import Candidate
-from ._decision import Basis, Confounded, Decision
+from ._decision import Basis, Confounded, Evidence, Role, decision
 from ._names import reads_as_facility
 
 _TRACKING_LEVEL, _STRICT_LEVEL = 0.05, 0.01
@@ -41,7 +42,7 @@ def _confounded(names: list[str], outcome: Outcome, option: str) -> Confounded:
     )
 
 
-def _tracking(outcome: Outcome, batches: np.ndarray, groups: np.ndarray, follow_up_level: float) -> dict[str, float]:
+def _tracking(outcome: Outcome, batches: np.ndarray, groups: np.ndarray, follow_up_level: float) -> Evidence:
     """The evidence, if the batches track the outcome. Those that each hold one donor are never split anyway."""
     if _holds_one_donor_each(batches, groups):
         return {}
@@ -54,9 +55,17 @@ def _tracking(outcome: Outcome, batches: np.ndarray, groups: np.ndarray, follow_
     return evidence
 
 
+def _compared_within(name: str, role: Role, basis: Basis, evidence: Evidence, outcome: Outcome) -> Note:
+    if "outcome_p" in evidence:
+        tracked, p_value = "outcome", evidence["outcome_p"]
+    else:
+        tracked, p_value = "length of follow-up", evidence["follow_up_p"]
+    return decision(name, role, basis, evidence, tracked=tracked, p=p_value, metric=outcome.metric_name)
+
+
 def named_batches(
     columns: dict[str, np.ndarray], basis: Basis, outcome: Outcome, groups: np.ndarray
-) -> tuple[Outcome, list[Decision]]:
+) -> tuple[Outcome, list[Note]]:
     """The outcome, to be compared within those of the batches that track it."""
     evidence = {name: _tracking(outcome, codes, groups, _TRACKING_LEVEL) for name, codes in columns.items()}
     if tracking := [name for name in columns if evidence[name]]:
@@ -64,7 +73,8 @@ def named_batches(
         if not is_comparable(outcome):
             raise _confounded(tracking, outcome, "batch=False")
     return outcome, [
-        Decision(name, "batch" if found else "balanced batch", basis, found) for name, found in evidence.items()
+        _compared_within(name, "batch", basis, found, outcome) if found else decision(name, "balanced batch", basis, {})
+        for name, found in evidence.items()
     ]
 
 
@@ -108,7 +118,7 @@ def _shares_an_event(one: Candidate, outcome: Outcome, obs: pd.DataFrame) -> boo
 
 def _suspects(
     unknown: list[Candidate], outcome: Outcome, groups: np.ndarray, resemblance: Resemblance, obs: pd.DataFrame
-) -> tuple[list[tuple[Candidate, dict[str, float]]], list[Decision]]:
+) -> tuple[list[tuple[Candidate, Evidence]], list[Note]]:
     """The columns whose levels differ in outcome and in expression, the clearest first; and those set aside."""
     few = [one for one in unknown if len(one.found) <= min(len(outcome) / _MIN_LEVEL_SIZE, _MAX_LEVELS)]
     tracking = [(one, found) for one in few if (found := _tracking(outcome, crossed(one.codes), groups, _STRICT_LEVEL))]
@@ -124,7 +134,7 @@ def _suspects(
             continue
         evidence |= {"correlation": likeness.correlation, "expression_p": likeness.p_value}
         if not is_facility and _codes_the_outcome(one, outcome):
-            decisions.append(Decision(one.name, "confounded", "data", evidence))
+            decisions.append(decision(one.name, "confounded", "data", evidence))
         elif is_facility or not _shares_an_event(one, outcome, obs):
             suspects.append((one, evidence))
     return sorted(suspects, key=lambda suspect: suspect[1].get("outcome_p", 0)), decisions
@@ -138,7 +148,7 @@ def found_batches(
     resemblance: Resemblance,
     obs: pd.DataFrame,
     scores: np.ndarray | None,
-) -> tuple[Outcome, list[Decision]]:
+) -> tuple[Outcome, list[Note]]:
     """The outcome, to be compared within the columns of unknown meaning that together explain most of the score."""
     suspects, decisions = _suspects(unknown, outcome, groups, resemblance, obs)
     suspects = [(one, found) for one, found in suspects if is_comparable(within(outcome, crossed(one.codes)))]
@@ -165,6 +175,8 @@ def found_batches(
         is_unequal = all("follow_up_p" in evidence for _, evidence in tried)
         if lead >= _LEAST_LEAD and (min(lost, alone) >= _MOST or (alone >= _NEARLY_ALL and (is_near or is_unequal))):
             shares = {"share_lost_within": lost, "share_reached_alone": alone}
-            decisions += [Decision(one.name, "unexplained", "data", found | shares) for one, found in tried]
+            decisions += [
+                _compared_within(one.name, "unexplained", "data", found | shares, outcome) for one, found in tried
+            ]
             return within(outcome, codes), decisions
-    return outcome, decisions + [Decision(one.name, "minor", "data", found) for one, found in suspects]
+    return outcome, decisions + [decision(one.name, "minor", "data", found) for one, found in suspects]

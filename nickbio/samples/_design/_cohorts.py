@@ -9,6 +9,8 @@ from anndata import AnnData
 
 from ..._errors import DesignError
 from ...get._column import matching_columns
+from ...notes import Note
+from ...notes._samples import COHORT_DONORS
 from .._target import Target
 from ._design import Column, find_design
 
@@ -20,7 +22,7 @@ def share_design(
     target: Target,
     designs: Sequence[tuple[pd.DataFrame, dict[str, Any]]],
     biology: Sequence[str] = (),
-) -> tuple[dict[str, Column], list[str]]:
+) -> tuple[dict[str, Column], list[Note]]:
     """After `share_outcome`, add each cohort's donors and tracking batches, from its former `.obs` and its `groups`
     and `batch`. No id or batch holds beyond its cohort. Gives those two keywords for the joint data, and notes."""
     ungrouped = all(named.get("groups") is False for _, named in designs)
@@ -43,8 +45,8 @@ def share_design(
             keywords["groups"] = _DONORS
         for name, codes in [(_DONORS, donors), (_BATCHES, batches)]:
             cohort.obs[name] = [f"{label} {code}" for code in codes]
-        notes += [f"{label}: Samples with the same {name!r} count as one donor." for name in design.columns("donor")]
-        notes += [f"{label}: {note}" for note in design.notes(without=["donor"])]
+        notes += [COHORT_DONORS(column=name).of(label) for name in design.columns("donor")]
+        notes += [note.of(label) for note in design.notes(without=["donor"])]
     if unused:
         raise DesignError(f"`biology` is {min(unused)!r}, but no cohort has such a column. Check its spelling.")
     return keywords, notes

@@ -1,7 +1,7 @@
 """Which samples belong together: donors, who stay in one fold, and batches, within which samples are compared."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from anndata import AnnData
 
 from ..._errors import DesignError
 from ...get._column import column, matching_columns
+from ...notes import Note
 from ...stats._outcomes._outcome import Outcome
 from ...stats._patients._batches import crossed
 from ...stats._patients._resemblance import Resemblance
 from ._batches import found_batches, named_batches
 from ._candidates import candidate, candidates
-from ._decision import Basis, Column, Decision, Role
+from ._decision import Basis, Column, Role, decided_columns, decision
 from ._donors import CELL_RUN, ID_STEM, found_donors, joined, named_donors, with_repeats
 from ._names import batch_columns, batch_labels, cell_runs, id_stems
 
@@ -32,14 +33,14 @@ class Design:
     """A code for each sample's donor."""
     batches: dict[str, np.ndarray]
     """The codes of each batch column, whether or not it tracks the outcome."""
-    decisions: list[Decision]
+    decisions: list[Note]
 
     def columns(self, *roles: Role) -> list[str]:
-        return [decision.column for decision in self.decisions if decision.role in roles]
+        return decided_columns(self.decisions, *roles)
 
-    def notes(self, *, without: Sequence[Role] = ()) -> list[str]:
-        notes = (one.note(self.outcome.metric_name) for one in self.decisions if one.role not in without)
-        return list(filter(None, notes))
+    def notes(self, *, without: Sequence[Role] = ()) -> list[Note]:
+        """The decisions from which something follows."""
+        return [one for one in self.decisions if one.values["role"] not in ("minor", *without)]
 
     @property
     def params(self) -> dict[str, Any]:
@@ -47,7 +48,7 @@ class Design:
         return {
             "group_columns": self.columns("donor"),
             "batch_columns": self.columns("batch", "unexplained"),
-            "design": [asdict(one) | {"override": one.override} for one in self.decisions],
+            "design": [{**one.values, "override": one.option} for one in self.decisions],
         }
 
 
@@ -82,13 +83,13 @@ def find_design(
     if both := set(declared) & set(_present(adata, [groups or None, batch or None])):
         raise DesignError(f"{both.pop()!r} is given as `biology`, and as `groups` or `batch` too. Choose one.")
     obs = adata.obs.iloc[rows].drop(columns=[*_present(adata, ignored), *declared])
-    decisions = [Decision(name, "biology", "option") for name in declared]
+    decisions = [decision(name, "biology", "option", {}) for name in declared]
 
     codes, donors = np.arange(len(rows)), named_donors(adata, obs, rows, groups)
     basis: Basis = "option" if groups else "name"
     for name, labels in donors.items():
         codes = joined(codes, labels if groups or cohorts is None else labels + "\0" + cohorts)
-        decisions.append(Decision(name, "donor", basis, {"n_groups": int(codes.max()) + 1}))
+        decisions.append(decision(name, "donor", basis, {"n_groups": int(codes.max()) + 1}))
 
     hinted = batch_columns(obs)
     named = {str(column(adata, batch).name): batch_labels(column(adata, batch)).iloc[rows]} if batch else {}
@@ -113,7 +114,7 @@ def find_design(
             possible = [one for one in possible if crossed(cells, one.codes).max() > cells.max()]
         codes, found = found_donors(possible, codes, outcome, resemblance, cohorts)
         decisions += found
-        unknown = [one for one in unknown if one.name not in {decision.column for decision in found}]
+        unknown = [one for one in unknown if one.name not in decided_columns(found, "donor")]
     if groups is not False and repeats:
         codes, found = with_repeats(codes, values, obs.index)
         decisions += found
@@ -124,6 +125,7 @@ def find_design(
         unknown = [one for one in unknown if not one.reads_as_biology]
         outcome, found = found_batches(unknown, outcome, codes, resemblance=resemblance, obs=obs, scores=scores)
         decisions += found
-        unexplained = [decision.column for decision in found if decision.role == "unexplained"]
-        batches |= {one.name: crossed(one.codes) for one in unknown if one.name in unexplained}
+        batches |= {
+            one.name: crossed(one.codes) for one in unknown if one.name in decided_columns(found, "unexplained")
+        }
     return Design(outcome=outcome, groups=codes, batches=batches, decisions=decisions)

@@ -8,13 +8,14 @@ from anndata import AnnData
 
 from ...get._column import column
 from ...get._steps import step_params
+from ...notes import Note
 from ...stats._outcomes._outcome import Outcome
 from ...stats._patients._batches import crossed, shared_outcome
 from ...stats._patients._duplicates import matching_samples, merged_groups
 from ...stats._patients._resemblance import Resemblance
 from .._levels import levels
 from ._candidates import Candidate, candidate
-from ._decision import Column, Decision
+from ._decision import Column, Evidence, decision
 from ._names import donor_columns, donor_labels, read_as_ids, tcga_patients
 
 CELL_RUN, ID_STEM = "run (from the cell barcodes)", "start of the id"
@@ -76,7 +77,7 @@ def _least_likeness(one: Candidate, sharing: float, resemblance: Resemblance) ->
     return None
 
 
-def _as_donors(one: Candidate, outcome: Outcome, resemblance: Resemblance) -> tuple[Candidate, dict[str, float]] | None:
+def _as_donors(one: Candidate, outcome: Outcome, resemblance: Resemblance) -> tuple[Candidate, Evidence] | None:
     if len(one.found) > _MANY and (cleaned := candidate(one.name, donor_labels(one.labels))):
         one = cleaned
     known = np.flatnonzero(one.codes >= 0)
@@ -94,7 +95,7 @@ def _as_donors(one: Candidate, outcome: Outcome, resemblance: Resemblance) -> tu
 
 def found_donors(
     unknown: list[Candidate], groups: np.ndarray, outcome: Outcome, resemblance: Resemblance, cohorts: np.ndarray | None
-) -> tuple[np.ndarray, list[Decision]]:
+) -> tuple[np.ndarray, list[Note]]:
     """Also join the samples of the columns that behave as donors. An id holds only within its cohort."""
     found = [donors for one in unknown if (donors := _as_donors(one, outcome, resemblance))]
     found.sort(key=lambda donors: (donors[1]["shared_outcome"] < _ONE_OUTCOME, -donors[1].get("correlation", 0)))
@@ -108,16 +109,16 @@ def found_donors(
         gathers = groups.max() + 1 < len(groups) / 2 and merged.max() + 1 < _MANY
         if nested and not gathers and merged.max() < groups.max():
             groups = merged
-            decisions.append(Decision(one.name, "donor", "data", evidence | {"n_groups": int(groups.max()) + 1}))
+            decisions.append(decision(one.name, "donor", "data", evidence | {"n_groups": int(groups.max()) + 1}))
     return crossed(groups), decisions
 
 
-def with_repeats(groups: np.ndarray, values: Any, names: pd.Index) -> tuple[np.ndarray, list[Decision]]:
+def with_repeats(groups: np.ndarray, values: Any, names: pd.Index) -> tuple[np.ndarray, list[Note]]:
     """Also join the samples whose expression shows them to be one patient."""
     pairs = matching_samples(values)
     pairs = pairs[groups[pairs["row"]] != groups[pairs["match"]]]
     if pairs.empty:
         return groups, []
-    example = f"{names[pairs['row'].iloc[0]]!r} and {names[pairs['match'].iloc[0]]!r}"
-    evidence: dict[str, float] = {"n_samples": len(np.union1d(pairs["row"], pairs["match"]))}
-    return merged_groups(groups, pairs), [Decision(example, "repeats", "data", evidence)]
+    evidence: Evidence = {"n_samples": len(np.union1d(pairs["row"], pairs["match"]))}
+    examples = [names[pairs[end].iloc[0]] for end in ("row", "match")]
+    return merged_groups(groups, pairs), [decision("", "repeats", "data", evidence, examples=examples)]
