@@ -1,4 +1,4 @@
-"""Preparing an AnnData for analysis."""
+"""The verbs that prepare an AnnData. They move data, and `preparation` decides what is done to it."""
 
 import lazy_loader
 

@@ -3,8 +3,9 @@
 from anndata import AnnData
 
 from .. import get
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..get._matrices import matrix, set_matrix
+from ..notes._values import IMPUTED
 from ..stats._values._missing import MAX_MISSING, filled, missing_share
 
 
@@ -31,15 +32,11 @@ def impute(adata: AnnData, *, max_missing: float = MAX_MISSING, layer: str | Non
            [3.]])
     """
     if not 0 <= max_missing < 1:
-        raise InputError(f"max_missing is {max_missing}. Use a share from 0 up to, but not including, 1.")
+        raise ArgumentError(f"max_missing is {max_missing}. Use a share from 0 up to, but not including, 1.")
     missing = missing_share(matrix(adata, layer))
     kept = missing <= max_missing
     result = adata[:, kept].copy()
     set_matrix(result, layer, filled(matrix(result, layer)))
-    get.record_step(
-        result,
-        "impute",
-        f"{(~kept).sum():,} genes with more than {max_missing:.0%} missing were left out, and "
-        f"{round(missing[kept].sum() * adata.n_obs):,} missing values were filled in with the gene's mean.",
-    )
+    note = IMPUTED(n_genes=(~kept).sum(), share=max_missing, n_values=round(missing[kept].sum() * adata.n_obs))
+    get.record_step(result, "impute", note)
     return result

@@ -9,6 +9,7 @@ from .. import get
 from .._errors import NetworkError
 from ..genes import id_kind
 from ..network import Network
+from ..notes._values import NAMED_NETWORK_MATCHED, NETWORK_MATCHED, NETWORK_RENAMED, NETWORK_TRANSLATED
 
 
 def add_network(adata: AnnData, network: Network, *, key_added: str = "network", copy: bool = False) -> AnnData | None:
@@ -37,16 +38,14 @@ def add_network(adata: AnnData, network: Network, *, key_added: str = "network",
     adata = adata.copy() if copy else adata
     adata.varp[key_added] = sparse.csr_matrix(matched.adjacency)
     is_named = adata.var_names.isin(translated.genes)
-    which = "" if key_added == "network" else f" {key_added!r}"
-    detail = (
-        f"The network{which} has {len(network.genes):,} genes and {network.n_edges:,} edges. It names "
-        f"{is_named.sum():,} of the {adata.n_vars:,} measured genes, with {matched.n_edges:,} edges among them."
-    )
+    kind = NETWORK_MATCHED if key_added == "network" else NAMED_NETWORK_MATCHED
+    size = {"n_nodes": len(network.genes), "n_edges": network.n_edges}
+    notes = [kind(key=key_added, n_named=is_named.sum(), n_genes=adata.n_vars, n_kept=matched.n_edges, **size)]
     if n_translated := (is_named & ~adata.var_names.isin(network.genes)).sum():
         theirs, ours = id_kind(network.genes), id_kind(adata.var_names)
-        how = f"from its {theirs} to the data's {ours}" if theirs and ours and theirs != ours else "from other names"
-        detail += f" Of those genes, {n_translated:,} were translated {how}."
-    get.record_step(adata, "add_network", detail, params={"key": key_added})
+        kind = NETWORK_TRANSLATED if theirs and ours and theirs != ours else NETWORK_RENAMED
+        notes.append(kind(n=n_translated, theirs=theirs, ours=ours))
+    get.record_step(adata, "add_network", notes, params={"key": key_added})
     return adata if copy else None
 
 

@@ -1,25 +1,27 @@
 """Preparing the values of an AnnData in place."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 from anndata import AnnData
 
 from .. import get
-from .._errors import InputError
+from .._errors import DataError
+from .._typing import Matrix
 from ..get._matrices import matrix, set_matrix
-from ..get._steps import move_history, recorded_logs
+from ..get._steps import move_history, recorded_logs, step_notes
 from ..network import Network
+from ..notes._values import IDS_REPEAT, LOG_CPM
+from ..preparation._probes import ProbeMapping, merge_features
+from ..preparation._to_genes import to_genes
+from ..preparation._values import earlier_logs, kept_counts, prepared, raw_values
 from ..stats._values._scale import Scale
-from ._collapse import ProbeMapping, merge_features
 from ._network import add_network
-from ._prepared import earlier_logs, kept_counts, prepared, raw_values
-from ._to_genes import to_genes
 
 
-def _write(adata: AnnData, layer: str | None, values: Any) -> None:
+def _write(adata: AnnData, layer: str | None, values: Matrix) -> None:
     if adata.isbacked:
-        raise InputError(f"The data is backed by {adata.filename}, which must not change. Use .to_memory() first.")
+        raise DataError(f"The data is backed by {adata.filename}, which must not change. Use .to_memory() first.")
     if adata.is_view:
         adata.uns["nickbio_steps"] = get.steps(adata)  # makes it an AnnData of its own
     set_matrix(adata, layer, values)
@@ -38,8 +40,9 @@ def _take_logs(adata: AnnData, layer: str | None, scale: str | None, *, final: b
         taken = "counts" in adata.layers and (matrix(adata, "counts") != values).sum()
         params["counts"] = name = f"{layer or 'X'}_counts" if taken else "counts"
         set_matrix(adata, name, values)
-        notes[0] += f" They became log2(CPM + 1), and are kept in the layer {name!r}." * final
-    get.record_step(adata, "log_transform", " ".join(notes), params=params)
+        if final:
+            notes.insert(1, LOG_CPM(layer=name))
+    get.record_step(adata, "log_transform", notes, params=params)
     if found not in ("log", "ranks") and (layer is None or "log1p" not in adata.uns):
         adata.uns["log1p"] = {"base": 2}  # scanpy undoes the logarithm for its fold changes
 
@@ -135,14 +138,15 @@ def prepare(
         genes = to_genes(genes, probes, wanted=() if network is None else network.genes, method=method)
     if not genes.var_names.is_unique:
         n_features, genes = genes.n_vars, merge_features(genes, pd.Series(genes.var_names), method)
-        detail = f"Ids repeat: {n_features:,} features were merged into {genes.n_vars:,} genes ({method})."
-        get.record_step(genes, "collapse_probes", detail, params={"method": method})
+        merged = IDS_REPEAT(n_features=n_features, n_genes=genes.n_vars, method=method)
+        get.record_step(genes, "collapse_probes", merged, params={"method": method})
     values, preparation, notes = prepared(genes, layer=None, scale=scale)
     set_matrix(genes, None, values)
     if preparation.normalization == "ranks":
         genes.uns.pop("log1p", None)
     for note in notes:
-        if note not in set(get.steps(genes)["detail"]):
+        # Formats 1 and 2 stored the sentence alone.
+        if str(note) not in map(str, step_notes(genes)):
             get.record_step(genes, "normalize", note, params={"normalization": preparation.normalization})
     if network is not None:
         add_network(genes, network, key_added=key_added)
