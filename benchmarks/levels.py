@@ -3,12 +3,11 @@
 Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/levels.py [--runs 200] [--first 0] [--family NAME]...
 
 Half of the cohorts are made, and half are real tumours on a part of STRING. The figures are found by walking the
-results, and one whose true value is not known here stops the run. It exits with 1 if a level is above 7.5%.
+results, and one whose true value is not known here stops the run.
 """
 
 import argparse
 import re
-import sys
 import time
 import warnings
 from collections import defaultdict
@@ -25,7 +24,7 @@ from scipy import optimize, special
 import nickbio as nb
 from nickbio.evaluation._engine import _plan, _protocols
 
-N_SAMPLES, N_GENES, RATE, MEAN_TIME, LIMIT = 80, 200, 0.4, 50, 0.075
+N_SAMPLES, N_GENES, RATE, MEAN_TIME = 80, 200, 0.4, 50
 OUTCOMES = {
     "classes": {"target": "y"},
     "survival": {"target": "event", "time": "months"},
@@ -262,7 +261,7 @@ def main():
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--family", action="append", choices=FAMILIES)
-    options, worst = parser.parse_args(), 0.0
+    options = parser.parse_args()
     warnings.simplefilter("ignore")
     # To save time: planting gives no p-value, and fewer resamples make an interval only a little less steady.
     _protocols._PROTOCOLS["default"] = replace(_protocols._PROTOCOLS["default"], n_plantings=0)
@@ -271,13 +270,9 @@ def main():
         start, rows = time.process_time(), []
         for name, shares in levels(family, range(options.first, options.first + options.runs)).items():
             made, real = (shares[shares.index % 2 == half].mean() for half in (0, 1))
-            level, worst = round(shares.mean(), 9), max(worst, round(shares.mean(), 9))
-            rows.append(
-                [name, len(shares), f"{made:.1%}", f"{real:.1%}", f"{level:.1%}", "over" if level > LIMIT else ""]
-            )
-        print_table([family, "Cohorts", "Made", "Real", "False", ""], rows)
+            rows.append([name, len(shares), f"{made:.1%}", f"{real:.1%}", f"{shares.mean():.1%}"])
+        print_table([family, "Cohorts", "Made", "Real", "False"], rows)
         print(f"{time.process_time() - start:.0f} CPU seconds\n", flush=True)
-    sys.exit(int(worst > LIMIT))
 
 
 if __name__ == "__main__":

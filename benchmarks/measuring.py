@@ -34,7 +34,7 @@ def cohort(name, network_name=None):
     return adata
 
 
-def best_time(work, n_runs):
+def best_time(work, n_runs=1):
     seconds = []
     for _ in range(n_runs):
         start = time.perf_counter()

@@ -3,11 +3,10 @@
 Run: python benchmarks/paper_methods.py
 """
 
-import time
-
 import networkx as nx
 import numpy as np
 import pandas as pd
+from measuring import best_time, print_table
 from scipy import optimize, special, stats
 from threadpoolctl import threadpool_limits
 
@@ -27,12 +26,6 @@ def cohort():
     values = rng.normal(size=(N_SAMPLES, N_GENES))
     values[:, list(nx.bfs_tree(graph, N_GENES - 1))[:100]] += 0.3 * y[:, None]
     return pd.DataFrame(values).rename(columns=str), y, nb.Network.from_networkx(graph)
-
-
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def numpy_search(X, y, network):
@@ -72,24 +65,23 @@ def general_weight_step(model, gains):
     )
 
 
-def main():
+def rows():
     X, y, network = cohort()
     nb.models.PinnacleZ(network, max_genes=200).fit(X, y)  # compiles
     hypergene = nb.models.HyperGene(network, select=500)
-    print("| Work, on one thread unless stated | Seconds | Target | Baseline |\n|---|---|---|---|")
-    ours = seconds(lambda: nb.models.PinnacleZ(network, n_jobs=1).fit(X, y))
-    baseline = 101 * seconds(lambda: numpy_search(X, y, network))
-    print(f"| PinnacleZ, all three filters | {ours:.2f} | 8 | {baseline:.0f} s (101 x one numpy search) |")
-    ours = seconds(lambda: nb.models.PinnacleZ(network).fit(X, y))
-    print(f"| The same on all cores, the default | {ours:.2f} | 8 | - |")
-    ours = seconds(lambda: hypergene.fit(X, y))
-    print(f"| HyperGene, 500 genes, {hypergene.n_iter_} rounds | {ours:.2f} | 5 | 20 minutes in the paper |")
+    ours = best_time(lambda: nb.models.PinnacleZ(network, n_jobs=1).fit(X, y))
+    baseline = 101 * best_time(lambda: numpy_search(X, y, network))
+    yield ["PinnacleZ, all three filters", f"{ours:.2f}", f"{baseline:.0f} s (101 x one numpy search)"]
+    ours = best_time(lambda: nb.models.PinnacleZ(network).fit(X, y))
+    yield ["The same on all cores, the default", f"{ours:.2f}", "-"]
+    ours = best_time(lambda: hypergene.fit(X, y))
+    yield [f"HyperGene, 500 genes, {hypergene.n_iter_} rounds", f"{ours:.2f}", "20 minutes in the paper"]
     gains = (hypergene.labels_[:, 0] @ hypergene.incidence_) ** 2 / hypergene.incidence_.sum(axis=0) / 500
-    ours = seconds(lambda: WeightStep(hypergene.laplacian_, hypergene.incidence_).solve(gains))
-    baseline = seconds(lambda: general_weight_step(hypergene, gains))
-    print(f"| One weight step of that fit | {ours:.2f} | - | {baseline:.0f} s (scipy's SLSQP) |")
+    ours = best_time(lambda: WeightStep(hypergene.laplacian_, hypergene.incidence_).solve(gains))
+    baseline = best_time(lambda: general_weight_step(hypergene, gains))
+    yield ["One weight step of that fit", f"{ours:.2f}", f"{baseline:.0f} s (scipy's SLSQP)"]
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main()
+        print_table(["Work, on one thread unless stated", "Seconds", "Baseline"], rows())

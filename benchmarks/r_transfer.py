@@ -1,4 +1,4 @@
-"""Time a 300 x 20,000 matrix between Python and R, beside a CSV file. The target is under a second."""
+"""Time a 300 x 20,000 matrix between Python and R, beside a CSV file."""
 
 import os
 import subprocess

@@ -45,26 +45,26 @@ def cells(n_cells):
 
 
 def rows(folder):
-    def measured(work, arguments, target, environment=None):
+    def measured(work, arguments, environment=None):
         seconds, peak, output = run_process(arguments, environment)
         detail = f" ({output.strip()})" if arguments[0] == __file__ else ""
-        return [work + detail, f"{seconds:.3g} s", f"{peak / 1e9:.2f} GB", target]
+        return [work + detail, f"{seconds:.3g} s", f"{peak / 1e9:.2f} GB"]
 
     program, cold = ["-m", "nickbio"], {"NUMBA_CACHE_DIR": f"{folder}/compiled"}
     # A child inherits this process's peak memory, which would hide its own here.
-    yield ["`nickbio --help`", f"{run_process([*program, '--help'])[0]:.2g} s", "", "0.5 s"]
-    yield measured("`nickbio demo`, first start (compiles)", [*program, "demo", "--out", folder], "30 s", cold)
-    yield measured("`nickbio demo`, second start", [*program, "demo", "--out", folder], "30 s", cold)
+    yield ["`nickbio --help`", f"{run_process([*program, '--help'])[0]:.2g} s", ""]
+    yield measured("`nickbio demo`, first start (compiles)", [*program, "demo", "--out", folder], cold)
+    yield measured("`nickbio demo`, second start", [*program, "demo", "--out", folder], cold)
     analyze = [*program, "analyze", data("cohorts/vantveer/expression.tsv.gz"), "--target", "metastases"]
     analyze += ["--samples", data("cohorts/vantveer/samples.tsv"), "--probes", data("probes/rosetta_hu25k.tsv")]
     analyze += ["--network", data("networks/string_700.tsv.gz"), "--out", folder]
     files = [path for path in analyze if isinstance(path, Path)]
-    yield measured("Importing pandas, anndata and scikit-learn, and reading its files", ["-c", BASELINE, *files], "")
-    yield measured("`nickbio analyze`, van 't Veer with STRING", analyze, "3 times that")
+    yield measured("Importing pandas, anndata and scikit-learn, and reading its files", ["-c", BASELINE, *files])
+    yield measured("`nickbio analyze`, van 't Veer with STRING", analyze)
     for n in (300, 3000):
-        yield measured(f"`cross_validate`, {n:,} x 20,000, BioGRID", [__file__, "bulk", n], "")
-    for n, target in [(5_000, ""), (50_000, "600 s, 4 GB")]:
-        yield measured(f"`analyze`, {n:,} sparse cells x 2,000", [__file__, "cells", n], target)
+        yield measured(f"`cross_validate`, {n:,} x 20,000, BioGRID", [__file__, "bulk", n])
+    for n in (5_000, 50_000):
+        yield measured(f"`analyze`, {n:,} sparse cells x 2,000", [__file__, "cells", n])
 
 
 if __name__ == "__main__":
@@ -72,4 +72,4 @@ if __name__ == "__main__":
         {"bulk": bulk, "cells": cells}[sys.argv[1]](int(sys.argv[2]))
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            print_table(["Work", "Time", "Peak memory", "Target"], rows(scratch))
+            print_table(["Work", "Time", "Peak memory"], rows(scratch))

@@ -38,8 +38,8 @@ def vandevijver():
     return nb.pp.impute(adata[adata.obs["metastasis_5y"].notna()])
 
 
-def row(work, baseline, ours, target):
-    return [work, f"{baseline:.3g} s", f"{ours:.3g} s", f"{baseline / ours:.1f} x", target]
+def row(work, baseline, ours):
+    return [work, f"{baseline:.3g} s", f"{ours:.3g} s", f"{baseline / ours:.1f} x"]
 
 
 def null():
@@ -57,7 +57,7 @@ def null():
             roc_auc_score(y[test], svm.decision_function(features[test]))
 
     ours = partial(nb.tl.permutation_test, adata, "metastasis_5y", protocol="paper", n_permutations=1000)
-    yield row("Paper protocol, one null network of 1,000", best_time(recipe, 10), best_time(ours, 2) / 1000, "50 x")
+    yield row("Paper protocol, one null network of 1,000", best_time(recipe, 10), best_time(ours, 2) / 1000)
 
 
 def block_cg(matrix, values):
@@ -82,9 +82,9 @@ def kernel():
     baseline = partial(block_cg, penalty(graph.adjacency), np.ascontiguousarray(X.to_numpy().T))
     reference, ours = baseline(), partial(graph.kernel, X)
     error = np.abs(ours() - reference).max() / np.abs(reference).max()
-    yield row("`Network.kernel`, 15,767 genes x 286", best_time(baseline, 2), best_time(ours, 5), "5 x")
-    yield ["... memory beyond the input", "", f"{peak_memory(ours) / 1e9:.2f} GB", "", "0.5 GB"]
-    yield ["... difference from the baseline", "", f"{error:.0e}", "", "1e-6"]
+    yield row("`Network.kernel`, 15,767 genes x 286", best_time(baseline, 2), best_time(ours, 5))
+    yield ["... memory beyond the input", "", f"{peak_memory(ours) / 1e9:.2f} GB", ""]
+    yield ["... difference from the baseline", "", f"{error:.0e}", ""]
 
 
 class DenseTransform(TransformerMixin, BaseEstimator):
@@ -110,7 +110,7 @@ def nested():
     baseline = partial(cross_val_score, search, adata.X, y, scoring="roc_auc", cv=FOLDS)
     ours = partial(nb.tl.cross_validate, adata, "metastasis_5y", "nick_tuned", n_repeats=1)
     work = f"Nested tuning, {adata.n_obs} x {adata.n_vars:,}, 5 x 5 folds, 12 settings"
-    yield row(work, best_time(baseline, 1), best_time(ours, 3), "30 x")
+    yield row(work, best_time(baseline, 1), best_time(ours, 3))
 
 
 def vantveer_test(adata, n_permutations, n_jobs):
@@ -120,14 +120,14 @@ def vantveer_test(adata, n_permutations, n_jobs):
 
 def thousand():
     seconds = best_time(partial(vantveer_test, cohort("vantveer", "string_700"), 1000, -1), 1)
-    yield ["Default protocol on van 't Veer, 1,000 nulls", "", f"{seconds:.3g} s", "", "180 s"]
+    yield ["Default protocol on van 't Veer, 1,000 nulls", "", f"{seconds:.3g} s", ""]
 
 
 def workers():
     adata, nulls = cohort("vantveer", "string_700"), []
     one, two = (best_time(lambda n=n: nulls.append(vantveer_test(adata, 300, n)), 2) for n in (1, 2))
     same = "identical" if all(np.array_equal(nulls[0], other) for other in nulls) else "DIFFERENT"
-    yield row(f"Two workers against one, 300 nulls ({same} scores)", one, two, "1.7 x")
+    yield row(f"Two workers against one, 300 nulls ({same} scores)", one, two)
 
 
 def bandwidth():
@@ -141,10 +141,10 @@ def bandwidth():
     memory = 2 * source.nbytes / best_time(partial(np.copyto, copied, source), 5)
     ours = traffic / best_time(products, 5)
     work = "Bytes moved by the sparse product against a copy in memory, one core"
-    yield [work, f"{memory / 1e9:.0f} GB/s", f"{ours / 1e9:.0f} GB/s", f"{ours / memory:.1f} x", ""]
+    yield [work, f"{memory / 1e9:.0f} GB/s", f"{ours / 1e9:.0f} GB/s", f"{ours / memory:.1f} x"]
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (null, kernel, nested, thousand, workers, bandwidth)}
     rows = (line for name in sys.argv[1:] or parts for line in parts[name]())
-    print_table(["Work", "Baseline", "nickbio", "Ratio", "Target"], rows)
+    print_table(["Work", "Baseline", "nickbio", "Ratio"], rows)

@@ -12,11 +12,11 @@ from distributed import Client, WorkerPlugin, get_worker
 class _Holder(WorkerPlugin):
     """Unlike scattered data, a plugin is never evicted, and reaches a worker that restarts or joins later."""
 
-    def __init__(self, task: Callable[[Any], Any]) -> None:
+    def __init__(self, task: Callable[..., object]) -> None:
         self.task = task
 
 
-def _run_held(name: str, item: Any) -> Any:
+def _run_held(name: str, item: object) -> object:
     return get_worker().plugins[name].task(item)  # type: ignore[attr-defined]
 
 

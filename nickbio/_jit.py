@@ -12,7 +12,7 @@ from ._progress import logger
 
 
 class _Cache(FunctionCache):
-    def save_overload(self, sig: Any, data: Any) -> None:
+    def save_overload(self, sig: object, data: object) -> None:
         with suppress(OSError):  # a full disk only costs compiling again
             super().save_overload(sig, data)
 

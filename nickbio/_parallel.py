@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (loads scipy's BLAS, so that the controller finds it)
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
-from ._errors import InputError
+from ._errors import ArgumentError
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
@@ -21,7 +21,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def single_threaded_blas() -> AbstractContextManager[Any]:
+def single_threaded_blas() -> AbstractContextManager[object]:
     """Keep BLAS to one thread: its threads would compete with ours, and change the last digits."""
     return _thread_pools().limit(limits=1, user_api="blas")
 
@@ -29,7 +29,7 @@ def single_threaded_blas() -> AbstractContextManager[Any]:
 def n_workers(n_jobs: int | None) -> int:
     """The number of tasks that run at once."""
     if n_jobs == 0:
-        raise InputError("The number of jobs is 0. Use a positive number, or -1 for all cores.")
+        raise ArgumentError("The number of jobs is 0. Use a positive number, or -1 for all cores.")
     return int(effective_n_jobs(n_jobs))
 
 

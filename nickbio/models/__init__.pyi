@@ -5,10 +5,10 @@ from ._baselines._netprop import NetProp as NetProp
 from ._baselines._pinnaclez import PinnacleZ as PinnacleZ
 from ._nick._base import NICKModel as NICKModel
 from ._nick._classifier import NICKClassifier as NICKClassifier
+from ._nick._classifier import NICKRidgeClassifier as NICKRidgeClassifier
 from ._nick._classifier import SpectralClassifier as SpectralClassifier
 from ._nick._regression import NICKCox as NICKCox
 from ._nick._regression import NICKRidge as NICKRidge
-from ._nick._ridge_classifier import NICKRidgeClassifier as NICKRidgeClassifier
 from ._nick._transformer import NICKTransformer as NICKTransformer
 from ._registry import MODEL_NAMES as MODEL_NAMES
 from ._registry import make_model as make_model

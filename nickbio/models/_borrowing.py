@@ -2,17 +2,18 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self, Unpack, cast
 
 import numpy as np
 import pandas as pd
 
+from .._typing import Matrix
 from ..network import Network
 from ..stats._outcomes._association import column_moments, top_columns
 from ..stats._outcomes._outcome import Outcome
-from ._contract import Fit, Prediction, Samples, Trainer
+from ._contract import Fit, Prediction, SampleChanges, Samples, Trainer
 
-# The evidence, in standard errors, that earns the outside its full say.
+# The evidence, in standard errors, that earns the outside score its full weight.
 _FULL_TRUST = 3.0
 
 
@@ -21,7 +22,7 @@ class Blend(Prediction):
     """A prediction, and enough of its parts to blend another outside score into it."""
 
     own_scores: np.ndarray
-    own_inner_scores: Any
+    own_inner_scores: np.ndarray
     own_level: float
     own_spread: float
     own_evidence: float
@@ -50,14 +51,14 @@ def trust_in(outside_evidence: np.ndarray, own_evidence: float) -> np.ndarray:
     return np.clip(outside_evidence / max(_FULL_TRUST, own_evidence), 0, 1)
 
 
-def centred_scores(values: Any, weights: np.ndarray) -> np.ndarray:
+def centred_scores(values: Matrix, weights: np.ndarray) -> np.ndarray:
     """Samples x rows of `weights`, each with mean 0."""
     scores = np.asarray(values @ weights.T)
     return scores - scores.mean(axis=0)
 
 
-def _calibrated_on(inner_scores: Any, outcome: Outcome) -> dict[str, Any]:
-    return {"inner_scores": inner_scores, "calibration": outcome.calibrate(inner_scores)}
+def _calibrated_on(fit: Fit, inner_scores: np.ndarray, outcome: Outcome) -> Fit:
+    return replace(fit, inner_scores=inner_scores, calibration=outcome.calibrate(inner_scores))
 
 
 class BorrowingTrainer(Trainer):
@@ -78,12 +79,12 @@ class BorrowingTrainer(Trainer):
     def with_networks(self, networks: list[Network]) -> Self:
         return self._around(self.own.with_networks(networks))
 
-    def with_samples(self, **changes: Any) -> Self:
+    def with_samples(self, **changes: Unpack[SampleChanges]) -> Self:
         return type(self)(self.own.with_samples(**changes), self.weights)
 
-    def settled(self, fit: Any) -> Self:
+    def settled(self, fit: Fit) -> Self:
         other = self._around(self.own.settled(fit))
-        other._settled = fit
+        other._settled = cast(BlendedFit, fit)
         return other
 
     def prepare(self, n_workers: int = 1) -> None:
@@ -93,10 +94,11 @@ class BorrowingTrainer(Trainer):
         """The prediction without probabilities, and the factor that keeps it on the outcome's own scale."""
         own = self.own.predict(train, np.r_[test, train], calibrate=True)
         scores, fitted = own.scores[: len(test)], own.scores[len(test) :]
-        own_evidence, theirs = evidence(self.samples, train, np.c_[own.inner_scores, self.outside[train]])
+        own_inner = np.asarray(own.inner_scores)
+        own_evidence, theirs = evidence(self.samples, train, np.c_[own_inner, self.outside[train]])
         trust, level, spread = float(trust_in(theirs, own_evidence)), float(fitted.mean()), float(fitted.std())
         added = trust * spread * (self.outside - self.outside[train].mean())
-        inner = added[train] - level + np.asarray(own.inner_scores)
+        inner = added[train] - level + own_inner
         factor = self.samples.outcome[train].shrinkage(inner) if trust else 1.0
         blend = Blend(
             scores=level + factor * (scores - level + added[test]),
@@ -104,7 +106,7 @@ class BorrowingTrainer(Trainer):
             beta=own.beta,
             C=own.C,
             own_scores=scores,
-            own_inner_scores=own.inner_scores,
+            own_inner_scores=own_inner,
             own_level=level,
             own_spread=spread,
             own_evidence=own_evidence,
@@ -133,7 +135,7 @@ class BorrowingTrainer(Trainer):
         blend, factor = self._blend(train, train[:0])
         # The default model scales a hazard only when it calibrates, as it did for the blend.
         fit = self.trusting(blend.trust, self.own.fit(train, calibrate=True), train, factor)
-        return replace(fit, **_calibrated_on(blend.inner_scores, self.samples.outcome[train]))
+        return _calibrated_on(fit, np.asarray(blend.inner_scores), self.samples.outcome[train])
 
 
 class TruncatedTrainer(Trainer):
@@ -161,7 +163,7 @@ class TruncatedTrainer(Trainer):
         return np.asarray(self.samples.values[rows] @ fit.weights.T) - fit.weights @ fit.center
 
     def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
-        whole: Any = self._whole.fit(train)
+        whole = cast(BlendedFit, self._whole.fit(train))
         fit, outcome = self._cut(whole, train), self.samples.outcome[train]
         if not calibrate and outcome.judged_by_rank:
             return fit
@@ -171,7 +173,7 @@ class TruncatedTrainer(Trainer):
             part = self._whole.trusting(whole.trust, settled.fit(rows, calibrate=not outcome.judged_by_rank), rows)
             inner[score_on] = self._deviations(self._cut(part, rows), train[score_on])
         factor = outcome.shrinkage(inner)
-        return replace(fit, weights=fit.weights * factor, **_calibrated_on(fit.intercept + factor * inner, outcome))
+        return _calibrated_on(replace(fit, weights=fit.weights * factor), fit.intercept + factor * inner, outcome)
 
     def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:
         fit = self.fit(train, calibrate=calibrate)

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
+from .._typing import Matrix
 from ..network import Network
 from ..stats._outcomes._calibration import Calibration
 from ..stats._outcomes._folds import Split, inner_splits
@@ -35,7 +37,14 @@ class Abilities:
 class Samples:
     """The cohort of which a trainer fits subsets."""
 
-    values: Any
+    values: Matrix
+    genes: pd.Index | None
+    outcome: Outcome
+    groups: np.ndarray
+
+
+class SampleChanges(TypedDict, total=False):
+    values: Matrix
     genes: pd.Index | None
     outcome: Outcome
     groups: np.ndarray
@@ -69,7 +78,7 @@ class Fit:
     inner_scores: np.ndarray | None = None
     """The out-of-fold scores that `calibration` was fitted on."""
     network_shares: np.ndarray | None = None
-    """For an averaged model, each network's say in it, from 0 to 1."""
+    """For an averaged model, each network's weight in it, from 0 to 1."""
 
 
 class Trainer(ABC):
@@ -77,14 +86,16 @@ class Trainer(ABC):
 
     releases_gil = False
 
-    def __init__(self, model: Any, samples: Samples, networks: list[Network], abilities: Abilities, seed: int) -> None:
+    def __init__(
+        self, model: BaseEstimator, samples: Samples, networks: list[Network], abilities: Abilities, seed: int
+    ) -> None:
         self.model, self.samples, self.networks, self.abilities, self._seed = model, samples, networks, abilities, seed
 
     @abstractmethod
     def with_networks(self, networks: list[Network]) -> Self:
         """The same model on other networks, already matched to the genes. With none, it has no network."""
 
-    def with_samples(self, **changes: Any) -> Self:
+    def with_samples(self, **changes: Unpack[SampleChanges]) -> Self:
         """The same model on another outcome or other values."""
         other = copy(self)
         other.samples = replace(self.samples, **changes)

@@ -1,12 +1,12 @@
 """Any scikit-learn estimator in the loop: a fresh clone for each training set."""
 
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
@@ -14,20 +14,21 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._memory import require_memory
 from ..network import Network
+from ..stats._values._dense import as_array
 from ._contract import Abilities, Fit, Prediction, Samples, Trainer
 
 
-def network_parameters(model: Any) -> dict[str, Any]:
+def network_parameters(model: BaseEstimator) -> dict[str, object]:
     return {name: value for name, value in model.get_params().items() if name.rpartition("__")[2] == "network"}
 
 
-def _steps(model: Any) -> list[Any]:
+def _steps(model: BaseEstimator) -> list[BaseEstimator]:
     if not isinstance(model, Pipeline):
         return [model]
     return [part for _, step in model.steps if step not in (None, "passthrough") for part in _steps(step)]
 
 
-def abilities_of(model: Any) -> Abilities:
+def abilities_of(model: BaseEstimator) -> Abilities:
     """What a model declares, or else what its parts show."""
     if hasattr(model, "abilities"):
         return model.abilities
@@ -45,26 +46,24 @@ def abilities_of(model: Any) -> Abilities:
     )
 
 
-def _group_arguments(model: Any) -> list[str]:
+def _group_arguments(model: BaseEstimator) -> list[str]:
     """The arguments of `fit` that pass the groups to each part that splits the samples itself."""
     if isinstance(model, Pipeline):
         parts = [(name, step) for name, step in model.steps if hasattr(step, "fit")]
         return [f"{name}__{argument}" for name, step in parts for argument in _group_arguments(step)]
-    splitter: Any = getattr(model, "cv", None)
-    by_group = hasattr(splitter, "get_metadata_routing") and splitter.get_metadata_routing().consumes(
-        "split", ["groups"]
-    )
+    routing = getattr(getattr(model, "cv", None), "get_metadata_routing", None)
+    by_group = routing is not None and routing().consumes("split", ["groups"])
     return ["groups"] if by_group or has_fit_parameter(model, "groups") else []
 
 
-def _weight_arguments(model: Any) -> list[str]:
+def _weight_arguments(model: BaseEstimator) -> list[str]:
     """The argument of `fit` that weighs the samples in the last step, if it takes one."""
     if isinstance(model, Pipeline):
         return [f"{model.steps[-1][0]}__{argument}" for argument in _weight_arguments(model[-1])]
     return ["sample_weight"] if has_fit_parameter(model, "sample_weight") else []
 
 
-def predict_with(model: Any, X: Any) -> Prediction:
+def predict_with(model: BaseEstimator, X: pd.DataFrame) -> Prediction:
     """Scores in one form: a column whose sign is the call for two classes, otherwise one a class."""
     if not is_classifier(model):
         return Prediction(np.reshape(model.predict(X), (len(X), 1)))
@@ -76,7 +75,7 @@ def predict_with(model: Any, X: Any) -> Prediction:
 
 
 class EstimatorTrainer(Trainer):
-    def __init__(self, model: Any, samples: Samples, seed: int) -> None:
+    def __init__(self, model: BaseEstimator, samples: Samples, seed: int) -> None:
         n_samples, n_genes = samples.values.shape
         require_memory(
             24.0 * n_samples * n_genes,
@@ -97,10 +96,9 @@ class EstimatorTrainer(Trainer):
         return other
 
     def _table(self, rows: np.ndarray) -> pd.DataFrame:
-        values = self.samples.values[rows]
-        return pd.DataFrame(values.toarray() if sparse.issparse(values) else values, columns=self.samples.genes)
+        return pd.DataFrame(as_array(self.samples.values[rows]), columns=self.samples.genes)
 
-    def _fitted(self, train: np.ndarray) -> Any:
+    def _fitted(self, train: np.ndarray) -> BaseEstimator:
         outcome = self.samples.outcome[train]
         train = train[outcome.known]
         arguments = dict.fromkeys(_group_arguments(self.model), self.samples.groups[train])

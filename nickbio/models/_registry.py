@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.class_weight import compute_sample_weight
 
-from .._errors import InputError
+from .._errors import ArgumentError, NetworkError
 from ..network import Network
 from ._baselines._cluster import ClusterClassifier
 from ._baselines._elastic_net import ElasticNet, ElasticNetClassifier
@@ -21,10 +21,12 @@ from ._baselines._hypergene import HyperGene
 from ._baselines._neighbors import CorrelationNeighbors
 from ._baselines._netprop import NetProp
 from ._baselines._pinnaclez import PinnacleZ
-from ._nick._classifier import NICKClassifier, SpectralClassifier
+from ._nick._base import NICKModel
+from ._nick._classifier import NICKClassifier, NICKRidgeClassifier, SpectralClassifier
 from ._nick._regression import NICKCox, NICKRidge
-from ._nick._ridge_classifier import NICKRidgeClassifier
 from ._selection import TTestSelector
+
+_REGRESSIONS: dict[str, type[NICKModel]] = {"survival": NICKCox, "continuous": NICKRidge}
 
 
 class NaiveBayes(GaussianNB):
@@ -50,35 +52,34 @@ class Wishes:
     """The arguments of `make_model`, from which an entry builds its estimator."""
 
     network: Network | None
-    select: Any
+    select: int | BaseEstimator | None
     paper: bool
     kind: str
     seed: int | None
 
     @property
-    def class_weight(self) -> Any:
+    def class_weight(self) -> Literal["balanced"] | None:
         return None if self.paper else "balanced"
 
-    def nick(self, classifier: Any, **params: Any) -> BaseEstimator:
+    def nick(self, classifier: type[NICKModel], **params: object) -> BaseEstimator:
         """`classifier`, or for another kind of outcome the NICK model with that kind's loss."""
-        model = {"survival": NICKCox, "continuous": NICKRidge}.get(self.kind, classifier)()
+        model = _REGRESSIONS.get(self.kind, classifier)()
         weights = {"class_weight": self.class_weight} if hasattr(model, "class_weight") else {}
         shared = {"network": self.network, "select": self.select, "normalize": not self.paper}
         return model.set_params(**shared | weights | params)
 
-    def profiles(self, classifier: Any, **params: Any) -> BaseEstimator:
+    def profiles(self, classifier: Callable[..., BaseEstimator], **params: object) -> BaseEstimator:
         return classifier(self.network, select=self.select, class_weight=self.class_weight, **params)
 
-    def pipeline(self, *steps: Any) -> BaseEstimator:
+    def pipeline(self, *steps: BaseEstimator) -> BaseEstimator:
         selector = self.select if isinstance(self.select, BaseEstimator | None) else TTestSelector(self.select)
-        return make_pipeline(*([] if selector is None else [selector]), *steps)
+        return make_pipeline(*steps) if selector is None else make_pipeline(selector, *steps)
 
 
 class Entry(NamedTuple):
     title: str
     build: Callable[[Wishes], BaseEstimator]
-    network: str = "unused"
-    """`"needed"`, `"optional"` or `"unused"`."""
+    network: Literal["needed", "optional", "unused"] = "unused"
     select: int | None = None
     """How many genes it keeps unless told."""
     tested: str | None = None
@@ -90,7 +91,7 @@ def _default(w: Wishes) -> BaseEstimator:
 
 
 def _tuned(w: Wishes) -> BaseEstimator:
-    return w.nick(NICKClassifier, **({} if w.paper else {"beta": (0.0, 0.1, 1.0, 10.0), "C": (0.1, 1.0, 10.0)}))
+    return w.nick(NICKClassifier) if w.paper else w.nick(NICKClassifier, beta=(0.0, 0.1, 1.0, 10.0), C=(0.1, 1.0, 10.0))
 
 
 def _spectral(w: Wishes) -> BaseEstimator:
@@ -157,7 +158,7 @@ MODEL_NAMES = tuple(MODELS)
 
 def entry_named(name: str) -> Entry:
     if name not in MODELS:
-        raise InputError(f"There is no model named {name!r}. Choose from: {', '.join(MODELS)}.")
+        raise ArgumentError(f"There is no model named {name!r}. Choose from: {', '.join(MODELS)}.")
     return MODELS[name]
 
 
@@ -197,6 +198,6 @@ def make_model(
     """
     entry = entry_named(name)
     if network is None and entry.network == "needed":
-        raise InputError(f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'.")
+        raise NetworkError(f"The model {name!r} needs a gene network. Give one, or choose a model such as 'svm'.")
     network = None if entry.network == "unused" else network
     return entry.build(Wishes(network, entry.select if select is None else select, paper, kind, random_state))

@@ -1,9 +1,10 @@
 """Choosing genes by their association with the outcome."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectorMixin
@@ -12,10 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import stats
-from .._errors import InputError
+from .._errors import TargetError
+from .._typing import Matrix
 from ..stats._outcomes._association import explained_variance, top_columns
 from ..stats._outcomes._outcome import Classes, Outcome
-from ._counts import check_count
+from ..stats._values._dense import as_array
+from ._checks import check_count
 
 
 class TTestSelector(SelectorMixin, BaseEstimator):
@@ -49,23 +52,25 @@ class TTestSelector(SelectorMixin, BaseEstimator):
         self.k = k
         self.moderated = moderated
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Rank the genes."""
         check_count("The number of genes to select", self.k)
-        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
-        check_classification_targets(y)
-        X = sparse.csr_array(X) if sparse.issparse(X) else X
-        classes, codes = np.unique(y, return_inverse=True)
+        values, labels = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+        check_classification_targets(labels)
+        values = sparse.csr_array(values) if sparse.issparse(values) else values
+        classes, codes = np.unique(labels, return_inverse=True)
         if not self.moderated:
-            self.scores_ = explained_variance(X, Classes(codes, tuple(classes)))
+            self.scores_ = explained_variance(values, Classes(codes, tuple(classes)))
             return self
-        if not 1 < len(classes) < len(y):
-            raise InputError(
+        if not 1 < len(classes) < len(codes):
+            raise TargetError(
                 f"A moderated t needs two classes and a replicate; y has {len(classes)} class(es) "
-                f"in {len(y)} sample(s)."
+                f"in {len(codes)} sample(s)."
             )
-        values, design = X.toarray() if sparse.issparse(X) else X, np.eye(len(classes))[codes]
-        contrasts = (np.eye(len(classes)) - 1 / len(classes))[len(classes) == 2 :]
+        values, design = as_array(values), np.eye(len(classes))[codes]
+        contrasts = np.eye(len(classes)) - 1 / len(classes)
+        if len(classes) == 2:
+            contrasts = contrasts[1:]
         self.scores_ = np.abs([stats.moderated_t(values, design, one)["t"] for one in contrasts]).max(axis=0)
         return self
 
@@ -80,7 +85,9 @@ class TTestSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def selected_columns(select: Any, values: Any, outcome: Outcome, genes: Any) -> np.ndarray:
+def selected_columns(
+    select: int | BaseEstimator, values: Matrix, outcome: Outcome, genes: pd.Index | None
+) -> np.ndarray:
     """The columns that `select`, a number or a scikit-learn selector, picks from these samples."""
     if not hasattr(select, "get_support"):
         check_count("The number of genes to select", select)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
-from .._errors import InputError
+from .._errors import ArgumentError, NetworkError, SampleError
 from .._jit import njit
 from ..network import Network
 
@@ -54,9 +54,11 @@ def coexpression(
     ['distant', np.int64(100)]
     """
     if n_pairs < 2 or n_permutations < 1:
-        raise InputError(f"n_pairs={n_pairs} and n_permutations={n_permutations} are too few. Give at least 2 and 1.")
+        raise ArgumentError(
+            f"n_pairs={n_pairs} and n_permutations={n_permutations} are too few. Give at least 2 and 1."
+        )
     if len(expression) < _MIN_SAMPLES:
-        raise InputError(f"{len(expression)} samples are too few to correlate. Give at least {_MIN_SAMPLES}.")
+        raise SampleError(f"{len(expression)} samples are too few to correlate. Give at least {_MIN_SAMPLES}.")
     rng = np.random.default_rng(rng)
     network.match(expression.columns)
     links = sparse.csr_array(network.adjacency > 0).astype(np.int32)
@@ -65,7 +67,7 @@ def coexpression(
     among = links[nodes][:, nodes]
     adjacent, distant = _sample_edges(among, n_pairs, rng), _sample_non_edges(among, n_pairs, rng)
     if not len(adjacent):
-        raise InputError(
+        raise NetworkError(
             f"No edge joins two of the {len(genes)} usable genes, which vary and lack at most 20% of their "
             "values. Use more genes or a denser network."
         )

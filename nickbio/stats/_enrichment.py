@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 
-from .._errors import GeneError
+from .._errors import ArgumentError, GeneError
 
 
 def enrichment(
@@ -99,7 +99,7 @@ def enrichment(
 def as_lists(named: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
     for name, members in named.items():
         if isinstance(members, str):
-            raise GeneError(f"{name!r} is the single text {members[:40]!r}. Give a list of genes.")
+            raise ArgumentError(f"{name!r} is the single text {members[:40]!r}. Give a list of genes.")
     return {str(name): list(dict.fromkeys(members)) for name, members in named.items()}
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import optimize, special, stats
 
-from .._errors import InputError
+from .._errors import DataError, DesignError
 
 _RANK_TOLERANCE = 1e-7
 _MAX_BATCH_CELLS = 4_000_000
@@ -64,21 +64,21 @@ def moderated_test(
     """
     y, x, weights = (np.asarray(array, dtype=float) for array in (values, design, contrast))
     if y.ndim != 2 or x.ndim != 2 or len(y) != len(x):
-        raise InputError(
+        raise DesignError(
             f"The values have shape {y.shape} and the design {x.shape}. Both need one row for each sample."
         )
     if weights.shape != (x.shape[1],) or not np.isfinite(weights).all() or not weights.any():
-        raise InputError(
+        raise DesignError(
             f"The contrast {weights.tolist()} must hold {x.shape[1]} finite weights, not all zero: "
             "one for each column of the design."
         )
     if n_infinite := np.isinf(y).sum():
-        raise InputError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
+        raise DataError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
     check_design(pd.DataFrame(design))
 
     effect, unscaled_variance, mean, variance, df = _fit_genes(y, x, weights, precision)
     if not df.any():
-        raise InputError("No gene has more observed values than the design has coefficients.")
+        raise DataError("No gene has more observed values than the design has coefficients.")
     prior_df, prior_variance = _variance_prior(variance[df > 0], df[df > 0])
     if np.isinf(prior_df):
         shrunk = np.full_like(variance, prior_variance)
@@ -107,14 +107,14 @@ def check_design(design: pd.DataFrame) -> None:
     """Refuse a design that cannot be fitted, naming the columns at fault."""
     x = design.to_numpy(dtype=float)
     if (unusable := ~np.isfinite(x).all(axis=0)).any():
-        raise InputError(f"The design has missing or infinite values in {list(design.columns[unusable])}.")
+        raise DesignError(f"The design has missing or infinite values in {list(design.columns[unusable])}.")
     if not 0 < x.shape[1] < x.shape[0]:
-        raise InputError(
+        raise DesignError(
             f"The design has {x.shape[1]} coefficients for {x.shape[0]} samples. It needs at least one "
             "coefficient, and more samples than coefficients. Is a term unique to each sample?"
         )
     if (confounded := ~_decompose(x)[2]).any():
-        raise InputError(
+        raise DesignError(
             f"The design is not of full rank: the columns {list(design.columns[confounded])} are confounded "
             "(each is a combination of the others). Remove one of their terms."
         )

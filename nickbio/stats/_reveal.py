@@ -1,13 +1,12 @@
 """REVEAL: Boolean rules from state transitions (Liang, Fuhrman and Somogyi 1998)."""
 
 from math import comb
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from .._errors import InputError
+from .._errors import ArgumentError, DataError, GeneError, SampleError
 from .._jit import njit
 
 _MAX_INPUTS = 10
@@ -50,14 +49,14 @@ def reveal(before: pd.DataFrame, after: pd.DataFrame | None = None, *, max_input
         before, after = before.iloc[:-1], before.iloc[1:]
     genes = before.columns
     if genes.has_duplicates:
-        raise InputError(f"The gene {genes[genes.duplicated()][0]!r} occurs twice. Give each gene one column.")
+        raise GeneError(f"The gene {genes[genes.duplicated()][0]!r} occurs twice. Give each gene one column.")
     if before.shape != after.shape or set(genes) != set(after.columns):
-        raise InputError(
+        raise DataError(
             f"The states before {before.shape} and after {after.shape} differ in their rows or genes. "
             "Give one row a transition and the same genes in both."
         )
     if len(before) < 2 or genes.empty:
-        raise InputError(
+        raise SampleError(
             f"There are {len(before)} transitions of {len(genes)} genes. REVEAL needs at least 2 transitions."
         )
     check_search_size(len(genes), len(before), max_inputs)
@@ -83,12 +82,14 @@ def reveal(before: pd.DataFrame, after: pd.DataFrame | None = None, *, max_input
     for gene, (unexplained, n_sets, candidates) in enumerate(found):
         for candidate, chosen in enumerate(candidates):
             rule = _describe(inputs[:, chosen], outputs[:, gene], genes[chosen])
-            is_unique = n_sets == 1 and not rule["n_unseen"]
+            status = "several" if n_sets else "none"
+            if n_sets == 1 and not rule["n_unseen"]:
+                status = "unique"
             rows.append(
                 {
                     "gene": genes[gene],
                     "candidate": candidate,
-                    "status": "unique" if is_unique else "several" if n_sets else "none",
+                    "status": status,
                     **rule,
                     "n_input_sets": n_sets,
                     "information": 1.0 if n_sets else max(0.0, 1 - unexplained / entropy[gene]),
@@ -100,11 +101,11 @@ def reveal(before: pd.DataFrame, after: pd.DataFrame | None = None, *, max_input
 def check_search_size(n_genes: int, n_transitions: int, max_inputs: int) -> None:
     """Refuse a search that would not finish."""
     if not isinstance(max_inputs, int | np.integer) or not 1 <= max_inputs <= _MAX_INPUTS:
-        raise InputError(f"max_inputs is {max_inputs!r}. Give a whole number from 1 to {_MAX_INPUTS}.")
+        raise ArgumentError(f"max_inputs is {max_inputs!r}. Give a whole number from 1 to {_MAX_INPUTS}.")
     n_sets = [comb(n_genes, size) for size in range(max_inputs + 1)]
     steps = n_genes * sum(n * (n_transitions + 4 * 2**size) for size, n in enumerate(n_sets))
     if steps > _MAX_STEPS:
-        raise InputError(
+        raise ArgumentError(
             f"The search is too large: {sum(n_sets):,} sets of up to {max_inputs} inputs for each of "
             f"{n_genes:,} genes over {n_transitions:,} transitions take {steps:.1e} steps, and the limit is "
             f"{_MAX_STEPS:.0e}. Choose fewer genes or lower max_inputs."
@@ -117,7 +118,7 @@ def binarize(values: np.ndarray, threshold: str | float) -> np.ndarray:
     if not isinstance(threshold, str):
         cuts = np.full(values.shape[1], threshold)
     elif threshold not in _THRESHOLDS:
-        raise InputError(f"threshold is {threshold!r}. Give a number or one of {', '.join(_THRESHOLDS)}.")
+        raise ArgumentError(f"threshold is {threshold!r}. Give a number or one of {', '.join(_THRESHOLDS)}.")
     elif np.isin(values[~missing], (0, 1)).all():
         return values
     else:
@@ -137,7 +138,7 @@ def _two_means_cut(values: np.ndarray) -> float:
 def _as_bits(states: pd.DataFrame) -> np.ndarray:
     if (is_other := ~states.isin([0, 1]).to_numpy(dtype=bool)).any():
         row, column = np.argwhere(is_other)[0]
-        raise InputError(
+        raise DataError(
             f"The gene {states.columns[column]!r} has the state {states.iat[row, column]}, not 0 or 1. "
             "Use nickbio.tl.reveal, which binarises expression values."
         )
@@ -189,7 +190,7 @@ def _search(
             chosen[i] = chosen[i - 1] + 1
 
 
-def _describe(inputs: np.ndarray, output: np.ndarray, names: pd.Index) -> dict[str, Any]:
+def _describe(inputs: np.ndarray, output: np.ndarray, names: pd.Index) -> dict[str, object]:
     """Read a rule off the transitions, by majority where they disagree."""
     size = len(names)
     bits = 1 << np.arange(size)[::-1]

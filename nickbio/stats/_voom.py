@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from .._errors import InputError
+from .._errors import DataError
 
 _MIN_COUNT, _MIN_TOTAL = 10, 15
 _LARGE_GROUP, _SHARE_BEYOND = 10, 0.7
@@ -81,7 +81,7 @@ def voom(
     df = np.count_nonzero(weights, axis=0) - design.shape[1]
     used = counts.any(axis=0) & (df > 0)
     if used.sum() < 2:
-        raise InputError(f"The trend of variance needs at least two genes with counts, and there are {used.sum()}.")
+        raise DataError(f"The trend of variance needs at least two genes with counts, and there are {used.sum()}.")
     variance = (weights * (logs - fitted) ** 2).sum(axis=0)[used] / df[used]
     mean = logs.mean(axis=0)[used] + log_depth.mean()
     order = np.argsort(mean, kind="stable")

@@ -7,9 +7,8 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import StandardScaler
 
-from .._counts import check_count
-from .._genes import NetworkArgument
-from ._profiles import ClassWeight, ProfileClassifier
+from .._checks import ClassWeight, NetworkArgument, check_count
+from ._profiles import ProfileClassifier
 
 _MOST_CLUSTERS = 10
 

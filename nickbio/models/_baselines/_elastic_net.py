@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from ..._jit import njit
 from ...stats._outcomes._folds import Split, inner_splits
-from ...stats._outcomes._outcome import Classes, Continuous, Outcome, Survival, predicted_codes, survival_outcome
+from ...stats._outcomes._outcome import Classes, Continuous, Outcome, Rows, Survival, predicted_codes, survival_outcome
 from ...stats._survival._curves import CoxLikelihood
+from .._checks import coded_classes, refuse_counts
 from .._contract import Abilities
-from .._logged import refuse_counts
 
 Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
 """From linear predictors to the log-likelihood, its gradient, and a diagonal that stands in for its curvature."""
@@ -44,14 +45,16 @@ def _descend(
             step = np.sign(pull) * max(abs(pull) - l1, 0.0) / (bends[j] + l2) - weights[j]
             weights[j] += step
             largest = max(largest, abs(step))
-            for i in range(len(gradient) if step else 0):
+            if not step:
+                continue
+            for i in range(len(gradient)):
                 gradient[i] -= step * curvature[i] * genes[j, i]
         if largest < 1e-4 and not sweep % 5:
             break
     return shift
 
 
-def likelihood(outcome: Outcome, column: int, weights: np.ndarray, rows: Any) -> Likelihood:
+def likelihood(outcome: Outcome, column: int, weights: np.ndarray, rows: Rows) -> Likelihood:
     outcome, weights = outcome[rows], weights[rows]
     if isinstance(outcome, Survival):
         risk_sets = CoxLikelihood(outcome.time, outcome.event)
@@ -109,10 +112,12 @@ class ElasticNet(BaseEstimator):
     def abilities(self) -> Abilities:
         return Abilities(kinds=(self.kind,), network=False, shared_kernel=False, linear=True)
 
-    def _outcome(self, y: Any) -> Outcome:
+    def _outcome(self, y: ArrayLike) -> Outcome:
         return survival_outcome(y) if self.kind == "survival" else Continuous(np.asarray(y, dtype=float))
 
-    def _tuned(self, genes: np.ndarray, among: Callable[[Any], Likelihood], splits: list[Split]) -> tuple[Any, ...]:
+    def _tuned(
+        self, genes: np.ndarray, among: Callable[[Rows], Likelihood], splits: list[Split]
+    ) -> tuple[np.ndarray, float, float]:
         """The weights, the intercept and the penalty."""
         whole, n = among(slice(None)), genes.shape[1]
         _, gradient, curvature = whole(np.zeros(n))
@@ -130,9 +135,11 @@ class ElasticNet(BaseEstimator):
                 break
         penalties = penalties[: np.argmax(merits or [0]) + 1]
         *_, (weights, intercept) = path(genes, whole, penalties, self.l1_ratio)
-        return weights, intercept * (self.kind != "survival"), penalties[-1]
+        return weights, 0.0 if self.kind == "survival" else intercept, penalties[-1]
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: np.ndarray | None = None, sample_weight: np.ndarray | None = None
+    ) -> Self:
         """Samples that share a value of `groups` stay together in the folds that choose the penalty."""
         values, outcome, unit = np.asarray(X, dtype=np.float64), self._outcome(y), 1.0
         refuse_counts(values)
@@ -150,10 +157,10 @@ class ElasticNet(BaseEstimator):
         self.intercept_ = unit * intercepts - self.coef_ @ center
         return self
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: ArrayLike) -> np.ndarray:
         return np.asarray(X) @ self.coef_.T + self.intercept_
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The number, or the log hazard ratio."""
         return self._scores(X)[:, 0]
 
@@ -164,14 +171,14 @@ class ElasticNetClassifier(ClassifierMixin, ElasticNet):
     def __init__(self, l1_ratio: float = 1.0, *, kind: str = "classes", random_state: int | None = 0) -> None:
         super().__init__(l1_ratio, kind=kind, random_state=random_state)
 
-    def _outcome(self, y: Any) -> Outcome:
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        return Classes(codes, tuple(self.classes_.tolist()))
+    def _outcome(self, y: ArrayLike) -> Outcome:
+        self.classes_, outcome = coded_classes(y)
+        return outcome
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
         """The log odds."""
         return self._scores(X)[:, 0] if len(self.classes_) == 2 else self._scores(X)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The likeliest class."""
         return self.classes_[predicted_codes(self._scores(X))]

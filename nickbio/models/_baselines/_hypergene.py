@@ -4,11 +4,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from ..._errors import InputError
-from .._counts import check_count
-from .._genes import NetworkArgument
+from ..._errors import ArgumentError
+from .._checks import ClassWeight, NetworkArgument, check_count
 from ._netprop import HypergraphClassifier, edge_sizes
-from ._profiles import ClassWeight
 from ._weight_step import WeightStep
 
 _MAX_GENES = 3000
@@ -79,9 +77,9 @@ class HyperGene(HypergraphClassifier):
     def _fit_profiles(self, profiles: np.ndarray, votes: np.ndarray) -> None:
         check_count("max_iter", self.max_iter)
         if not 0 < self.rho < np.inf:
-            raise InputError(f"rho is {self.rho!r}. Give a number above 0, such as 1.")
+            raise ArgumentError(f"rho is {self.rho!r}. Give a number above 0, such as 1.")
         if (n_genes := profiles.shape[1]) > _MAX_GENES:
-            raise InputError(f"HyperGene takes at most {_MAX_GENES:,} genes and got {n_genes:,}. Lower `select`.")
+            raise ArgumentError(f"HyperGene takes at most {_MAX_GENES:,} genes and got {n_genes:,}. Lower `select`.")
         links = sparse.csr_array((n_genes, n_genes))
         if self.network_ is not None:
             links = self.network_.subgraph(self.network_.genes[self.support_]).adjacency

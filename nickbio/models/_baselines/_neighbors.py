@@ -5,10 +5,9 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
-from ..._errors import InputError
-from .._counts import check_count
-from .._genes import NetworkArgument
-from ._profiles import ClassWeight, ProfileClassifier
+from ..._errors import ArgumentError, GeneError
+from .._checks import ClassWeight, NetworkArgument, check_count
+from ._profiles import ProfileClassifier
 
 
 class CorrelationNeighbors(ProfileClassifier):
@@ -58,9 +57,9 @@ class CorrelationNeighbors(ProfileClassifier):
     def _fit_profiles(self, profiles: np.ndarray, votes: np.ndarray) -> None:
         check_count("n_neighbors", self.n_neighbors)
         if self.n_neighbors > len(profiles):
-            raise InputError(f"n_neighbors is {self.n_neighbors}, with {len(profiles)} training samples. Lower it.")
+            raise ArgumentError(f"n_neighbors is {self.n_neighbors}, with {len(profiles)} training samples. Lower it.")
         if profiles.shape[1] < 2:
-            raise InputError("A correlation between samples cannot rest on 1 feature(s). Select more genes.")
+            raise GeneError("A correlation between samples cannot rest on 1 feature(s). Select more genes.")
         self.means_ = profiles.mean(axis=0)
         self.profiles_, self.votes_ = self._standardize(profiles), votes
 
@@ -68,8 +67,8 @@ class CorrelationNeighbors(ProfileClassifier):
         # Rounding lets ties fall the same way in every batch.
         r = np.round(self._standardize(profiles) @ self.profiles_.T, 12)
         nearest = np.argsort(-r, axis=1, kind="stable")[:, : self.n_neighbors]
-        say = np.take_along_axis(r, nearest, axis=1).clip(min=0) if self.weighted else np.ones(nearest.shape)
-        votes = self.votes_[nearest] * say[:, :, None]
+        weights = np.take_along_axis(r, nearest, axis=1).clip(min=0) if self.weighted else np.ones(nearest.shape)
+        votes = self.votes_[nearest] * weights[:, :, None]
         return votes.sum(axis=1) / np.abs(votes).max(axis=2).sum(axis=1, keepdims=True).clip(min=1e-12)
 
     def _standardize(self, profiles: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from scipy import linalg
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from ..._errors import InputError
-from .._genes import NetworkArgument
-from ._profiles import ClassWeight, ProfileClassifier
+from ..._errors import ArgumentError
+from .._checks import ClassWeight, NetworkArgument
+from ._profiles import ProfileClassifier
 
 
 class HypergraphClassifier(ProfileClassifier):
@@ -18,7 +18,7 @@ class HypergraphClassifier(ProfileClassifier):
 
     def _fit_profiles(self, profiles: np.ndarray, votes: np.ndarray) -> None:
         if not 0 < self.alpha < 1:
-            raise InputError(f"alpha is {self.alpha!r}. Give a number between 0 and 1, such as 0.5.")
+            raise ArgumentError(f"alpha is {self.alpha!r}. Give a number between 0 and 1, such as 0.5.")
         self.means_ = profiles.mean(axis=0)
         self.incidence_, self.votes_ = self._incidence(profiles), votes
         self.labels_, self.edge_weights_, self.objective_ = self._learn(self.incidence_, votes)

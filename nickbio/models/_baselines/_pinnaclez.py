@@ -10,14 +10,11 @@ from scipy import sparse, stats
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from ..._parallel import parallel_map
-from .._counts import check_count
-from .._genes import NetworkArgument, induced_network
-from .._logged import refuse_counts
+from .._checks import NetworkArgument, check_count, coded_classes, induced_network, refuse_counts
 from ._module_search import ModuleScorer
 
 
@@ -101,10 +98,7 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
         self._check_parameters()
         values, labels = validate_data(self, X, y, dtype=np.float64)
         refuse_counts(values)
-        check_classification_targets(labels)
-        classes, codes = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            raise InputError(f"The outcome has one class, {classes[0]!r}. PinnacleZ needs two or more.")
+        codes = coded_classes(labels)[1].values
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self.scaler_ = StandardScaler().set_output(transform="default").fit(values)
         columns, links = self._search_space()
@@ -158,7 +152,7 @@ class PinnacleZ(TransformerMixin, BaseEstimator):
         for name in ("n_node_shuffles", "n_label_shuffles"):
             check_count(name, getattr(self, name), least=0)
         if self.n_label_shuffles and (self.n_label_shuffles + 1) * self.label_alpha <= 1:
-            raise InputError(
+            raise ArgumentError(
                 f"No p-value from {self.n_label_shuffles} label shuffles can be below {self.label_alpha}. "
                 "Raise n_label_shuffles or label_alpha."
             )

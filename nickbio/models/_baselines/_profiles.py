@@ -1,22 +1,16 @@
 """What the classifiers that compare whole samples have in common."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..._errors import InputError
-from ...stats._outcomes._outcome import Classes, predicted_codes
-from .._genes import NetworkArgument, induced_network
-from .._logged import refuse_counts
+from ...stats._outcomes._outcome import predicted_codes
+from .._checks import ClassWeight, NetworkArgument, coded_classes, induced_network, refuse_counts
 from .._selection import selected_columns
-
-ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 
 class ProfileClassifier(ClassifierMixin, BaseEstimator):
@@ -30,19 +24,15 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         """Select genes and fit the model on samples x genes `X` and classes `y`."""
         values, labels = validate_data(self, X, y, dtype=np.float64)
         refuse_counts(values)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if (n_classes := len(self.classes_)) < 2:
-            raise InputError(f"y holds one class only, {self.classes_[0]!r}. A classifier needs two.")
+        self.classes_, outcome = coded_classes(labels)
         self.network_ = induced_network(self)
         values = self._smooth(values)
         self.support_ = np.ones(values.shape[1], dtype=bool)
         if self.select is not None:
-            outcome = Classes(codes, tuple(self.classes_.tolist()))
             chosen = selected_columns(self.select, values, outcome, getattr(self, "feature_names_in_", None))
             self.support_ = np.isin(np.arange(values.shape[1]), chosen)
-        ballots = np.where(np.eye(n_classes), 1.0, -1 / (n_classes - 1))[:, int(n_classes == 2) :]
-        votes = ballots[codes] * compute_sample_weight(self.class_weight, labels)[:, None]
+        ballots = np.where(outcome.indicators, 1.0, -1 / (len(self.classes_) - 1))
+        votes = ballots * compute_sample_weight(self.class_weight, labels)[:, None]
         self._fit_profiles(values[:, self.support_], votes)
         return self
 

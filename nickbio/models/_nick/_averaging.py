@@ -5,21 +5,22 @@ correlation with the outcome. A network enters both in so far as it makes the tr
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from ...network import Network
 from ...stats._outcomes._association import top_columns
-from ._geometry import Geometry, ScaledGenes
+from ._geometry import Geometry, ScaledGenes, Selected
 from ._spaces import Space
 from ._trainer import KernelTrainer, Solution
 
 # The focused half has next to no weight beyond these, and leaving the rest out makes each fold cheap.
 _FOCUSED_GENES = 2_000
 
+Member = tuple[float, Geometry, Space, Selected]
 
-def _scaled(solution: Solution, factor: Any) -> Solution:
+
+def _scaled(solution: Solution, factor: float | np.ndarray) -> Solution:
     return replace(solution, scores=solution.scores * factor, weights=lambda: solution.weights() * np.c_[factor])
 
 
@@ -27,42 +28,37 @@ class AveragingTrainer(KernelTrainer):
     def _used_networks(self) -> list[Network | None]:
         return [None, *self.networks]
 
-    def _members(
-        self, train: np.ndarray, test: np.ndarray, beta: float
-    ) -> tuple[list[tuple[float, Geometry, Space, Any]], np.ndarray]:
-        """Each member's share, geometry, space and genes; and each network's say."""
-        response, selected, normalize = (
-            self.samples.outcome[train].response,
-            self._selected(train),
-            self.model.normalize,
-        )
+    def _members(self, train: np.ndarray, test: np.ndarray, beta: float) -> tuple[list[Member], np.ndarray]:
+        """Each member's share, geometry, space and genes; and each network's share."""
+        response, selected = self.samples.outcome[train].response, self._selected(train)
         geometries = [self._geometry(network, beta) for network in (self._used_networks() if beta else [None])]
-        spaces = [geometry.space(train, test, selected, normalize=normalize) for geometry in geometries]
-        says, best = np.zeros(len(self.networks)), 0
+        spaces = [geometry.space(train, test, selected, normalize=self.model.normalize) for geometry in geometries]
+        shares, best = np.zeros(len(self.networks)), 0
         if len(spaces) > 1:
             plain, *networked = (space.evidence(response) for space in spaces)
             best = int(np.argmax(networked))
             # The best of several networks must also make up for having been picked.
-            says[best] = np.clip(networked[best] - plain - np.log(len(networked)), 0, 1)
-        say, correlations = says.sum(), self.cohort.correlations(train, response)
+            shares[best] = np.clip(networked[best] - plain - np.log(len(networked)), 0, 1)
+        share, correlations = shares.sum(), self.cohort.correlations(train, response)
         relevance = (correlations**2).sum(axis=0)
-        members = [((1 - say) / 2, geometries[0], spaces[0], selected)]
-        if say:
+        members = [((1 - share) / 2, geometries[0], spaces[0], selected)]
+        if share:
             smoothed = (geometries[best + 1].weights(correlations, selected) ** 2).sum(axis=0)
-            relevance = (1 - say) * relevance + say * smoothed * relevance.sum() / max(smoothed.sum(), 1e-300)
-            members.append((say / 2, geometries[best + 1], spaces[best + 1], selected))
+            relevance = (1 - share) * relevance + share * smoothed * relevance.sum() / max(smoothed.sum(), 1e-300)
+            members.append((share / 2, geometries[best + 1], spaces[best + 1], selected))
         focus = top_columns(relevance, _FOCUSED_GENES, self.samples.genes) if selected is None else selected
         focused = ScaledGenes(self.cohort, relevance, squared_loss=self.model.squared_loss)
         members.append((1 / 2, focused, focused.space(train, test, focus, normalize=True), focus))
-        return [member for member in members if member[0]], says
+        return [member for member in members if member[0]], shares
 
     def _path(self, train: np.ndarray, test: np.ndarray, beta: float, Cs: list[float]) -> list[Solution]:
-        members, says = self._members(train, test, beta)
-        return [replace(self._average(members, train, C), network_shares=says) for C in Cs]
+        members, shares = self._members(train, test, beta)
+        return [replace(self._average(members, train, C), network_shares=shares) for C in Cs]
 
-    def _average(self, members: list[tuple[float, Geometry, Space, Any]], train: np.ndarray, C: float) -> Solution:
+    def _average(self, members: list[Member], train: np.ndarray, C: float) -> Solution:
         """Bring the members to one spread on the training samples, their mean one, and add them up."""
-        shares, parts, spreads = np.array([member[0] for member in members]), [], []
+        shares = np.array([member[0] for member in members])
+        parts, spreads = [], []
         for _, geometry, space, genes in members:
             solved = self.model.solve(space, self.samples.outcome[train], C, None)
             parts.append(self._solution(geometry, space, train, genes, solved))
@@ -75,7 +71,9 @@ class AveragingTrainer(KernelTrainer):
             weights=lambda: np.sum([part.weights() for part in parts], axis=0),
         )
 
-    def _solve(self, train: np.ndarray, test: np.ndarray, *, inner: bool) -> tuple[Solution, float, float, Any]:
+    def _solve(
+        self, train: np.ndarray, test: np.ndarray, *, inner: bool
+    ) -> tuple[Solution, float, float, np.ndarray | None]:
         outcome = self.samples.outcome[train]
         solution, beta, C, inner_scores = super()._solve(train, test, inner=inner or not outcome.judged_by_rank)
         if inner_scores is not None:

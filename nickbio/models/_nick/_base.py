@@ -3,26 +3,26 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..._errors import InputError
+from ..._errors import ArgumentError, TargetError
 from ..._parallel import n_workers
 from ...network import Laplacian, Network, Smoother
 from ...network._checks import check_beta
 from ...network._smoother import EXACT
 from ...stats._outcomes._outcome import Kind, Outcome
+from .._checks import NetworkArgument, induced_network, own_network, refuse_counts
 from .._contract import Abilities, Fit, Samples
-from .._genes import NetworkArgument, induced_network, own_network
-from .._logged import refuse_counts
 from ._averaging import AveragingTrainer
-from ._spaces import Space
+from ._spaces import Solved, Space
 from ._trainer import KernelTrainer
 
 
@@ -47,12 +47,12 @@ class NICKModel(BaseEstimator, ABC):
         beta: float | Sequence[float] = 1.0,
         C: float | Sequence[float] = 1.0,
         *,
-        select: Any = None,
+        select: int | BaseEstimator | None = None,
         restrict: Literal["genes", "pivots"] = "genes",
         normalize: bool = True,
         laplacian: Laplacian | None = None,
         average: bool = False,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.network = network
@@ -67,14 +67,12 @@ class NICKModel(BaseEstimator, ABC):
         self.n_jobs = n_jobs
 
     @abstractmethod
-    def _outcome(self, y: Any) -> Outcome:
+    def _outcome(self, y: ArrayLike) -> Outcome:
         """Check and encode `y`."""
 
     @abstractmethod
-    def solve(
-        self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The dual coefficients (samples x scores) and intercepts. `start` is the dual for a smaller C.
+    def solve(self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None) -> Solved:
+        """Minimise the penalised loss. `start` is the dual for a smaller C.
 
         :meta private:
         """
@@ -107,7 +105,7 @@ class NICKModel(BaseEstimator, ABC):
         return network.smoother(beta, laplacian=self._laplacian)
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         """What a result records of the model, for its methods text.
 
         :meta private:
@@ -127,18 +125,19 @@ class NICKModel(BaseEstimator, ABC):
         self, samples: Samples, networks: list[Network], tolerance: float = Smoother.tolerance
     ) -> KernelTrainer:
         """:meta private:"""
-        return (AveragingTrainer if self.average else KernelTrainer)(self, samples, networks, tolerance)
+        kind = AveragingTrainer if self.average else KernelTrainer
+        return kind(self, samples, networks, tolerance)
 
     def check_parameters(self) -> None:
         """:meta private:"""
         for beta in self.betas or [np.nan]:
             check_beta(beta)
         if not self.Cs or not all(isinstance(C, Real) and 0 < C < np.inf for C in self.Cs):
-            raise InputError(f"C is {self.C!r}. Use a positive number, or several to choose from.")
+            raise ArgumentError(f"C is {self.C!r}. Use a positive number, or several to choose from.")
         if self.restrict not in ("genes", "pivots"):
-            raise InputError(f"restrict is {self.restrict!r}. Use 'genes' or 'pivots'.")
+            raise ArgumentError(f"restrict is {self.restrict!r}. Use 'genes' or 'pivots'.")
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit on samples x genes. With a network, `X` is a DataFrame whose columns are gene names.
 
         Parameters
@@ -147,7 +146,7 @@ class NICKModel(BaseEstimator, ABC):
             Samples that share a value stay together in the inner folds, which tune and calibrate.
         """
         if y is None:
-            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+            raise TargetError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         values = validate_data(self, X, accept_sparse="csr", dtype=np.float64)
         values = sparse.csr_array(values) if sparse.issparse(values) else values
         refuse_counts(values)
@@ -164,14 +163,13 @@ class NICKModel(BaseEstimator, ABC):
     def _keep(self, fit: Fit) -> None:
         self._fit = fit
         self.beta_, self.C_ = fit.beta, fit.C
-        self.coef_: np.ndarray = fit.weights
-        self.intercept_: Any = fit.intercept - fit.weights @ fit.center
-        if not is_classifier(self):
-            self.coef_, self.intercept_ = self.coef_[0], float(self.intercept_[0])
+        intercept = fit.intercept - fit.weights @ fit.center
+        self.coef_ = fit.weights if is_classifier(self) else fit.weights[0]
+        self.intercept_ = intercept if is_classifier(self) else float(intercept[0])
         everything = np.arange(self.n_features_in_)
         self.support_ = np.isin(everything, everything if fit.selected is None else fit.selected)
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _scores(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         values = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         return np.asarray(values @ np.atleast_2d(self.coef_).T + self.intercept_)

@@ -1,20 +1,20 @@
-"""The NICK support vector machine."""
+"""NICK's models of classes: the support vector machine, its spectral form, and ridge regression."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
-from sklearn.base import ClassifierMixin
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import assert_all_finite, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from ...network import Laplacian, Network
 from ...network._smoother import HeatSmoother, Smoother
 from ...stats._outcomes._outcome import Classes, Outcome, predicted_codes
-from .._genes import NetworkArgument
+from .._checks import ClassWeight, NetworkArgument, coded_classes
 from ._base import NICKModel
-from ._spaces import Space
+from ._spaces import Solved, Space
 
 
 class ClassesModel(ClassifierMixin, NICKModel):
@@ -22,26 +22,23 @@ class ClassesModel(ClassifierMixin, NICKModel):
 
     kind = "classes"
 
-    def _outcome(self, y: Any) -> Outcome:
+    def _outcome(self, y: ArrayLike) -> Outcome:
         y = column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError(f"y holds one class only, {self.classes_[0]!r}. A classifier needs two.")
-        return Classes(codes, tuple(self.classes_.tolist()))
+        self.classes_, outcome = coded_classes(y)
+        return outcome
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
         """w·x + b: for two classes, positive where `classes_[1]` is predicted."""
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The class on whose side of the boundary each sample lies."""
         codes = predicted_codes(self._scores(X))
         return self.classes_[codes]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Probabilities, calibrated on out-of-fold scores.
 
         They reflect how common each class was in training, and `predict` need not:
@@ -78,7 +75,7 @@ class NICKClassifier(ClassesModel):
         `"balanced"`, `None`, or a factor on C for each class.
     laplacian
         `"combinatorial"` (the paper's B = D - A), `"normalized"` (I - D^-½ A D^-½), or `"equalized"`: the
-        paper's kernel, rescaled so that neither a gene's degree nor the unit of the edge weights sets its say.
+        paper's kernel, rescaled so that neither a gene's degree nor the unit of the edge weights sets its influence.
         `None` is `"equalized"` with `normalize`, and otherwise the paper's.
     average
         Average with a fit that favours the genes most correlated with the outcome, and use the network only
@@ -114,13 +111,13 @@ class NICKClassifier(ClassesModel):
         beta: float | Sequence[float] = 1.0,
         C: float | Sequence[float] = 1.0,
         *,
-        select: Any = None,
+        select: int | BaseEstimator | None = None,
         restrict: Literal["genes", "pivots"] = "genes",
         normalize: bool = True,
-        class_weight: Literal["balanced"] | Mapping[Any, float] | None = "balanced",
+        class_weight: ClassWeight = "balanced",
         laplacian: Laplacian | None = None,
         average: bool = False,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(
@@ -147,14 +144,15 @@ class NICKClassifier(ClassesModel):
         # Cross-validation gives classes as codes, and `fit` as they are.
         names = list(getattr(self, "classes_", range(len(outcome.classes))))
         if not given or not set(given) <= set(names) or min(given.values()) <= 0:
-            raise InputError(
+            raise ArgumentError(
                 f"class_weight is {self.class_weight!r}. Use 'balanced', None, or positive weights for "
                 f"{list(outcome.classes)}."
             )
         return np.array([given.get(name, 1.0) for name in names], dtype=float)[outcome.values]
 
-    def solve(self, space: Space, outcome: Any, C: float, start: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None) -> Solved:
         """:meta private:"""
+        outcome = cast(Classes, outcome)
         duals = np.zeros((outcome.n_scores, len(outcome))) if start is None else start.T.copy()
         intercepts = np.empty(len(duals))
         for k, member in enumerate(outcome.indicators.T):
@@ -188,7 +186,7 @@ class SpectralClassifier(NICKClassifier):
         return HeatSmoother(**vars(super().smoother(network, beta)))
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         """:meta private:"""
         return super().settings | {"kernel": "spectral" if self.abilities.network else None}
 
@@ -196,4 +194,26 @@ class SpectralClassifier(NICKClassifier):
         """:meta private:"""
         super().check_parameters()
         if self.restrict != "genes":
-            raise InputError("restrict is 'pivots', but a spectral filter has no pivots. Use 'genes'.")
+            raise ArgumentError("restrict is 'pivots', but a spectral filter has no pivots. Use 'genes'.")
+
+
+class NICKRidgeClassifier(ClassesModel):
+    """Ridge regression on each class's indicator, with weights that are smooth on a gene network.
+
+    It minimises ½ wᵀPw + ½C Σ_i (y_i - ȳ - w·(x_i - x̄))², with y = ±1 and P the network's penalty. A score
+    above 0 makes the class likelier than it was in training. With `average=True` this is the model that
+    `nickbio.tl.analyze` saves. The parameters and attributes are those of `NICKClassifier`.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate()
+    >>> model = nb.models.NICKRidgeClassifier(nb.get.network(adata), average=True)
+    >>> model.fit(adata.to_df(), adata.obs["outcome"]).coef_.shape
+    (1, 1000)
+    """
+
+    loss, squared_loss = "ridge regression on the classes", True
+
+    def solve(self, space: Space, outcome: Outcome, C: float, _start: np.ndarray | None) -> Solved:
+        """:meta private:"""
+        return space.ridge(outcome.response, C), np.zeros(outcome.n_scores)

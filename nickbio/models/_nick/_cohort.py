@@ -1,13 +1,15 @@
 """Expression as the solvers want it, and the sums over a training set that need no network."""
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ..._memory import require_memory
+from ..._typing import Matrix
 from ...network import Smoother
+from ...stats._values._dense import as_array, is_sparse
 
 MAX_KERNEL_SAMPLES = 4_000
 """Beyond this, a cohort with more samples than genes is handled in gene space."""
@@ -19,7 +21,7 @@ _KEPT_SCATTERS = 5
 class Cohort:
     """Centred on all samples, unless it is in gene space, so that no digits are lost later."""
 
-    def __init__(self, values: Any) -> None:
+    def __init__(self, values: Matrix) -> None:
         self.n_samples, self.n_genes = values.shape
         self.in_gene_space = self.n_samples > max(MAX_KERNEL_SAMPLES, self.n_genes)
         self.mean = np.asarray(values.mean(axis=0, dtype=np.float64)).ravel()
@@ -28,7 +30,7 @@ class Cohort:
             self.values = sparse.csr_array(values, dtype=np.float64) if sparse.issparse(values) else values
             return
         self.require(n_copies=1)
-        self.values = values.toarray(order="F") if sparse.issparse(values) else np.array(values, order="F")
+        self.values = values.toarray(order="F") if is_sparse(values) else np.array(values, order="F")
         self.values = self.values.astype(np.float64, copy=False)
         self.values -= self.mean
 
@@ -58,7 +60,7 @@ class Cohort:
         return mean if self.in_gene_space else mean + self.mean
 
     @cached_property
-    def _squares(self) -> Any:
+    def _squares(self) -> Matrix:
         return self.values**2
 
     def correlations(self, train: np.ndarray, response: np.ndarray) -> np.ndarray:
@@ -73,13 +75,10 @@ class Cohort:
         variance = squares - sums[0] ** 2
         return sums[1:] / np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, np.inf))
 
-    def _chunks(self, rows: np.ndarray, columns: Any) -> Any:
+    def _chunks(self, rows: np.ndarray, columns: np.ndarray | slice) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(rows), _CHUNK):
-            chunk = self.values[rows[start : start + _CHUNK]][:, columns]
-            yield (
-                slice(start, start + _CHUNK),
-                (chunk.toarray() if sparse.issparse(chunk) else chunk) - self.mean[columns],
-            )
+            where = slice(start, start + _CHUNK)
+            yield where, as_array(self.values[rows[where]][:, columns]) - self.mean[columns]
 
     def _scatter_about_mean(self, times: np.ndarray) -> np.ndarray:
         rows, scatter = np.flatnonzero(times), np.zeros((self.n_genes, self.n_genes))
@@ -106,7 +105,9 @@ class Cohort:
             self._scatters = dict([*list(self._scatters.items())[1 - _KEPT_SCATTERS :], (key, scatter)])
         return scatter
 
-    def product(self, columns: Any, basis: np.ndarray | None, smoother: Smoother | None = None) -> np.ndarray:
+    def product(
+        self, columns: np.ndarray | slice, basis: np.ndarray | None, smoother: Smoother | None = None
+    ) -> np.ndarray:
         """In gene space, float32 features: X[:, columns] @ basis, or else X times the smoother's root."""
         features = np.empty((self.n_samples, self.n_genes if basis is None else basis.shape[1]), np.float32)
         for where, chunk in self._chunks(np.arange(self.n_samples), columns):

@@ -9,6 +9,9 @@ from ...network._laplacian import MAX_DENSE_GENES
 from ._cohort import Cohort
 from ._spaces import GeneSpace, KernelSpace, ScatterSpace, Space
 
+Selected = np.ndarray | None
+"""The positions of the selected genes; `None` is all."""
+
 NO_SMOOTHING = Smoother(None, np.empty(0, dtype=int))
 
 
@@ -34,16 +37,16 @@ class Geometry:
         else:
             self._matrix = cohort.product(slice(None), None, smoother)
 
-    def space(self, train: np.ndarray, test: np.ndarray, selected: Any, *, normalize: bool) -> Space:
+    def space(self, train: np.ndarray, test: np.ndarray, selected: Selected, *, normalize: bool) -> Space:
         if self._by_scatter:
             return ScatterSpace(self.cohort, self._prior(selected), train, test, normalize=normalize)
         kind = GeneSpace if self.cohort.in_gene_space else KernelSpace
         return kind(self._restricted(selected), train, test, normalize=normalize)
 
-    def _restricted(self, _selected: np.ndarray) -> np.ndarray:
+    def _restricted(self, _selected: Any) -> np.ndarray:
         return self._matrix
 
-    def _prior(self, selected: Any) -> np.ndarray:
+    def _prior(self, selected: Selected) -> np.ndarray:
         return self._matrix if selected is None else self.weights(np.eye(self.cohort.n_genes), selected)
 
     def weights(self, direction: np.ndarray, _selected: Any) -> np.ndarray:

@@ -1,17 +1,18 @@
 """Ridge and Cox regression with NICK's penalty."""
 
 import warnings
-from typing import Any
+from typing import cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite, column_or_1d
 
-from ...stats._outcomes._outcome import Continuous, Outcome, survival_outcome
+from ...stats._outcomes._outcome import Continuous, Outcome, Survival, survival_outcome
 from ...stats._survival._curves import CoxLikelihood
 from ._base import NICKModel
-from ._spaces import Space
+from ._spaces import Solved, Space
 
 _MAX_NEWTON_STEPS = 100
 
@@ -33,18 +34,16 @@ class NICKRidge(RegressorMixin, NICKModel):
 
     kind, loss, squared_loss = "continuous", "ridge regression", True
 
-    def _outcome(self, y: Any) -> Outcome:
+    def _outcome(self, y: ArrayLike) -> Outcome:
         values = column_or_1d(y, dtype=np.float64, warn=True)
         assert_all_finite(values, input_name="y")
         return Continuous(values)
 
-    def solve(
-        self, space: Space, outcome: Outcome, C: float, _start: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, space: Space, outcome: Outcome, C: float, _start: np.ndarray | None) -> Solved:
         """:meta private:"""
         return space.ridge(outcome.response, C), np.array([outcome.values.mean()])
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """w·x + b."""
         return self._scores(X)[:, 0]
 
@@ -67,11 +66,12 @@ class NICKCox(NICKModel):
 
     kind, loss = "survival", "Cox regression (with Efron's treatment of ties)"
 
-    def _outcome(self, y: Any) -> Outcome:
+    def _outcome(self, y: ArrayLike) -> Outcome:
         return survival_outcome(y)
 
-    def solve(self, space: Space, outcome: Any, C: float, start: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None) -> Solved:
         """:meta private:"""
+        outcome = cast(Survival, outcome)
         likelihood = CoxLikelihood(outcome.time, outcome.event)
         dual = np.zeros(len(outcome)) if start is None else start[:, 0]
         risk = space.fitted(dual)
@@ -94,10 +94,10 @@ class NICKCox(NICKModel):
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return dual[:, None], np.zeros(1)
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: ArrayLike) -> np.ndarray:
         """The log hazard ratio against the average training sample."""
         return self._scores(X)[:, 0]
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
         """Harrell's C-index."""
         return survival_outcome(y).score(self._scores(X))

@@ -18,6 +18,9 @@ from ._cohort import Cohort
 Curvature = Callable[[np.ndarray], np.ndarray]
 _CHUNK = 256
 
+Solved = tuple[np.ndarray, np.ndarray]
+"""The dual coefficients (samples x scores) and the intercepts."""
+
 
 @njit(cache=True, nogil=True)
 def _centred_rows(kernel: np.ndarray, rows: np.ndarray, train: np.ndarray, normalize: bool) -> tuple[np.ndarray, float]:

@@ -4,18 +4,20 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from ...network import Network, Smoother
-from ...stats._outcomes._outcome import Outcome
-from .._contract import NO_SAMPLES, Fit, Prediction, Samples, Trainer
+from .._contract import NO_SAMPLES, Fit, Prediction, SampleChanges, Samples, Trainer
 from .._selection import selected_columns
 from ._cohort import Cohort
-from ._geometry import NO_SMOOTHING, Geometry, SelectedGenes, SelectedPivots
-from ._spaces import Space
+from ._geometry import NO_SMOOTHING, Geometry, Selected, SelectedGenes, SelectedPivots
+from ._spaces import Solved, Space
+
+if TYPE_CHECKING:
+    from ._base import NICKModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +49,11 @@ class KernelTrainer(Trainer):
     releases_gil = True
 
     def __init__(
-        self, model: Any, samples: Samples, networks: list[Network], tolerance: float = Smoother.tolerance
+        self, model: "NICKModel", samples: Samples, networks: list[Network], tolerance: float = Smoother.tolerance
     ) -> None:
         model.check_parameters()
-        super().__init__(
-            model, samples, networks, model.abilities, check_random_state(model.random_state).randint(2**31)
-        )
+        seed = check_random_state(model.random_state).randint(2**31)
+        super().__init__(model, samples, networks, model.abilities, seed)
         self.cohort, self._tolerance = Cohort(samples.values), tolerance
         self._geometries: dict[tuple[Network | None, float], Geometry] = {}
         self._selections: dict[bytes, np.ndarray] = {}
@@ -65,14 +66,14 @@ class KernelTrainer(Trainer):
             other._geometries = {}
         return other
 
-    def with_samples(self, **changes: Any) -> Self:
+    def with_samples(self, **changes: Unpack[SampleChanges]) -> Self:
         other = super().with_samples(**changes)
         other._selections = {}
         if "values" in changes:
             other.cohort, other._geometries = Cohort(other.samples.values), {}
         return other
 
-    def with_params(self, **params: Any) -> Self:
+    def with_params(self, **params: object) -> Self:
         """The model with another `beta`, `C` or `select`."""
         other = copy(self)
         other.model = copy(self.model).set_params(**params)
@@ -109,16 +110,17 @@ class KernelTrainer(Trainer):
     def _selected(self, train: np.ndarray) -> np.ndarray | None:
         if self.model.select is None:
             return None
-        key, (values, genes, outcome) = train.tobytes(), (self.samples.values, self.samples.genes, self.samples.outcome)
+        key = train.tobytes()
         if key not in self._selections:
-            self._selections[key] = selected_columns(self.model.select, values[train], outcome[train], genes)
+            values, outcome = self.samples.values[train], self.samples.outcome[train]
+            self._selections[key] = selected_columns(self.model.select, values, outcome, self.samples.genes)
         return self._selections[key]
 
-    def _weights(self, geometry: Geometry, train: np.ndarray, selected: Any, dual: np.ndarray) -> np.ndarray:
+    def _weights(self, geometry: Geometry, train: np.ndarray, selected: Selected, dual: np.ndarray) -> np.ndarray:
         return geometry.weights(self.cohort.mixed(train, dual - dual.mean(axis=0)), selected)
 
     def _solution(
-        self, geometry: Geometry, space: Space, train: np.ndarray, selected: Any, solved: tuple[np.ndarray, np.ndarray]
+        self, geometry: Geometry, space: Space, train: np.ndarray, selected: Selected, solved: Solved
     ) -> Solution:
         dual, intercept = solved
         weights = partial(self._weights, geometry, train, selected, dual / space.scale)
@@ -127,10 +129,8 @@ class KernelTrainer(Trainer):
     def _path(self, train: np.ndarray, test: np.ndarray, beta: float, Cs: list[float]) -> list[Solution]:
         """A solution for each of the rising `Cs`; each starts the next."""
         geometry, selected = self._geometry(self._used_networks()[0], beta), self._selected(train)
-        space, outcome = (
-            geometry.space(train, test, selected, normalize=self.model.normalize),
-            self.samples.outcome[train],
-        )
+        space = geometry.space(train, test, selected, normalize=self.model.normalize)
+        outcome = self.samples.outcome[train]
         solutions, solved = [], (None, None)
         for C in Cs:
             solved = self.model.solve(space, outcome, C, solved[0])
@@ -155,7 +155,9 @@ class KernelTrainer(Trainer):
         b, c = min(_near_best(np.nan_to_num(merits)), key=lambda pair: (pair[0], abs(np.log(Cs[pair[1]]))))
         return betas[b], Cs[c], scores[b, c]
 
-    def _solve(self, train: np.ndarray, test: np.ndarray, *, inner: bool) -> tuple[Solution, float, float, Any]:
+    def _solve(
+        self, train: np.ndarray, test: np.ndarray, *, inner: bool
+    ) -> tuple[Solution, float, float, np.ndarray | None]:
         """The solution, its β and C, and the inner scores if they were needed."""
         beta, C, inner_scores = self.model.betas[0], self.model.Cs[0], None
         if inner or len(self.model.betas) * len(self.model.Cs) > 1:
@@ -168,7 +170,7 @@ class KernelTrainer(Trainer):
         return self._calibrated(prediction, train) if calibrate else prediction
 
     def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
-        outcome: Outcome = self.samples.outcome[train]
+        outcome = self.samples.outcome[train]
         solution, beta, C, inner_scores = self._solve(train, NO_SAMPLES, inner=calibrate)
         return Fit(
             weights=np.ascontiguousarray(solution.weights()),
@@ -177,7 +179,7 @@ class KernelTrainer(Trainer):
             selected=self._selected(train),
             beta=beta,
             C=C,
-            calibration=outcome.calibrate(inner_scores) if calibrate else None,
+            calibration=outcome.calibrate(np.asarray(inner_scores)) if calibrate else None,
             inner_scores=inner_scores,
             network_shares=solution.network_shares,
         )

@@ -1,18 +1,18 @@
 """NICK as a linear map, for use before any other estimator."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...network import Laplacian, Root
 from ...network._checks import check_beta
-from .._genes import NetworkArgument, induced_network
-from .._logged import refuse_counts
+from ...stats._values._dense import as_array
+from .._checks import NetworkArgument, induced_network, refuse_counts
 
 
 class NICKTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -50,18 +50,17 @@ class NICKTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.laplacian = laplacian
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> Self:  # noqa: ARG002
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:  # noqa: ARG002
         """Match the network to the columns. Nothing is learnt from the values or from `y`."""
         check_beta(self.beta)
         refuse_counts(validate_data(self, X, accept_sparse="csr"))
         self.network_ = induced_network(self)
         return self
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: ArrayLike) -> np.ndarray:
         """The dense meta-features."""
         check_is_fitted(self)
-        values = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
-        values = values.toarray() if sparse.issparse(values) else values
+        values = as_array(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False))
         if self.network_ is None:
             return np.array(values)
         frame = pd.DataFrame(values, columns=self.network_.genes)

@@ -1,7 +1,7 @@
 """Models of clinical factors, alone and with a signature's score."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -90,7 +90,7 @@ class Regression:
     def scores(self, design: np.ndarray) -> np.ndarray:
         return np.einsum("ij,kj->ik", np.nan_to_num(design - self.center), self.weights) + self.intercept
 
-    def calibration(self, design: np.ndarray, outcome: Outcome) -> Any:
+    def calibration(self, design: np.ndarray, outcome: Outcome) -> Calibration | Baseline | None:
         """From the samples that it was fitted on, which so few columns hardly overfit."""
         scores = self.scores(design)
         return Calibration(1.0, np.zeros(scores.shape[1])) if outcome.classes else outcome.calibrate(scores)
@@ -141,8 +141,13 @@ def with_arrays(kind: type, stored: dict[str, Any] | None) -> Any:
     return kind(**values)
 
 
-def split_calibration(fitted: Calibration | Baseline | None) -> dict[str, Any]:
-    """The fields `calibration` and `baseline` of a saved model, of which it has at most one."""
-    return {"calibration": None, "baseline": None} | {
-        "baseline" if isinstance(fitted, Baseline) else "calibration": fitted
-    }
+class Calibrations(TypedDict):
+    calibration: Calibration | None
+    baseline: Baseline | None
+
+
+def split_calibration(fitted: Calibration | Baseline | None) -> Calibrations:
+    """The two fields of a saved model, of which it has at most one."""
+    if isinstance(fitted, Baseline):
+        return {"calibration": None, "baseline": fitted}
+    return {"calibration": fitted, "baseline": None}

@@ -1,12 +1,14 @@
 """What training samples look like, in averages alone, so that a sample of another kind can be told."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+
+from ..._typing import Matrix
+from ...stats._values._dense import as_array
 
 _N_GENES, _N_SAMPLES = 1000, 400
 _MIN_SAMPLES, _MIN_TERMS = 8, 30
@@ -74,15 +76,14 @@ class Likeness:
         return cls(genes=genes, center=center.tolist(), spread=spread.tolist(), pairs=_partners(values))
 
     @classmethod
-    def fit(cls, values: Any, genes: pd.Index, first: list[str], *, summed: bool = False) -> Self | None:
+    def fit(cls, values: Matrix, genes: pd.Index, first: list[str], *, summed: bool = False) -> Self | None:
         """From complete samples x `genes`. The genes `first` are taken first, and the choice is otherwise arbitrary."""
         if values.shape[0] < _MIN_SAMPLES:
             return None
         names = genes.tolist()
         columns = np.lexsort(([crc32(gene.encode()) for gene in names], ~genes.isin(first)))[:_N_GENES]
         rows = np.random.default_rng(0).permutation(values.shape[0])[:_N_SAMPLES]
-        chosen = values[:, columns][rows]
-        chosen = np.asarray(chosen.toarray() if sparse.issparse(chosen) else chosen, dtype=np.float64)
+        chosen = as_array(values[:, columns][rows], np.float64)
         names = [names[column] for column in columns]
         # Each half is judged by the other, as a new sample will be judged by both.
         halves = np.array_split(chosen, 2)

@@ -1,14 +1,16 @@
 """All that is done to values between a file and a model."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._errors import ScaleError
+from ..._errors import ScaleError, SignatureError
 from ..._memory import require_memory
+from ..._typing import Matrix
+from ...stats._values._dense import as_array
 from ...stats._values._depth import library_sizes, reference_levels, thinned_logs
 from ...stats._values._missing import filled
 from ...stats._values._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, to_log
@@ -24,11 +26,10 @@ NORMALIZATION_WORDS = {
 }
 
 
-def _ranks(values: Any) -> np.ndarray:
+def _ranks(values: Matrix) -> np.ndarray:
     if sparse.issparse(values):
         require_memory(32 * np.prod(values.shape, dtype=float), "Ranking a sparse matrix", "Sum cells by donor first.")
-        values = values.toarray()
-    return pd.DataFrame(values).rank(axis="columns").to_numpy()
+    return pd.DataFrame(as_array(values)).rank(axis="columns").to_numpy()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,21 +71,21 @@ class Preparation:
         if self.scale not in SCALE_WORDS:
             raise ScaleError(f"`scale` is {self.scale!r}. Use 'auto', {', '.join(map(repr, SCALE_WORDS))}.")
         if self.normalization not in ("none", *NORMALIZATION_WORDS):
-            raise ScaleError(f"`normalization` is {self.normalization!r}. Upgrade nickbio.")
+            raise SignatureError(f"`normalization` is {self.normalization!r}. Upgrade nickbio.")
 
     @property
     def needs_counts(self) -> bool:
         return self.normalization in ("median_ratio", "library")
 
-    def fitted(self, values: Any, genes: pd.Index, *, ranks: bool) -> "Preparation":
+    def fitted(self, values: Matrix, genes: pd.Index, *, ranks: bool) -> "Preparation":
         """With the reference for ranks, or else for counts, of samples x `genes`."""
-        once = ~genes.duplicated(keep=False)
-        values, genes = values if once.all() else values[:, once], genes[once]
+        if genes.has_duplicates:
+            once = ~genes.duplicated(keep=False)
+            values, genes = values[:, once], genes[once]
         if ranks:
             order = _ranks(values)
-            typical = pd.Series(
-                filled(order / np.maximum((order == order).sum(axis=1), 1)[:, None]).mean(axis=0), genes
-            )
+            n_ranked = np.maximum((~np.isnan(order)).sum(axis=1, keepdims=True), 1)
+            typical = pd.Series(filled(order / n_ranked).mean(axis=0), genes)
             # Ties go by name, so that the order of the columns does not matter.
             typical = typical[typical > 0].sort_index().rank(method="first")
             return replace(self, normalization="ranks", reference=((typical - 0.5) / len(typical)).to_dict())
@@ -101,13 +102,13 @@ class Preparation:
             n_counted=0,
         )
 
-    def logs(self, values: Any) -> Any:
+    def logs(self, values: Matrix) -> Matrix:
         """Logarithms or ranks of raw values. Counts that `normalized` takes stay as they are."""
         if self.scale == "ranks":
             return _ranks(values)
         return values if self.needs_counts else to_log(values, self.scale)
 
-    def normalized(self, values: Any, genes: pd.Index) -> Any:
+    def normalized(self, values: Matrix, genes: pd.Index) -> Matrix:
         """Samples x `genes` against the reference, of whose genes some may be absent."""
         if self.normalization == "none":
             return values
@@ -123,13 +124,13 @@ class Preparation:
                 row[seen] = np.interp(ranks[~np.isnan(ranks)], np.arange(1, len(seen) + 1), np.sort(levels[seen]))
         return result
 
-    def _are_per_million(self, values: Any) -> bool:
+    def _are_per_million(self, values: Matrix) -> bool:
         """Tell TPM and FPKM from estimated counts: they add up to a million, or to far less than training's did."""
         totals = np.nansum(inspected(values), axis=1)
         lowest = 0 if sum(self.reference.values()) > 5e6 else 0.999e6
         return bool(((totals > lowest) & (totals < 1.001e6)).all()) and not all_whole(values)
 
-    def check_scale(self, *views: Any, declared: str | None = None) -> None:
+    def check_scale(self, *views: Matrix, declared: str | None = None) -> None:
         """Refuse new values unless one of their `views` looks as the training values did.
 
         Only the scale that their format has `declared` tells for certain whether fractions are counts.
@@ -138,7 +139,8 @@ class Preparation:
         for values in views:
             found: str = appearance(values)
             if declared and found != "log" and "counts" in (declared, self.scale):
-                if (found := declared) == self.scale or declared == self.looks_like == "counts":
+                found = declared
+                if declared == self.scale or declared == self.looks_like == "counts":
                     return
                 continue
             if self.needs_counts and found in ("linear", "abundance") and self._are_per_million(values):
@@ -148,11 +150,11 @@ class Preparation:
             if self.scale == "counts" and all_whole(values):
                 return
             # A few zeros, or none, do not tell intensities from abundances.
-            few_zeros = (values != 0).sum() > 0.95 * np.prod(values.shape, dtype=float) or (values < 0).sum()
+            few_zeros = (values != 0).sum() > 0.95 * np.prod(values.shape, dtype=float) or (values < 0).sum() > 0
             if few_zeros and found in ("linear", "abundance") and trained & {"linear", "abundance"}:
                 return
         remedy = "Give the raw counts" if self.needs_counts else "Give values on that scale"
-        estimated = ' Estimated counts are `scale="counts"`.' * (self.needs_counts and found != "log")
+        estimated = ' Estimated counts are `scale="counts"`.' if self.needs_counts and found != "log" else ""
         raise ScaleError(
             f"The data is on another scale: it looks like {SCALE_WORDS[found]}, and the model was trained on "
             f'{SCALE_WORDS[self.scale]}. {remedy}, or state theirs, as in `scale="{found}"`.{estimated}'

@@ -2,16 +2,19 @@
 
 import json
 import os
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..._errors import SignatureError
+from ..._errors import ArgumentError, SignatureError
 from ..._formats import FORMAT_VERSION, check_format_version
+from ..._typing import Matrix
 from ...stats._outcomes._calibration import Calibration
 from ...stats._outcomes._outcome import Kind, predicted_codes
 from ...stats._survival._baseline import CROWD, Baseline, check_time
@@ -88,7 +91,7 @@ class Signature:
         influence = np.abs(self.weights).sum(axis=0) * self.spread
         return influence / max(influence.sum(), 1e-300)
 
-    def amplitudes(self, values: Any) -> np.ndarray:
+    def amplitudes(self, values: Matrix) -> np.ndarray:
         """The size of each sample's typical value, zeros apart, against training. A log's base multiplies it."""
         sizes = np.where(self.spread > 1e-9, np.hypot(self.center, self.spread), np.inf)
         ratios = abs(sparse.csr_array(values * (1 / sizes)))
@@ -100,7 +103,7 @@ class Signature:
         varies = self.spread > 1e-9
         return pd.DataFrame(np.abs(values - self.center)[:, varies] / self.spread[varies]).median(axis=1).to_numpy()
 
-    def with_training_range(self, values: Any) -> "Signature":
+    def with_training_range(self, values: Matrix) -> "Signature":
         """A copy that knows how far its training `values` (samples x `genes`) go, by no one patient's figure."""
         if sparse.issparse(values):
             return self
@@ -118,7 +121,7 @@ class Signature:
         )
         return replace(self, amplitude=[low, high], typical_amplitude=typical, farthest=farthest)
 
-    def with_likeness(self, values: Any, genes: pd.Index) -> "Signature":
+    def with_likeness(self, values: Matrix, genes: pd.Index) -> "Signature":
         """A copy that knows what its training samples look like, from their `values` of all `genes`."""
         return replace(self, likeness=Likeness.fit(values, genes, self.genes, summed=bool(self.preparation.pseudobulk)))
 
@@ -164,8 +167,11 @@ class Signature:
             self._check_time(at)
         if self.cohort_wide:
             return prediction_table(X.index, own, None, self.classes, None)[["sample", "score"]]
-        model: Any = self if covariates is None else self.joint
-        scores = own if covariates is None else model.scores(covariates, own)
+        model: Signature | JointModel = self
+        scores = own
+        if covariates is not None:
+            model = cast(JointModel, self.joint)
+            scores = model.scores(covariates, own)
         probabilities = model.calibration.probabilities(scores) if model.calibration else None
         table = prediction_table(X.index, scores, probabilities, self.classes, model.threshold)
         if at is not None:
@@ -185,7 +191,7 @@ class Signature:
         elif self.kind == "survival":
             raise SignatureError("This signature was saved without the risks that `at` needs. Run the analysis again.")
         elif at != self.provenance.get("horizon"):
-            raise SignatureError(
+            raise ArgumentError(
                 f"`at` is {at!r}, but the signature predicts {self.classes[-1] if self.classes else 'a number'!r}, and "
                 "no risk over time. Leave it out, or train on the follow-up times without a horizon."
             )
@@ -240,8 +246,8 @@ class Signature:
         return f"Signature({len(self.genes):,} genes, {' / '.join(self.classes) or self.kind})"
 
 
-def _plain(part: Any) -> Any:
-    return vars(part) if is_dataclass(part) else part.tolist()
+def _plain(part: object) -> object:
+    return part.tolist() if isinstance(part, np.ndarray | np.generic) else vars(part)
 
 
 def _added_in_format_2(stored: dict[str, Any]) -> dict[str, Any]:
@@ -255,7 +261,11 @@ def _added_in_format_2(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def prediction_table(
-    samples: Any, scores: np.ndarray, probabilities: np.ndarray | None, classes: Any, threshold: Any
+    samples: ArrayLike,
+    scores: np.ndarray,
+    probabilities: np.ndarray | None,
+    classes: Sequence[str],
+    threshold: float | list[float] | None,
 ) -> pd.DataFrame:
     """One row a sample; see `Signature.predict`. Without probabilities, the scores make the call."""
     table = pd.DataFrame({"sample": np.asarray(samples, dtype=object), "score": scores[:, 0]})

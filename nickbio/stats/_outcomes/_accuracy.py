@@ -148,6 +148,5 @@ class Accuracy:
         if not 1e-9 < value < 1 - 1e-9:
             return value, np.nan, np.nan
         variance = clustered_variance(2 * self._weights * (wins - value * pairs) / total, self.clusters)
-        return tuple(
-            special.expit(_around(special.logit(value), self.inflation * variance / (value * (1 - value)) ** 2))
-        )
+        of_log_odds = self.inflation * variance / (value * (1 - value)) ** 2
+        return tuple(special.expit(_around(special.logit(value), of_log_odds)))

@@ -1,16 +1,16 @@
 """Ranking genes by their association with an outcome."""
 
-from typing import Any
-
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
+from ..._typing import Matrix
+from .._values._dense import is_sparse
 from ._outcome import Outcome
 
 
-def column_moments(values: Any) -> tuple[np.ndarray, np.ndarray]:
+def column_moments(values: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """The mean and variance of each column of a dense or sparse matrix."""
-    if not sparse.issparse(values):
+    if not is_sparse(values):
         # In blocks, since `var` would copy the whole matrix.
         blocks = np.array_split(values, 1 + values.size // 2**24, axis=1)
         return values.mean(axis=0), np.concatenate([block.var(axis=0) for block in blocks])
@@ -18,7 +18,7 @@ def column_moments(values: Any) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.maximum(values.power(2).mean(axis=0) - mean**2, 0)
 
 
-def explained_variance(values: Any, outcome: Outcome) -> np.ndarray:
+def explained_variance(values: Matrix, outcome: Outcome) -> np.ndarray:
     """Each gene's R² on the outcome: it ranks genes as Student's t does, or F beyond two classes."""
     design = outcome.design
     design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)
@@ -29,7 +29,7 @@ def explained_variance(values: Any, outcome: Outcome) -> np.ndarray:
     return np.divide(explained, len(outcome) * variance, out=np.zeros_like(explained), where=varies)
 
 
-def top_columns(strength: np.ndarray, k: int, names: Any = None) -> np.ndarray:
+def top_columns(strength: np.ndarray, k: int, names: pd.Index | None = None) -> np.ndarray:
     """The positions of the `k` largest, in rising order. Names break ties, so column order does not."""
     keys = np.nan_to_num(-strength, nan=np.inf).astype(np.float32)
     if k >= len(keys):

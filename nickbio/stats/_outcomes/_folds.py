@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError
+from ..._errors import TargetError
 from ..._jit import njit
 from ._outcome import Outcome, samples
 
@@ -11,7 +11,7 @@ Split = tuple[np.ndarray, np.ndarray]
 """The positions of the training samples and of the test samples."""
 
 
-class TooFewSamples(InputError):
+class TooFewSamples(TargetError):
     """The study is too small to cross-validate."""
 
 
@@ -79,12 +79,14 @@ def k_fold(outcome: Outcome, groups: np.ndarray, n_folds: int, rng: np.random.Ge
         return as_splits(folds)
     members = groups[outcome.strata == code]
     n_groups = len(np.unique(members))
-    grouped = f" in {n_groups} groups that must stay whole (donors, or detected repeats)"
-    found = " If what groups them is biology, name its column with `biology`." if n_groups < len(members) else ""
+    grouped = remedy = ""
+    if n_groups < len(members):
+        grouped = f" in {n_groups} groups that must stay whole (donors, or detected repeats)"
+        remedy = " If what groups them is biology, name its column with `biology`."
     raise TooFewSamples(
-        f"{outcome.essential_strata[code]} has {samples(len(members))}{grouped if n_groups < len(members) else ''}, "
+        f"{outcome.essential_strata[code]} has {samples(len(members))}{grouped}, "
         f"too few to appear in each of {n_folds} folds. Add samples, empty their labels to leave them out, or choose "
-        f"two larger classes with `positive` and `negative`.{found}"
+        f"two larger classes with `positive` and `negative`.{remedy}"
     )
 
 

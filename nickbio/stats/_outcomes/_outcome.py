@@ -3,19 +3,21 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import special
 
-from ..._errors import TargetError
+from ..._errors import InputError, TargetError
 from .._survival._baseline import Baseline
 from .._survival._curves import CoxLikelihood, censoring_weights
 from ._calibration import Calibration
 from ._metrics import class_pairs, event_pairs, weight_below
 
 Kind = Literal["classes", "continuous", "survival"]
+Rows = np.ndarray | slice
 
 # Scores without signal keep their order.
 _LEAST_SHRINKAGE = 0.05
@@ -39,7 +41,7 @@ class Outcome(ABC):
     """What a high score stands for, where no class says it."""
 
     values: np.ndarray
-    classes: tuple[Any, ...] = ()
+    classes: tuple[str, ...] = ()
     """With two, the second is the positive one."""
     batches: np.ndarray | None = None
     """Codes of the batches within which alone samples are compared."""
@@ -47,7 +49,7 @@ class Outcome(ABC):
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, samples: np.ndarray) -> Self:
+    def __getitem__(self, samples: Rows) -> Self:
         return replace(
             self, values=self.values[samples], batches=None if self.batches is None else self.batches[samples]
         )
@@ -116,14 +118,14 @@ class Outcome(ABC):
         """The columns that show it beside predictions."""
 
     @abstractmethod
-    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+    def _tally(self, scores: np.ndarray, rows: Rows) -> list[tuple[float, float]]:
         """Among `rows`, the metric's numerator and denominator for each column of scores."""
 
     def score(self, scores: np.ndarray) -> float:
         """The metric, averaged over the columns of scores. It is missing if no two samples can be compared."""
         # NaN compares as False, which would pass for a poor score instead of a failed fit.
         if not np.isfinite(scores).all():
-            raise TargetError("The model gave scores that are not finite. Check its settings and the data.")
+            raise InputError("The model gave scores that are not finite. Check its settings and the data.")
         if self.batches is None:
             tallies = self._tally(scores, slice(None))
         else:
@@ -168,7 +170,7 @@ class Classes(Outcome):
     def observed(self) -> dict[str, np.ndarray]:
         return {"observed": np.array(self.classes, dtype=object)[self.values]}
 
-    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+    def _tally(self, scores: np.ndarray, rows: Rows) -> list[tuple[float, float]]:
         return [class_pairs(*pair) for pair in zip(self.indicators[rows].T, scores[rows].T, strict=True)]
 
     @property
@@ -198,7 +200,7 @@ class Horizon(Classes):
     survival: "Survival" = field(kw_only=True)
     horizon: float = field(kw_only=True)
 
-    def __getitem__(self, samples: np.ndarray) -> Self:
+    def __getitem__(self, samples: Rows) -> Self:
         return replace(super().__getitem__(samples), survival=self.survival[samples])
 
     @cached_property
@@ -233,7 +235,7 @@ class Horizon(Classes):
         follow_up = {"time": self.survival.time, "event": self.survival.event.astype(int)}
         return {"observed": names[self.strata]} | follow_up | {"weight": self.weights}
 
-    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+    def _tally(self, scores: np.ndarray, rows: Rows) -> list[tuple[float, float]]:
         case, weights, scored = self.values[rows] == 1, self.weights[rows], scores[rows, 0]
         wins = weights[case] @ weight_below(scored[case], scored[~case], weights[~case])
         return [(wins, weights[case].sum() * weights[~case].sum())]
@@ -269,7 +271,7 @@ class Continuous(Outcome):
     def observed(self) -> dict[str, np.ndarray]:
         return {"observed": self.values}
 
-    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+    def _tally(self, scores: np.ndarray, rows: Rows) -> list[tuple[float, float]]:
         values = self.values[rows]
         errors, total = values - scores[rows, 0], len(values) * values.var()
         errors = errors if self.batches is None else errors - errors.mean()
@@ -327,7 +329,7 @@ class Survival(Outcome):
     def observed(self) -> dict[str, np.ndarray]:
         return {"observed": self.event.astype(int), "time": self.time}
 
-    def _tally(self, scores: np.ndarray, rows: Any) -> Any:
+    def _tally(self, scores: np.ndarray, rows: Rows) -> list[tuple[float, float]]:
         return [event_pairs(self.time[rows], self.event[rows], np.ascontiguousarray(scores[rows, 0]))]
 
     def batch_p_value(self, batches: np.ndarray) -> float:
@@ -371,11 +373,11 @@ def predicted_codes(scores: np.ndarray) -> np.ndarray:
     return (scores[:, 0] > 0).astype(int) if scores.shape[1] == 1 else scores.argmax(axis=1)
 
 
-def survival_outcome(y: Any) -> Survival:
+def survival_outcome(y: ArrayLike) -> Survival:
     """From the columns time and event, or a record array of (event, time) as scikit-survival makes."""
     y = np.asarray(y)
-    if y.dtype.names:
-        event, time = sorted(y.dtype.names, key=lambda name: y.dtype[name].kind != "b")
+    if (dtype := y.dtype).names:
+        event, time = sorted(dtype.names, key=lambda name: dtype[name].kind != "b")
         y = np.column_stack([y[time], y[event]])
     y = y.astype(np.float64)
     if y.ndim != 2 or y.shape[1] != 2 or not np.isin(y[:, 1], (0, 1)).all():

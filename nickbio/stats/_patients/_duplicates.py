@@ -5,13 +5,13 @@ damped. Two samples are then one patient when their profiles correlate strongly 
 other neighbours. Exact copies always count.
 """
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
 
+from ..._typing import Matrix
 from .._outcomes._association import column_moments
+from .._values._dense import as_array
 
 _COPY = 1 - 1e-5
 # Among few genes, strangers resemble each other by chance.
@@ -32,14 +32,14 @@ def _rules(n_samples: int) -> list[tuple[float, int, float]]:
     return [(0.5, 4, 0.5), (0.8, min(20, n_samples // 4), 0.25)]
 
 
-def _profiles(values: Any, *, sketch: bool) -> np.ndarray:
+def _profiles(values: Matrix, *, sketch: bool) -> np.ndarray:
     mean, variance = column_moments(values)
     scaling = np.divide(1, np.sqrt(variance), out=np.zeros(len(mean)), where=variance > 1e-14 * mean**2)
     if sketch:
         projection = np.random.default_rng(0).normal(size=(len(mean), _SKETCH_SIZE)) * scaling[:, None]
         return np.asarray(values @ projection - mean @ projection, dtype=np.float32)
     profiles = np.empty(values.shape, np.float32)
-    np.subtract(values.toarray() if sparse.issparse(values) else values, mean, out=profiles)
+    np.subtract(as_array(values), mean, out=profiles)
     profiles *= scaling
     profiles -= profiles.mean(axis=1, keepdims=True)
     return profiles
@@ -54,10 +54,10 @@ def _damp(profiles: np.ndarray) -> None:
         wide -= (vectors * (1 - np.sqrt(variances[0] / variances))) @ (vectors.T @ wide)
 
 
-def matching_samples(values: Any, reference: Any = None) -> pd.DataFrame:
+def matching_samples(values: Matrix, reference: Matrix | None = None) -> pd.DataFrame:
     """Pairs of rows (`row`, `match`, `correlation`): within `values`, or from it to `reference`."""
     within, (n_samples, n_genes) = reference is None, values.shape
-    cohorts = [values] if within else [values, reference]
+    cohorts = [values] if reference is None else [values, reference]
     sketch = sum(cohort.shape[0] for cohort in cohorts) > _MAX_EXACT_SAMPLES
     profiles = np.vstack([_profiles(cohort, sketch=sketch) for cohort in cohorts])
     ours, theirs = profiles[:n_samples], profiles[0 if within else n_samples :]

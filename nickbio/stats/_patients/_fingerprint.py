@@ -10,10 +10,12 @@ from zlib import crc32
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse, stats
+from scipy import linalg, stats
 
+from ..._typing import Matrix
 from ...genes import match_ids
 from .._outcomes._association import column_moments
+from .._values._dense import as_array
 
 Fingerprint = dict[str, Any]
 """`n_samples`, `genes` and `averages`, which are a letter each. One of format 2 has `moments` instead,
@@ -30,7 +32,7 @@ _N_NEIGHBOURS, _REPEAT, _MARGIN = 500, 0.7, 1.2
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class Membership:
     """How samples follow a fingerprint."""
 
     parts: np.ndarray
@@ -41,8 +43,8 @@ class Likeness:
     """The `z` that a part of 1 has. It falls with each of the fingerprint's genes that is absent."""
 
 
-def _ranks(values: Any) -> np.ndarray:
-    ranks = stats.rankdata(values.toarray() if sparse.issparse(values) else values, axis=0)
+def _ranks(values: Matrix) -> np.ndarray:
+    ranks = stats.rankdata(as_array(values), axis=0)
     return (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
 
 
@@ -67,7 +69,7 @@ def _factors(n_genes: int, number: int) -> np.ndarray:
     return (np.arange(n_genes) + np.array([0, *steps[: _ORDER - 1]])[:, None]) % n_genes
 
 
-def fingerprints(values: Any, genes: pd.Index) -> list[Fingerprint]:
+def fingerprints(values: Matrix, genes: pd.Index) -> list[Fingerprint]:
     """That of samples x `genes`, or none if there are too few samples or too few genes vary."""
     variance, n_samples = column_moments(values)[1], values.shape[0]
     varying = np.flatnonzero(variance > 1e-12)
@@ -97,7 +99,9 @@ def gene_columns(theirs: list[str], genes: pd.Index) -> np.ndarray:
     return genes.get_indexer([matches.get(gene) for gene in theirs])
 
 
-def likeness(fingerprint: Fingerprint, values: Any, genes: pd.Index, *, standardised: bool = False) -> Likeness | None:
+def likeness(
+    fingerprint: Fingerprint, values: Matrix, genes: pd.Index, *, standardised: bool = False
+) -> Membership | None:
     """Of samples x `genes`; none if they are too few. Values `standardised` as in training may be of one sample."""
     if values.shape[0] < MIN_SAMPLES and not standardised:
         return None
@@ -126,10 +130,10 @@ def likeness(fingerprint: Fingerprint, values: Any, genes: pd.Index, *, standard
     overlaps = alike**5 - 10 * alike**3 / present.sum() + 15 * alike / present.sum() ** 2
     parts = along / sizes - _MARGIN * n_theirs * np.maximum(overlaps.mean(axis=1), 0)
     precision = np.sqrt(sizes / np.mean(sums**2))
-    return Likeness(parts, parts * precision, float(np.median(precision)))
+    return Membership(parts, parts * precision, float(np.median(precision)))
 
 
-def shared_share(fingerprint: Fingerprint, values: Any, genes: pd.Index) -> float:
+def shared_share(fingerprint: Fingerprint, values: Matrix, genes: pd.Index) -> float:
     """By the averages of three genes' ranks that format 2 stored: roughly the patients in both cohorts over their
     mean size; 0 or less for strangers. Missing for too few genes."""
     columns = gene_columns(fingerprint["genes"], genes)

@@ -1,12 +1,12 @@
 """Whether gene weights follow a cohort's sampling noise, which weights from other patients cannot know."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse, stats
+from scipy import linalg, stats
 
+from ..._typing import Matrix
 from .._outcomes._association import column_moments
+from .._values._dense import as_array
 
 _MIN_GENES, _MIN_SAMPLES = 5, 10
 _MAX_GENES, _MAX_VALUES = 3_000, 10_000_000
@@ -113,10 +113,9 @@ def _follows_own_model(values: np.ndarray, weights: np.ndarray, contrast: np.nda
     return bool(ratio < 0.85 and stats.chi2.cdf(ratio * (n_genes - n_samples), n_genes - n_samples) < _CHANCE)
 
 
-def _centred(values: Any, columns: np.ndarray) -> np.ndarray:
+def _centred(values: Matrix, columns: np.ndarray) -> np.ndarray:
     """Genes x samples."""
-    picked = values[:, columns]
-    picked = np.asarray(picked.toarray() if sparse.issparse(picked) else picked, dtype=float).T
+    picked = as_array(values[:, columns], np.float64).T
     return picked - picked.mean(axis=1, keepdims=True)
 
 
@@ -124,7 +123,7 @@ def _thinned(columns: np.ndarray, n_samples: int) -> np.ndarray:
     return columns[:: 1 + len(columns) // int(np.clip(_MAX_VALUES / n_samples, 100, _MAX_GENES))]
 
 
-def mirrors(values: Any, weights: np.ndarray, response: np.ndarray, groups: np.ndarray) -> bool:
+def mirrors(values: Matrix, weights: np.ndarray, response: np.ndarray, groups: np.ndarray) -> bool:
     """Of samples x genes, a weight for each gene, and the outcome as a number for each sample."""
     n_samples, (means, variances) = len(response), column_moments(values)
     varies = variances > 1e-12

@@ -1,14 +1,16 @@
 """Whether samples that share a label resemble one another, beyond what their outcome explains."""
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse, special
+from scipy import linalg, special
 
+from ..._typing import Matrix
 from .._outcomes._association import column_moments, top_columns
 from .._outcomes._folds import as_splits, assign_folds
 from .._outcomes._outcome import Outcome
+from .._values._dense import as_array
 from .._values._missing import filled
 
 _MAX_SAMPLES, _MAX_GENES = 1_200, 5_000
@@ -32,7 +34,7 @@ def _basis(columns: np.ndarray) -> np.ndarray:
 class Resemblance:
     """The similarities of a study's samples, computed when first needed. Of a large study, a random part is used."""
 
-    def __init__(self, values: Any, explained: np.ndarray) -> None:
+    def __init__(self, values: Matrix, explained: np.ndarray) -> None:
         self._values, n_samples = values, values.shape[0]
         self.rows = np.sort(np.random.default_rng(0).permutation(n_samples)[:_MAX_SAMPLES])
         self._explained = linalg.orth(np.c_[np.ones(len(self.rows)), explained[self.rows]])
@@ -43,8 +45,7 @@ class Resemblance:
         values = filled(values)
         variance = column_moments(values)[1]
         genes = top_columns(variance, _MAX_GENES)
-        values = values[:, genes[variance[genes] > 1e-12]]
-        return np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=float)
+        return as_array(values[:, genes[variance[genes] > 1e-12]], np.float64)
 
     @cached_property
     def are_cells(self) -> bool:
@@ -79,11 +80,9 @@ class Resemblance:
     def _moments(self) -> tuple[int, float, float, float]:
         """The residual dimensions, and the mean, variance and third central moment of their eigenvalues."""
         kernel, size = self._damped, len(self.rows) - self._explained.shape[1]
-        first, second, third = (
-            np.trace(kernel) / size,
-            (kernel**2).sum() / size,
-            (kernel @ kernel * kernel).sum() / size,
-        )
+        first = np.trace(kernel) / size
+        second = (kernel**2).sum() / size
+        third = (kernel @ kernel * kernel).sum() / size
         return size, first, second - first**2, third - 3 * first * second + 2 * first**3
 
     def within(self, codes: np.ndarray, *, trend: np.ndarray | None = None) -> Likeness:

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from ._cox import RiskSets, maximise
 
 GROUP_NAMES = {2: ("low risk", "high risk"), 3: ("low risk", "intermediate risk", "high risk")}
@@ -113,9 +113,9 @@ def risk_places(scores: np.ndarray, percentiles: np.ndarray, n_groups: int) -> d
 
 def check_time(at: float, follow_up: float, whose: str, unit: str | None) -> None:
     if not (isinstance(at, Real) and at > 0):
-        raise InputError(f"`at` is {at!r}. Give a time above 0, in the unit of the follow-up.")
+        raise ArgumentError(f"`at` is {at!r}. Give a time above 0, in the unit of the follow-up.")
     if at > follow_up:
-        raise InputError(
+        raise ArgumentError(
             f"The time {at:g} lies beyond {whose} follow-up, which ends at {follow_up:g}{f' {unit}' if unit else ''}, "
             "so the risk by then is unknown. Give `at` an earlier time, in that unit."
         )

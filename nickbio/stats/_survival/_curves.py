@@ -109,9 +109,9 @@ def observed_risk(time: np.ndarray, event: np.ndarray, at: float, inflation: flo
     reached = curve.iloc[curve["time"].searchsorted(at, side="right") - 1]
     if time.max() < at and reached["survival"] > 0:
         return np.nan, np.nan, np.nan
-    return (
-        tuple(1 - reached[["survival", "high", "low"]].to_numpy()) if reached["survival"] < 1 else (0, np.nan, np.nan)
-    )
+    if reached["survival"] < 1:
+        return tuple(1 - reached[["survival", "high", "low"]].to_numpy())
+    return 0, np.nan, np.nan
 
 
 def censoring_weights(time: np.ndarray, event: np.ndarray, horizon: float) -> np.ndarray:

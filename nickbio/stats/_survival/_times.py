@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from .._outcomes._outcome import Outcome, Survival
 from ._baseline import Baseline, check_time
 
@@ -36,14 +36,16 @@ def reporting_time(outcome: Outcome, at: float | None, unit: str | None, *, limi
     if not isinstance(outcome, Survival):
         horizon = getattr(outcome, "horizon", None)
         if at not in (None, horizon):
-            raise InputError(f"`at` is {at!r}, which needs follow-up times in `time` and no `horizon`. Leave it out.")
+            raise ArgumentError(
+                f"`at` is {at!r}, which needs follow-up times in `time` and no `horizon`. Leave it out."
+            )
         return horizon
     if at is None:
         times = round_times(outcome, unit)
         return min(times[times <= limit].tolist(), key=lambda time: abs(time - np.median(outcome.time)), default=None)
     check_time(at, outcome.time.max(), "this cohort's", unit)
     if at < (first := outcome.time[outcome.event].min()):
-        raise InputError(f"No sample has an event by the time {at:g}; the first is at {first:g}. Raise `at`.")
+        raise ArgumentError(f"No sample has an event by the time {at:g}; the first is at {first:g}. Raise `at`.")
     return float(at)
 
 

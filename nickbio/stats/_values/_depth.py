@@ -1,22 +1,22 @@
 """Counts on a log scale that keeps no trace of sequencing depth."""
 
-from typing import Any
-
 import numpy as np
-from scipy import sparse
+
+from ..._typing import Matrix
+from ._dense import as_array, is_sparse
 
 _FEWEST_FOR_MEDIAN = 50
 _MAX_TERMS = 100_000
 
 
-def _known(counts: Any) -> Any:
+def _known(counts: Matrix) -> Matrix:
     """The counts with 0 for a missing one."""
     counts = counts.astype(np.float64)
-    np.nan_to_num(counts.data if sparse.issparse(counts) else counts, copy=False)
+    np.nan_to_num(counts.data if is_sparse(counts) else counts, copy=False)
     return counts
 
 
-def reference_levels(counts: Any) -> tuple[np.ndarray, bool]:
+def reference_levels(counts: Matrix) -> tuple[np.ndarray, bool]:
     """Each gene's mean count at the mean depth, or 0 if it is not to measure depth; and whether a median can.
 
     A median ratio resists changes in a few abundant genes, but needs genes with a count of 10 in most samples.
@@ -30,7 +30,7 @@ def reference_levels(counts: Any) -> tuple[np.ndarray, bool]:
     return levels * well_counted if median else levels, median
 
 
-def library_sizes(counts: Any, levels: np.ndarray, *, median: bool) -> np.ndarray:
+def library_sizes(counts: Matrix, levels: np.ndarray, *, median: bool) -> np.ndarray:
     """Each sample's depth against the reference `levels`: its median ratio to them, or the ratio of the totals.
 
     A sample without reads measures nothing, and its size is missing.
@@ -39,7 +39,7 @@ def library_sizes(counts: Any, levels: np.ndarray, *, median: bool) -> np.ndarra
     sizes = _known(counts).sum(axis=1) / np.maximum(levels.sum() - gaps @ levels, 1e-300)
     if median:
         for row in np.flatnonzero(sizes):
-            ratios = (counts[[row]].toarray()[0] if sparse.issparse(counts) else counts[row]) / levels
+            ratios = as_array(counts[[row]])[0] / levels
             sizes[row] = np.median(ratios[~np.isnan(ratios)]) or sizes[row]
     return np.where(sizes > 0, sizes, np.nan)
 
@@ -54,7 +54,7 @@ def _thinned(counts: np.ndarray, share: float) -> np.ndarray:
     return (np.interp(scaled, np.append(0, steps), np.append(0, table)) + beyond) / np.log(2)
 
 
-def thinned_logs(counts: Any, shares: np.ndarray) -> Any:
+def thinned_logs(counts: Matrix, shares: np.ndarray) -> Matrix:
     """The expected logarithm of each count, had its sample kept each read with the probability `shares`.
 
     The logarithm of y reads is the harmonic number 1 + 1/2 + ... + 1/y, which is 0 at 0 and close to
@@ -64,6 +64,6 @@ def thinned_logs(counts: Any, shares: np.ndarray) -> Any:
     """
     result = counts.astype(np.float64)
     for row, share in enumerate(shares):
-        cells = result.data[result.indptr[row] : result.indptr[row + 1]] if sparse.issparse(result) else result[row]
+        cells = result.data[result.indptr[row] : result.indptr[row + 1]] if is_sparse(result) else result[row]
         cells[:] = _thinned(cells, share)
     return result

@@ -1,39 +1,39 @@
 """Missing values in dense and sparse matrices."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from scipy import sparse
+
+from ..._typing import Matrix
+from ._dense import is_sparse
 
 MAX_MISSING = 0.2
 """A gene that lacks more than this share of its values is left out."""
 
 
-def missing_share(values: Any) -> np.ndarray:
+def missing_share(values: Matrix) -> np.ndarray:
     """The share of each column that is missing. A sparse matrix is in CSR form."""
-    if sparse.issparse(values):
+    if is_sparse(values):
         return np.bincount(values.indices[np.isnan(values.data)], minlength=values.shape[1]) / values.shape[0]
     return np.isnan(values).mean(axis=0)
 
 
-def unmeasured(values: Any) -> np.ndarray:
+def unmeasured(values: Matrix) -> np.ndarray:
     """The rows that have no value. A sparse row's zeros do not count if all that it stores is missing."""
     gaps = (values != values).sum(axis=1)  # NaN differs from itself, in sparse data too
-    return (gaps == np.diff(values.indptr)) & (gaps > 0) if sparse.issparse(values) else gaps == values.shape[1]
+    return (gaps == np.diff(values.indptr)) & (gaps > 0) if is_sparse(values) else gaps == values.shape[1]
 
 
-def filled(values: Any) -> Any:
+def filled(values: Matrix) -> Matrix:
     """Float64 values with each column's mean in place of its missing ones; the input is not changed."""
     values = values.astype(np.float64, copy=False)
     present = (1 - missing_share(values)) * values.shape[0]
     if (present == values.shape[0]).all():
         return values
     values = values.copy()
-    stored = values.data if sparse.issparse(values) else values
+    stored = values.data if is_sparse(values) else values
     gaps = np.nonzero(np.isnan(stored))
     stored[gaps] = 0
-    columns = values.indices[gaps] if sparse.issparse(values) else gaps[1]
+    columns = values.indices[gaps] if is_sparse(values) else gaps[1]
     stored[gaps] = (values.sum(axis=0) / np.maximum(present, 1))[columns]
     return values
 

@@ -1,11 +1,12 @@
 """Telling on which scale expression values are, which of them are impossible, and taking their logarithm."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from scipy import sparse
 
 from ..._errors import ScaleError
+from ..._typing import Matrix
+from ._dense import as_array, is_sparse
 
 Scale = Literal["log", "linear", "abundance", "counts", "ranks"]
 
@@ -20,11 +21,11 @@ LARGEST_LOG_VALUE = 30
 _MAX_VALUES_INSPECTED = 2_000_000
 
 
-def inspected(values: Any) -> np.ndarray:
+def inspected(values: Matrix) -> np.ndarray:
     """Evenly spaced rows, as a dense array of bounded size."""
-    values = values if sparse.issparse(values) else np.atleast_2d(np.asarray(values))
+    values = values if is_sparse(values) else np.atleast_2d(np.asarray(values))
     rows = values[:: 1 + int(np.prod(values.shape, dtype=float) // _MAX_VALUES_INSPECTED)]
-    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows, dtype=np.float64)
+    return as_array(rows, np.float64)
 
 
 def _far_out(values: np.ndarray) -> np.ndarray:
@@ -39,13 +40,13 @@ def _whole_share(sample: np.ndarray) -> float:
     return np.count_nonzero((sample == np.round(sample)) & (sample != 0)) / (np.count_nonzero(sample) or 1)
 
 
-def all_whole(values: Any) -> bool:
+def all_whole(values: Matrix) -> bool:
     """Whether the values could be counts, however low."""
     rows = np.nan_to_num(inspected(values))
     return np.array_equal(rows, np.abs(rows.round()))
 
 
-def appearance(values: Any) -> Scale:
+def appearance(values: Matrix) -> Scale:
     """The scale that the numbers suggest by themselves, without comparing samples."""
     sample = inspected(values)
     sample = sample[np.isfinite(sample)]
@@ -72,11 +73,13 @@ def _differ_in_depth(rows: np.ndarray, fold: float) -> bool:
     rows = np.nan_to_num(rows[np.nansum(rows, axis=1) > 0])
     levels = np.median(rows, axis=0)
     well = levels >= max(np.median(levels), 1)
-    sizes = [rows.sum(axis=1), *([np.median(rows[:, well] / levels[well], axis=1)] if well.any() else [])]
+    sizes = [rows.sum(axis=1)]
+    if well.any():
+        sizes.append(np.median(rows[:, well] / levels[well], axis=1))
     return all(np.quantile(size, 0.9) > fold * np.quantile(size, 0.1) for size in sizes)
 
 
-def detect_scale(values: Any) -> Scale:
+def detect_scale(values: Matrix) -> Scale:
     """Tell from the values alone whether they still need a logarithm. A few impossible values do not count.
 
     Values from 0 that are mostly whole, and exceed 30 or are mostly 0, are `"counts"`. Otherwise GEO2R's rule
@@ -108,9 +111,9 @@ def detect_scale(values: Any) -> Scale:
     return "counts" if partly_whole or _differ_in_depth(rows, fold) else found
 
 
-def without_impossible(values: Any, scale: str) -> tuple[Any, np.ndarray]:
+def without_impossible(values: Matrix, scale: str) -> tuple[Matrix, np.ndarray]:
     """The values with the impossible ones missing, and the row and column of each. A sample is judged alone."""
-    stored = values.data if sparse.issparse(values) else values
+    stored = values.data if is_sparse(values) else values
     if scale == "log":
         suspect = (stored > LARGEST_LOG_VALUE) | (stored < -LARGEST_LOG_VALUE)
     else:
@@ -118,11 +121,11 @@ def without_impossible(values: Any, scale: str) -> tuple[Any, np.ndarray]:
     if not suspect.any():
         return values, np.empty((0, 2), dtype=int)
     values = values.astype(np.float64)
-    stored = values.data if sparse.issparse(values) else values
-    rows = values.tocoo().row[suspect] if sparse.issparse(values) else suspect.nonzero()[0]
+    stored = values.data if is_sparse(values) else values
+    rows = values.tocoo().row[suspect] if is_sparse(values) else suspect.nonzero()[0]
     if scale == "log":
         for row in np.unique(rows):
-            cells = slice(*values.indptr[row : row + 2]) if sparse.issparse(values) else row
+            cells = slice(*values.indptr[row : row + 2]) if is_sparse(values) else row
             suspect[cells] = _far_out(stored[cells])
     else:
         if len(np.unique(stored[suspect])) > max(3, np.prod(values.shape, dtype=float) / 10):
@@ -133,10 +136,10 @@ def without_impossible(values: Any, scale: str) -> tuple[Any, np.ndarray]:
         stored[suspect & (stored > -1)] = 0
         suspect = stored < 0
     stored[suspect] = np.nan
-    return values, np.column_stack(values.tocoo().coords)[suspect] if sparse.issparse(values) else np.argwhere(suspect)
+    return values, np.column_stack(values.tocoo().coords)[suspect] if is_sparse(values) else np.argwhere(suspect)
 
 
-def to_log(values: Any, scale: str) -> Any:
+def to_log(values: Matrix, scale: str) -> Matrix:
     """log2 of intensities (missing where they are not positive), log2(x + 1) of abundances, log2(CPM + 1).
 
     Each sample is transformed without regard to the others.
@@ -144,12 +147,12 @@ def to_log(values: Any, scale: str) -> Any:
     if scale == "log":
         return values
     if scale == "linear":
-        values = np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=np.float64)
+        values = as_array(values, np.float64)
         return np.log2(np.where(values > 0, values, np.nan))
     values = values.astype(np.float64)
-    stored = values.data if sparse.issparse(values) else values
+    stored = values.data if is_sparse(values) else values
     if scale == "counts":
-        if sparse.issparse(values):
+        if is_sparse(values):
             sample = values.tocoo().row
             depth = np.bincount(sample, np.nan_to_num(stored), values.shape[0])[sample]
         else:
