@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..._errors import ArgumentError, TargetError
 from ..._parallel import n_workers
+from ..._params import ModelSettings
 from ...network import Laplacian, Network, Smoother
 from ...network._checks import check_beta
 from ...network._smoother import EXACT
@@ -105,7 +106,7 @@ class NICKModel(BaseEstimator, ABC):
         return network.smoother(beta, laplacian=self._laplacian)
 
     @property
-    def settings(self) -> dict[str, object]:
+    def settings(self) -> ModelSettings:
         """What a result records of the model, for its methods text.
 
         :meta private:

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import assert_all_finite, column_or_1d
 
 from ..._errors import ArgumentError
+from ..._params import ModelSettings
 from ...network import Laplacian, Network
 from ...network._smoother import HeatSmoother, Smoother
 from ...stats._outcomes._outcome import Classes, Outcome, predicted_codes
@@ -186,7 +187,7 @@ class SpectralClassifier(NICKClassifier):
         return HeatSmoother(**vars(super().smoother(network, beta)))
 
     @property
-    def settings(self) -> dict[str, object]:
+    def settings(self) -> ModelSettings:
         """:meta private:"""
         return super().settings | {"kernel": "spectral" if self.abilities.network else None}
 

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from ..._errors import ArgumentError, SignatureError
 from ..._formats import FORMAT_VERSION, check_format_version
+from ..._params import Params
 from ..._typing import Matrix
 from ...stats._outcomes._calibration import Calibration
 from ...stats._outcomes._outcome import Kind, predicted_codes
@@ -74,7 +75,7 @@ class Signature:
     """x is standardised within its cohort, so a single patient has no score."""
     fingerprints: list[dict[str, Any]] = field(default_factory=list)
     """Averages by which the cohorts that it learnt from are recognised."""
-    provenance: dict[str, Any] = field(default_factory=dict)
+    provenance: Params = field(default_factory=Params)
 
     def __post_init__(self) -> None:
         n_scores = len(self.classes) if len(self.classes) > 2 else 1
