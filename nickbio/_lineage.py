@@ -6,7 +6,7 @@ In memory they are text in the data frame's `attrs`. In a file they stand in the
 import json
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Final
 
 import pandas as pd
@@ -17,7 +17,7 @@ _OUTCOME = ("target", "classes", "time", "horizon", "positive", "negative", "con
 _MAX_BYTES = 1_000_000
 
 
-def lineage_text(fingerprints: list[dict[str, Any]], outcome: dict[str, Any] | None = None) -> str:
+def lineage_text(fingerprints: list[dict[str, Any]], outcome: Mapping[str, object] | None = None) -> str:
     """A word for each, which fits into a spreadsheet's cell. The first also says what a high score stands for."""
     parts = list(fingerprints) or [{}]
     if outcome is not None:
@@ -26,7 +26,7 @@ def lineage_text(fingerprints: list[dict[str, Any]], outcome: dict[str, Any] | N
     return " ".join(f"{_MARK}:{urlsafe_b64encode(one).decode()}" for one in packed)
 
 
-def with_outcome(text: str, outcome: dict[str, Any]) -> str:
+def with_outcome(text: str, outcome: Mapping[str, object]) -> str:
     return lineage_text(read_lineage([text])[0], outcome)
 
 

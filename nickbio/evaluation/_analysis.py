@@ -1,21 +1,24 @@
 """The main job: a validated model and a verdict on the network."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from .._lineage import mark
 from .._parallel import single_threaded_blas
+from ..models._borrowing import Blend, BlendedFit, BorrowingTrainer
 from ..models._contract import Fit, Trainer
+from ..models._nick._trainer import KernelTrainer
 from ..models._registry import MODELS
 from ..models._signature._signature import Signature
+from ..notes import Note
 from ..stats._outcomes._outcome import METRICS
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
-from ._engine._loop import make_trainer, model_name, recorded, run_folds
+from ._engine._loop import Model, make_trainer, model_name, recorded, run_folds
 from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan
 from ._engine._study import Study
@@ -76,7 +79,7 @@ class Analysis(Headline):
     """With `C`, the saved model's setting; 0 if it left the network out."""
     C: float | None = None
     network_share: float | None = None
-    """The network's say in the default model, from 0 to 1."""
+    """How strongly the default model uses the network, from 0 to 1."""
     cross_validation: CrossValidation
     """Of the saved model; its `notes` say what was done to the data."""
     network_test: PermutationTest
@@ -100,8 +103,7 @@ class Analysis(Headline):
         if self.signature is not None:
             mark(self.genes, lineage_of(self.signature))
 
-    def summary(self) -> str:
-        """The answer in plain words, a line a finding."""
+    def findings(self) -> list[str]:
         found = self.cross_validation
         doubt = "" if found.ci[0] > METRICS[self.metric].chance else " That is not clearly better than chance."
         which = ""
@@ -115,8 +117,12 @@ class Analysis(Headline):
             f"{self.n_genes:,} genes{within}.{doubt}"
         )
         parts = (self.borrowing, self.controls, self.short_signature, self.stability)
-        lines = [score, *found.clinical_words(), self.network_test.summary(), self.saved_model_words()]
-        return "\n".join(lines + [part.summary() for part in parts if part is not None])
+        lines = [score, *found.clinical_words(), *self.network_test.findings(), self.saved_model_words()]
+        return lines + [line for part in parts if part is not None for line in part.findings()]
+
+    def recorded_notes(self) -> list[Note]:
+        """:meta private:"""
+        return self.cross_validation.recorded_notes() + (self.borrowing.recorded_notes() if self.borrowing else [])
 
     def saved_model_words(self) -> str:
         """What is saved, and what the network has to do with it."""
@@ -126,12 +132,12 @@ class Analysis(Headline):
             setting = "" if self.beta is None else f", with β = {self.beta:g} and C = {self.C:g}"
             return f"The saved model is linear in {len(self.signature.genes):,} genes{setting}."
         if not self.network_share:
-            return "The network has no say in the saved model."
+            return "The saved model does not use the network."
         which = f" {self.params['saved_network']!r}" if "saved_network" in self.params else ""
-        return f"The network{which} has {self.network_share:.0%} of its full say in the saved model."
+        return f"The saved model uses the network{which} at {self.network_share:.0%} of full strength."
 
 
-def _tested_model(model: Any, saved: Trainer, study: Study) -> Any:
+def _tested_model(model: Model, saved: Trainer, study: Study) -> Model:
     """A model with a network is tested itself, unless the registry names a fixed one to stand in for it."""
     if not saved.abilities.network or model_name(model) == "default":
         return study.protocol.tested
@@ -140,7 +146,8 @@ def _tested_model(model: Any, saved: Trainer, study: Study) -> Any:
 
 def _linear_parts(saved: Trainer, fit: Fit, study: Study, test: PermutationTest, *, n_jobs: int) -> dict[str, Any]:
     """The model on all samples, and what it says of the genes."""
-    names, parts = list(study.networks), {"beta": fit.beta, "C": fit.C} if np.isfinite(fit.beta) else {}
+    names = list(study.networks)
+    parts = {"beta": fit.beta, "C": fit.C} if np.isfinite(fit.beta) else {}
     shown = names[0] if test.networks is None else test.networks["network"][0]
     if fit.network_shares is not None:
         parts["network_share"] = float(fit.network_shares.sum())
@@ -153,7 +160,7 @@ def _linear_parts(saved: Trainer, fit: Fit, study: Study, test: PermutationTest,
 def run_analysis(
     study: Study,
     plan: Plan,
-    model: Any,
+    model: Model,
     *,
     draws: NullDraws,
     loans: Loans | None,
@@ -171,20 +178,14 @@ def run_analysis(
     with single_threaded_blas():
         saved = saved if loans is None else borrowing_trainer(saved, study, loans)
     tested_model = _tested_model(model, saved, study)
-    nick: Any = make_trainer(study.protocol.tested, study)
+    nick = cast(KernelTrainer, make_trainer(study.protocol.tested, study))
     tested = nick if tested_model == study.protocol.tested else make_trainer(tested_model, study)
-    of_tested, study = (
-        replace(study, params=study.params | recorded(*pair)) for pair in [(tested_model, tested), (model, saved)]
-    )
+    of_tested = replace(study, params=study.params | recorded(tested_model, tested))
+    study = replace(study, params=study.params | recorded(model, saved))
     test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
     calibrate = saved.abilities.linear or covariates is not None or clinical.sensitivity is not None
-    folds = run_folds(
-        saved,
-        plan,
-        n_jobs=n_jobs,
-        calibrate=calibrate or outcome.weights is not None,
-        description="Nested cross-validation",
-    )
+    calibrate = calibrate or outcome.weights is not None
+    folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=calibrate, description="Nested cross-validation")
     checks, joint = ({}, None) if covariates is None else covariate_control(plan, covariates, folds)
     performance = summarise_folds(study, plan, folds, clinical, joint)
     performance = replace(performance, **overall_figures(model, study, plan, n_jobs=n_jobs))
@@ -198,13 +199,14 @@ def run_analysis(
     if saved.abilities.linear:
         with single_threaded_blas():
             fit = saved.fit(np.arange(len(study.samples)))
-            if loans is not None:
-                parts["borrowing"] = borrowing_test(saved, study, plan, loans, folds=folds, fit=fit)
+            if loans is not None and isinstance(saved, BorrowingTrainer) and isinstance(fit, BlendedFit):
+                parts["borrowing"] = borrowing_test(saved, study, plan, loans, folds=cast(list[Blend], folds), fit=fit)
         parts |= _linear_parts(saved, fit, study, test, n_jobs=n_jobs)
-        parts["signature"] = for_the_clinic(parts["signature"], fit.inner_scores, outcome, clinical, performance)
+        parts["signature"] = for_the_clinic(parts["signature"], fit, outcome, clinical, performance)
     if test.networks is not None:
         nick = nick.with_networks([study.networks[test.networks["network"][0]]])
-    checks |= {} if batch is None else batch_control(plan, batch)
+    if batch is not None:
+        checks |= batch_control(plan, batch)
     if controls:
         size = signature_size or study.protocol.select or USUAL_SIGNATURE_SIZE
         checks |= chance_controls(nick, study, plan, n_genes=size, n_permutations=99, n_jobs=n_jobs)
@@ -226,6 +228,6 @@ def run_analysis(
         network_test=test,
         sweep=sweep_beta(nick, of_tested, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
         universe=pd.DataFrame({"gene": study.genes}),
-        params=study.params | {"n_repeats": int(plan.repeats[-1]) + 1},
+        params=study.params | {"n_repeats": plan.n_repeats},
         **parts | headline(performance),
     )

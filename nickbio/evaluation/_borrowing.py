@@ -1,32 +1,26 @@
 """Does what other cohorts learnt help here? Against own data alone, and against random signatures."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
-from ..models._borrowing import Blend, BorrowingTrainer, centred_scores, evidence, trust_in
+from .._errors import ArgumentError
+from ..models._borrowing import Blend, BlendedFit, BorrowingTrainer, centred_scores, evidence, trust_in
 from ..models._contract import Trainer
 from ..stats._inference import at_least, permutation_p_value
 from ..stats._outcomes._association import column_moments
-from ._engine._network_test import ALPHA
 from ._engine._plan import Plan
 from ._engine._study import Study
-from ._performance._performance import METRIC_NAMES, difference_words
-from ._results._result import Result
+from ._performance._performance import METRIC_NAMES
+from ._results._result import Summarised
+from ._verdict import Verdict
 
 _N_RANDOM = 199
-_OPENINGS = {
-    "helps": "Borrowing helps.",
-    "no evidence": "There is no evidence that borrowing helps.",
-    "hurts": "Borrowing hurts.",
-}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Borrowing(Result):
+class Borrowing(Summarised):
     """The part of an `Analysis` that says what `borrow` added. All its scores come from the same folds.
 
     Examples
@@ -50,7 +44,7 @@ class Borrowing(Result):
     """The gain with each random signature, which has the outside's weights on other genes."""
     p_value: float
     trust: float
-    """The outside's say in the saved model, from 0 to 1."""
+    """How strongly the borrowed score enters the saved model, from 0 to 1."""
     fold_trust: np.ndarray
     """The same in each training fold."""
     sources: pd.DataFrame
@@ -61,24 +55,40 @@ class Borrowing(Result):
     """The labelled samples that were left out because a source was trained on them."""
     overlap: pd.DataFrame
     """`sample`, `source`, `training_sample`, `correlation`. A fingerprint tells only the first two."""
+    notes: pd.DataFrame | None = None
+    """The warnings of a result of format 2. Later ones are among the notes of the analysis."""
 
-    def summary(self) -> str:
-        """The verdict and its grounds in plain words."""
-        warnings = [f"Warning: {text}" for text in self.params.get("warnings", [])]
-        return "\n".join([f"{_OPENINGS[self.verdict]} {self.grounds()[0]}", *self.grounds()[1:], *warnings])
+    def full_verdict(self) -> Verdict:
+        """:meta private:"""
+        return Verdict(
+            word=self.verdict,
+            subject="borrowing",
+            baseline="own data alone",
+            metric=self.metric,
+            gain=self.gain,
+            interval=self.gain_ci,
+            p_value=self.p_value,
+            rivals="random signatures",
+            as_good=at_least(self.null, self.gain),
+        )
+
+    def findings(self) -> list[str]:
+        first, *others = self.grounds()
+        return [f"{self.full_verdict().heading} {first}", *others]
 
     def grounds(self) -> list[str]:
         """The paragraphs that follow the verdict."""
-        (own, outside, both), n_sources = self.table["score"], len(self.sources)
-        what = "signature" if n_sources == 1 else f"{n_sources} signatures"
-        lines = [
-            f"The {METRIC_NAMES[self.metric]} is {own:.3f} from own data alone, {outside:.3f} from the borrowed {what} "
-            f"alone, and {both:.3f} from both: a change of {difference_words(self.gain, self.gain_ci)}. "
-            f"{at_least(self.null, self.gain).sum()} of {len(self.null)} random signatures did at least as well "
-            f"(p = {self.p_value:.3g}). The outside has {self.trust:.0%} of its full say in the saved model."
-        ]
-        if self.verdict == "no evidence" and self.p_value <= ALPHA and self.gain_ci[0] <= 0:
-            lines[0] += " It beats random signatures, but not clearly own data alone."
+        own, outside, both = self.table["score"]
+        what = "signature" if len(self.sources) == 1 else f"{len(self.sources)} signatures"
+        scores = (
+            f"Own data alone reach {METRIC_NAMES[self.metric]} {own:.3f}, the borrowed {what} alone {outside:.3f}, and "
+            f"both {both:.3f}. The borrowed score enters the saved model at {self.trust:.0%} of full strength."
+        )
+        return [self.full_verdict().grounds(), scores, *self.overlap_words()]
+
+    def overlap_words(self) -> list[str]:
+        """Which patients a source shares with this cohort, or may share."""
+        lines = []
         if self.n_overlap:
             lines.append(f"{self.n_overlap:,} samples are patients that a source was trained on, and were left out.")
         if unchecked := self.sources.loc[~self.sources["overlap_checked"], "source"].tolist():
@@ -108,9 +118,11 @@ def _per_unit(study: Study) -> np.ndarray:
 
 
 def borrowing_trainer(own: Trainer, study: Study, loans: Loans) -> BorrowingTrainer:
-    """Average the sources, each at unit spread. Sources that disagree cancel, and so have less say."""
+    """Average the sources, each at unit spread. Sources that disagree cancel, and so count for less."""
     if not own.abilities.linear:
-        raise InputError("This model has no weights on the genes, so it cannot `borrow`. Choose default, svm or nick.")
+        raise ArgumentError(
+            "This model has no weights on the genes, so it cannot `borrow`. Choose default, svm or nick."
+        )
     weights = loans.weights * _per_unit(study)
     spreads = np.maximum(centred_scores(study.values, weights).std(axis=0), 1e-300)
     return BorrowingTrainer(own, (loans.sources["share"].to_numpy() / spreads)[None] @ weights)
@@ -153,7 +165,9 @@ def _alone(plan: Plan, folds: list[Blend], outside: np.ndarray) -> list[np.ndarr
     ]
 
 
-def borrowing_test(trainer: Any, study: Study, plan: Plan, loans: Loans, *, folds: Any, fit: Any) -> Borrowing:
+def borrowing_test(
+    trainer: BorrowingTrainer, study: Study, plan: Plan, loans: Loans, *, folds: list[Blend], fit: BlendedFit
+) -> Borrowing:
     """From the `folds` and the `fit` that a `BorrowingTrainer` gave. No model is fitted again."""
     estimates = {
         "own": plan.estimate([fold.own_scores for fold in folds]),
@@ -162,17 +176,16 @@ def borrowing_test(trainer: Any, study: Study, plan: Plan, loans: Loans, *, fold
     }
     gain = estimates["both"] - estimates["own"]
     null = _blended_scores(trainer, plan, folds, _random_scores(trainer, study)) - estimates["own"].value
-    p_value, (low, high) = permutation_p_value(gain.value, null), gain.interval()
-    helps = p_value <= ALPHA and low > 1e-12 and estimates["both"].value > study.outcome.chance
+    p_value, interval = permutation_p_value(gain.value, null), gain.interval()
     singly = centred_scores(study.values, loans.weights * _per_unit(study))
     singly /= np.maximum(singly.std(axis=0), 1e-300)
     rows = [[name, found.value, *found.interval()] for name, found in estimates.items()]
     return Borrowing(
-        verdict="helps" if helps else "hurts" if high < -1e-12 else "no evidence",
+        verdict=Verdict.decide(interval, above_chance=estimates["both"].value > study.outcome.chance, p_value=p_value),
         metric=study.outcome.metric,
         table=pd.DataFrame(rows, columns=["model", "score", "ci_low", "ci_high"]),
         gain=gain.value,
-        gain_ci=np.array([low, high]),
+        gain_ci=interval,
         null=null,
         p_value=p_value,
         trust=fit.trust,

@@ -18,13 +18,13 @@ from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan, bootstrap
 from ._engine._study import Study
 from ._performance._performance import difference_words, score_words
-from ._results._result import Result
+from ._results._result import Summarised
 from ._signature import as_signature
 from ._validation import require_scorable
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class CohortValidation(Result):
+class CohortValidation(Summarised):
     """The result of `tl.leave_one_cohort_out`. One stored in format 1 has none of the optional fields.
 
     Examples
@@ -60,8 +60,7 @@ class CohortValidation(Result):
     """The model trained on all cohorts."""
     notes: pd.DataFrame
 
-    def summary(self) -> str:
-        """The result in plain words, a line a cohort."""
+    def findings(self) -> list[str]:
         lines = [
             f"{row.cohort}: {score_words(self.metric, row.score, (row.ci_low, row.ci_high))} on "
             f"{row.n_samples:,} samples, with {row.n_overlap:,} left out as training patients; the network changes it "
@@ -69,12 +68,12 @@ class CohortValidation(Result):
             for row in self.table.itertuples()
         ]
         if self.network_test is not None:
-            lines += [self.pooled_words(), self.network_test.summary(), self.saved_model_words()]
-        return "\n".join(lines)
+            lines += [self.pooled_words(), *self.network_test.findings(), self.saved_model_words()]
+        return lines
 
     def pooled_words(self) -> str:
         """The cohorts taken together."""
-        if self.pooled is None:
+        if self.pooled is None or self.pooled_ci is None:
             return f"The mean is {self.score:.3f}."
         return (
             f"The mean is {self.score:.3f}. Pooled by random effects: "

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,15 +13,15 @@ from ..models._nick._trainer import KernelTrainer
 from ..models._registry import entry_named
 from ..notes import notes_table
 from ..stats._inference import Estimate
-from ._engine._loop import estimate, make_trainer, model_name, recorded, run_folds
+from ._engine._loop import Model, estimate, make_trainer, model_name, recorded, run_folds
 from ._engine._plan import Plan
 from ._engine._study import Study
 from ._performance._performance import difference_words, score_words
-from ._results._result import Result
+from ._results._result import Result, Summarised
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Comparison(Result):
+class Comparison(Summarised):
     """The result of `tl.compare`.
 
     Examples
@@ -44,8 +43,7 @@ class Comparison(Result):
     n_genes: int
     notes: pd.DataFrame
 
-    def summary(self) -> str:
-        """The result in plain words, a line a model."""
+    def findings(self) -> list[str]:
         lines = []
         for row in self.table.itertuples():
             line = f"{row.model}: {score_words(self.metric, getattr(row, self.metric), (row.ci_low, row.ci_high))}"
@@ -53,7 +51,7 @@ class Comparison(Result):
                 gain = difference_words(row.difference, (row.difference_low, row.difference_high))
                 line += f"; against {self.reference} {gain}"
             lines.append(line)
-        return "\n".join(lines)
+        return lines
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -83,16 +81,7 @@ def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate]) -
         gain = one - baseline
         p_value = np.nan if one is baseline else gain.p_value
         rows.append([one.value, *one.interval(), gain.value, *gain.interval(), p_value, np.nan])
-    columns = [
-        "score",
-        "ci_low",
-        "ci_high",
-        "difference",
-        "difference_low",
-        "difference_high",
-        "p_value",
-        "fdr",
-    ]
+    columns = ["score", "ci_low", "ci_high", "difference", "difference_low", "difference_high", "p_value", "fdr"]
     table = pd.DataFrame(rows, columns=columns)
     if (tested := table["p_value"].notna()).any():
         table.loc[tested, "fdr"] = false_discovery_control(table.loc[tested, "p_value"])
@@ -100,7 +89,7 @@ def paired_table(estimates: Sequence[Estimate], baselines: Sequence[Estimate]) -
 
 
 def compare_models(
-    models: Mapping[str, Any], study: Study, plan: Plan, *, select: int | None, n_jobs: int
+    models: Mapping[str, Model], study: Study, plan: Plan, *, select: int | None, n_jobs: int
 ) -> Comparison:
     for model in models.values():
         if isinstance(model, str):

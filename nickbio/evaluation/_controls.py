@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
+from .._errors import DesignError
 from .._parallel import parallel_map
 from .._progress import track
 from ..models._contract import Prediction, Trainer
@@ -15,20 +15,20 @@ from ..models._nick._trainer import KernelTrainer
 from ..models._signature._clinical import design_matrix
 from ..stats._inference import Estimate, at_least, permutation_p_value
 from ..stats._outcomes._folds import TooFewSamples
-from ..stats._outcomes._outcome import Outcome, samples
+from ..stats._outcomes._outcome import METRICS, Outcome, samples
 from ..stats._patients._batches import tracking_p_value
 from ._comparison import paired_table
 from ._engine._loop import estimate, mean_score
-from ._engine._network_test import ALPHA
 from ._engine._plan import Plan, bootstrap, shuffled_outcome
 from ._engine._study import Study
 from ._performance._clinical import can_fit, complete_rows, regression_folds
-from ._performance._performance import METRIC_NAMES, difference_words, score_words
-from ._results._result import Result
+from ._performance._performance import METRIC_NAMES, score_words
+from ._results._result import Summarised
+from ._verdict import ALPHA, Verdict
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Controls(Result):
+class Controls(Summarised):
     """The result of `tl.controls`. The fields of a control that was not run are `None`.
 
     Examples
@@ -61,17 +61,14 @@ class Controls(Result):
     """One score for each random set of as many genes."""
     genes_p: float | None = None
 
-    def summary(self) -> str:
-        """The result in plain words, a line a control."""
+    def findings(self) -> list[str]:
         name, lines = METRIC_NAMES[self.metric], []
         if self.covariates is not None:
             lines.append(added_words(self.covariates, self.metric, self.params.get("covariates", [])))
         if self.batch_score is not None and self.batch_ci is not None:
-            finding = (
-                "Warning: the batch predicts the outcome"
-                if self.batch_warning
-                else "The batch does not clearly predict the outcome"
-            )
+            finding = "The batch does not clearly predict the outcome"
+            if self.batch_warning:
+                finding = "Warning: the batch predicts the outcome"
             alone = score_words(self.metric, self.batch_score, self.batch_ci)
             lines.append(f"{finding} (p = {self.batch_p:.2g}). The batch alone gives {alone}.")
         if self.label_null is not None and self.label_observed is not None:
@@ -84,7 +81,7 @@ class Controls(Result):
                 f"{self.n_genes} selected genes reach {name} {self.genes_observed:.3f}; random sets of as many "
                 f"average {self.genes_null.mean():.3f} (p = {self.genes_p:.3g})."
             )
-        return "\n".join(lines)
+        return lines
 
 
 def _estimate(plan: Plan, folds: list[Prediction]) -> Estimate:
@@ -100,11 +97,25 @@ def added_value(alone: Estimate, expression: Estimate, both: Estimate, *, n_inco
     return table.assign(n_incomplete=n_incomplete)
 
 
+def added_verdict(table: pd.DataFrame, metric: str) -> Verdict:
+    *_, both = table.itertuples()
+    interval = np.array([both.difference_low, both.difference_high])
+    return Verdict(
+        word=Verdict.decide(interval, above_chance=both.ci_low > METRICS[metric].chance),
+        subject="adding expression",
+        baseline="the covariates alone",
+        metric=metric,
+        gain=both.difference,
+        interval=interval,
+        p_value=both.p_value,
+    )
+
+
 def added_words(table: pd.DataFrame, metric: str, names: list[str]) -> str:
-    alone, _, both = table.itertuples()
-    added = difference_words(both.difference, (both.difference_low, both.difference_high))
+    (alone, _, both), verdict = table.itertuples(), added_verdict(table, metric)
     which = f" ({', '.join(names)})" if names else ""
-    words = f"The covariates alone{which} reach {METRIC_NAMES[metric]} {alone.score:.3f}; expression adds {added}."
+    words = f"The covariates alone{which} reach {METRIC_NAMES[metric]} {alone.score:.3f}."
+    words += f" {verdict.heading} {verdict.grounds()}"
     if n_incomplete := getattr(both, "n_incomplete", 0):
         words += f" That leaves out {samples(n_incomplete)} with a missing covariate."
     return words
@@ -149,7 +160,7 @@ def _added_among_complete(plan: Plan, covariates: pd.DataFrame, folds: list[Pred
         estimates = [_estimate(plan, one) for one in (alone, folds, both)]
     except TooFewSamples:
         gaps = covariates.isna().sum()
-        raise InputError(
+        raise DesignError(
             f"The {samples(len(rows))} with every covariate are too few, or too alike in outcome, to tell what "
             f"expression adds. {gaps.idxmax()!r} is missing for {gaps.max():,}: fill it in, or leave it out."
         ) from None
@@ -170,10 +181,8 @@ def covariate_control(
 def batch_control(plan: Plan, batch: np.ndarray) -> dict[str, Any]:
     codes = np.unique(batch, return_inverse=True)[1]
     across = replace(plan, outcome=replace(plan.outcome, batches=None))
-    p_value, alone = (
-        tracking_p_value(across.outcome, codes, plan.groups),
-        _estimate(across, regression_folds(across, np.eye(codes.max() + 1)[codes])),
-    )
+    p_value = tracking_p_value(across.outcome, codes, plan.groups)
+    alone = _estimate(across, regression_folds(across, np.eye(codes.max() + 1)[codes]))
     return {
         "batch_warning": p_value <= ALPHA,
         "batch_p": p_value,
@@ -200,26 +209,15 @@ def chance_controls(
 ) -> dict[str, Any]:
     """The label-permutation test, and selected genes against random ones."""
     size = min(n_genes, len(study.genes))
+    random_genes = partial(_random_genes_score, trainer, study, plan, size)
     tests = {
-        "label": (
-            "Shuffled outcomes",
-            trainer,
-            partial(_shuffled_outcome_score, trainer, study, plan),
-        ),
-        "genes": (
-            "Random gene sets",
-            trainer.with_params(select=size),
-            partial(_random_genes_score, trainer, study, plan, size),
-        ),
+        "label": ("Shuffled outcomes", trainer, partial(_shuffled_outcome_score, trainer, study, plan)),
+        "genes": ("Random gene sets", trainer.with_params(select=size), random_genes),
     }
     fields: dict[str, Any] = {"n_genes": size}
     for name, (description, real, task) in tests.items():
         observed = estimate(real, plan, n_jobs=n_jobs).value
         draws = parallel_map(task, range(n_permutations), n_jobs=n_jobs)
         null = np.array(list(track(draws, description, n_permutations)))
-        fields |= {
-            f"{name}_observed": observed,
-            f"{name}_null": null,
-            f"{name}_p": permutation_p_value(observed, null),
-        }
+        fields |= {f"{name}_observed": observed, f"{name}_null": null, f"{name}_p": permutation_p_value(observed, null)}
     return fields

@@ -1,14 +1,24 @@
 """Applying a saved model to a cohort that has outcomes, and fitting its risks to that cohort."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
+from .._errors import ArgumentError
+from .._params import Params
 from ..models._signature._clinical import JointModel, split_calibration
 from ..models._signature._signature import Signature, prediction_table
+from ..notes import Note
+from ..notes._evaluation import (
+    HARMONIZED_CENTER,
+    HARMONIZED_ZSCORE,
+    NOT_HARMONIZED,
+    RISKS_BEYOND_TRAINING,
+    RISKS_OF_OTHER_HORIZON,
+    RISKS_OF_UNKNOWN_UNIT,
+)
 from ..stats._outcomes._accuracy import Accuracy
 from ..stats._outcomes._calibration import Calibration
 from ..stats._outcomes._outcome import Outcome, Survival
@@ -19,17 +29,13 @@ from ._performance._clinical import grouped
 
 Harmonization = Literal["zscore", "center", "none"]
 
-HARMONIZATIONS = {
-    "zscore": "Each gene was shifted and scaled to its mean and spread in training, without the outcomes.",
-    "center": "Each gene was shifted to its mean in training, without the outcomes.",
-    "none": "The values were not harmonised with the training cohort.",
-}
+HARMONIZATIONS = {"zscore": HARMONIZED_ZSCORE(), "center": HARMONIZED_CENTER(), "none": NOT_HARMONIZED()}
 
 
 def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
     """Move each of the signature's genes, the columns here, onto its training distribution."""
     if method not in HARMONIZATIONS:
-        raise InputError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
+        raise ArgumentError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
     if method == "none":
         return expression
     scaling = signature.spread if method == "zscore" else 1.0
@@ -43,7 +49,7 @@ class Timing:
     at: float | None
     trained_at: float | None = None
     """The same in the training cohort's unit, if the signature can give a risk by then."""
-    note: str | None = None
+    note: Note | None = None
     other_horizon: bool = False
     """The signature's probabilities are those of an event by another time."""
     unit_unknown: bool = False
@@ -54,20 +60,17 @@ def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str |
     own, trained_unit = reporting_time(outcome, at, unit), signature.provenance.get("time_unit")
     horizon = signature.provenance.get("horizon")
     if horizon and own and outcome.classes and not same_time(own, unit, horizon, trained_unit):
-        note = f"No risks are predicted: the model gives that of an event by {horizon:g}, and the `horizon` is {own:g}."
-        return Timing(own, note=note, other_horizon=True)
+        return Timing(own, note=RISKS_OF_OTHER_HORIZON(trained=horizon, horizon=own), other_horizon=True)
     if (baseline := signature.baseline) is None or (follow_up := outcome.follow_up) is None:
         return Timing(own)
     factor = trained_units(follow_up, baseline, (unit, trained_unit), (column, signature.provenance.get("time")))
     if factor is None:
-        whose = "this cohort" if trained_unit else "training" if unit else "both cohorts"
-        return Timing(
-            own,
-            note=f"No risks are predicted: follow-up runs to {follow_up.time.max():g} here and to about "
-            f"{baseline.follow_up:g}{f' {trained_unit}' if trained_unit else ''} in training, and may be in another "
-            f"unit. State the `time_unit` of {whose}.",
-            unit_unknown=True,
-        )
+        whose = "training" if unit else "both cohorts"
+        longest = f"{baseline.follow_up:g}"
+        if trained_unit:
+            whose, longest = "this cohort", f"{longest} {trained_unit}"
+        note = RISKS_OF_UNKNOWN_UNIT(longest=follow_up.time.max(), trained=longest, whose=whose)
+        return Timing(own, note=note, unit_unknown=True)
     if at is not None:
         check_time(at, baseline.follow_up / factor, "the training cohort's", unit)
     elif isinstance(outcome, Survival):
@@ -75,7 +78,7 @@ def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str |
         suits = outcome.time[outcome.event].min() <= trained <= np.quantile(outcome.time, 0.9)
         own = trained if suits else reporting_time(outcome, None, unit, limit=baseline.follow_up / factor)
     if own is None or own > baseline.follow_up / factor:
-        return Timing(own, note="No risks are predicted, because the training cohort was not followed so long.")
+        return Timing(own, note=RISKS_BEYOND_TRAINING())
     return Timing(own, own * factor)
 
 
@@ -120,11 +123,12 @@ def _on_these_levels(signature: Signature, expression: pd.DataFrame, method: Har
     )
 
 
-def _logistic_calibration(outcome: Any, scores: np.ndarray) -> Calibration:
+def _logistic_calibration(outcome: Outcome, scores: np.ndarray) -> Calibration:
     """The likeliest positive slope, or Platt's if the classes separate; and the offset that gives the observed rate."""
     accuracy, ones, centred = Accuracy(outcome), np.ones_like(scores), scores - scores.mean()
     slope = accuracy.logistic(np.c_[centred, ones])[0][0]
-    slope = slope if slope > 0 else outcome.calibrate(centred).slope
+    if not slope > 0 and isinstance(platt := outcome.calibrate(centred), Calibration):
+        slope = platt.slope
     return Calibration(slope, np.array([accuracy.logistic(ones, slope * centred[:, 0])[0][0] - slope * scores.mean()]))
 
 
@@ -135,7 +139,7 @@ def recalibrated(
     *,
     scores: np.ndarray,
     outcome: Outcome,
-    params: dict[str, Any],
+    params: Params,
 ) -> Signature | None:
     """The same ranking of patients, with the gene levels of this cohort and the risks of its scored samples."""
     if not (len(outcome.classes) == 2 or isinstance(outcome, Survival)):
@@ -146,7 +150,9 @@ def recalibrated(
         if wanted := signature.provenance.get("sensitivity"):
             threshold = Accuracy(outcome).threshold_for(wanted, fitted.probabilities(scores)[:, 1])
     n_groups = (signature.baseline or Baseline).n_groups
-    trained = {name: value for name, value in signature.provenance.items() if name not in ("estimates", "at", "score")}
+    trained = signature.provenance.copy()
+    for figure in ("estimates", "at", "score"):
+        trained.pop(figure, None)
     return replace(
         _on_these_levels(signature, expression, method),
         kind=outcome.kind,

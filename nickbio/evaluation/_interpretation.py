@@ -16,7 +16,7 @@ from ..stats._inference import permutation_p_value
 from ..stats._outcomes._association import column_moments, top_columns
 from ..stats._outcomes._folds import Split, k_fold
 from ._engine._study import Study
-from ._results._result import Result
+from ._results._result import Summarised
 
 _N_RESAMPLES, _N_RESAMPLES_OF_THOUSANDS = 50, 40
 _N_TOP_GENES = 100
@@ -24,7 +24,7 @@ _N_HALVINGS = 10
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Stability(Result):
+class Stability(Summarised):
     """The result of `tl.stability`. An overlap is the share of top genes that two disjoint halves agree on.
 
     Examples
@@ -43,13 +43,12 @@ class Stability(Result):
     """The mean overlap with each shuffled network."""
     p_value: float
 
-    def summary(self) -> str:
-        """The result in plain words."""
-        return (
+    def findings(self) -> list[str]:
+        return [
             f"Disjoint halves of the cohort agree on {self.observed:.0%} of their top {self.n_genes} genes with the "
             f"network, {self.no_network:.0%} without, and {self.null.mean():.0%} with shuffled networks "
             f"(p = {self.p_value:.3g})."
-        )
+        ]
 
 
 def _resampled_weights(trainer: Trainer, study: Study, fit: Fit, index: int) -> np.ndarray:

@@ -1,10 +1,10 @@
-"""The model that is saved, whole or cut down to a few genes."""
+"""The saved model, cut down to a few genes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..models._borrowing import BorrowingTrainer, TruncatedTrainer
 from ..models._contract import Trainer
 from ..models._nick._trainer import KernelTrainer
@@ -15,12 +15,12 @@ from ._engine._plan import Plan
 from ._engine._study import Study
 from ._performance._clinical import with_estimates
 from ._performance._performance import difference_words, score_words
-from ._results._result import Result
+from ._results._result import Summarised
 from ._signature import as_signature
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class ShortSignature(Result):
+class ShortSignature(Summarised):
     """The result of `tl.short_signature`.
 
     Examples
@@ -42,12 +42,11 @@ class ShortSignature(Result):
     difference_ci: np.ndarray
     signature: Signature
 
-    def summary(self) -> str:
-        """The result in plain words."""
-        return (
+    def findings(self) -> list[str]:
+        return [
             f"A signature of {self.n_genes} genes reaches {score_words(self.metric, self.score, self.ci)}, "
             f"a change of {difference_words(self.difference, self.difference_ci)} from the full model."
-        )
+        ]
 
 
 def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: Estimate, n_jobs: int) -> ShortSignature:
@@ -58,7 +57,7 @@ def shorten(trainer: Trainer, study: Study, plan: Plan, *, n_genes: int, full: E
     elif isinstance(trainer, KernelTrainer):
         short = trainer.with_params(select=n_genes)
     else:
-        raise InputError("This model cannot be cut down to a number of genes. Choose default, svm or a NICK model.")
+        raise ArgumentError("This model cannot be cut down to a number of genes. Choose default, svm or a NICK model.")
     found = estimate(short, plan, n_jobs=n_jobs, description="Short signature")
     signature = as_signature(short.fit(np.arange(len(study.samples))), study)
     return ShortSignature(

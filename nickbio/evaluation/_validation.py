@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
+from .._errors import TargetError
 from ..models._signature._clinical import JointModel, design_matrix
 from ..models._signature._signature import Signature
 from ..stats._inference import Estimate
@@ -87,22 +87,23 @@ class Validation(Performance):
     writes it as `recalibrated_signature.json`. It has not itself been validated. There is none unless the
     score's interval lies above chance."""
 
-    def summary(self) -> str:
-        """The result in plain words, a line a finding."""
-        overlap = f" {self.n_overlap:,} more were left out as training patients."
-        overlap = overlap if self.n_overlap else ""
+    def opening_words(self) -> str:
+        """The score, and the samples and genes that it rests on."""
+        score = score_words(self.metric, self.score, self.ci)
+        words = f"On {self.n_samples:,} new samples the frozen model reaches {score}."
+        if self.n_overlap:
+            words += f" {self.n_overlap:,} more were left out as training patients."
         if self.unscored is not None:
             first = self.unscored.iloc[0]
-            overlap += f" {self.n_unscored:,} more could not be scored, such as {first['sample']!r}. {first['reason']}"
+            words += f" {self.n_unscored:,} more could not be scored, such as {first['sample']!r}. {first['reason']}"
         if not self.overlap_checked:
             fully = "fully " if self.n_overlap or self.comparison is not None else ""
-            overlap += f" Overlap with the training patients could not be {fully}checked."
-        lines = [
-            f"On {self.n_samples:,} new samples the frozen model reaches "
-            f"{score_words(self.metric, self.score, self.ci)}.{overlap} {self.n_missing_genes:,} of the signature's "
-            f"genes were missing, with {self.weight_lost:.0%} of its weight.",
-            *self.clinical_words(),
-        ]
+            words += f" Overlap with the training patients could not be {fully}checked."
+        lost = f"with {self.weight_lost:.0%} of its weight"
+        return f"{words} {self.n_missing_genes:,} of the signature's genes were missing, {lost}."
+
+    def findings(self) -> list[str]:
+        lines = [self.opening_words(), *self.clinical_words()]
         has_risks = self.mean_predicted is not None or self.confusion is not None or self.risk_groups is not None
         if not self.cohort_wide:
             lines.append("The values were not harmonised, so each patient scores as they would alone.")
@@ -120,7 +121,7 @@ class Validation(Performance):
                 f"{row.signature} reaches {METRIC_NAMES[self.metric]} {row.score:.3f}: {difference} against "
                 f"{self.signature_name}, p = {row.p_value:.2g}."
             )
-        return "\n".join(lines + [f"Warning: {text}" for text in self.params.get("warnings", [])])
+        return lines
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:
@@ -128,7 +129,7 @@ def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_clas
         count = np.count_nonzero(outcome.strata == code) if len(outcome) else 0
         # Of several classes some may be absent, as long as two remain.
         if count < 2 and (count or not some_classes or len(outcome.classes) < 3 or len(set(outcome.values)) < 2):
-            raise InputError(
+            raise TargetError(
                 f"{name} has {count} samples in {cohort}, once {n_overlap} training patients are left out, and at "
                 "least 2 are needed. Validate on other patients."
             )

@@ -79,8 +79,8 @@ def hazard_ratios(source: Source, key: str | None = None, *, ax: Axes | None = N
         f"{row.hazard_ratio:.2f} ({row.low:.2f}–{row.high:.2f})" if row.high < 100 else "too uncertain"
         for row in table.itertuples()
     ]
-    names = np.where(is_score, "Score, " + table["model"], table["term"].str.replace(" against ", " vs "))
-    rows = label_rows(ax, names, notes=notes, width=22)
+    names = np.where(is_score, "Score, " + table["model"], table["term"])
+    rows = label_rows(ax, names, notes=notes, width=26)
     ratios = table[["hazard_ratio", "low", "high"]].clip(0.01, 100).to_numpy()
     ax.set_xscale("log")
     for color, chosen in [(BLUE, is_score), (GREY, ~is_score)]:

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..evaluation import Borrowing, CohortValidation, Comparison, Controls, ShortSignature, Validation
 from ..evaluation._performance._performance import METRIC_NAMES
 from ._source import Source, find
@@ -36,7 +36,7 @@ def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None
         title, table = "Signatures on the same patients", result.comparison.rename(columns={"signature": "model"})
         asides = [""] * len(table)
     else:
-        raise InputError("This validation has one signature only. Give `tl.validate` several.")
+        raise ArgumentError("This validation has one signature only. Give `tl.validate` several.")
     table = table.assign(aside=asides).sort_values("score", ascending=False, kind="stable")
     ax = canvas(ax, title, n_rows=len(table) + 2)
     notes = [f"{row.score:.3f}{row.aside}" for row in table.itertuples()]
@@ -66,7 +66,7 @@ def forest(source: Source, key: str | None = None, *, ax: Axes | None = None) ->
     rows = label_rows(ax, [*table["cohort"], *totals], notes=notes, width=20)
     intervals(ax, rows[: len(table)], table[["score", "ci_low", "ci_high"]])
     ax.plot(result.score, len(table), "D", color=INK, markersize=5.5)
-    if result.pooled is not None:
+    if result.pooled is not None and result.pooled_ci is not None:
         (low, high), row = result.pooled_ci, rows[-1]
         ax.fill([low, result.pooled, high, result.pooled], [row, row - 0.3, row, row + 0.3], color=INK, linewidth=0)
     legend(ax, [score_axis(ax, result.metric)])

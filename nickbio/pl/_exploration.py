@@ -10,21 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from .. import get
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..evaluation import Clustering, Coexpression, Duplicates, PrincipalComponents
 from ._source import Source, find
-from ._style import (
-    BLUE,
-    INK,
-    MAX_GROUPS,
-    canvas,
-    grouped_points,
-    label_rows,
-    legend,
-    legend_rows,
-    points,
-    say,
-)
+from ._style import BLUE, INK, MAX_GROUPS, canvas, grouped_points, label_rows, legend, legend_rows, points, say
 
 _MAX_NAMED_PAIRS = 20
 
@@ -47,15 +36,9 @@ def coexpression(source: Source, key: str | None = None, *, ax: Axes | None = No
     rows = label_rows(ax, table["population"], notes=[f"{n:,}" for n in table["n_pairs"]])
     shares = result.levels.pivot(index="population", columns=["lower", "upper"], values="share")
     shares = shares.loc[table["population"]].sort_index(axis=1)
-    starts, colors = (
-        shares.cumsum(axis=1) - shares,
-        colormaps["YlGnBu"](np.linspace(0.15, 1, shares.shape[1])),
-    )
+    starts, colors = shares.cumsum(axis=1) - shares, colormaps["YlGnBu"](np.linspace(0.15, 1, shares.shape[1]))
     entries = [
-        (
-            ax.barh(rows, shares[level], left=starts[level], height=0.75, color=color),
-            "{:g}–{:g}".format(*level),
-        )
+        (ax.barh(rows, shares[level], left=starts[level], height=0.75, color=color), "{:g}–{:g}".format(*level))
         for level, color in zip(shares, colors, strict=True)
     ]
     ax.set(xlim=(0, 1), xlabel="Share of pairs at each level of |r|")
@@ -66,10 +49,10 @@ def coexpression(source: Source, key: str | None = None, *, ax: Axes | None = No
 
 def _sample_groups(source: Source, color: str, samples: pd.Series) -> pd.Series:
     if not isinstance(source, AnnData):
-        raise InputError(f"color={color!r} names a column of .obs, so give the AnnData, not the result.")
+        raise ArgumentError(f"color={color!r} names a column of .obs, so give the AnnData, not the result.")
     labels = get.column(source, color).astype(object).reindex(samples)
     if labels.nunique() >= MAX_GROUPS:
-        raise InputError(
+        raise ArgumentError(
             f"{color!r} has {labels.nunique():,} levels, too many to tell apart. Choose a column with fewer "
             f"than {MAX_GROUPS}."
         )
@@ -96,7 +79,7 @@ def pca(
     'PC1 (...% of variance)'
     """
     if kind not in ("scores", "variance"):
-        raise InputError(f"kind is {kind!r}. Use 'scores' or 'variance'.")
+        raise ArgumentError(f"kind is {kind!r}. Use 'scores' or 'variance'.")
     result = find(source, key, PrincipalComponents)
     groups = None if color is None else _sample_groups(source, color, result.scores["sample"])
     ratios = result.variance_ratio

@@ -5,26 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..evaluation import Contributions, DifferentialExpression, Enrichment, GeneSetTest
 from ..evaluation._engine._study import checked_count
 from ..models._signature._signature import Signature
 from ._source import Source, find, with_genes
-from ._style import (
-    BLUE,
-    GREY,
-    INK,
-    PALE,
-    RED,
-    SMALL,
-    canvas,
-    intervals,
-    label_rows,
-    legend,
-    plain,
-    points,
-    say,
-)
+from ._style import BLUE, GREY, INK, PALE, RED, SMALL, canvas, intervals, label_rows, legend, plain, points, say
 
 _MAX_ROWS = 200
 _MAX_VOLCANO_LABELS = 14
@@ -62,19 +48,19 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
     >>> len(nb.pl.weights(adata, n_genes=5).get_yticklabels())
     5
     """
-    result = with_genes(source, key)
-    top = result.genes.head(checked_count(n_genes, "genes", high=_MAX_ROWS))
+    genes, _, signature = with_genes(source, key)
+    top = genes.head(checked_count(n_genes, "genes", high=_MAX_ROWS))
     ax = canvas(ax, "Genes with the largest effect", n_rows=len(top))
     if top.empty:
         return say(ax, "No gene has a weight.")
-    notes = [plain(name, 16) for name in top["class"]] if len(result.signature.classes) > 2 else []
+    notes = [plain(name, 16) for name in top["class"]] if len(signature.classes) > 2 else []
     rows = label_rows(ax, top["gene"], notes=notes, width=18)
     effects = top[["weight", "weight_low", "weight_high"]].mul(top["effect"] / top["weight"], axis=0)
     ax.axvline(0, color=GREY, linewidth=1)
     for color, side in [(BLUE, top["effect"] < 0), (RED, top["effect"] >= 0)]:
         intervals(ax, rows[side], effects[side], color=color)
     ax.set_xlabel("Change in score per standard deviation")
-    legend(ax, sign_entries(result.signature))
+    legend(ax, sign_entries(signature))
     return ax
 
 
@@ -106,9 +92,10 @@ def contributions(source: Source, key: str | None = None, *, n_genes: int = 15, 
 
 def _name_in_margins(ax: Axes, named: pd.DataFrame) -> None:
     """Labels stand in a column on either side, so none covers another or a point."""
-    for edge, align, side in [(0.19, "right", named[named["x"] < 0]), (0.81, "left", named[named["x"] >= 0])]:
+    sides = [(0.19, "right", 1, named[named["x"] < 0]), (0.81, "left", 0, named[named["x"] >= 0])]
+    for edge, align, line_start, side in sides:
         for place, row in enumerate(side.itertuples()):
-            line = {"arrowstyle": "-", "color": PALE, "linewidth": 0.6, "relpos": (align == "right", 0.5)}
+            line = {"arrowstyle": "-", "color": PALE, "linewidth": 0.6, "relpos": (line_start, 0.5)}
             ax.annotate(
                 plain(row.Index, 10),
                 (row.x, row.y),
@@ -139,7 +126,7 @@ def volcano(
     3
     """
     if not 0 < fdr <= 1:
-        raise InputError(f"fdr is {fdr!r}. Use a rate above 0 and at most 1, such as 0.05.")
+        raise ArgumentError(f"fdr is {fdr!r}. Use a rate above 0 and at most 1, such as 0.05.")
     n_genes = checked_count(n_genes, "genes", low=0, high=_MAX_VOLCANO_LABELS)
     result = find(source, key, DifferentialExpression)
     table = result.table.dropna(subset="P.Value").sort_values("P.Value", kind="stable")

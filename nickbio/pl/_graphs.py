@@ -27,19 +27,23 @@ def _ring(ax: Axes, groups: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
     """Name the genes clockwise, with a gap after each group, and give their places."""
     genes = [gene for group in groups for gene in group]
     slots = np.arange(len(genes)) + 0.6 * np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    angles = np.pi / 2 - 2 * np.pi * (slots + 0.5) / (slots[-1] + 1 + 0.6 * (len(groups) > 1))
+    last_gap = 0.6 if len(groups) > 1 else 0
+    angles = np.pi / 2 - 2 * np.pi * (slots + 0.5) / (slots[-1] + 1 + last_gap)
     places = np.column_stack([np.cos(angles), np.sin(angles)])
     labels = [plain(gene, 12) for gene in genes]
     # Long names leave a smaller ring, and so crowd it as more genes would.
-    size = SMALL - (len(genes) > 30) - (len(genes) > (30 if max(map(len, labels)) > 9 else 45))
+    size = SMALL
+    if len(genes) > 30:
+        size -= 2 if len(genes) > 45 or max(map(len, labels)) > 9 else 1
     for label, angle, place in zip(labels, angles, places, strict=True):
         left = place[0] < 0
+        upright = np.degrees(angle) + (180 if left else 0)
         ax.annotate(
             label,
             place,
             10 * place,
             textcoords="offset points",
-            rotation=np.degrees(angle) + 180 * left if len(genes) > _MAX_LEVEL_NAMES else 0,
+            rotation=upright if len(genes) > _MAX_LEVEL_NAMES else 0,
             rotation_mode="anchor",
             ha="right" if left else "left",
             va="center",
@@ -89,9 +93,9 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     >>> len(nb.pl.subnetwork(adata, n_genes=12).texts)
     12
     """
-    result = with_genes(source, key)
-    genes = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
-    graph = _strongest_linked(genes, result.edges, checked_count(n_genes, "genes", low=2, high=_MAX_GENES))
+    genes, edges, signature = with_genes(source, key)
+    genes = genes[genes["module"] > 0].drop_duplicates("gene").set_index("gene")
+    graph = _strongest_linked(genes, edges, checked_count(n_genes, "genes", low=2, high=_MAX_GENES))
     ax = canvas(ax, "Top genes that are linked", n_rows=_RING_ROWS)
     if not graph:
         return say(ax, "The top genes have no links to one another.")
@@ -109,7 +113,7 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     x, y = np.transpose([places[gene] for gene in genes.index])
     area = 130 * effects.abs() / effects.abs().max()
     ax.scatter(x, y, s=area, c=np.where(effects > 0, RED, BLUE), edgecolors="white", linewidths=0.6, zorder=3)
-    legend(ax, sign_entries(result.signature), drop=4)
+    legend(ax, sign_entries(signature), drop=4)
     return ax
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..evaluation import Performance, Predictions
 from ..evaluation._performance._performance import METRIC_NAMES
 from ._source import Source, find
@@ -34,7 +34,7 @@ _MAX_NAMED_CLASSES = 30
 
 def table_of(result: Performance, name: str, needs: str) -> pd.DataFrame:
     if getattr(result, name) is None:
-        raise InputError(f"This result has no {name} table, which needs {needs}. Try `pl.predictions`.")
+        raise ArgumentError(f"This result has no {name} table, which needs {needs}. Try `pl.predictions`.")
     return getattr(result, name)
 
 
@@ -133,7 +133,7 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
         for (row, column), count in np.ndenumerate(counts):
             color = "white" if shares[row, column] > 0.7 else INK
             ax.text(column, row, str(count), ha="center", va="center", color=color, fontsize=size)
-    ax.set_xticks(named, labels, rotation=90 * upright)
+    ax.set_xticks(named, labels, rotation=90 if upright else 0)
     ax.set_yticks(named, labels)
     ax.set(xlabel="Predicted", ylabel="Observed", ylim=(edges[-1], edges[0]))
     ax.tick_params(length=0, labelsize=min(SMALL, 190 / len(named)))
@@ -179,7 +179,10 @@ def predictions(source: Source, key: str | None = None, *, ax: Axes | None = Non
         return ax
     table = result.predictions
     if result.roc is not None:
-        classes = (result.counts["level"] if result.confusion is None else result.confusion["observed"]).unique()
+        if result.confusion is None:
+            classes = table_of(result, "counts", "a target with classes")["level"].unique()
+        else:
+            classes = result.confusion["observed"].unique()
         ax = canvas(ax, "Each held-out sample", n_rows=max(12, len(classes)))
         _scores_by_class(ax, table, classes, has_calls=result.confusion is not None)
         return ax

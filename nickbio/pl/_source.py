@@ -1,17 +1,21 @@
 """Finding the result that a figure draws."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar, overload
 
+import pandas as pd
 from anndata import AnnData
 
 from .. import evaluation, get
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..evaluation import Analysis, Result
+from ..models._signature._signature import Signature
 
 Source: TypeAlias = AnnData | Result
+_One = TypeVar("_One", bound=Result)
+_Other = TypeVar("_Other", bound=Result)
 
 # For each kind of result: the keys to try, and the part of an `Analysis` that is of this kind.
-_HOMES: dict[type, tuple[tuple[str, ...], str | None]] = {
+_HOMES: dict[type[Result], tuple[tuple[str, ...], str | None]] = {
     evaluation.Analysis: (("analyze",), None),
     evaluation.BooleanRules: (("reveal",), None),
     evaluation.Borrowing: (("analyze",), "borrowing"),
@@ -36,29 +40,35 @@ _HOMES: dict[type, tuple[tuple[str, ...], str | None]] = {
 }
 
 
-def find(source: Source, key: str | None, *kinds: type) -> Any:
-    """The result of one of these `kinds` that `source` is, or holds."""
-    keys = [name for kind in kinds for name in _HOMES[kind][0]]
+@overload
+def find(source: Source, key: str | None, kind: type[_One], /) -> _One: ...
+@overload
+def find(source: Source, key: str | None, kind: type[_One], other: type[_Other], /) -> _One | _Other: ...
+def find(source: Source, key: str | None, *kinds: type[Result]) -> Result:
+    """The result of one of these `kinds` that `source` is or holds."""
+    keys = [name for one in kinds for name in _HOMES[one][0]]
     if isinstance(source, AnnData):
         source = get.result(source, key or next((name for name in keys if name in source.uns), keys[0]))
     part = _HOMES[kinds[0]][1]
     if isinstance(source, Analysis) and part:
         if getattr(source, part) is None:
             remedy = "Give it `borrow`" if part == "borrowing" else f"Run `tl.{keys[0]}` first"
-            raise InputError(f"This analysis was run without {part}. {remedy}.")
+            raise ArgumentError(f"This analysis was run without {part}. {remedy}.")
         source = getattr(source, part)
     if not isinstance(source, kinds):
         makers = " or ".join(f"`tl.{name}`" for name in keys)
-        raise InputError(
+        raise ArgumentError(
             f"This figure cannot draw a {type(source).__name__}. Give it the result of {makers}, "
             "or the AnnData that holds it."
         )
     return source
 
 
-def with_genes(source: Source, key: str | None) -> Any:
-    """An `Analysis` that has a signature."""
+def with_genes(source: Source, key: str | None) -> tuple[pd.DataFrame, pd.DataFrame, Signature]:
+    """The `genes`, `edges` and `signature` of an `Analysis`."""
     result = find(source, key, Analysis)
-    if result.genes is None:
-        raise InputError(f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model.")
-    return result
+    if result.genes is None or result.signature is None:
+        raise ArgumentError(
+            f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model."
+        )
+    return result.genes, result.edges, result.signature

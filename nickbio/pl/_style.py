@@ -75,7 +75,7 @@ def plain(text: object, width: int = 24) -> str:
     return line.replace("$", r"\$")
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Any, str]], *, drop: float = 34) -> None:
+def legend(ax: Axes, entries: Sequence[tuple[object, str]], *, drop: float = 34) -> None:
     """A legend `drop` points under the axes, where it hides nothing."""
     handles, labels = zip(*entries, strict=True)
     across = ax.figure.transSubfigure if _alone(ax) else ax.transAxes
@@ -118,12 +118,8 @@ def label_rows(ax: Axes, names: Iterable[object], *, notes: Iterable[str] = (), 
     ax.spines["left"].set_visible(False)
     ax.locator_params(axis="x", nbins=4)
     for row, note in zip(rows, notes, strict=False):
-        at: dict[str, Any] = {
-            "xy": (1, row),
-            "xycoords": ax.get_yaxis_transform(),
-            "textcoords": "offset points",
-        }
-        ax.annotate(note, xytext=(6, 0), va="center", color=GREY, fontsize=SMALL, **at)
+        place = ax.get_yaxis_transform()
+        ax.annotate(note, (1, row), (6, 0), place, "offset points", va="center", color=GREY, fontsize=SMALL)
     return rows
 
 

@@ -1,7 +1,6 @@
 """The top of the page: the answer in plain words."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ from scipy.stats import binomtest
 
 from ..evaluation import (
     Analysis,
-    Borrowing,
     CohortValidation,
     Comparison,
     Controls,
@@ -18,14 +16,14 @@ from ..evaluation import (
     Result,
     Validation,
 )
-from ..evaluation._performance._performance import METRIC_NAMES, difference_words, unexplained_columns
+from ..evaluation._controls import added_verdict
+from ..evaluation._performance._performance import METRIC_NAMES, Interval, unexplained_columns
+from ..evaluation._verdict import ALPHA, Verdict
 from ..pl._words import time_words
-from ..stats._inference import at_least
 from ..stats._outcomes._outcome import METRICS
-from ._blocks import listed
+from ._blocks import quoted
 from ._names import joint_words, model_titles
 
-_VERDICTS = {"helps": "Yes, it helps", "no evidence": "No evidence", "hurts": "No, it hurts"}
 _NO_EVIDENCE = "This does not prove that the network has no effect: any gain within the interval remains possible."
 
 
@@ -51,18 +49,13 @@ class Card:
     tone: str = "plain"
 
 
-def _gauge(value: float, ci: Any, *, line: tuple[float, float, float], labels: tuple[str, str, str]) -> Gauge:
+def _gauge(value: float, ci: Interval, *, line: tuple[float, float, float], labels: tuple[str, str, str]) -> Gauge:
     start, mark, end = line
     at, low, high, marked = np.interp([value, *ci, mark], [start, end], [0, 100]).round(1).tolist()
     return Gauge(at, low, high, marked, labels)
 
 
-def _gain_gauge(gain: float, ci: Any) -> Gauge:
-    reach = max(0.05, 1.25 * np.abs(ci).max())
-    return _gauge(gain, ci, line=(-reach, 0, reach), labels=("worse", "no change", "better"))
-
-
-def _score_gauge(metric: str, score: float, ci: Any) -> Gauge:
+def _score_gauge(metric: str, score: float, ci: Interval) -> Gauge:
     chance = METRICS[metric].chance
     start = np.clip(min(ci[0], chance - 0.2), -1, None)
     return _gauge(score, ci, line=(start, chance, 1), labels=("", "chance", "perfect"))
@@ -96,18 +89,14 @@ def _performance_card(result: Performance) -> Card:
         finding = "That is worse than chance: check that the outcome runs the same way as in training."
     paragraphs = [f"{finding} {_meaning(result)}"]
     if result.overall_score is not None and result.overall_ci is not None:
-        columns = listed([f"“{name}”" for name in unexplained_columns(result.params)])
+        columns = quoted(unexplained_columns(result.params))
         paragraphs[0] += (
             f" That is within the levels of {columns}. Over all samples the {METRIC_NAMES[result.metric]} is "
             f"{result.overall_score:.2f} ({result.overall_ci[0]:.2f} to {result.overall_ci[1]:.2f}), which holds only "
             "if that is biology."
         )
-    for name, ratio, ci in [
-        ("The hazard ratio per standard deviation of the score", result.hazard_ratio, result.hazard_ratio_ci),
-        ("Adjusted for the covariates it", result.adjusted_hazard_ratio, result.adjusted_hazard_ratio_ci),
-    ]:
-        if ratio is not None and ci is not None and np.isfinite(ratio):
-            paragraphs[1:] = [" ".join([*paragraphs[1:], f"{name} is {ratio:.2f} ({ci[0]:.2f} to {ci[1]:.2f})."])]
+    if ratios := result.ratio_words():
+        paragraphs.append(ratios)
     if isinstance(result, Validation) and result.weight_lost >= 0.01:
         paragraphs.append(f"The cohort lacks genes that carry {result.weight_lost:.0%} of the model's weight.")
     if isinstance(result, Validation) and not result.overlap_checked:
@@ -122,60 +111,41 @@ def _performance_card(result: Performance) -> Card:
     )
 
 
-def _null_words(null: np.ndarray, observed: float, things: str, p_value: float, least_gain: float) -> str:
-    text = f"{at_least(null, observed).sum()} of {len(null):,} random {things} did at least as well (p = {p_value:.3g})"
-    return f"{text}, but the gain is not clear of 0." if p_value <= 0.05 and least_gain <= 0 else f"{text}."
+def _verdict_card(question: str, verdict: Verdict, paragraphs: list[str]) -> Card:
+    reach = max(0.05, 1.25 * np.abs(verdict.interval).max())
+    gauge = _gauge(verdict.gain, verdict.interval, line=(-reach, 0, reach), labels=("worse", "no change", "better"))
+    if evidence := verdict.evidence():
+        paragraphs = [" ".join(evidence), *paragraphs]
+    return Card(question, verdict.answer, verdict.change, paragraphs, gauge, tone=verdict.word.replace(" ", "-"))
 
 
 def _network_card(result: PermutationTest) -> Card:
-    low = result.difference_ci[0]
-    paragraphs = [_null_words(result.null, result.observed, "networks", result.p_value, low)]
+    question, paragraphs = "Does the network help?", []
     if result.networks is not None:
-        (best, *_), verdicts = result.networks["network"], result.networks["verdict"]
-        paragraphs.insert(0, f"The best is “{best}”, corrected for testing {len(verdicts)}.")
-        if n_helping := (verdicts[1:] == "helps").sum():
-            paragraphs[0] += f" Of the others, {n_helping} also help{'s' * (int(n_helping) == 1)}."
-    if result.verdict == "helps" and low <= 0:
-        paragraphs.append("The release that gave this verdict did not ask for that. Run the analysis again.")
+        question, (best, *others) = "Does any of the networks help?", result.networks.itertuples()
+        paragraphs.append(f"That is for the best, “{best.network}”, corrected for testing {len(result.networks)}.")
+        if helping := [one.network for one in others if one.verdict == "helps"]:
+            paragraphs[0] += f" The verdict is the same for {quoted(helping)}."
     if result.verdict == "no evidence":
-        if (1 if result.networks is None else len(result.networks)) / (result.params["n_permutations"] + 1) > 0.05:
-            paragraphs[-1] += " So few random networks can never give p ≤ 0.05."
         if (gain := result.detectable_gain) is None:
             paragraphs.append(_NO_EVIDENCE)
         else:
             paragraphs.append(f"This cohort could have shown a gain of about {gain:.2f}, and can miss a smaller one.")
-    return Card(
-        "Does the network help?" if result.networks is None else "Does any of the networks help?",
-        _VERDICTS[result.verdict],
-        f"{difference_words(result.difference, result.difference_ci)} against no network",
-        paragraphs,
-        _gain_gauge(result.difference, result.difference_ci),
-        tone=result.verdict.replace(" ", "-"),
-    )
+    return _verdict_card(question, result.full_verdict(), paragraphs)
 
 
 def _covariates_card(result: Controls | Validation | None) -> Card | None:
     if result is None or result.covariates is None:
         return None
-    _, expression, both = result.covariates.itertuples()
+    _, expression, _ = result.covariates.itertuples()
     alone = "not clearly better" if expression.difference > 0 else "no better"
     if expression.difference_low > 0 or expression.difference_high < 0:
         alone = "clearly better" if expression.difference > 0 else "clearly worse"
-    paragraphs = [f"By itself, expression is {alone} than the covariates."]
-    ci = (both.difference_low, both.difference_high)
-    answer, tone = ("No, it hurts", "hurts") if ci[1] < 0 else ("Not clearly", "unclear")
-    if ci[0] > 0 and both.ci_low > METRICS[result.metric].chance:
-        answer, tone = "Yes", "helps"
-    elif ci[0] > 0:
-        paragraphs.append("Even together they are not clearly better than chance.")
-    return Card(
+    question, verdict = (
         f"Does expression add to {joint_words(result)}?",
-        answer,
-        f"{difference_words(both.difference, ci)} against the covariates alone",
-        paragraphs,
-        _gain_gauge(both.difference, ci),
-        tone,
+        added_verdict(result.covariates, result.metric),
     )
+    return _verdict_card(question, verdict, [f"By itself, expression is {alone} than the covariates."])
 
 
 def _rates(result: Performance) -> tuple[float, ...] | None:
@@ -194,17 +164,16 @@ def _calibration_card(result: Validation) -> Card | None:
         return None
     predicted, observed, low, high = rates
     slope = pd.DataFrame() if result.measures is None else result.measures.query("measure == 'calibration_slope'")
-    faults = ["too high"] if predicted > high else ["too low"] if predicted < low else []
-    for row in slope.itertuples():
-        faults += ["too extreme"] if row.high < 1 else ["too cautious"] if row.low > 1 else []
+    slopes = list(slope.itertuples())
+    checks = {"too high": predicted > high, "too low": predicted < low}
+    checks |= {"too extreme": any(row.high < 1 for row in slopes), "too cautious": any(row.low > 1 for row in slopes)}
+    faults = [fault for fault, found in checks.items() if found]
     if result.at is None and result.roc is not None:
         what = f"were “{result.roc['class'].iloc[0]}”"
     else:
         what = f"had the event by {time_words(result, result.at or 0)}"
     paragraphs = [f"The model predicts {predicted:.0%} on average, where {observed:.0%} {what}."]
-    paragraphs[0] += "".join(
-        f" The calibration slope is {row.value:.2f}, and 1 is right." for row in slope.itertuples()
-    )
+    paragraphs[0] += "".join(f" The calibration slope is {row.value:.2f}, and 1 is right." for row in slopes)
     if faults and result.recalibrated is not None:
         paragraphs.append(
             "For patients like these, use the recalibrated signature (recalibrated_signature.json, or the result's "
@@ -224,12 +193,12 @@ def _winner_card(table: pd.DataFrame, noun: str) -> Card:
     """`table` has a `name` and a `score` for each, and paired differences from the first."""
     question, table = f"Is one {noun} clearly the best?", table.reset_index(drop=True)
     first, best = table.iloc[0], table.loc[table["score"].idxmax()]
-    rest, clear = table.drop(best.name), table["fdr"] <= 0.05
+    rest, clear = table.drop(best.name), table["fdr"] <= ALPHA
     # Two that differ from the first by intervals that do not overlap differ from each other too.
     beats_rest = clear[best.name] and best["difference_low"] > rest["difference_high"].max()
     wins = clear[1:].all() and (rest["difference"] < 0).all() if best.name == 0 else beats_rest
     lines = [
-        f"Clearly {word} than “{first['name']}”: {listed([f'“{name}”' for name in names])}."
+        f"Clearly {word} than “{first['name']}”: {quoted(names)}."
         for word, side in [("better", table["difference"] > 0), ("worse", table["difference"] < 0)]
         if (names := table.loc[side & clear, "name"].tolist())
     ]
@@ -258,7 +227,7 @@ def _cohorts_card(result: CohortValidation) -> Card:
         return Card(question, f"{name} {result.score:.2f}", f"the mean of {len(table)} cohorts, {span}", paragraphs)
     low, high = result.pooled_ci
     paragraphs[0] += f" They range {span}."
-    if result.heterogeneity_p is not None and result.heterogeneity_p <= 0.05:
+    if result.heterogeneity_p is not None and result.heterogeneity_p <= ALPHA:
         paragraphs.append(f"They differ by more than chance (I² = {result.i_squared:.0%}), and so may the next one.")
     detail = f"95% interval {low:.2f} to {high:.2f}, pooled over {len(table)} held-out cohorts"
     gauge = _score_gauge(result.metric, result.pooled, result.pooled_ci)
@@ -267,29 +236,14 @@ def _cohorts_card(result: CohortValidation) -> Card:
     )
 
 
-def _borrowing_card(result: Borrowing) -> Card:
-    return Card(
-        "Does borrowing help?",
-        _VERDICTS[result.verdict],
-        f"{difference_words(result.gain, result.gain_ci)} against own data alone",
-        [
-            _null_words(result.null, result.gain, "signatures", result.p_value, result.gain_ci[0]),
-            *result.grounds()[1:],
-        ],
-        _gain_gauge(result.gain, result.gain_ci),
-        tone=result.verdict.replace(" ", "-"),
-    )
-
-
 def cards(result: Result) -> list[Card]:
     found: list[Card | None] = []
     match result:
         case Analysis():
             found = [_performance_card(result.cross_validation), _network_card(result.network_test)]
-            found += [
-                _covariates_card(result.controls),
-                _borrowing_card(result.borrowing) if result.borrowing else None,
-            ]
+            found.append(_covariates_card(result.controls))
+            if (loan := result.borrowing) is not None:
+                found.append(_verdict_card("Does borrowing help?", loan.full_verdict(), loan.overlap_words()))
         case Validation():
             found = [_performance_card(result), _calibration_card(result), _covariates_card(result)]
             if result.comparison is not None:

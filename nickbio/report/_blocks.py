@@ -93,6 +93,10 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def quoted(names: Iterable[str]) -> str:
+    return listed([f"“{name}”" for name in names])
+
+
 def numbers(values: Iterable[float], form: str = ".3f") -> list[str]:
     return [format(value, form) if value == value else "" for value in values]
 

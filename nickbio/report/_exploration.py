@@ -111,13 +111,7 @@ def clustering(result: Clustering) -> list[Section]:
         f"The {result.axis} were split into {result.n_clusters} clusters by k-means (β = {result.beta:g}). "
         "It finds clusters in any data: a silhouette near 0 means that they are not separated."
     )
-    return [
-        Section(
-            "Clusters",
-            [text],
-            figures=[figure(pl.clusters, result, "On the first two components.")],
-        )
-    ]
+    return [Section("Clusters", [text], figures=[figure(pl.clusters, result, "On the first two components.")])]
 
 
 def duplicates(result: Duplicates) -> list[Section]:

@@ -26,7 +26,7 @@ def short_signature(result: ShortSignature) -> list[Section]:
     columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
     drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
     table = Table("The short signature, fitted on all samples.", columns, ["Gene"], "largest share first")
-    return [Section("Short signature", [result.summary()], figures=[drawn], tables=[table])]
+    return [Section("Short signature", result.findings(), figures=[drawn], tables=[table])]
 
 
 def _fixed_point(values: pd.Series) -> str:
@@ -62,15 +62,10 @@ def genes(result: Analysis) -> Section:
         "These genes move the model's score most. Correlated genes share their weight, and another cohort "
         "would rank them differently: read the list as leads, not as causes."
     )
-    links = (
-        "The model did not use these links."
-        if result.beta == 0
-        else "The model favours linked genes, so modules appear even by chance."
-    )
+    links = "The model favours linked genes, so modules appear even by chance."
+    if result.beta == 0:
+        links = "The model did not use these links."
     spread = "Dots are the saved model. Bars cover 95% of the models refitted on random halves of the cohort."
     ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
-    figures = [
-        figure(pl.weights, result, spread),
-        figure(pl.subnetwork, result, ring),
-    ]
+    figures = [figure(pl.weights, result, spread), figure(pl.subnetwork, result, ring)]
     return Section("Genes", [text], figures=figures, tables=[_gene_table(result.genes, result.universe["gene"])])

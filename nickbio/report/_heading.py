@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
 from ..evaluation._performance._performance import unexplained_columns
+from ..evaluation._results._result import Summarised
 from ..pl._words import outcome_words
-from ._blocks import listed
+from ._blocks import quoted
 from ._names import model_title
 
 _MAX_COUNTED_CLASSES = 4
@@ -14,10 +15,6 @@ _MAX_COUNTED_CLASSES = 4
 class Alert(NamedTuple):
     headline: str
     text: str
-
-
-def _quoted(names: list[str]) -> str:
-    return listed([f"“{name}”" for name in names])
 
 
 def title(result: Result) -> str:
@@ -32,20 +29,20 @@ def title(result: Result) -> str:
 
 def origin(result: Validation) -> str:
     """Which model was validated, and what it was trained on."""
-    training = result.params.get("training") or {}
+    training = result.params.get("training", {})
     refitted = training.get("recalibrated_on")
     again = f" It was recalibrated on {refitted:,} samples of a further cohort." if refitted else ""
     if result.model == "published" or "n_samples" not in training:
         return f"The model is a published list of genes and weights.{again}"
     model = f"“{model_title(training, result.training_metric or 'auc')}”" if "model" in training else "linear"
     # Recalibrating replaces the record of the target.
-    target = "" if refitted else f" to predict {result.training_target or _quoted([training['target']])}"
-    if training.get("beta") == 0 and (training.get("model_settings") or {}).get("kernel"):
-        again = f" The network has no say in it.{again}"
+    target = "" if refitted else f" to predict {result.training_target or quoted([training['target']])}"
+    if training.get("beta") == 0 and (settings := training.get("model_settings")) and settings["kernel"]:
+        again = f" It does not use the network.{again}"
     return f"The model is {model}, trained on {training['n_samples']:,} samples{target}.{again}"
 
 
-def _counts(result: Performance) -> str:
+def counts_words(result: Performance) -> str:
     if result.counts is not None:
         counts = result.counts.set_index("level")["n"]
     elif result.confusion is not None:
@@ -63,20 +60,20 @@ def facts(result: Result) -> list[str]:
     scored = getattr(result, "cross_validation", result)
     nouns = {"n_samples": "samples", "n_genes": "genes", "n_edges": "network edges"}
     if isinstance(scored, Performance):
-        nouns["n_samples"] += f" scored{_counts(scored)}"
+        nouns["n_samples"] += f" scored{counts_words(scored)}"
     sizes = [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
     if isinstance(result, CohortValidation):
         sizes.insert(0, f"{result.table['n_samples'].sum():,} samples scored in {len(result.table)} cohorts")
     if isinstance(result, Validation) and result.cohort:
         sizes[0] = f"In {result.cohort}: {sizes[0]}"
     if donors := result.params.get("group_columns"):
-        sizes.append(f"split by {_quoted(donors)}")
+        sizes.append(f"split by {quoted(donors)}")
     return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation) else [])]
 
 
 def alerts(result: Result) -> list[Alert]:
-    warnings = (getattr(result, "borrowing", None) or result).params.get("warnings", [])
-    return [*_design_alerts(result), *(Alert("Warning", text) for text in warnings)]
+    notes = result.recorded_notes() if isinstance(result, Summarised) else []
+    return [*_design_alerts(result), *(Alert("Warning", note.words()) for note in notes if note.weight == "warning")]
 
 
 def _design_alerts(result: Result) -> list[Alert]:
@@ -88,10 +85,10 @@ def _design_alerts(result: Result) -> list[Alert]:
             "Its levels differ in expression and in outcome or follow-up, as batches do. So the scores and the verdict "
             "on this page compare samples within its levels only. If it is biology, name it in the option “biology”."
         )
-        return [Alert(f"{_quoted(unknown)} may be a batch", text)]
+        return [Alert(f"{quoted(unknown)} may be a batch", text)]
     if batches := result.params.get("batch_columns"):
         text = "So the scores and the verdict on this page compare samples within a batch only."
-        return [Alert(f"The batch {_quoted(batches)} tracks the outcome", text)]
+        return [Alert(f"The batch {quoted(batches)} tracks the outcome", text)]
     controls = result.controls if isinstance(result, Analysis) else result
     if isinstance(controls, Controls) and controls.batch_warning:
         text = (

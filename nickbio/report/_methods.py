@@ -1,16 +1,16 @@
 """What was done, in the words of a manuscript. Every statement rests on what the result recorded."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
+from importlib.metadata import version
 
 from .. import evaluation as results
+from .._params import ModelSettings
 from ..evaluation._performance._performance import METRIC_NAMES
-from ..notes import Note
+from ..notes import Note, notes_of
 from ..pl._words import outcome_words, time_words
-from ._blocks import listed
-from ._heading import origin
-from ._names import covariate_words, joint_words, model_title, model_titles
+from ._blocks import listed, quoted
+from ._heading import counts_words, origin
+from ._names import covariate_words, is_tuned, joint_words, model_title, model_titles
 from ._prediction import cut_words
 
 _NICK = (
@@ -22,7 +22,7 @@ _KERNELS = {
     "normalized": f"with the network-induced kernel X(I + βB)⁻¹Xᵀ, {_NICK}, normalised by degree",
     "equalized": (
         f"with the network-induced kernel X√D(I + βB)⁻¹√DXᵀ, {_NICK}. D, the diagonal of I + βB, gives every "
-        "gene the same say, and edge weights were scaled to a mean weighted degree of 10"
+        "gene the same weight, and edge weights were scaled to a mean weighted degree of 10"
     ),
     "spectral": "on expression filtered by exp(−βB), B being the Laplacian of the gene network",
 }
@@ -49,19 +49,19 @@ def _listed(values: Sequence[float]) -> str:
     return "{" + ", ".join(f"{value:g}" for value in values) + "}"
 
 
-def data_methods(notes: Sequence[Note]) -> str:
-    return " ".join(filter(None, (note.methods() for note in notes)))
+def _from_notes(notes: Sequence[Note]) -> list[str]:
+    return list(filter(None, dict.fromkeys(note.methods() for note in notes)))
 
 
 def _outcome(result: results.Result) -> str:
     if result.params["horizon"] is None:
-        return re.sub("^time", "the time", outcome_words(result))
+        return f"the {outcome_words(result)}" if result.params["time"] else outcome_words(result)
     if result.params.get("censoring_weights", True):
         return f"{outcome_words(result)} (weighting samples by the inverse probability of being uncensored)"
     return f"{outcome_words(result)} (leaving out samples censored earlier)"
 
 
-def _settings(settings: dict[str, Any]) -> str:
+def _settings(settings: ModelSettings) -> str:
     betas, Cs = settings["betas"], settings["Cs"]
     sentences = []
     if settings["select"]:
@@ -71,7 +71,7 @@ def _settings(settings: dict[str, Any]) -> str:
     if settings["normalize"]:
         balance = ", and classes were weighted equally" if settings["balanced"] else ""
         sentences.append(f"The kernel was centred and scaled on each training set{balance}.")
-    if len(betas) * len(Cs) > 1:
+    if is_tuned(settings):
         sentences.append(
             f"β in {_listed(betas)} and C in {_listed(Cs)} were chosen by inner cross-validation within each training "
             "set, taking the least β, and then the C nearest 1, within one standard error of the best setting."
@@ -111,8 +111,10 @@ def _clinical(result: results.Performance) -> str:
             f"{result.threshold:.3g}, {_threshold_rule(result)}."
         )
     if result.hazard_ratios is not None:
-        strata = ", stratified by batch" * bool(result.params.get("batch_columns"))
-        adjusted = f", alone and adjusted for {covariate_words(result)}" * (result.hazard_ratios["model"].nunique() > 1)
+        strata = ", stratified by batch" if result.params.get("batch_columns") else ""
+        adjusted = ""
+        if result.hazard_ratios["model"].nunique() > 1:
+            adjusted = f", alone and adjusted for {covariate_words(result)}"
         sentences.append(
             f"The hazard ratio per standard deviation of the score came from Cox regression (Efron's ties{strata})"
             f"{adjusted}, and proportional hazards were checked by a score test (Grambsch and Therneau 1994)."
@@ -123,7 +125,7 @@ def _clinical(result: results.Performance) -> str:
         sentences.append("The time-dependent AUC (cumulative cases, dynamic controls) was weighted for censoring.")
     if result.brier is not None:
         risks = "Probabilities" if result.at is None else f"Risks of an event by {time_words(result, result.at)}"
-        curve = " and a decision curve (Vickers and Elkin 2006)" * (result.decision_curve is not None)
+        curve = "" if result.decision_curve is None else " and a decision curve (Vickers and Elkin 2006)"
         sentences.append(f"{risks} were assessed by the Brier score, their calibration{curve}.")
     return "".join(f" {sentence}" for sentence in sentences)
 
@@ -147,7 +149,7 @@ def _cross_validation(result: results.CrossValidation) -> str:
     }[result.params["scheme"]]
     several = result.roc is not None and result.roc["class"].nunique() > 1
     average = ", averaged over each class against the rest," if several else ""
-    donors, batches = ("” or “".join(result.params[key]) for key in ("group_columns", "batch_columns"))
+    donors, batches = "” or “".join(result.params["group_columns"]), "” or “".join(result.params["batch_columns"])
     named = f", or with the same “{donors}”," if donors else ""
     together = (
         "" if result.params["groups"] is False else f" Samples with near-identical profiles{named} stayed in one fold."
@@ -157,12 +159,12 @@ def _cross_validation(result: results.CrossValidation) -> str:
             f" Samples that differed in “{batches}”, which tracked the outcome or its follow-up, were not compared."
         )
     by_fold = result.params["scheme"] in ("kfold", "random")
-    mean = f" It is the mean over the {len(result.folds)} test sets, each scored by itself." * by_fold
+    mean = f" It is the mean over the {len(result.folds)} test sets, each scored by itself." if by_fold else ""
     if result.measures is not None and len(result.measures) > 1:
+        averaged = ", averaged over repeats" if n_repeats > 1 else ""
         mean += (
-            " The other figures use each sample's out-of-fold prediction"
-            + ", averaged over repeats" * (n_repeats > 1)
-            + ". As the patients train one another's models, the variances of these figures were doubled."
+            f" The other figures use each sample's out-of-fold prediction{averaged}. As the patients train one "
+            "another's models, the variances of these figures were doubled."
         )
     return (
         f"Performance on {result.n_samples:,} samples and {result.n_genes:,} genes was measured by "
@@ -216,30 +218,29 @@ def _controls(result: results.Controls) -> str:
 
 def _tested(test: results.PermutationTest) -> str:
     settings = test.params["model_settings"]
-    if settings and len(settings["betas"]) * len(settings["Cs"]) == 1:
+    if settings and not is_tuned(settings):
         return (
             f" of {settings['loss']} at β = {settings['betas'][0]:g} and C = {settings['Cs'][0]:g}, fixed in advance,"
         )
     return f" of the model “{model_title(test.params, test.metric)}”"
 
 
-def _analysis(result: results.Analysis) -> str:
+def _analysis(result: results.Analysis) -> list[str]:
     setting = "" if result.beta is None else f" (β = {result.beta:g}, C = {result.C:g})"
     if result.network_share is not None:
-        say = f"{result.network_share:.0%} of its full" if result.network_share else "no"
-        setting = f", where the network had {say} say"
+        strength = f"at {result.network_share:.0%} of full strength"
+        setting = f", and used the network {strength}" if result.network_share else ", and did not use the network"
     final = f" The final model was fitted on all samples{setting}." if result.signature else ""
     parts = (result.borrowing, result.controls, result.stability, result.short_signature)
-    paragraphs = [
+    return [
         _model(result) + final,
         _cross_validation(result.cross_validation),
         _network_test(result.network_test, _tested(result.network_test)),
-        " ".join(methods(part) for part in parts if part is not None),
+        " ".join(text for part in parts if part is not None for text in methods(part)),
     ]
-    return "\n".join(paragraphs)
 
 
-def _validation(result: results.Validation) -> str:
+def _validation(result: results.Validation) -> list[str]:
     fate = "left out" if result.n_overlap else "scored all the same"
     n_shared = result.overlap["sample"].nunique()
     shared = f" {n_shared:,} samples that matched training patients were {fate}." if n_shared else ""
@@ -250,11 +251,12 @@ def _validation(result: results.Validation) -> str:
         how, gaps = _HARMONIZED[result.params["harmonize"]], "took their training mean"
     else:
         how, gaps = "as the weighted sum of the cohort's z-scores", "counted as 0"
-    text = (
+    applied = (
         f"{origin(result)} It was applied unchanged to {result.n_samples:,} samples of {cohort}, {how}. Missing genes "
-        f"({result.n_missing_genes:,}) {gaps}.{shared}\nPrediction of {_outcome(result)} was measured by "
-        f"{_MEASURES[result.metric]}, with {_BOOTSTRAP}.{_clinical(result)}"
+        f"({result.n_missing_genes:,}) {gaps}.{shared}"
     )
+    text = f"Prediction of {_outcome(result)} was measured by {_MEASURES[result.metric]}, with {_BOOTSTRAP}."
+    text += _clinical(result)
     if result.covariates is not None:
         text += f" Frozen models of {joint_words(result)}, alone and with expression, were scored likewise."
     if result.comparison is not None:
@@ -262,10 +264,10 @@ def _validation(result: results.Validation) -> str:
             f" {len(result.comparison)} signatures were compared on the same patients by a paired bootstrap, with "
             "Benjamini-Hochberg adjustment."
         )
-    return text
+    return [applied, text]
 
 
-def _comparison(result: results.Comparison) -> str:
+def _comparison(result: results.Comparison) -> list[str]:
     pooled = result.params["scheme"] in ("holdout", "loo")
     titles = [f"“{title}”" for title in model_titles(result)]
     settings = [
@@ -279,14 +281,14 @@ def _comparison(result: results.Comparison) -> str:
         f"{'' if pooled else ', averaged over the test sets,'} with {_BOOTSTRAP if pooled else _CORRECTED}. Paired "
         f"differences from {titles[0]} were tested likewise, and adjusted by the Benjamini-Hochberg method."
     )
-    return "\n".join([text if pooled else text + _widened(result), *settings])
+    return [text if pooled else text + _widened(result), *settings]
 
 
-def _cohorts(result: results.CohortValidation) -> str:
+def _cohorts(result: results.CohortValidation) -> list[str]:
     ranks = result.signature is not None and not result.signature.cohort_wide
     values = "on genes ranked within each sample" if ranks else "after genes were standardised within each cohort"
     text = (
-        f"{_model(result)}\nEach of {len(result.table)} cohorts was held out in turn, {values}, and scored by "
+        f"Each of {len(result.table)} cohorts was held out in turn, {values}, and scored by "
         f"{_MEASURES[result.metric]} with {_BOOTSTRAP}. Patients who were also in a training cohort were not scored."
     )
     if result.pooled is not None:
@@ -295,41 +297,45 @@ def _cohorts(result: results.CohortValidation) -> str:
             "doubled because the cohorts train one another's models, and a t interval on Satterthwaite's degrees of "
             "freedom."
         )
-    if result.network_test is not None:
-        text += f"\n{_network_test(result.network_test, _tested(result.network_test), across_cohorts=True)}"
-    return text
+    if (test := result.network_test) is None:
+        return [_model(result), text]
+    return [_model(result), text, _network_test(test, _tested(test), across_cohorts=True)]
 
 
 def _borrowing(result: results.Borrowing) -> str:
-    sources = listed([f"“{name}”" for name in result.sources["source"]])
+    averaged = ", scaled to unit spread and averaged" if len(result.sources) > 1 else ""
     return (
-        f"A score was borrowed from {sources}, applied to z-scores"
-        + ", scaled to unit spread and averaged" * (len(result.sources) > 1)
-        + ". Its say was set within each training set, by its association with the outcome there against that of the "
+        f"A score was borrowed from {quoted(result.sources['source'])}, applied to z-scores{averaged}. Its weight was "
+        "set within each training set, by its association with the outcome there against that of the "
         "cohort's own model. The gain over own data alone, on the same folds, was compared with those of "
         f"{len(result.null):,} random signatures that had the same weights on other genes."
     )
 
 
-def methods(result: results.Result) -> str:
-    """The paragraphs for one result, a line each; none for a result that only describes the data."""
+def _differential(result: results.DifferentialExpression | results.GeneSetTest) -> str:
+    what = f"({result.tested}; design {result.design})"
+    if isinstance(result, results.GeneSetTest):
+        test = f"Changes in {result.source} {what} were tested with {result.method} (Ritchie et al. 2015)."
+    else:
+        tool = f" in {result.method} (Ritchie et al. 2015)" if result.method.startswith("limma") else ""
+        size = f", against a log2 fold change of {lfc:.3g}" if (lfc := result.params.get("treat")) else ""
+        test = f"Differential expression {what} was tested by empirical Bayes moderated statistics (Smyth 2004)"
+        test += f"{tool}{size}."
+    if result.notes is None and result.preparation:
+        return f"{result.preparation} {test}"
+    return " ".join([*_from_notes(notes_of(result.notes)), test])
+
+
+def _paragraph(result: results.Result) -> str:
     match result:
-        case results.Analysis():
-            return _analysis(result)
-        case results.Validation():
-            return _validation(result)
         case results.CrossValidation():
             return f"{_model(result)} {_cross_validation(result)}"
         case results.PermutationTest():
             return f"{_model(result)} {_network_test(result)}"
-        case results.Comparison():
-            return _comparison(result)
         case results.Borrowing():
             return _borrowing(result)
         case results.Controls():
             return _controls(result)
-        case results.CohortValidation():
-            return _cohorts(result)
         case results.Sweep():
             return (
                 f"{_model(result)} "
@@ -344,21 +350,46 @@ def methods(result: results.Result) -> str:
             )
         case results.ShortSignature():
             return f"A signature of {result.n_genes} genes was cross-validated, with selection in each fold."
-        case results.DifferentialExpression():
-            tool = f" in {result.method} (Ritchie et al. 2015)" if result.method.startswith("limma") else ""
-            size = f", against a log2 fold change of {lfc:.3g}" if (lfc := result.params.get("treat")) else ""
-            return (
-                f"{result.preparation or ''} Differential expression ({result.tested}; design {result.design}) was "
-                f"tested by empirical Bayes moderated statistics (Smyth 2004){tool}{size}."
-            ).strip()
-        case results.GeneSetTest():
-            return (
-                f"{result.preparation or ''} Changes in {result.source} ({result.tested}; design {result.design}) "
-                f"were tested with {result.method} (Ritchie et al. 2015)."
-            ).strip()
+        case results.DifferentialExpression() | results.GeneSetTest():
+            return _differential(result)
         case results.Enrichment():
             return (
                 f"Gene sets were tested by the hypergeometric test, with the {result.n_universe:,} measured "
                 "genes as the universe and Benjamini-Hochberg adjustment."
             )
     return ""
+
+
+def methods(result: results.Result) -> list[str]:
+    """The paragraphs for one result; none for a result that only describes the data."""
+    match result:
+        case results.Analysis():
+            paragraphs = _analysis(result)
+        case results.Validation():
+            paragraphs = _validation(result)
+        case results.Comparison():
+            paragraphs = _comparison(result)
+        case results.CohortValidation():
+            paragraphs = _cohorts(result)
+        case _:
+            paragraphs = [_paragraph(result)]
+    return list(filter(None, paragraphs))
+
+
+def _opening(result: results.Result) -> str:
+    if isinstance(result, results.CohortValidation):
+        return f"We analysed gene expression in {len(result.table)} cohorts."
+    scored = getattr(result, "cross_validation", result)
+    counts = counts_words(scored) if isinstance(scored, results.Performance) else ""
+    size = f" in {n:,} samples{counts}" if (n := getattr(result, "n_samples", None)) else ""
+    return f"We analysed gene expression{size}."
+
+
+def manuscript(found: Sequence[results.Result], notes: Sequence[Note]) -> list[str]:
+    """The samples and what was done to their data, by the first result's `notes`; then each analysis."""
+    paragraphs = list(dict.fromkeys(text for result in found for text in methods(result)))
+    if not paragraphs:
+        return []
+    release = found[0].params.get("versions", {}).get("nickbio", version("nickbio"))
+    paragraphs[-1] += f" Analyses used nickbio {release}."
+    return [" ".join([_opening(found[0]), *_from_notes(notes)]), *paragraphs]

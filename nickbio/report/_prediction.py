@@ -134,13 +134,14 @@ def _groups_table(result: Performance, table: pd.DataFrame) -> Table:
 
 
 def _risk_figures(result: Performance) -> list[Figure]:
-    captions = {
-        "calibration": "Near the dotted line, the predictions can be taken at face value. Bars are 95% intervals.",
-        "decision_curve": "The model is of use where it lies above both treating all and treating none.",
-    }
-    return [
-        figure(getattr(pl, name), result, text) for name, text in captions.items() if getattr(result, name) is not None
-    ]
+    figures = []
+    if result.calibration is not None:
+        caption = "Near the dotted line, the predictions can be taken at face value. Bars are 95% intervals."
+        figures.append(figure(pl.calibration, result, caption))
+    if result.decision_curve is not None:
+        caption = "The model is of use where it lies above both treating all and treating none."
+        figures.append(figure(pl.decision_curve, result, caption))
+    return figures
 
 
 def _class_figures(result: Performance, n_curves: int) -> list[Figure]:
@@ -148,7 +149,7 @@ def _class_figures(result: Performance, n_curves: int) -> list[Figure]:
     figures = [figure(pl.roc, result, f"The further {curve} rises above the dotted line of chance, the better.")]
     figures += _risk_figures(result)
     if result.confusion is not None:
-        unknown = " Those censored earlier are not counted." * (result.at is not None)
+        unknown = "" if result.at is None else " Those censored earlier are not counted."
         figures.append(
             figure(pl.confusion, result, f"Held-out samples by their observed and predicted class.{unknown}")
         )
@@ -198,7 +199,7 @@ def performance(result: Performance) -> list[Section]:
         figures = _risk_figures(result) or [figure(pl.predictions, result, caption)]
     else:
         figures = [figure(pl.predictions, result, "One point a sample. Perfect predictions lie on the dotted line.")]
-    text = f"{result.summary()} No sample was scored by a model that had been trained on it."
+    text = " ".join([*result.findings(), "No sample was scored by a model that had been trained on it."])
     tables = [_measures_table(result)] if result.measures is not None and len(result.measures) > 1 else []
     sections = [Section("Prediction", [text], figures=figures, tables=tables)]
     return sections + ([] if result.survival is None and result.hazard_ratios is None else [_survival(result)])
@@ -232,7 +233,7 @@ def _overlap(pairs: pd.DataFrame) -> Section:
 
 def validation(result: Validation) -> list[Section]:
     scores, *sections = performance(result)
-    paragraphs = [origin(result), *result.summary().splitlines()[:1]]
+    paragraphs = [origin(result), result.opening_words()]
     if result.training_score is not None and result.training_metric is not None:
         name = METRIC_NAMES[result.training_metric]
         paragraphs.append(f"In the training cohort, cross-validation gave {name} {result.training_score:.3f}.")

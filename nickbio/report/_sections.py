@@ -38,8 +38,8 @@ def _networks_table(networks: pd.DataFrame) -> Table:
 
 
 def network_test(result: PermutationTest) -> list[Section]:
-    # The summary ends with a line for each of several networks, which the table gives here.
-    paragraphs = result.summary().splitlines()[: 1 + (result.planted_gains is not None)]
+    first, *power = result.grounds()
+    paragraphs = [f"{result.full_verdict().heading} {first}", *power]
     clear = "its gain over no network must be above zero"
     if result.params.get("clear_gain", True):
         clear = "the whole interval of its gain over no network must lie above zero"
@@ -69,9 +69,7 @@ def sweep(result: Sweep) -> list[Section]:
 
 def comparison(result: Comparison) -> list[Section]:
     table = result.table
-    pairs = zip(table["model"], model_titles(result), strict=True)
-    names = [title if title.startswith(f"{name}: ") or title == name else f"{title} ({name})" for name, title in pairs]
-    columns = {"Model": names} | score_columns(table, result.metric)
+    columns = {"Model": model_titles(result, with_names=True)} | score_columns(table, result.metric)
     columns |= {"Mean rank": numbers(table["mean_rank"], ".1f"), "Seconds": numbers(table["seconds"], ".2f")}
     text = (
         "Every model saw the same folds, so the paired differences tell more than whether the intervals of "
@@ -93,7 +91,7 @@ def cohorts(result: CohortValidation) -> list[Section]:
     terms = {
         "Difference": "What the network changes, in the model that the verdict tests."
         if "nick" in table
-        else "From no network; zero where the model gave the network no say.",
+        else "From no network; zero where the model did not use the network.",
         "Left out": "Patients who are also in a training cohort.",
     }
     paragraphs, caption = ["Each cohort was scored by a model that was trained on the others."], ""
@@ -123,35 +121,29 @@ def _borrowing(result: Borrowing) -> Section:
         "Weight lost": "The share of the source's weight on genes that this cohort lacks.",
         "Shared patients": "Those of this cohort that the source was trained on. They were left out.",
     }
-    drawn = figure(
-        pl.borrowing, result, "All on the same folds. The borrowed score's say was set in each training set."
-    )
+    drawn = figure(pl.borrowing, result, "All on the same folds. Each training set chose the borrowed weight.")
     table = Table("What was borrowed.", columns, ["Source", "Direction"], terms=terms)
-    return Section("Borrowing", result.summary().splitlines(), figures=[drawn], tables=[table])
+    return Section("Borrowing", result.findings(), figures=[drawn], tables=[table])
 
 
 def controls(result: Controls) -> list[Section]:
-    draws = ", or for shuffled outcomes and random genes the middle 95% of the draws"
-    caption = f"Bars are 95% intervals{draws * (result.label_null is not None)}."
+    caption = "Bars are 95% intervals."
+    if result.label_null is not None:
+        caption += " For shuffled outcomes and random genes they are the middle 95% of the draws."
     text = "Could something duller than the biology explain the score?"
     drawn = figure(pl.controls, result, caption)
-    tables = []
-    if result.covariates is not None:
-        tables = [covariates_table(result, result.covariates)]
-    return [Section("Controls", [text], result.summary().splitlines(), [drawn], tables)]
+    tables = [] if result.covariates is None else [covariates_table(result, result.covariates)]
+    return [Section("Controls", [text], result.findings(), [drawn], tables)]
 
 
 def stability(result: Stability) -> list[Section]:
     caption = "Any network makes gene lists look steadier, so the fair comparison is with random ones."
-    return [Section("Stability", [result.summary()], figures=[figure(pl.stability, result, caption)])]
+    return [Section("Stability", result.findings(), figures=[figure(pl.stability, result, caption)])]
 
 
 def analysis(result: Analysis) -> list[Section]:
-    (scores, *further), (test,), (swept,) = (
-        performance(result.cross_validation),
-        network_test(result.network_test),
-        sweep(result.sweep),
-    )
+    scores, *further = performance(result.cross_validation)
+    (test,), (swept,) = network_test(result.network_test), sweep(result.sweep)
     paragraphs = list(test.paragraphs)
     if result.network_test.observed != result.cross_validation.score:
         paragraphs.append(

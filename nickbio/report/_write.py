@@ -12,16 +12,17 @@ from anndata import AnnData
 
 from .. import evaluation, get, io
 from .._errors import InputError
+from ..evaluation import Result
 from ..get._steps import step_notes
 from ..notes import Note, notes_of
 from . import _answer, _exploration, _genes, _heading, _prediction, _sections
 from ._blocks import MAX_TABLE_ROWS, Section
-from ._methods import data_methods, methods
+from ._methods import manuscript
 from ._patients import patients
 from ._references import references
 
 # In the order of the page.
-_SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
+_SECTIONS: dict[type[Result], Callable[[Any], list[Section]]] = {
     evaluation.Analysis: _sections.analysis,
     evaluation.Validation: _prediction.validation,
     evaluation.CohortValidation: _sections.cohorts,
@@ -45,23 +46,27 @@ _SECTIONS: dict[type, Callable[[Any], list[Section]]] = {
 }
 
 
-def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Any]:
+def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Result]:
     if keys is None:
         names = {kind.__name__ for kind in _SECTIONS}
         keys = [key for key, item in adata.uns.items() if isinstance(item, Mapping) and str(item.get("type")) in names]
     found = {key: get.result(adata, key) for key in ([keys] if isinstance(keys, str) else keys)}
-    ordered = {key: result for kind in _SECTIONS for key, result in found.items() if type(result) is kind}
+    ordered: dict[str, Result] = {
+        key: result for kind in _SECTIONS for key, result in found.items() if type(result) is kind
+    }
     if not ordered:
         raise InputError("There is no result to report in .uns. Run `tl.analyze` or another `tl` function first.")
     return ordered
 
 
-def _notes(adata: AnnData, result: Any) -> list[Note]:
+def _notes(adata: AnnData, result: Result) -> list[Note]:
     notes = getattr(getattr(result, "cross_validation", result), "notes", None)
-    return step_notes(adata) if notes is None else notes_of(notes)
+    if notes is None or isinstance(result, evaluation.DifferentialExpression | evaluation.GeneSetTest):
+        return step_notes(adata)
+    return notes_of(notes)
 
 
-def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, Any]) -> list:
+def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, Result]) -> list:
     """Join each result's cards or sections. A heading that repeats, or is about another target, says so."""
     counts = Counter(getattr(part, heading) for parts in groups.values() for part in parts)
     main_target = next(iter(results.values())).params.get("target")
@@ -70,12 +75,14 @@ def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, 
         target = results[key].params.get("target", main_target)
         for part in parts:
             text = getattr(part, heading)
-            marks = [key] * (counts[text] > 1) + [f"for “{target}”"] * (target != main_target)
+            marks = [key] if counts[text] > 1 else []
+            if target != main_target:
+                marks.append(f"for “{target}”")
             joined.append(replace(part, **{heading: f"{text} ({', '.join(marks)})"}) if marks else part)
     return joined
 
 
-def _body(adata: AnnData, results: Mapping[str, Any]) -> list[Section]:
+def _body(adata: AnnData, results: Mapping[str, Result]) -> list[Section]:
     """The first result's notes open the page; a later one's stand with it, where they add something."""
     sections = {key: _SECTIONS[type(result)](result) for key, result in results.items()}
     first, *others = results
@@ -86,13 +93,12 @@ def _body(adata: AnnData, results: Mapping[str, Any]) -> list[Section]:
     return patients(results[first], [note.words() for note in shared]) + _told_apart(sections, "title", results)
 
 
-def _provenance(results: Mapping[str, Any]) -> list[tuple[str, str]]:
+def _provenance(results: Mapping[str, Result]) -> list[tuple[str, str]]:
     rows = []
     for key, result in results.items():
         params = result.params
-        settings = [
-            f"{name} {params[field]}" for field, name in [("protocol", "protocol"), ("rng", "seed")] if field in params
-        ]
+        named = {"protocol": params.get("protocol"), "seed": params.get("rng")}
+        settings = [f"{name} {value}" for name, value in named.items() if value is not None]
         if settings:
             rows.append((f"Settings of {key}", ", ".join(settings)))
         if "versions" in params:
@@ -105,11 +111,7 @@ def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None)
     """The page, for which only `.uns` is read."""
     results = _results(adata, keys)
     first = next(iter(results.values()))
-    paragraphs = [text for text in dict.fromkeys("\n".join(map(methods, results.values())).split("\n")) if text]
-    if paragraphs:
-        paragraphs[:0] = filter(None, [data_methods(_notes(adata, first))])
-        release = first.params.get("versions", {}).get("nickbio", version("nickbio"))
-        paragraphs[-1] += f" Analyses used nickbio {release}."
+    paragraphs = manuscript(list(results.values()), _notes(adata, first))
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,

@@ -12,10 +12,10 @@ from matplotlib.transforms import Affine2D
 from numpy.testing import assert_allclose
 
 import nickbio as nb
+from nickbio._errors import ArgumentError
 
-CLINICAL = ("survival", "hazard_ratios", "time_auc", "flow")
-CASES = [(name, {}) for name in nb.pl.__all__ if name not in CLINICAL] + [
-    *[(name, {"key": "validate"}) for name in (*CLINICAL, "calibration", "decision_curve", "comparison")],
+CASES = [(name, {}) for name in nb.pl.__all__] + [
+    *[(name, {"key": "validate"}) for name in ("flow", "calibration", "decision_curve", "comparison")],
     ("pca", {"kind": "variance"}),
     ("pca", {"color": "kind"}),
     ("subnetwork", {"n_genes": 60}),
@@ -40,7 +40,10 @@ def outline(text):
 @pytest.mark.parametrize(("name", "options"), CASES, ids=str)
 def test_labels_stay_apart_and_inside_the_figure(everything, name, options, monkeypatch):
     settings = dict(mpl.rcParams)
-    figure = getattr(nb.pl, name)(everything, **options).figure
+    try:
+        figure = getattr(nb.pl, name)(everything, **options).figure
+    except ArgumentError:  # a figure of follow-up, which the analysis of two classes lacks
+        figure = getattr(nb.pl, name)(everything, "validate", **options).figure
     drawn, draw = set(), Text.draw
     monkeypatch.setattr(Text, "draw", lambda text, renderer: (drawn.add(text), draw(text, renderer)))
     figure.canvas.draw()

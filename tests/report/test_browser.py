@@ -6,7 +6,6 @@ import shutil
 from contextlib import contextmanager
 
 import numpy as np
-import pypdfium2
 import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
@@ -77,17 +76,13 @@ def column(table, number):
     return table.locator(f"td:nth-child({number})").all_text_contents()
 
 
-def pdf_text(content):
-    return " ".join(" ".join(page.get_textpage().get_text_bounded() for page in pypdfium2.PdfDocument(content)).split())
-
-
 def test_every_kind_of_page_works_at_both_widths(example, opened):
     for kind in example.kinds:
         with opened(example(kind)[1]) as page:
             assert page.evaluate("[...document.images].map((image) => image.naturalWidth > 0).every(Boolean)"), kind
             tops = page.evaluate("[...document.querySelectorAll('.answer')].map((one) => one.offsetTop)")
             assert 0 < max(tops) < DESKTOP["height"] - 100, kind
-            assert saved(page, page.locator("figure").first, "PDF").startswith(b"%PDF"), kind
+            assert saved(page, page.locator("figure").first, "SVG").startswith(b"<?xml"), kind
             for size in (DESKTOP, PHONE):
                 page.set_viewport_size(size)
                 assert all(lost <= 0 for lost in page.evaluate(FIRST_CELLS_LOST)), kind
@@ -127,7 +122,10 @@ def test_the_printed_caption_describes_the_printed_rows(report, opened):
         table = gene_table(page)
         table.locator("input").fill("G1")
         table.get_by_role("button", name="Degree").click()
-        genes, printed = column(table, 1), pdf_text(page.pdf())
+        genes = column(table, 1)
+        page.emulate_media(media="print")
+        printed = " ".join(table.inner_text().split())
+        page.emulate_media(media="screen")
     assert "110 of 300 rows match “G1”, by rising Degree." in printed
     assert "largest effect first" not in printed
     rows = printed.partition("The first 25 are printed.")[2].split()
@@ -149,7 +147,7 @@ def ink(picture):
     return np.asarray(picture.convert("L").resize((24, 24), Image.Resampling.BOX), dtype=float)
 
 
-def test_a_figure_is_the_same_as_pdf_svg_and_png(example, opened, tmp_path):
+def test_a_figure_is_the_same_as_svg_and_png(example, opened, tmp_path):
     crowd = nb.datasets.simulate(n_samples=20, n_genes=2000)
     nb.tl.differential_expression(crowd, "~ outcome")
     nb.report.write(crowd, tmp_path / "crowd.html")
@@ -157,9 +155,8 @@ def test_a_figure_is_the_same_as_pdf_svg_and_png(example, opened, tmp_path):
     for path, names in wanted.items():
         with opened(path) as page:
             for figure in (page.locator(f"[data-name={name}]") for name in names):
-                pdf, svg, png = (saved(page, figure, kind) for kind in ("PDF", "SVG", "PNG"))
+                svg, png = (saved(page, figure, kind) for kind in ("SVG", "PNG"))
                 assert base64.b64encode(svg).decode() in figure.locator("img").get_attribute("src")
-                picture, drawn = Image.open(io.BytesIO(png)), pypdfium2.PdfDocument(pdf)[0].render(scale=2).to_pil()
+                picture, drawn = (Image.open(io.BytesIO(one)) for one in (png, figure.locator("img").screenshot()))
                 assert picture.width == 3000
                 assert np.corrcoef(ink(picture).ravel(), ink(drawn).ravel())[0, 1] > 0.9
-                assert figure.locator("img").get_attribute("alt").removeprefix("Figure: ") in pdf_text(pdf)

@@ -14,7 +14,7 @@ from anndata import AnnData, read_h5ad
 
 import nickbio as nb
 from nickbio.report._answer import cards
-from nickbio.report._methods import data_methods, methods
+from nickbio.report._methods import methods
 
 QUICK = {"n_repeats": 1, "n_jobs": 1, "protocol": "paper"}
 
@@ -143,7 +143,7 @@ def test_the_top_has_one_auc_and_names_the_covariates(analysed, report):
     assert f"{result.controls.covariates['difference'][2]:+.3f}" in top
 
 
-@pytest.mark.parametrize(("lowest", "answer"), [(0.6, "Yes"), (0.4, "Not clearly")])
+@pytest.mark.parametrize(("lowest", "answer"), [(0.6, "Yes, it helps"), (0.4, "No evidence")])
 def test_a_gain_over_the_covariates_counts_only_above_chance(analysed, lowest, answer):
     controls = nb.get.result(analysed).controls
     table = controls.covariates.assign(difference=0.2, difference_low=0.1, difference_high=0.3, ci_low=lowest)
@@ -202,9 +202,9 @@ def test_a_published_list_is_given_no_training_and_no_risks(example):
 
 def test_a_horizon_was_weighted_for_censoring_only_since_format_2(example):
     result = nb.get.result(example("horizon")[0], "cross_validate")
-    assert "inverse probability" in methods(result)
+    assert "inverse probability" in methods(result)[0]
     old = nb.evaluation.Result.from_dict(result.to_dict() | {"format_version": 1})
-    assert "leaving out samples censored earlier" in methods(old)
+    assert "leaving out samples censored earlier" in methods(old)[0]
 
 
 def test_a_model_without_weights_has_no_genes(example):
@@ -245,7 +245,7 @@ def test_a_winner_must_clearly_beat_every_other_model(example, gains, fdr, answe
 def test_compared_models_are_spelt_out_with_the_loss_that_they_used(example, small):
     assert "Five nearest neighbours (knn)" in Page(example("comparison")[1]).pieces
     nb.tl.compare(small, "event", {"mine": "svm", "nick": "nick"}, time="time", **QUICK)
-    text = methods(nb.get.result(small, "compare"))
+    text = methods(nb.get.result(small, "compare"))[0]
     assert "“mine: Cox regression, no network” and “Cox regression with the network's kernel”" in text
 
 
@@ -271,15 +271,13 @@ def test_a_validation_s_methods_tell_of_its_own_probes(example, page_of):
 def test_the_methods_hold_no_advice_on_options(report):
     assert "within a batch only." in Page(report).methods
     assert "`" not in Page(report).methods
-    notes = ["Kept; `a` turns this off.", "Lost 1.5%. Use `b`.", "Last."]
-    assert data_methods(notes) == "Kept. Lost 1.5%. Last."
 
 
 def test_an_old_result_is_described_as_it_was_made(example):
     page = Page(example("format 1")[1])
     for phrase in ("support vector machine", "β in {0, 0.1, 1, 10}", "among the linked genes"):
         assert phrase in page.methods
-    assert not any(phrase in page.text for phrase in ("same say", "ridge", "whole interval", "Brier"))
+    assert not any(phrase in page.text for phrase in ("same weight", "ridge", "whole interval", "Brier"))
 
 
 def test_a_score_near_chance_is_not_praised(small, page_of):

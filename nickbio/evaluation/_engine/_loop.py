@@ -4,13 +4,14 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from ..._parallel import n_workers, parallel_map
+from ..._params import Params
 from ..._progress import track
 from ...models._contract import Prediction, Samples, Trainer
 from ...models._estimator_trainer import EstimatorTrainer, abilities_of
@@ -19,12 +20,15 @@ from ...stats._inference import Estimate
 from ._plan import Plan
 from ._study import Study
 
+Model: TypeAlias = str | BaseEstimator
+"""A model's name, or an estimator."""
 
-def model_name(model: Any) -> str:
+
+def model_name(model: Model) -> str:
     return model.strip().lower() if isinstance(model, str) else type(model).__name__
 
 
-def _named(name: str, study: Study, select: Any) -> Any:
+def _named(name: str, study: Study, select: int | None) -> BaseEstimator:
     rules = study.protocol
     return make_model(
         name,
@@ -36,12 +40,14 @@ def _named(name: str, study: Study, select: Any) -> Any:
     )
 
 
-def _completed(estimator: Any, study: Study) -> Any:
+def _completed(estimator: BaseEstimator, study: Study) -> BaseEstimator:
     """A copy with the study's network and seed where it leaves them open, and class weights by code."""
     if isinstance(estimator, type) or not hasattr(estimator, "get_params"):
-        raise InputError(f"`model` is {estimator!r}. Give a model's name, or an instance of a scikit-learn estimator.")
+        raise ArgumentError(
+            f"`model` is {estimator!r}. Give a model's name, or an instance of a scikit-learn estimator."
+        )
     codes = {name: code for code, name in enumerate(study.outcome.classes)}
-    settings: dict[str, Any] = {}
+    settings: dict[str, object] = {}
     for name, value in estimator.get_params().items():
         word = name.rpartition("__")[2]
         if word == "network" and isinstance(value, str) and value == "auto":
@@ -53,12 +59,12 @@ def _completed(estimator: Any, study: Study) -> Any:
     return clone(estimator).set_params(**settings)
 
 
-def make_trainer(model: Any, study: Study, *, select: Any = None) -> Trainer:
+def make_trainer(model: Model, study: Study, *, select: int | None = None) -> Trainer:
     """From an estimator, or from the name of a model, which the study's protocol then sets up."""
     estimator = _named(model_name(model), study, select) if isinstance(model, str) else _completed(model, study)
     abilities = abilities_of(estimator)
     if study.outcome.kind not in abilities.kinds:
-        raise InputError(
+        raise ArgumentError(
             f"The model {model_name(model)!r} does not fit a target of the kind {study.outcome.kind!r}. The models "
             "default, nick, nick_tuned, svm, lasso and elastic_net fit every kind; for survival, "
             "`horizon` makes classes."
@@ -71,7 +77,7 @@ def make_trainer(model: Any, study: Study, *, select: Any = None) -> Trainer:
     return estimator.trainer(samples, [estimator.network.match(study.genes)] if abilities.network else [])
 
 
-def recorded(model: Any, trainer: Trainer) -> dict[str, Any]:
+def recorded(model: Model, trainer: Trainer) -> Params:
     """What a result's `params` say of a model."""
     return {"model": model_name(model), "model_settings": getattr(trainer.model, "settings", None)}
 

@@ -7,31 +7,26 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError
+from ..._errors import ArgumentError, NetworkError
 from ..._parallel import parallel_map
 from ..._progress import track
 from ...models._contract import Trainer
 from ...network import Null
 from ...stats._inference import Estimate, at_least, permutation_p_value
-from .._performance._performance import METRIC_NAMES, difference_words
-from .._results._result import Result
+from .._performance._performance import METRIC_NAMES
+from .._results._result import Summarised
+from .._verdict import ALPHA, ROUNDING, WORDS, Verdict
 from ._loop import estimate, mean_score
 from ._plan import Plan
 from ._power import planted_power
 from ._study import Study, checked_count
 
-ALPHA = 0.05
 # Without a clear gain no p-value could give `helps`, and a rough one will do.
 _ROUGH_DRAWS = 39
-_OPENINGS = {
-    "helps": "The network helps.",
-    "no evidence": "There is no evidence that the network helps.",
-    "hurts": "The network hurts.",
-}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class PermutationTest(Result):
+class PermutationTest(Summarised):
     """The result of `tl.permutation_test`.
 
     Examples
@@ -72,35 +67,41 @@ class PermutationTest(Result):
     `difference_high`, `p_value` and `detectable_gain`. The other fields are then those of the first row, the
     best. All p-values and intervals of differences are corrected for the number of networks (Bonferroni)."""
 
-    def summary(self) -> str:
-        """The verdict and its grounds in plain words."""
-        return "\n".join([f"{_OPENINGS[self.verdict]} {self.grounds()[0]}", *self.grounds()[1:]])
-
-    def grounds(self) -> list[str]:
-        """The paragraphs that follow the verdict."""
-        name, n_tests = METRIC_NAMES[self.metric], 1 if self.networks is None else len(self.networks)
-        which = "It" if self.networks is None else f"The best of the {n_tests}, {self.networks['network'][0]!r},"
-        text = (
-            f"{which} changes the {name} by {difference_words(self.difference, self.difference_ci)}, and "
-            f"{at_least(self.null, self.observed).sum()} of {len(self.null):,} random networks did at least as "
-            f"well (p = {self.p_value:.3g})."
+    def full_verdict(self) -> Verdict:
+        """:meta private:"""
+        n_tests = 1 if self.networks is None else len(self.networks)
+        needed = round(n_tests / ALPHA) - 1
+        return Verdict(
+            word=self.verdict,
+            subject="the network",
+            baseline="no network",
+            metric=self.metric,
+            gain=self.difference,
+            interval=self.difference_ci,
+            p_value=self.p_value,
+            rivals="random networks",
+            as_good=at_least(self.null, self.observed),
+            rivals_needed=needed if self.params["n_permutations"] < needed else None,
         )
-        if self.verdict == "no evidence" and n_tests / (self.params["n_permutations"] + 1) > ALPHA:
-            text += f" So few random networks cannot give p ≤ {ALPHA}: draw at least {round(n_tests / ALPHA) - 1}."
-        elif self.verdict == "no evidence" and self.p_value <= ALPHA:
-            doubt = "the model is no better than chance" if self.difference_ci[0] > 0 else "its gain is not clear of 0"
-            text += f" It beats random networks, but {doubt}."
-        lines = [text]
-        if self.planted_gains is not None:
-            lines.append(self._power_words(self.planted_gains))
+
+    def findings(self) -> list[str]:
+        lines = self.grounds()
+        lines[0] = f"{self.full_verdict().heading} {lines[0]}"
         if self.networks is not None:
-            lines.append(f"Each network, with p and interval corrected for testing {n_tests}:")
+            lines.append(f"Each network, with p and interval corrected for testing {len(self.networks)}:")
             lines += [
                 f"{row.network}: {row.verdict}; {row.difference:+.3f} ({row.difference_low:+.3f} to "
                 f"{row.difference_high:+.3f}), p = {row.p_value:.3g}."
                 for row in self.networks.itertuples()
             ]
         return lines
+
+    def grounds(self) -> list[str]:
+        """The paragraphs that follow the verdict."""
+        text = self.full_verdict().grounds()
+        if self.networks is not None:
+            text = f"The best of the {len(self.networks)} is {self.networks['network'][0]!r}. {text}"
+        return [text] if self.planted_gains is None else [text, self._power_words(self.planted_gains)]
 
     def _power_words(self, gains: np.ndarray) -> str:
         name = METRIC_NAMES[self.metric]
@@ -144,8 +145,8 @@ def _one_test(
     trainer: Trainer, study: Study, plan: Plan, draws: NullDraws, *, none: Estimate, n_tests: int, n_jobs: int
 ) -> PermutationTest:
     real, alpha, null = estimate(trainer, plan, n_jobs=n_jobs), ALPHA / n_tests, draws.null or study.protocol.null
-    low, high = (real - none).interval(alpha)
-    n_draws = draws.most(study, n_tests, promising=low > 1e-12)
+    interval = (real - none).interval(alpha)
+    n_draws = draws.most(study, n_tests, promising=interval[0] > ROUNDING)
 
     limit = study.protocol.stop_after if draws.early_stop else None
     scores: list[float] = []
@@ -161,9 +162,10 @@ def _one_test(
             n_as_good += int(at_least(score, real.value))
 
     p_value = min(1.0, n_tests * permutation_p_value(real.value, np.array(scores), stopped_early=n_as_good == limit))
-    helps = p_value <= ALPHA and low > 1e-12 and real.value > study.outcome.chance
-    verdict = "helps" if helps else "hurts" if high < -1e-12 else "no evidence"
-    plants = verdict == "no evidence" and study.protocol.n_plantings and trainer.abilities.shared_kernel
+    verdict = Verdict.decide(interval, above_chance=real.value > study.outcome.chance, p_value=p_value)
+    power = {}
+    if verdict == "no evidence" and study.protocol.n_plantings and trainer.abilities.shared_kernel:
+        power = planted_power(trainer, study, plan, no_network=none.value, alpha=alpha, n_jobs=n_jobs)
     # Too few nulls, as asked for, are told apart from the few that are drawn when more could change nothing.
     allowed = draws.most(study, n_tests, promising=True)
     return PermutationTest(
@@ -176,21 +178,21 @@ def _one_test(
         stopped_early=len(scores) < allowed or n_as_good == limit,
         no_network=none.value,
         difference=real.value - none.value,
-        difference_ci=np.array([low, high]),
+        difference_ci=interval,
         n_samples=len(study.samples),
         n_genes=len(study.genes),
         n_edges=trainer.networks[0].n_edges,
         params=study.params | {"null": null, "n_permutations": allowed, "n_splits": len(plan.splits)},
-        **(planted_power(trainer, study, plan, no_network=none.value, alpha=alpha, n_jobs=n_jobs) if plants else {}),
+        **power,
     )
 
 
 def require_network(trainer: Trainer, study: Study) -> None:
     if not trainer.abilities.network:
         study.required_network()
-        raise InputError("This model uses no network. Choose one that does, such as nick, hypergene or pinnaclez.")
+        raise ArgumentError("This model uses no network. Choose one that does, such as nick, hypergene or pinnaclez.")
     if not trainer.networks[0].n_edges:
-        raise InputError("The model's network has no edges among these genes. Use a larger network, or more genes.")
+        raise NetworkError("The model's network has no edges among these genes. Use a larger network, or more genes.")
 
 
 def network_test(trainer: Trainer, study: Study, plan: Plan, draws: NullDraws, *, n_jobs: int) -> PermutationTest:
@@ -204,23 +206,11 @@ def network_test(trainer: Trainer, study: Study, plan: Plan, draws: NullDraws, *
     tests = {
         name: test(trainer.with_networks([net]), n_tests=len(study.networks)) for name, net in study.networks.items()
     }
-    order = sorted(tests, key=lambda name: (list(_OPENINGS).index(tests[name].verdict), -tests[name].difference))
+    ranked = sorted(tests.items(), key=lambda pair: (list(WORDS).index(pair[1].verdict), -pair[1].difference))
     rows = [
-        [
-            name,
-            one.verdict,
-            one.n_edges,
-            one.observed,
-            one.difference,
-            *one.difference_ci,
-            one.p_value,
-            one.detectable_gain,
-        ]
-        for name in order
-        for one in [tests[name]]
+        [name, one.verdict, one.n_edges, one.observed, one.difference, *one.difference_ci, one.p_value]
+        for name, one in ranked
     ]
-    numbers = ["score", "difference", "difference_low", "difference_high", "p_value", "detectable_gain"]
-    table = pd.DataFrame(rows, columns=["network", "verdict", "n_edges", *numbers]).astype(
-        dict.fromkeys(numbers, float)
-    )
-    return replace(tests[order[0]], networks=table)
+    columns = ["network", "verdict", "n_edges", "score", "difference", "difference_low", "difference_high", "p_value"]
+    detectable = np.array([one.detectable_gain for _, one in ranked], dtype=float)
+    return replace(ranked[0][1], networks=pd.DataFrame(rows, columns=columns).assign(detectable_gain=detectable))

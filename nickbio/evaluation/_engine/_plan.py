@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError
+from ..._errors import ArgumentError, TargetError
 from ...stats._inference import CROSS_TRAINING, Estimate
 from ...stats._outcomes._folds import Split, TooFewSamples, k_fold
 from ...stats._outcomes._outcome import Outcome
@@ -38,6 +38,10 @@ class Plan:
     def pooled(self) -> bool:
         """Whether the test samples are scored together, since the splits cannot be compared."""
         return self.scheme in ("holdout", "loo")
+
+    @property
+    def n_repeats(self) -> int:
+        return int(self.repeats[-1]) + 1
 
     @property
     def tested(self) -> np.ndarray:
@@ -137,7 +141,7 @@ def _one_shuffle(study: Study, plan: Plan, rng: np.random.Generator) -> tuple[Ou
     lender[np.argsort(batch, kind="stable")] = np.lexsort((rng.random(len(sizes)), batch))
     rank = pd.Series(group).groupby(group).cumcount().to_numpy()
     shuffled = replace(outcome[members[starts[lender[group]] + rank % sizes[lender[group]]]], batches=outcome.batches)
-    return shuffled, make_plan(replace(study, outcome=shuffled), n_repeats=int(plan.repeats[-1]) + 1)
+    return shuffled, make_plan(replace(study, outcome=shuffled), n_repeats=plan.n_repeats)
 
 
 def _leave_one_out(study: Study) -> list[Split]:
@@ -148,7 +152,7 @@ def _leave_one_out(study: Study) -> list[Split]:
     """
     outcome, groups = study.outcome, np.unique(study.groups, return_inverse=True)[1]
     if not outcome.classes or groups.max() >= _MAX_LEAVE_ONE_OUT:
-        raise InputError(
+        raise ArgumentError(
             f"Leave-one-out needs classes and at most {_MAX_LEAVE_ONE_OUT:,} samples; this is a {outcome.kind} "
             f"target with {len(outcome):,}. Use `scheme='kfold'`."
         )
@@ -156,7 +160,7 @@ def _leave_one_out(study: Study) -> list[Split]:
     np.add.at(counts, (groups, outcome.strata), 1)
     kept = counts.sum(axis=0) - counts.max(axis=0)
     if kept[: len(outcome.classes)].min() < 2:
-        raise InputError(
+        raise TargetError(
             f"The class {outcome.classes[(kept < 2).argmax()]!r} is too small to leave one out. Add samples."
         )
     rng, splits = study.rng("folds"), []
@@ -170,10 +174,12 @@ def _leave_one_out(study: Study) -> list[Split]:
 def make_plan(study: Study, *, scheme: Scheme = "kfold", n_folds: int = 5, n_repeats: int | None = None) -> Plan:
     """Stratified splits that keep groups whole. `"holdout"` and `"random"` test on 1 / `n_folds` of the samples."""
     if scheme not in ("kfold", "holdout", "random", "loo"):
-        raise InputError(f"scheme is {scheme!r}. Use 'kfold', 'holdout', 'random' or 'loo'.")
+        raise ArgumentError(f"scheme is {scheme!r}. Use 'kfold', 'holdout', 'random' or 'loo'.")
     n_folds = checked_count(n_folds, "folds", low=2, high=_MAX_REPEATS)
-    usual = study.protocol.n_repeats * (n_folds if scheme == "random" else 1)
-    n_repeats = checked_count(n_repeats, "repeats", default=usual, low=1 + (scheme == "random"), high=_MAX_REPEATS)
+    usual, fewest = study.protocol.n_repeats, 1
+    if scheme == "random":
+        usual, fewest = usual * n_folds, 2
+    n_repeats = checked_count(n_repeats, "repeats", default=usual, low=fewest, high=_MAX_REPEATS)
     if scheme == "loo":
         rounds = [_leave_one_out(study)]
     else:

@@ -12,6 +12,7 @@ from ..._progress import track
 from ...models._contract import Trainer
 from ...stats._inference import Estimate
 from ...stats._outcomes._association import column_moments
+from .._verdict import ROUNDING
 from ._loop import one_draw
 from ._plan import Plan, shuffled_outcome
 from ._study import Study
@@ -32,7 +33,8 @@ def _modules(trainer: Trainer, study: Study) -> list[np.ndarray]:
     by_name = study.genes.argsort()
     degrees = network.degrees.to_numpy()[by_name]
     seeds = by_name[study.rng("modules").choice(len(degrees), n_modules, p=degrees / degrees.sum())]
-    nearness = network.smoother(1.0, laplacian="equalized").smooth(1.0 * (seeds[:, None] == np.arange(len(degrees))))
+    at_seeds = (seeds[:, None] == np.arange(len(degrees))).astype(float)
+    nearness = network.smoother(1.0, laplacian="equalized").smooth(at_seeds)
     size = int(np.clip(len(degrees) // 20, 2, _MODULE_SIZE))
     nearest = (by_name[np.argsort(-row[by_name].round(9), kind="stable")[:size]] for row in nearness)
     return [genes[row[genes] > 0] for genes, row in zip(nearest, nearness, strict=True)]
@@ -100,7 +102,7 @@ def planted_power(
     margins = np.array([gain.reach(alpha) + special.ndtri(_POWER) * gain.standard_error for gain in gains])
     with_room = np.array(skills) <= max(_TELLING_SKILL[1], min(skills))
     values = np.array([gain.value for gain in gains])
-    clear = np.array([gain.value > gain.reach(alpha) + 1e-12 for gain in gains])
+    clear = np.array([gain.value > gain.reach(alpha) + ROUNDING for gain in gains])
     room = 1 - max(no_network, study.outcome.chance)
     return {
         "planted_gains": values,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from ...models._nick._cohort import MAX_KERNEL_SAMPLES
 from ...network import Null
 from ...network._laplacian import MAX_DENSE_GENES
@@ -52,5 +52,5 @@ _PROTOCOLS = {
 
 def protocol_named(name: str) -> Protocol:
     if name not in _PROTOCOLS:
-        raise InputError(f"`protocol` is {name!r}. Use 'default' or 'paper'.")
+        raise ArgumentError(f"`protocol` is {name!r}. Use 'default' or 'paper'.")
     return _PROTOCOLS[name]

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError
+from ..._errors import ArgumentError, NetworkError
+from ..._params import Params
+from ..._typing import Matrix, Seed
 from ...models._signature._preparation import Preparation
 from ...network import Network
+from ...notes import Note
 from ...stats._outcomes._outcome import Outcome
 from ._protocols import Protocol
 
@@ -20,7 +23,7 @@ _MAX_DRAWS = 1_000_000
 class Study:
     """Complete log-scale values of the labelled samples, and what the protocol needs to go with them."""
 
-    values: Any
+    values: Matrix
     samples: pd.Index
     genes: pd.Index
     outcome: Outcome
@@ -28,13 +31,13 @@ class Study:
     networks: dict[str, Network]
     protocol: Protocol
     seed: int
-    notes: list[str] = field(default_factory=list)
-    """What was done to the data, in sentences."""
+    notes: list[Note] = field(default_factory=list)
+    """What was done to the data."""
     preparation: Preparation = field(default_factory=Preparation)
     """How raw values became these."""
     fingerprints: list[dict[str, Any]] | None = None
     """Of the cohorts that a model of this study learns from, if that is not just these values."""
-    params: dict[str, Any] = field(default_factory=dict)
+    params: Params = field(default_factory=Params)
 
     def rng(self, purpose: str, index: int = 0) -> np.random.Generator:
         """A stream of its own for each purpose and task, so that no result depends on what else is run."""
@@ -47,26 +50,27 @@ class Study:
 
     def required_network(self) -> Network:
         if self.network is None:
-            raise InputError("The data has no network. Add one with `pp.add_network`, or check `network_key`.")
+            raise NetworkError("The data has no network. Add one with `pp.add_network`, or check `network_key`.")
         for name, network in self.networks.items():
             if network.n_edges == 0:
-                raise InputError(
-                    f"The network{f' {name!r}' * (len(self.networks) > 1)} has no edge among the {len(self.genes):,} "
-                    "genes used, so there is nothing to test. Use a larger network, or more genes."
+                which = f" {name!r}" if len(self.networks) > 1 else ""
+                raise NetworkError(
+                    f"The network{which} has no edge among the {len(self.genes):,} genes used, so there is nothing to "
+                    "test. Use a larger network, or more genes."
                 )
         return self.network
 
 
-def as_seed(rng: Any) -> int:
+def as_seed(rng: Seed) -> int:
     if not isinstance(rng, Integral):
         return int(np.random.default_rng(rng).integers(2**31))
     if int(rng) < 0:
-        raise InputError(f"The seed is {rng}. Use a whole number of at least 0.")
+        raise ArgumentError(f"The seed is {rng}. Use a whole number of at least 0.")
     return int(rng)
 
 
-def checked_count(count: Any, what: str, *, default: int | None = None, low: int = 1, high: int = _MAX_DRAWS) -> int:
+def checked_count(count: object, what: str, *, default: int | None = None, low: int = 1, high: int = _MAX_DRAWS) -> int:
     count = default if count is None else count
     if not (isinstance(count, Integral) and low <= int(count) <= high):
-        raise InputError(f"The number of {what} is {count!r}. Use a whole number from {low} to {high:,}.")
+        raise ArgumentError(f"The number of {what} is {count!r}. Use a whole number from {low} to {high:,}.")
     return int(count)

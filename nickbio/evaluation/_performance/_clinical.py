@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError
-from ...models._contract import Prediction
+from ..._errors import ArgumentError
+from ..._params import Params
+from ...models._contract import Fit, Prediction
 from ...models._signature._clinical import Covariate, JointModel, Regression, design_matrix, split_calibration
 from ...models._signature._signature import Signature
+from ...stats._outcomes._calibration import Calibration
 from ...stats._outcomes._outcome import Outcome, Survival
 from ...stats._survival._baseline import GROUP_NAMES, Baseline
 from ...stats._survival._times import reporting_time
 from .._engine._plan import Plan
 from .._engine._study import Study
+from ._performance import Performance
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,17 +33,19 @@ class Clinical:
         """Refuse what does not suit the outcome, and choose the time if none is given."""
         if self.sensitivity is not None:
             if not (isinstance(self.sensitivity, Real) and 0 < self.sensitivity <= 1):
-                raise InputError(
+                raise ArgumentError(
                     f"`sensitivity` is {self.sensitivity!r}. Give a share above 0 and up to 1, such as 0.9."
                 )
             if len(study.outcome.classes) != 2:
-                raise InputError("`sensitivity` needs two classes. Make them with `positive` or `horizon`.")
+                raise ArgumentError("`sensitivity` needs two classes. Make them with `positive` or `horizon`.")
         if self.risk_groups not in GROUP_NAMES or (self.risk_groups != 2 and not isinstance(study.outcome, Survival)):
-            raise InputError(f"`risk_groups` is {self.risk_groups!r}. Use 2 or 3, with `time` and without `horizon`.")
+            raise ArgumentError(
+                f"`risk_groups` is {self.risk_groups!r}. Use 2 or 3, with `time` and without `horizon`."
+            )
         return replace(self, at=reporting_time(study.outcome, self.at, study.params.get("time_unit")))
 
     @property
-    def params(self) -> dict[str, Any]:
+    def params(self) -> Params:
         names = [] if self.covariates is None else list(self.covariates.columns)
         return {
             "covariates": names,
@@ -73,7 +77,7 @@ def regression_folds(plan: Plan, design: np.ndarray, folds: list[Prediction] | N
             known, new = np.c_[known, folds[k].inner_scores], np.c_[new, folds[k].scores]
         model = Regression.fit(known, plan.outcome[train])
         scores, calibration = model.scores(new), model.calibration(known, plan.outcome[train])
-        chances = calibration and calibration.probabilities(scores)
+        chances = None if calibration is None else calibration.probabilities(scores)
         predictions.append(Prediction(scores, chances, calibration=calibration, inner_scores=model.scores(known)))
     return predictions
 
@@ -91,7 +95,8 @@ def joint_model(
     if not covariates:
         return None
     alone, complete = design_matrix(clinical.covariates, covariates), complete_rows(clinical.covariates)
-    both = Regression.fit(design := np.c_[alone, inner_scores], outcome)
+    design = np.c_[alone, inner_scores]
+    both = Regression.fit(design, outcome)
     fitted = both.calibration(design, outcome)
     return JointModel(
         covariates=covariates,
@@ -102,20 +107,21 @@ def joint_model(
     )
 
 
-def grouped(calibration: Any, n_groups: int) -> Any:
+def grouped(calibration: Calibration | Baseline | None, n_groups: int) -> Calibration | Baseline | None:
     return replace(calibration, n_groups=int(n_groups)) if isinstance(calibration, Baseline) else calibration
 
 
-def with_estimates(signature: Signature, measures: dict[Any, list[float]]) -> Signature:
+def with_estimates(signature: Signature, measures: dict[str, list[float]]) -> Signature:
     """A signature that carries its cross-validated figures, to stand beside those of a validation."""
     estimates = {name: [float(x) if np.isfinite(x) else None for x in limits] for name, limits in measures.items()}
     return replace(signature, provenance=signature.provenance | {"estimates": estimates})
 
 
 def for_the_clinic(
-    signature: Signature, inner_scores: Any, outcome: Outcome, clinical: Clinical, performance: Any
+    signature: Signature, fit: Fit, outcome: Outcome, clinical: Clinical, performance: Performance
 ) -> Signature:
     """The signature with the threshold that its `Performance` is stated at, and with its joint model."""
-    joint = joint_model(clinical, outcome, inner_scores, performance.joint and performance.joint.threshold)
+    threshold = None if performance.joint is None else performance.joint.threshold
+    joint = joint_model(clinical, outcome, np.asarray(fit.inner_scores), threshold)
     signature = replace(signature, threshold=performance.threshold, joint=joint)
-    return with_estimates(signature, performance.measures.set_index("measure").T.to_dict("list"))
+    return with_estimates(signature, pd.DataFrame(performance.measures).set_index("measure").T.to_dict("list"))

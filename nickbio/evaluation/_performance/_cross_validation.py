@@ -128,16 +128,17 @@ def summarise_folds(
         inflation=_inflation(plan, comparable, mean_scores),
         calibrated_by_fold=folds[0].calibration is not None,
     )
-    n_read, n_labelled = (study.params.get(name, len(outcome)) for name in ("n_samples_read", "n_labelled"))
+    n_read, n_labelled = study.params.get("n_samples_read", len(outcome)), study.params.get("n_labelled", len(outcome))
+    of_joint = None
+    if joint is not None:
+        of_joint = summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None))
     return CrossValidation(
         n_samples=len(study.samples),
         n_genes=len(study.genes),
         folds=by_fold,
         out_of_fold=each_test,
         flow=flow_table(n_read, n_labelled, len(outcome)),
-        joint=None
-        if joint is None
-        else summarise_folds(replace(study, notes=[]), plan, joint, replace(clinical, covariates=None)),
+        joint=of_joint,
         params=study.params | {"scheme": plan.scheme},
         **held_out.performance(study.notes),
     )

@@ -1,14 +1,14 @@
 """The tables of a score against follow-up: hazard ratios, the AUC over time, and risk groups."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ...models._signature._clinical import Covariate
+from ...notes import Note
+from ...notes._evaluation import INCOMPLETE_FOR_COX, NO_HAZARD_RATIO
 from ...stats._inference import inflation_within
 from ...stats._outcomes._accuracy import UNKNOWN, Accuracy
-from ...stats._outcomes._outcome import Survival, samples
+from ...stats._outcomes._outcome import Survival
 from ...stats._survival._baseline import GROUP_NAMES
 from ...stats._survival._cox import CoxFit, cox_regression
 from ...stats._survival._curves import kaplan_meier, observed_risk
@@ -42,7 +42,7 @@ def hazard_ratios(
 ) -> pd.DataFrame:
     """`inflation` multiplies the variance of the score's term. The covariates were not learnt, and need none."""
     standard, tables = scores[:, 0] / (scores.std(ddof=1) or 1.0), []
-    models: dict[str, Any] = {"alone": (np.arange(len(outcome)), {})}
+    models: dict[str, tuple[np.ndarray, dict[str, np.ndarray]]] = {"alone": (np.arange(len(outcome)), {})}
     if covariates is not None:
         complete = np.flatnonzero(covariates.notna().all(axis="columns"))
         models["adjusted"] = complete, _terms(covariates.iloc[complete])
@@ -58,15 +58,12 @@ def hazard_ratios(
     return pd.concat(tables, ignore_index=True)
 
 
-def hazard_notes(table: pd.DataFrame) -> list[str]:
+def hazard_notes(table: pd.DataFrame) -> list[Note]:
     notes = []
     if n_incomplete := table["n"].max() - table["n"].min():
-        notes.append(f"The adjusted hazard ratio leaves out {samples(n_incomplete)} with a missing covariate.")
+        notes.append(INCOMPLETE_FOR_COX(n=n_incomplete))
     if len(terms := table["term"][table["hazard_ratio"].isna()].unique()):
-        notes.append(
-            f"There is no hazard ratio for {', '.join(map(repr, terms))}: such a term is constant, repeats the "
-            "others, or separates the samples with an event from those without."
-        )
+        notes.append(NO_HAZARD_RATIO(terms=list(terms)))
     return notes
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._results._result import Result
+from .._results._result import Summarised
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Headline(Result):
+class Headline(Summarised):
     """Figures of held-out samples, each `None` where it does not apply. `Performance.measures` has their intervals.
 
     Examples

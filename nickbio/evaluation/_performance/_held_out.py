@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...notes import notes_table
+from ...notes import Note, notes_table
 from ...stats._inference import Estimate, inflation_within
 from ...stats._outcomes._accuracy import Accuracy, Limits, dependent_clusters, log_odds, proportion
 from ...stats._outcomes._outcome import Classes, Outcome, Survival
@@ -31,10 +31,8 @@ def _mean_rates(sets: list[tuple[Any, np.ndarray]], k: int) -> np.ndarray:
     by_fold = []
     for outcome, scores in sets:
         batches = np.zeros(len(outcome)) if outcome.batches is None else outcome.batches
-        weights, member = (
-            np.ones(len(outcome)) if outcome.weights is None else outcome.weights,
-            outcome.indicators[:, k],
-        )
+        weights = np.ones(len(outcome)) if outcome.weights is None else outcome.weights
+        member = outcome.indicators[:, k]
         curves, pairs = [], []
         for rows in (batches == code for code in np.unique(batches)):
             if n_pairs := weights[rows & member].sum() * weights[rows & ~member].sum():
@@ -96,7 +94,7 @@ class HeldOut:
             return None if self.at is None else Accuracy(self.outcome.by(self.at), self._clusters, self.inflation)
         return Accuracy(self.outcome, self._clusters, self.inflation) if len(self.outcome.classes) == 2 else None
 
-    def _observed(self, rows: Any) -> Limits:
+    def _observed(self, rows: np.ndarray | slice) -> Limits:
         """How often what `_chances` speak of came true."""
         inflation = inflation_within(len(self.scores[rows]) / len(self.scores), self.inflation)
         if (follow_up := self.outcome.follow_up) and self.at is not None:
@@ -138,7 +136,7 @@ class HeldOut:
         mean = (chances.mean(), np.nan, np.nan)
         return measures | {"mean_predicted": mean, "observed_rate": self._observed(slice(None))}
 
-    def _tables(self) -> dict[str, Any]:
+    def _tables(self) -> dict[str, pd.DataFrame]:
         outcome, tables = self.outcome, {}
         if isinstance(outcome, Classes):
             tables["roc"] = _roc(self.sets, outcome)
@@ -148,7 +146,8 @@ class HeldOut:
             tables["confusion"] = pairs.to_frame(index=False, name=["observed", "prediction"]).assign(count=counts)
         if self._chances is not None:
             tables["calibration"] = self._calibration(self._chances)
-            tables["decision_curve"] = self._yes_no and self._yes_no.decision_curve(self._chances)
+            if self._yes_no is not None:
+                tables["decision_curve"] = self._yes_no.decision_curve(self._chances)
         if outcome.follow_up:
             tables["hazard_ratios"] = hazard_ratios(
                 outcome.follow_up, self.scores, self.covariates, self._clusters, self.inflation
@@ -158,7 +157,7 @@ class HeldOut:
             tables |= group_tables(outcome, self.predictions, self.at, self._clusters, self.inflation)
         return tables
 
-    def performance(self, notes: list[str]) -> dict[str, Any]:
+    def performance(self, notes: list[Note]) -> dict[str, Any]:
         """The fields of a `Performance`."""
         found, interval = self._tables(), self.estimate.interval()
         measures = {self.outcome.metric: (self.estimate.value, *interval)}

@@ -3,20 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from .._engine._loop import estimate, make_trainer
+from .._engine._loop import Model, estimate, make_trainer
 from .._engine._plan import Plan, make_plan
 from .._engine._study import Study
 from ._performance import unexplained_columns
 
 
-def overall_figures(model: Any, study: Study, plan: Plan, *, n_jobs: int) -> dict[str, Any]:
+def overall_figures(model: Model, study: Study, plan: Plan, *, n_jobs: int) -> dict[str, Any]:
     """The fields of `Headline`, from a model that is free to learn the column, on folds that ignore it."""
     if not unexplained_columns(study.params):
         return {}
     study = replace(study, outcome=replace(study.outcome, batches=None))
-    n_repeats = int(plan.repeats[-1]) + 1
     if plan.scheme == "kfold":
-        plan = make_plan(study, n_folds=len(plan.splits) // n_repeats, n_repeats=n_repeats)
+        plan = make_plan(study, n_folds=len(plan.splits) // plan.n_repeats, n_repeats=plan.n_repeats)
     else:
         plan = replace(plan, outcome=study.outcome)
     overall = estimate(make_trainer(model, study), plan, n_jobs=n_jobs, description="Over all samples")

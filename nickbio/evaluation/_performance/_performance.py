@@ -1,14 +1,17 @@
 """How well held-out samples were predicted: the score, and the tables behind its figures."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from ..._params import Params
 from ...stats._outcomes._outcome import METRICS
 from ._headline import Headline
 
+Interval: TypeAlias = Sequence[float] | np.ndarray
 METRIC_NAMES = {metric: kind.metric_name for metric, kind in METRICS.items()}
 
 
@@ -35,7 +38,7 @@ class Performance(Headline):
     survival `time`, with the event in `observed`, and `risk`, `risk_group` and `percentile`. With a horizon also
     `time`, `event` and the censoring `weight`, which is 0 where `observed` is "censored before ..."."""
     notes: pd.DataFrame
-    """What was done to the data: one sentence a row, in `note`."""
+    """What was done to the data: one sentence a row, in `note`, beside its record."""
     threshold: float | None = None
     """The probability above which `prediction` is the positive class."""
     roc: pd.DataFrame | None = None
@@ -72,34 +75,35 @@ class Performance(Headline):
     joint: "Performance | None" = None
     """The same figures for the model of the covariates and expression together."""
 
-    def summary(self) -> str:
-        """The result in plain words."""
+    def findings(self) -> list[str]:
         score = f"{score_words(self.metric, self.score, self.ci)} on {self.n_samples:,} samples."
-        return "\n".join([score, *self.overall_words()])
+        return [score, *self.overall_words()]
 
     def overall_words(self) -> list[str]:
-        """The score over all samples and the option that makes it the headline, if the headline is another."""
-        if self.overall_score is None:
+        """The score over all samples, if the headline is another."""
+        if self.overall_score is None or self.overall_ci is None:
             return []
-        columns = unexplained_columns(self.params)
-        names, options = " and ".join(map(repr, columns)), " ".join(f"`biology={name!r}`" for name in columns)
+        names = " and ".join(map(repr, unexplained_columns(self.params)))
         return [
             f"That figure is within the levels of {names}, which may be a batch. Over all samples it is "
-            f"{score_words(self.metric, self.overall_score, self.overall_ci)}, which holds only if {names} is "
-            f"biology: say so with {options}."
+            f"{score_words(self.metric, self.overall_score, self.overall_ci)}, which holds only if {names} is biology."
         ]
+
+    def ratio_words(self) -> str:
+        """The hazard ratio, alone and adjusted, if there is one."""
+        if self.hazard_ratio is None or self.hazard_ratio_ci is None:
+            return ""
+        words = f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
+        if self.adjusted_hazard_ratio is not None and self.adjusted_hazard_ratio_ci is not None:
+            words += f", and {_ratio_words(self.adjusted_hazard_ratio, self.adjusted_hazard_ratio_ci)} adjusted"
+        return f"{words}."
 
     def clinical_words(self) -> list[str]:
         """The overall score, the hazard ratio, the calls and the risks in plain words, a line each."""
         lines = self.overall_words()
-        if self.hazard_ratio is not None and self.hazard_ratios is not None:
-            words = (
-                f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
-            )
-            if self.adjusted_hazard_ratio is not None:
-                words += f", and {_ratio_words(self.adjusted_hazard_ratio, self.adjusted_hazard_ratio_ci)} adjusted"
+        if self.hazard_ratios is not None and (ratios := self.ratio_words()):
             changing = (self.hazard_ratios.drop_duplicates("model")["proportional_p"] <= 0.05).any()
-            lines.append(f"{words}.{' It changes over time, so read it as an average.' * bool(changing)}")
+            lines.append(f"{ratios} It changes over time, so read it as an average." if changing else ratios)
         if self.sensitivity is not None and self.specificity is not None and self.threshold is not None:
             lines.append(
                 f"At a probability above {self.threshold:.3g}, sensitivity is {self.sensitivity:.0%} and specificity "
@@ -113,18 +117,18 @@ class Performance(Headline):
         return lines
 
 
-def unexplained_columns(params: dict[str, Any]) -> list[str]:
+def unexplained_columns(params: Params) -> list[str]:
     """The columns of unknown meaning within whose levels a result compares samples."""
     return [decision["column"] for decision in params.get("design", []) if decision["role"] == "unexplained"]
 
 
-def _ratio_words(ratio: float, ci: Any) -> str:
+def _ratio_words(ratio: float, ci: Interval) -> str:
     return f"{ratio:.2f} (95% interval {ci[0]:.2f} to {ci[1]:.2f})"
 
 
-def score_words(metric: str, score: float, ci: Any) -> str:
+def score_words(metric: str, score: float, ci: Interval) -> str:
     return f"{METRIC_NAMES[metric]} {score:.3f} (95% interval {ci[0]:.3f} to {ci[1]:.3f})"
 
 
-def difference_words(difference: float, ci: Any) -> str:
+def difference_words(difference: float, ci: Interval) -> str:
     return f"{difference:+.3f} (95% interval {ci[0]:+.3f} to {ci[1]:+.3f})"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..._lineage import LINEAGE, mark
+from ...notes import Spelling, notes_of
+from ...notes._note import in_python
 from ._result import Result
 
 
@@ -40,22 +42,24 @@ class DifferentialExpression(Result):
     """For each row of `table`, the moderated standard error `SE` of `logFC` and its degrees of freedom `df`."""
     preparation: str | None = None
     """What was done to counts and to the samples of one donor, in words."""
+    notes: pd.DataFrame | None = None
+    """The same as records, one a row."""
 
     def __post_init__(self) -> None:
         mark(self.table, self.params.get(LINEAGE))
 
-    def summary(self) -> str:
+    def summary(self, spell: Spelling = in_python) -> str:
         """The result in plain words."""
         adjusted = self.table["adj.P.Val"].dropna()
-        size = f" by more than {2 ** self.params['treat']:.3g}-fold" if self.params.get("treat") else ""
-        return _found(self, f"{(adjusted <= 0.05).sum():,} of {len(adjusted):,} genes differ{size}")
+        size = f" by more than {2**treat:.3g}-fold" if (treat := self.params.get("treat")) else ""
+        return _found(self, f"{(adjusted <= 0.05).sum():,} of {len(adjusted):,} genes differ{size}", spell)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class GeneSetTest(Result):
     """Tests of gene sets or of the network's modules, from `tl.camera` or `tl.fry`.
 
-    `method`, `design`, `tested`, `n_samples` and `preparation` are as in :class:`DifferentialExpression`.
+    `method`, `design`, `tested`, `n_samples`, `preparation` and `notes` are as in :class:`DifferentialExpression`.
 
     Examples
     --------
@@ -78,14 +82,17 @@ class GeneSetTest(Result):
     if it was estimated.
     """
     preparation: str | None = None
+    notes: pd.DataFrame | None = None
 
-    def summary(self) -> str:
+    def summary(self, spell: Spelling = in_python) -> str:
         """The result in plain words."""
-        return _found(self, f"Of {self.source}, {(self.table['FDR'] <= 0.05).sum():,} in {len(self.table):,} differ")
+        n_found = (self.table["FDR"] <= 0.05).sum()
+        return _found(self, f"Of {self.source}, {n_found:,} in {len(self.table):,} differ", spell)
 
 
-def _found(result: DifferentialExpression | GeneSetTest, finding: str) -> str:
+def _found(result: DifferentialExpression | GeneSetTest, finding: str, spell: Spelling) -> str:
+    done = " ".join(note.words(spell) for note in notes_of(result.notes)) or result.preparation
     return (
         f"{finding} at a false discovery rate of 5%, for {result.tested} in the design {result.design}, on "
-        f"{result.n_samples:,} samples. {result.preparation or ''}"
+        f"{result.n_samples:,} samples. {done or ''}"
     ).strip()

@@ -1,6 +1,11 @@
-"""Results of format 1, whose `params` left to the protocol's name what later ones record."""
+"""What results of formats 1 and 2 left unrecorded."""
 
 from typing import Any
+
+import pandas as pd
+
+from ...notes import UNRECORDED, notes_table
+from ...notes._evaluation import UNRECORDED_WARNING
 
 _LOSSES = {
     "auc": "a linear support vector machine",
@@ -41,3 +46,10 @@ def params_of_format_1(params: dict[str, Any], result_type: str, metric: str | N
         "clear_gain": False,  # `helps` did not need the gain's interval to lie above 0
         "n_variable_genes": 2000 if paper else None,
     }
+
+
+def notes_of_format_2(notes: pd.DataFrame | None, warnings: list[str]) -> pd.DataFrame:
+    """The notes, with the warnings that stood in `params` as notes of that weight."""
+    sentences = [] if notes is None else list(notes["note"])
+    sentences += [text for text in warnings if text not in sentences]
+    return notes_table(UNRECORDED_WARNING(text=one) if one in warnings else UNRECORDED(text=one) for one in sentences)

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError
+from ..._errors import FileError
 from ..._formats import FORMAT_VERSION, check_format_version
+from ..._params import Params
 from ...models._signature._signature import Signature
-from ._migration import params_of_format_1
+from ...notes import Note, Spelling, notes_of
+from ...notes._note import in_python
+from ._migration import notes_of_format_2, params_of_format_1
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -30,7 +33,7 @@ class Result:
     {'beta': 1.0}
     """
 
-    params: dict[str, Any] = field(default_factory=dict)
+    params: Params = field(default_factory=Params)
     """The settings that gave this result."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,7 +55,7 @@ class Result:
         check_format_version(stored.get("format_version"), "This result")
         kind = getattr(importlib.import_module("nickbio.evaluation"), str(stored.get("type")), None)
         if not (isinstance(kind, type) and issubclass(kind, Result)):
-            raise InputError(f"This result has the unknown type {stored.get('type')!r}. Upgrade nickbio.")
+            raise FileError(f"This result has the unknown type {stored.get('type')!r}. Upgrade nickbio.")
         values: dict[str, Any] = {}
         for name in stored.keys() - {"format_version", "type", "params"}:
             value = stored[name]
@@ -63,6 +66,8 @@ class Result:
         params = json.loads(stored["params"])
         if stored["format_version"] == 1:
             params = params_of_format_1(params, kind.__name__, values.get("metric"))
+        if stored["format_version"] < 3 and (warnings := params.get("warnings")):
+            values["notes"] = notes_of_format_2(values.get("notes"), warnings)
         return kind(**values, params=params)
 
     def to_json(self) -> str:
@@ -87,7 +92,24 @@ class Result:
         return "\n".join([type(self).__name__, *lines])
 
 
-def _brief(value: Any) -> str:
+class Summarised(Result):
+    """A result that can be told in words."""
+
+    def findings(self) -> list[str]:
+        """What was found, a line each."""
+        raise NotImplementedError
+
+    def recorded_notes(self) -> list[Note]:
+        """:meta private:"""
+        return notes_of(getattr(self, "notes", None))
+
+    def summary(self, spell: Spelling = in_python) -> str:
+        """The result in plain words, and any warnings. `spell` writes an option as another front end names it."""
+        warnings = [f"Warning: {note.words(spell)}" for note in self.recorded_notes() if note.weight == "warning"]
+        return "\n".join([*self.findings(), *warnings])
+
+
+def _brief(value: object) -> str:
     if isinstance(value, pd.DataFrame):
         return f"table of {len(value):,} rows ({', '.join(value.columns)})"
     if isinstance(value, Result | Signature):

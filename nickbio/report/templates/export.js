@@ -6,10 +6,10 @@ const svgOf = (image) => new DOMParser().parseFromString(new TextDecoder().decod
 
 const FIGURE_FILES = {
   svg: (image) => new Blob([svgBytes(image)], { type: "image/svg+xml" }),
-  pdf: (image) => pdfFromSvg(svgOf(image)),
   png: (image) => {
     const { width, height } = svgOf(image).viewBox.baseVal;
-    const canvas = blankCanvas((width * PNG_DPI) / 72, (height * PNG_DPI) / 72);
+    const size = { width: Math.ceil((width * PNG_DPI) / 72), height: Math.ceil((height * PNG_DPI) / 72) };
+    const canvas = Object.assign(document.createElement("canvas"), size);
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     return new Promise((resolve) => canvas.toBlob(resolve));
   },

@@ -86,5 +86,17 @@ def test_the_methods_of_an_old_result_do_not_claim_wider_intervals():
     old = Result.from_json((RELEASES[0] / "results.json").read_text("utf-8"))
     adata = nb.datasets.simulate(n_samples=40, n_genes=60)
     nb.tl.permutation_test(adata, "outcome", n_permutations=3, n_jobs=1)
-    assert "widened" not in methods(old)
-    assert "widened" in methods(nb.get.result(adata, "permutation_test"))
+    assert "widened" not in " ".join(methods(old))
+    assert "widened" in methods(nb.get.result(adata, "permutation_test"))[0]
+
+
+def test_an_old_result_keeps_its_verdict_and_its_warnings(tmp_path):
+    stored = json.loads((RELEASES[1] / "results.json").read_text("utf-8"))
+    stored["network_test"] |= {"verdict": "helps", "difference_ci": [-0.01, 0.05]}
+    stored["borrowing"]["params"]["warnings"] = ["Half of these may be its patients."]
+    result, holder = Result.from_json(Result.from_json(json.dumps(stored)).to_json()), anndata.AnnData()
+    nb.get.store(holder, "analyze", result)
+    nb.report.write(holder, tmp_path / "report.html")
+    for text in (result.summary(), (tmp_path / "report.html").read_text("utf-8")):
+        for phrase in ("The network helps.", "Run it again.", "Half of these may be its patients."):
+            assert phrase in text
