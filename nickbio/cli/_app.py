@@ -24,7 +24,6 @@ from ._commands._predict import predict
 from ._commands._reproduce import reproduce
 from ._commands._validate import validate
 from ._console import plain_messages, say, with_flags
-from ._helper import may_fork
 
 
 def _explained(error: Exception) -> str | None:
@@ -36,14 +35,15 @@ def _explained(error: Exception) -> str | None:
         return f"A worker was killed, most likely because the memory ran out. {remedy}"
     # At the limit, whatever comes next fails in its own way: starting a thread, or loading a library.
     if isinstance(error, MemoryError) or (not isinstance(error, OSError) and is_memory_short()):
-        return f"The memory ran out{f' ({error})' if str(error) else ''}. {remedy}"
+        detail = f" ({error})" if str(error) else ""
+        return f"The memory ran out{detail}. {remedy}"
     return str(error) if isinstance(error, OSError | ImportError) else None
 
 
 class _Commands(TyperGroup):
     """Turns the library's errors into one message and an exit status."""
 
-    def invoke(self, ctx: Any) -> Any:
+    def invoke(self, ctx: Any) -> object:
         try:
             with plain_messages():
                 return super().invoke(ctx)
@@ -96,5 +96,4 @@ def main() -> None:
     # Imports and tables make a million lasting objects, and searching them for cycles takes a tenth of a short run.
     gc.set_threshold(20_000, 20, 20)
     atexit.register(gc.freeze)
-    may_fork.set(True)
     app(prog_name="nickbio")

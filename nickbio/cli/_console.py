@@ -1,5 +1,6 @@
 """What the commands show: sentences, warnings and progress bars."""
 
+import ast
 import logging
 import os
 import re
@@ -11,33 +12,41 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
 from .._progress import display, logger
 
+if TYPE_CHECKING:
+    from ..notes import Note
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_QUOTES = "'\""
-_KEYWORD = re.compile(r"`(\w+)(?:=([^`]+))?`")
+# Quoted text is the user's own. An apostrophe, as in "the model's", opens no quotation.
+_QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")(?!\w)"""
+_OPTION = rf"(?<![^\s(])`(?P<option>\w+(?:=(?:{_QUOTED}|[^`]+))?)`(?![\w/]|\.\w)"
+_Item = TypeVar("_Item")
 
 flags_shown: ContextVar[dict[str, str]] = ContextVar("flags_shown")
 
 
+def as_flag(option: str) -> str:
+    """Spell the library's `keyword` or `keyword=value` as the running command's flag, if it has one."""
+    keyword, _, value = option.partition("=")
+    if (flag := flags_shown.get({}).get(keyword)) is None:
+        return f"`{option}`"
+    if value in ("", "True"):
+        return flag
+    if value == "False":
+        return f"{flag} none" if keyword in ("groups", "batch") else f"--no-{flag[2:]}"
+    if re.fullmatch(_QUOTED, value):
+        value = ast.literal_eval(value)
+    return f"{flag} {shlex.quote(value)}"
+
+
 def with_flags(message: str) -> str:
-    """Show the library's `keyword` and `keyword=value` as the running command's flags."""
-
-    def as_flag(match: re.Match[str]) -> str:
-        flag, value = flags_shown.get({}).get(match[1]), match[2]
-        if flag is None:
-            return match[0]
-        if value in (None, "True"):
-            return flag
-        if value == "False":
-            return f"{flag} none" if match[1] in ("groups", "batch") else f"--no-{flag[2:]}"
-        return f"{flag} {shlex.quote(value.strip(_QUOTES))}"
-
-    return _KEYWORD.sub(as_flag, message)
+    """Spell as flags the options in an error or a log line, which unlike a note have no record."""
+    return re.sub(f"{_QUOTED}|{_OPTION}", lambda one: as_flag(one["option"]) if one["option"] else one[0], message)
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -55,14 +64,14 @@ def say(text: str = "", *, err: bool = False) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
-def conclude(notes: Iterable[str], answer: str, written: str) -> None:
+def conclude(notes: Iterable["Note"], answer: str, written: str) -> None:
     say("The data")
     for note in notes:
-        say(f"  - {with_flags(note)}")
+        say(f"  - {note.words(as_flag)}")
     say(f"\n{with_flags(answer)}\n\n{written}")
 
 
-def _progress_bar(items: Iterable[Any], description: str, total: int) -> Iterator[Any]:
+def _progress_bar(items: Iterable[_Item], description: str, total: int) -> Iterator[_Item]:
     from rich import progress
     from rich.console import Console
 

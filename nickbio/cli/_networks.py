@@ -58,11 +58,6 @@ def _load(source: str, settings: dict[str, Any], *, alone: bool) -> tuple[Networ
         return network, [error.option, *unused]
 
 
-def are_plain_files(options: Networks) -> bool:
-    """Whether the networks can be loaded without a download and without R."""
-    return all(path.is_file() and path.suffix.lower() != ".rds" for path in map(Path, options.network or []))
-
-
 def load_networks(options: Networks) -> dict[str, Network]:
     """Each network under its key. An option goes to the networks that it applies to, and must apply to one."""
     sources = _scored_sources(options)

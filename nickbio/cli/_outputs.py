@@ -6,25 +6,24 @@ import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from anndata import AnnData
 
 from .. import get, io
-from .._errors import InputError
+from .._errors import FileError
 from ..evaluation import Analysis
 from ..get._steps import step_params
 from ..io._write._atomic import atomic_paths, is_read_only
 from ..io._write._h5ad import write_h5ad
 from ..models import Signature
 from ..network import Network
+from ..notes import notes_of
 from ._console import conclude, say
-from ._helper import Start
 from ._record import add_to_record, checksum, recorded
 
-Writer = Callable[[Path], Any]
+Writer = Callable[[Path], object]
 Sources = Sequence[str | Path | None]
 
 _SHORT_SIGNATURE = "short_signature.json"
@@ -52,7 +51,7 @@ class Output:
     def __post_init__(self) -> None:
         existing = next(path for path in (self.folder, *self.folder.absolute().parents) if path.exists())
         if not existing.is_dir() or is_read_only(existing):
-            raise InputError(
+            raise FileError(
                 f"Cannot write into {self.folder}: {existing} is a file, or read-only. Choose another --out."
             )
         self._check(self.names)
@@ -71,7 +70,7 @@ class Output:
             io.check_output(path, inputs=self.inputs)
             for folder in filter(None, self.inputs if self.force else []):
                 if path.exists() and Path(folder).resolve() in path.resolve().parents and self._objection(path):
-                    raise InputError(
+                    raise FileError(
                         f"{path} is inside the input {folder}, and may be part of it. Choose another --out."
                     )
         existing = [] if self.force else [path for path in paths if path.exists()]
@@ -96,8 +95,7 @@ class Output:
             with atomic_paths(targets, remove=stale) as drafts:
                 for path, draft in zip(stale, drafts[len(writers) :], strict=True):
                     shutil.copy2(path, draft)
-                # The page is named first and written last, since a helper may still be drawing it.
-                for write, draft in reversed(list(zip(writers.values(), drafts, strict=False))):
+                for write, draft in zip(writers.values(), drafts, strict=False):
                     write(draft)
                 written = dict(zip(writers, map(checksum, drafts), strict=False))
                 self._check(writers)  # the folder may have changed during the work
@@ -124,12 +122,13 @@ class Output:
 def file_output(command: str, path: Path, suffix: str, inputs: Sources, force: bool) -> Output:
     io.check_output(path, inputs=inputs)
     if path.suffix.lower() != suffix:
-        raise InputError(f"--out is {path}. Name a file that ends in {suffix}.")
+        raise FileError(f"--out is {path}. Name a file that ends in {suffix}.")
     return Output(command, path.parent, [path.name], inputs, force)
 
 
 def analysis_output(folder: Path, inputs: Sources, force: bool, *, short_signature: bool = False) -> Output:
-    return Output("analyze", folder, [*ANALYSIS_FILES, *[_SHORT_SIGNATURE] * short_signature], inputs, force)
+    names = [*ANALYSIS_FILES, _SHORT_SIGNATURE] if short_signature else ANALYSIS_FILES
+    return Output("analyze", folder, names, inputs, force)
 
 
 def _checksums(sources: Sources) -> dict[str, str]:
@@ -155,19 +154,10 @@ def _with_checksums(adata: AnnData, key: str, inputs: Sources) -> Any:
     return result
 
 
-def load_report() -> None:
-    import_module("nickbio.report._write")
+def _report_of(adata: AnnData, key: str) -> Writer:
+    from ..report._write import render  # matplotlib is slow to import, and most commands draw nothing
 
-
-def _page(stored: dict[str, Any], key: str) -> bytes:
-    from ..report._write import render
-
-    return render(AnnData(uns={key: stored}), [key]).encode("utf-8", errors="replace")
-
-
-def _report_of(adata: AnnData, key: str, start: Start = partial) -> Writer:
-    page = start(_page, adata.uns[key], key)
-    return lambda path: path.write_bytes(page())
+    return partial(Path.write_text, data=render(adata, [key]), encoding="utf-8", errors="replace")
 
 
 def write_result(adata: AnnData, key: str, table: str, output: Output, signature: Signature | None = None) -> None:
@@ -181,13 +171,13 @@ def write_result(adata: AnnData, key: str, table: str, output: Output, signature
     if signature is not None:
         writers.append(_text(signature.to_json()))
     written = output.write(dict(zip(output.names, writers, strict=False)), outdated=output.names[len(writers) :])
-    conclude(result.notes["note"], result.summary(), written)
+    conclude(notes_of(result.notes), result.summary(), written)
 
 
-def write_analysis(adata: AnnData, output: Output, start: Start = partial) -> None:
+def write_analysis(adata: AnnData, output: Output) -> None:
     result: Analysis = _with_checksums(adata, "analyze", output.inputs)
     writers: dict[str, Writer] = {
-        "report.html": _report_of(adata, "analyze", start),
+        "report.html": _report_of(adata, "analyze"),
         "results.json": _text(result.to_json()),
         "predictions.csv": partial(io.write_table, result.cross_validation.predictions),
         "data.h5ad": partial(write_h5ad, adata),
@@ -203,4 +193,4 @@ def write_analysis(adata: AnnData, output: Output, start: Start = partial) -> No
         writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())
     # What an earlier run wrote besides would pass for this run's.
     written = output.write(writers, outdated=sorted({*ANALYSIS_FILES, _SHORT_SIGNATURE} - set(writers)))
-    conclude(result.cross_validation.notes["note"], f"{result.summary()}\nVerdict: {result.verdict}", written)
+    conclude(notes_of(result.cross_validation.notes), f"{result.summary()}\nVerdict: {result.verdict}", written)

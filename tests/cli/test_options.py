@@ -61,6 +61,22 @@ def test_messages_show_the_flags_that_the_command_has(received):
     assert expected.format("`n_permutations`") in run("compare data.h5ad --target outcome --out out").output
 
 
+def test_backticks_in_the_users_own_text_stay(received):
+    received["message"] = "The model's column 'a `time` b' of x/`rng`.csv needs `biology='it`s'`; see training's `at`."
+    expected = "The model's column 'a `time` b' of x/`rng`.csv needs --biology 'it`s'; see training's --at."
+    assert expected in run("analyze data.h5ad --target outcome --out out").output
+
+
+def test_notes_are_worded_with_flags(tmp_path):
+    adata = nb.datasets.simulate(n_samples=40, n_genes=50, n_modules=1)
+    adata.obs["patient"] = [f"P{row // 2}" for row in range(40)]
+    nb.get.record_step(adata, "own", "I set `groups=False` once.")
+    adata.write_h5ad(tmp_path / "data.h5ad")
+    result = run(f"compare {tmp_path}/data.h5ad --target outcome --models svm --repeats 1 --jobs 1 --out {tmp_path}")
+    assert "I set `groups=False` once." in result.output
+    assert "--groups none turns this off." in result.output
+
+
 def test_each_network_gets_a_key_and_the_options_that_apply_to_it(received):
     Path("b").mkdir()
     Path("edges.tsv").write_text("a\tb\tscore\nG1\tG2\t0.9\nG2\tG3\t0.8\nG3\tG4\t0.2\n")

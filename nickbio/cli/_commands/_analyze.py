@@ -1,12 +1,11 @@
 """`nickbio analyze`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
-from ..._errors import InputError
+from ..._errors import NetworkError
 from .. import _options as o
 
 
@@ -48,44 +47,39 @@ def analyze(
     """
     from ... import pp, tl
     from .._cluster import running
-    from .._helper import helper_process
     from .._inputs import prepare
-    from .._networks import NO_NETWORK, are_plain_files, load_networks
-    from .._outputs import analysis_output, load_report, write_analysis
+    from .._networks import NO_NETWORK, load_networks
+    from .._outputs import analysis_output, write_analysis
     from .._sources import load_expression
 
     inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
     inputs += [path / "signature.json" if path.is_dir() else path for path in borrow or []]
     output = analysis_output(out, inputs, force, short_signature=signature_size is not None)
-    with helper_process(run.n_jobs) as start:
-        # A download stays here, where Ctrl-C stops it.
-        loaded = (start if are_plain_files(networks) else partial)(load_networks, networks)
-        start(load_report)
-        adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
-        graphs = loaded()
-        first, *others = list(graphs) or ["network"]
-        adata = prepare(adata, graphs.get(first), key_added=first, **preparation.keywords())
-        if first not in adata.varp:
-            raise InputError(NO_NETWORK)
-        for key in others:
-            pp.add_network(adata, graphs[key], key_added=key)
-        with running(run) as keywords:
-            tl.analyze(
-                adata,
-                model=model,
-                borrow=borrow,
-                n_permutations=n_permutations,
-                network_key=[first, *others] if others else first,
-                null=null,
-                early_stop=early_stop,
-                covariates=covariates,
-                at=at,
-                risk_groups=risk_groups,
-                sensitivity=sensitivity,
-                controls=controls,
-                signature_size=signature_size,
-                **outcome.keywords(),
-                **folds.keywords(),
-                **keywords,
-            )
-        write_analysis(adata, output, start)
+    adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
+    graphs = load_networks(networks)
+    first, *others = list(graphs) or ["network"]
+    adata = prepare(adata, graphs.get(first), key_added=first, **preparation.keywords())
+    if first not in adata.varp:
+        raise NetworkError(NO_NETWORK)
+    for key in others:
+        pp.add_network(adata, graphs[key], key_added=key)
+    with running(run) as keywords:
+        tl.analyze(
+            adata,
+            model=model,
+            borrow=borrow,
+            n_permutations=n_permutations,
+            network_key=[first, *others] if others else first,
+            null=null,
+            early_stop=early_stop,
+            covariates=covariates,
+            at=at,
+            risk_groups=risk_groups,
+            sensitivity=sensitivity,
+            controls=controls,
+            signature_size=signature_size,
+            **outcome.keywords(),
+            **folds.keywords(),
+            **keywords,
+        )
+    write_analysis(adata, output)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from .. import _options as o
-from .._console import say
+from .._console import as_flag, say
 
 
 def convert(
@@ -20,7 +20,7 @@ def convert(
     genes: Annotated[bool, Option("--genes", help="Take logs and collapse probes to genes.")] = False,
 ) -> None:
     """Write a source as .h5ad: as stored or, with --genes, --probes or --network, ready to analyse."""
-    from ... import get
+    from ...get._steps import step_notes
     from ...io._write._h5ad import write_h5ad
     from .._inputs import prepare
     from .._networks import one_network
@@ -33,6 +33,6 @@ def convert(
     if genes or graph is not None or preparation.keywords():
         adata = prepare(adata, graph, **preparation.keywords())
     output.write({out.name: partial(write_h5ad, adata, compression="gzip")})
-    for detail in get.steps(adata)["detail"]:
-        say(detail)
+    for note in step_notes(adata):
+        say(note.words(as_flag))
     say(f"Wrote {adata.n_obs:,} samples x {adata.n_vars:,} features to {out}")

@@ -30,6 +30,7 @@ def _describe_column(values: "pd.Series") -> tuple[str, str]:
 
 def _overview(adata: "AnnData") -> dict[str, str]:
     from ... import get, io
+    from ...io._text._cells import some
     from ...pp._prepared import raw_values
     from ...stats._values._scale import SCALE_WORDS
 
@@ -43,11 +44,11 @@ def _overview(adata: "AnnData") -> dict[str, str]:
         "Organism": geo.get("organism"),
         "Platform": geo.get("platform"),
         "Related": "; ".join(part for part in geo.get("relations", "").split("; ") if "Series of" in part),
-        "Samples": f"{adata.n_obs:,} ({', '.join(adata.obs_names[:3])}{', ...' * (adata.n_obs > 3)})",
+        "Samples": f"{adata.n_obs:,} ({some(adata.obs_names, 3)})",
         "Features": "none; a sequencing series needs NCBI's counts or a supplementary file (--counts)",
     }
     if adata.n_vars:
-        facts["Features"] = f"{adata.n_vars:,} ({', '.join(adata.var_names[:3])}{', ...' * (adata.n_vars > 3)})"
+        facts["Features"] = f"{adata.n_vars:,} ({some(adata.var_names, 3)})"
         symbols = io.probe_genes(adata.var)
         if symbols is not None:
             single = symbols[(symbols != "") & ~symbols.str.contains("///")]

@@ -29,8 +29,9 @@ def predict(
     """Score new samples with a saved signature."""
     from ... import get, io, tl
     from ...models import Signature
+    from ...notes import notes_of
     from ...stats._outcomes._outcome import samples
-    from .._console import say, with_flags
+    from .._console import as_flag, say
     from .._inputs import covariate_columns, load_for
     from .._outputs import file_output
 
@@ -52,8 +53,8 @@ def predict(
     tl.predict(adata, model, at=at, expression_only=expression_only or (False if data.samples else None), **keywords)
     result = get.result(adata, "predict")
     output.write({out.name: partial(io.write_table, result.table)})
-    for note in result.notes["note"]:
-        say(with_flags(note))
+    for note in notes_of(result.notes):
+        say(note.words(as_flag))
     say(f"Scored {samples(result.table['score'].count())} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
