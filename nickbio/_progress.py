@@ -1,12 +1,16 @@
 """Reporting progress: to progress bars where a caller shows them, and otherwise to the `nickbio` logger."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
-Display = Callable[[Iterable[Any], str, int], Iterator[Any]]
+
+
+class Display(Protocol):
+    def __call__(self, items: Iterable[Item], description: str, total: int, /) -> Iterator[Item]: ...
+
 
 display: ContextVar[Display | None] = ContextVar("display", default=None)
 logger = logging.getLogger("nickbio")

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass, field
-from typing import Any
 
 import formulaic
 import numpy as np
@@ -42,7 +41,7 @@ def build_design(
 ) -> DesignMatrix:
     """Build the design of a formula, or align a ready matrix. Samples with a missing term are left out."""
     rows = np.arange(len(samples)) if usable is None else np.flatnonzero(usable)
-    built = (_from_formula if isinstance(design, str) else _from_matrix)(samples, design, rows)
+    built = _from_formula(samples, design, rows) if isinstance(design, str) else _from_matrix(samples, design, rows)
     if not (names := built.matrix.columns).is_unique:
         raise DesignError(f"Two coefficients are both named {names[names.duplicated()][0]!r}. Rename a column.")
     check_design(built.matrix)
@@ -51,7 +50,7 @@ def build_design(
     return built
 
 
-def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> DesignMatrix:
+def _from_matrix(samples: pd.DataFrame, design: pd.DataFrame | np.ndarray, rows: np.ndarray) -> DesignMatrix:
     matrix = pd.DataFrame(design).rename(columns=str, index=str)
     if len(matrix) != len(samples):
         raise DesignError(f"The design has {len(matrix)} rows, but there are {len(samples)} samples.")
@@ -70,7 +69,7 @@ def _from_matrix(samples: pd.DataFrame, design: Any, rows: np.ndarray) -> Design
     return DesignMatrix(matrix, origin.get("formula", "a given matrix"), codings=codings)
 
 
-def _from_formula(samples: pd.DataFrame, formula: Any, rows: np.ndarray) -> DesignMatrix:
+def _from_formula(samples: pd.DataFrame, formula: str, rows: np.ndarray) -> DesignMatrix:
     formula = f"~ `{formula}`" if formula in samples.columns else formula
     table = samples.reset_index(drop=True).loc[rows]
     # The first pass finds the complete samples, and the second drops the levels that only the others had.

@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from .. import get, stats
-from .._errors import DesignError, ScaleError
+from .._errors import DataError, DesignError, ScaleError
 from .._lineage import LINEAGE
+from .._typing import GeneMask
 from ..get._matrices import gene_mask, matrix
 from ..get._steps import declared_scale
+from ..notes import _verbs as said
 from ..samples._design._design import Column, Design, find_design
 from ..scoring._overlap import table_lineage
 from ..stats._outcomes._outcome import Continuous
 from ..stats._voom import expressed, tmm_factors
-from ._contrast import build_contrasts
+from ._contrast import Coefficient, Contrast, build_contrasts
 from ._design_matrix import build_design
-from ._donor_model import DonorModel, donor_model, overstates
+from ._donor_model import donor_model, overstates
 
+Weights: TypeAlias = str | Sequence[float] | np.ndarray | pd.Series | pd.DataFrame | None
 # A DGEList keeps its normalisation in these two columns.
 _EDGER_COLUMNS = ["lib.size", "norm.factors"]
 
@@ -42,17 +45,17 @@ class LinearModel:
 
 def linear_model(
     adata: AnnData,
-    design: Any,
+    design: str | pd.DataFrame | np.ndarray,
     *,
-    coef: Any,
-    contrast: Any,
-    weights: Any,
-    voom: bool | None,
-    library_size: str | None,
-    layer: str | None,
-    mask_var: Any,
-    groups: Column,
-    biology: Sequence[str] | None,
+    coef: Coefficient | Sequence[Coefficient] | None = None,
+    contrast: Contrast | Sequence[str] | None = None,
+    weights: Weights = None,
+    voom: bool | None = None,
+    library_size: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    groups: Column = None,
+    biology: Sequence[str] | None = None,
     block: str | None = None,
 ) -> LinearModel:
     """Read the model from the arguments of :func:`~nickbio.tl.limma`."""
@@ -64,11 +67,11 @@ def linear_model(
     values = get.expression(adata, layer=layer, mask_var=mask_var).iloc[rows]
     genes = np.flatnonzero(gene_mask(adata, mask_var))
     if n_infinite := np.isinf(values.to_numpy()).sum():
-        raise DesignError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
+        raise DataError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
 
-    sizes, preparation = None, ""
+    sizes, notes = None, []
     named_counts = "counts" in (layer or adata.uns.get("X_name"), declared_scale(adata, layer))
-    are_counts, n_samples = _are_counts(values, voom, named_counts=named_counts), len(values)
+    are_counts = _are_counts(values, voom, named_counts=named_counts)
     unmerged = values
     terms, description, units = built.matrix, built.description, None
     structure = _structure(
@@ -86,21 +89,24 @@ def linear_model(
     if donors:
         terms, contrasts, units = donors.design, donors.contrasts, donors.units
         values = values.groupby(units).agg("sum" if are_counts else "mean").set_axis(adata.obs_names[terms.index])
-        description += f" + {name}" if donors.is_paired else ""
+        if donors.is_paired:
+            description += f" + {name}"
+            notes.append(said.PAIRED_TEST(column=name))
+        if len(values) < len(unmerged):
+            notes.append(said.MERGED_SAMPLES(column=name, n_samples=len(unmerged), n_merged=len(values)))
     if are_counts:
         if (sizes := _given_sizes(adata, library_size, layer)) is not None:
             sizes = _positive(sizes.iloc[rows])
             sizes = sizes if units is None else np.bincount(units, sizes)
-            preparation = "Counts were normalised by the given library sizes"
+            notes.append(said.SIZES_AND_VOOM())
         else:
             _positive(values.sum(axis=1))
-            preparation = "Counts were normalised by TMM (Robinson and Oshlack 2010)"
             if mask_var is None:
                 kept = _enough_reads(values, terms)
                 values, genes = values.loc[:, kept], genes[kept]
-                preparation = f"Of {len(kept):,} genes, {kept.sum():,} had enough reads to be tested. {preparation}"
+                notes.append(said.ENOUGH_READS(n_genes=len(kept), n=kept.sum()))
             sizes = _positive(values.sum(axis=1)) * tmm_factors(values.to_numpy())
-        preparation += " and weighted by voom (Law et al. 2014)."
+            notes.append(said.TMM_AND_VOOM())
     elif library_size is not None:
         raise DesignError(f"`library_size` ({library_size!r}) applies only to counts. Name them with `layer`.")
 
@@ -113,7 +119,6 @@ def linear_model(
         lineage = table_lineage(values, sizes)
     else:
         lineage = table_lineage(unmerged, unmerged.sum(axis=1).to_numpy() if are_counts else None)
-        preparation = f"{_donor_words(donors, name, n_samples)} {preparation}".strip()
     if precision is not None and units is not None:
         precision = pd.DataFrame(precision).groupby(units).mean().to_numpy().reshape(-1, *precision.shape[1:])
     return LinearModel(
@@ -123,10 +128,10 @@ def linear_model(
         precision,
         sizes,
         None if blocks is None else blocks.iloc[rows],
-        record | {"preparation": preparation or None},
+        record | {"preparation": " ".join(map(str, notes)) or None},
         {"voom": sizes is not None, "library_size": library_size, "weights": weights_name, "layer": layer}
         | structure.params
-        | {LINEAGE: lineage},
+        | {"block": block, LINEAGE: lineage},
     )
 
 
@@ -145,26 +150,10 @@ def _structure(
     if are_counts and groups is None:
         logs = np.log1p(logs / np.maximum(logs.sum(axis=1, keepdims=True), 1) * np.median(logs.sum(axis=1)))
     tested = Continuous(terms.to_numpy() @ contrasts.to_numpy()[:, 0])
-    options: dict[str, Any] = {"groups": groups, "batch": False, "biology": biology, "repeats": False}
-    return find_design(adata, terms.index.to_numpy(), logs, tested, modelled=terms.to_numpy(), **options)
-
-
-def _donor_words(donors: DonorModel, name: str, n_samples: int) -> str:
-    words = [f"The conditions were compared within each level of {name!r}."] if donors.is_paired else []
-    if len(donors.design) < n_samples:
-        words.append(
-            f"Samples of one condition with the same {name!r} were merged: {n_samples} into {len(donors.design)}."
-        )
-    return " ".join([*words, "`groups=False` turns this off."])
-
-
-def threshold(treat: float | None) -> float | None:
-    """The log2 fold change of `treat`. `True` stands for limma's default, a fold change of 1.2."""
-    if treat is None or isinstance(treat, bool):
-        return float(np.log2(1.2)) if treat else None
-    if not (isinstance(treat, int | float | np.number) and 0 <= treat < np.inf):
-        raise DesignError(f"`treat` is {treat!r}. Give a log2 fold change of 0 or more, such as 0.585 for 1.5-fold.")
-    return float(treat)
+    rows, modelled = terms.index.to_numpy(), terms.to_numpy()
+    return find_design(
+        adata, rows, logs, tested, modelled=modelled, groups=groups, batch=False, biology=biology, repeats=False
+    )
 
 
 def _are_counts(values: pd.DataFrame, voom: bool | None, *, named_counts: bool) -> bool:
@@ -213,7 +202,7 @@ def _enough_reads(counts: pd.DataFrame, design: pd.DataFrame) -> np.ndarray:
     return kept
 
 
-def _weights(adata: AnnData, weights: Any, rows: pd.Index, genes: np.ndarray) -> np.ndarray:
+def _weights(adata: AnnData, weights: Weights, rows: pd.Index, genes: np.ndarray) -> np.ndarray:
     if isinstance(weights, str):
         weights = get.expression(adata, layer=weights) if weights in adata.layers else get.column(adata, weights)
     elif isinstance(weights, pd.Series | pd.DataFrame) and not isinstance(weights.index, pd.RangeIndex):

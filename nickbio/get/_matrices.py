@@ -1,36 +1,35 @@
 """The expression and the network of an AnnData."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .._errors import DataError, NetworkError
+from .._errors import ArgumentError, DataError, NetworkError
 from .._memory import require_memory
+from .._typing import GeneMask, Matrix
 from ..network import Network
 
 
-def gene_mask(adata: AnnData, mask_var: Any) -> np.ndarray:
+def gene_mask(adata: AnnData, mask_var: GeneMask) -> np.ndarray:
     """One boolean a gene, from an array, the name of a `.var` column, or `None` for all genes."""
     if mask_var is None:
         return np.ones(adata.n_vars, dtype=bool)
     if isinstance(mask_var, str):
         if mask_var not in adata.var:
-            raise DataError(f"mask_var is {mask_var!r}, but .var has the columns {list(adata.var.columns)}.")
+            raise ArgumentError(f"mask_var is {mask_var!r}, but .var has the columns {list(adata.var.columns)}.")
         mask_var = adata.var[mask_var]
     if isinstance(mask_var, pd.Series) and mask_var.index.is_unique and adata.var_names.isin(mask_var.index).all():
         mask_var = mask_var[adata.var_names]
     mask = np.asarray(mask_var)
     if mask.dtype != bool or mask.shape != (adata.n_vars,):
-        raise DataError(
+        raise ArgumentError(
             f"mask_var has shape {mask.shape} and type {mask.dtype}. Give {adata.n_vars} booleans, one a gene."
         )
     return mask
 
 
-def matrix(adata: AnnData, layer: str | None) -> Any:
+def matrix(adata: AnnData, layer: str | None) -> Matrix:
     """`.X` or a layer, as an array or a CSR array, without a copy where possible."""
     if layer is not None and layer not in adata.layers:
         raise DataError(f"There is no layer {layer!r}. The layers are {list(adata.layers)}.")
@@ -46,7 +45,7 @@ def matrix(adata: AnnData, layer: str | None) -> Any:
     return sparse.csr_array(values) if sparse.issparse(values) else np.asarray(values)
 
 
-def set_matrix(adata: AnnData, layer: str | None, values: Any) -> None:
+def set_matrix(adata: AnnData, layer: str | None, values: Matrix) -> None:
     values = sparse.csr_matrix(values) if sparse.issparse(values) else values
     if layer is None:
         adata.X = values
@@ -54,7 +53,7 @@ def set_matrix(adata: AnnData, layer: str | None, values: Any) -> None:
         adata.layers[layer] = values
 
 
-def dense(values: Any) -> np.ndarray:
+def dense(values: Matrix) -> np.ndarray:
     """A float64 array, refused if it cannot fit."""
     if sparse.issparse(values):
         require_memory(
@@ -66,7 +65,7 @@ def dense(values: Any) -> np.ndarray:
     return np.asarray(values, dtype=np.float64)
 
 
-def expression(adata: AnnData, *, layer: str | None = None, mask_var: Any = None) -> pd.DataFrame:
+def expression(adata: AnnData, *, layer: str | None = None, mask_var: GeneMask = None) -> pd.DataFrame:
     """The values as a dense samples x genes table, with missing values kept.
 
     Examples

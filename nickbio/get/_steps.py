@@ -39,7 +39,7 @@ def step_notes(adata: AnnData, *, without: Sequence[str] = ()) -> list[Note]:
 
 
 def record_step(
-    adata: AnnData, step: str, detail: str | Note | Sequence[Note], *, params: Mapping[str, Any] | None = None
+    adata: AnnData, step: str, detail: str | Note | Sequence[Note], *, params: Mapping[str, object] | None = None
 ) -> None:
     """Add a sentence to the history that summaries and reports show.
 
@@ -50,7 +50,9 @@ def record_step(
     >>> nb.get.steps(adata)["detail"].tolist()
     ['Batches were adjusted with ComBat.']
     """
-    notes = [OWN_WORDS(text=detail)] if isinstance(detail, str) else [detail] if isinstance(detail, Note) else detail
+    if isinstance(detail, str):
+        detail = OWN_WORDS(text=detail)
+    notes = [detail] if isinstance(detail, Note) else detail
     row = [step, " ".join(map(str, notes)), json.dumps(dict(params or {})), json.dumps([vars(one) for one in notes])]
     rows = [*steps(adata).to_numpy().tolist(), row]
     adata.uns[_KEY] = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)

@@ -1,9 +1,10 @@
 """The main job."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from .. import evaluation
+from anndata import AnnData
+
+from .._typing import GeneMask, Level, Seed
 from ..evaluation._analysis import run_analysis
 from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._plan import make_plan
@@ -11,17 +12,19 @@ from ..evaluation._engine._study import checked_count
 from ..evaluation._performance._clinical import Clinical
 from ..network import Null
 from ..samples._covariates import covariate_table, factor
+from ..samples._design._design import Column
 from ..scoring._borrow import borrowed
-from ._study import Request, make_study
-from ._verb import verb
+from ..scoring._validation import SignatureSources
+from ._store import stored
+from ._study import ModelChoice, Request, make_study
 
 
-@verb
 def analyze(
-    request: Request,
-    model: Any = None,
+    adata: AnnData,
+    target: str,
+    model: ModelChoice | None = None,
     *,
-    borrow: Any = None,
+    borrow: SignatureSources | None = None,
     n_permutations: int | None = None,
     n_repeats: int | None = None,
     null: Null | None = None,
@@ -32,7 +35,25 @@ def analyze(
     sensitivity: float | None = None,
     controls: bool = False,
     signature_size: int | None = None,
-) -> evaluation.Analysis:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "analyze",
+    copy: bool = False,
+) -> AnnData | None:
     """Fit a NICK model, estimate how well it predicts, and test whether the network helps.
 
     The analysis works on its own copy of the values. It prepares them as `pp.prepare` does,
@@ -114,19 +135,21 @@ def analyze(
     >>> nb.get.result(adata, "analyze").verdict
     'helps'
     """
-    (study, loans), adata = borrowed(make_study(request, covariates=covariates), borrow), request.adata
+    request = Request.of(locals())
+    study, loans = borrowed(make_study(request, covariates=covariates), borrow)
     table = covariate_table(
         adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=study.notes
     )
-    return run_analysis(
+    result = run_analysis(
         study,
         make_plan(study, n_repeats=n_repeats),
         "default" if model is None else model,
         draws=NullDraws(n_permutations, null, early_stop),
         loans=loans,
         clinical=Clinical(covariates=table, at=at, sensitivity=sensitivity, risk_groups=risk_groups),
-        batch=factor(adata, request.batch, study.samples) if request.batch else None,
+        batch=factor(adata, batch, study.samples) if batch else None,
         controls=controls,
         signature_size=None if signature_size is None else checked_count(signature_size, "signature genes"),
-        n_jobs=request.n_jobs,
+        n_jobs=n_jobs,
     )
+    return stored(adata, key_added, result, copy=copy)

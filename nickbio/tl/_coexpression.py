@@ -1,10 +1,9 @@
 """Co-expression by closeness in the network."""
 
-from typing import Any
-
 from anndata import AnnData
 
 from .. import get, stats
+from .._typing import GeneMask, Seed
 from ..evaluation import Coexpression
 from ..pp._log_values import log_values
 from ..stats._coexpression import pairable_genes
@@ -18,9 +17,9 @@ def coexpression(
     n_permutations: int = 199,
     network_key: str = "network",
     layer: str | None = None,
-    mask_var: Any = None,
+    mask_var: GeneMask = None,
     scale: str = "auto",
-    rng: Any = 0,
+    rng: Seed = 0,
     key_added: str = "coexpression",
     copy: bool = False,
 ) -> AnnData | None:

@@ -1,44 +1,25 @@
 """Validation across several cohorts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from anndata import AnnData
 
-from .. import evaluation, get
-from .._errors import InputError
+from .._typing import GeneMask, Level, Seed
 from ..evaluation._cohorts import validate_across_cohorts
 from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._study import Study
 from ..network import Null
+from ..notes._verbs import WITHIN_COHORTS
 from ..pp._log_values import log_values
 from ..samples._covariates import factor
-from ..samples._levels import in_order, levels
+from ..samples._design._design import Column
+from ..samples._joined_cohorts import check_same_coding, check_same_unit
 from ..scoring._overlap import kept_apart
-from ..stats._survival._times import conversion
 from ..stats._values._missing import filled
+from ._store import stored
 from ._study import Request, make_study
-from ._verb import verb
-
-
-def _check_same_coding(adata: AnnData, target: str, cohort: str) -> None:
-    by_cohort = levels(get.column(adata, target)).groupby(factor(adata, cohort, adata.obs_names))
-    pairs = {name: in_order(labels) for name, labels in by_cohort if labels.nunique() == 2}
-    if len({tuple(pair) for pair in pairs.values()}) > 1:
-        raise InputError(f"The cohorts code {target!r} differently: {pairs}. Give them the same two levels.")
-
-
-def _check_same_unit(study: Study, cohorts: np.ndarray, unit: str | None) -> None:
-    if (follow_up := study.outcome.follow_up) is None:
-        return
-    longest = pd.Series(follow_up.time).groupby(cohorts).max()
-    if conversion(unit, longest.min(), unit, longest.max()) is None:
-        raise InputError(
-            f"Follow-up runs to {longest.min():g} in {longest.idxmin()!r} and to {longest.max():g} in "
-            f"{longest.idxmax()!r}, which looks like another unit. Convert the times or, if they do share one, name it "
-            "with `time_unit`."
-        )
 
 
 def _as_ranks(study: Study, request: Request) -> Study:
@@ -47,15 +28,33 @@ def _as_ranks(study: Study, request: Request) -> Study:
     return replace(study, values=np.asfortranarray(filled(ranks.loc[study.samples, study.genes].to_numpy())))
 
 
-@verb
 def leave_one_cohort_out(
-    request: Request,
+    adata: AnnData,
+    target: str,
     cohort: str,
     *,
     n_permutations: int | None = None,
     null: Null | None = None,
     early_stop: bool = True,
-) -> evaluation.CohortValidation:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "leave_one_cohort_out",
+    copy: bool = False,
+) -> AnnData | None:
     """Train on all cohorts but one and score that one, for each in turn; test the network; and train on all.
 
     Genes are standardised within each cohort, without the outcomes, and must be measured in all. With
@@ -82,18 +81,18 @@ def leave_one_cohort_out(
     >>> nb.get.result(adata, "leave_one_cohort_out").table["n_samples"].tolist()
     [60, 60]
     """
-    if not request.continuous:
-        _check_same_coding(request.adata, request.target, cohort)
+    request = Request.of(locals())
+    if not continuous:
+        check_same_coding(adata, target, cohort)
     study = make_study(request, cohort=cohort)
-    cohorts = factor(request.adata, cohort, study.samples)
+    cohorts = factor(adata, cohort, study.samples)
     study = kept_apart(study, cohorts)
-    _check_same_unit(study, cohorts, request.time_unit)
-    if standardised := study.preparation.normalization != "ranks":
-        study.notes.append("Each gene was standardised within each cohort, without the outcomes.")
-    return validate_across_cohorts(
-        study if standardised else _as_ranks(study, request),
-        cohorts,
-        standardised=standardised,
-        draws=NullDraws(n_permutations, null, early_stop),
-        n_jobs=request.n_jobs,
-    )
+    check_same_unit(study.outcome, cohorts, time_unit)
+    standardised = study.preparation.normalization != "ranks"
+    if standardised:
+        study.notes.append(WITHIN_COHORTS())
+    else:
+        study = _as_ranks(study, request)
+    draws = NullDraws(n_permutations, null, early_stop)
+    result = validate_across_cohorts(study, cohorts, standardised=standardised, draws=draws, n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)

@@ -1,43 +1,66 @@
 """Models and settings side by side."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
 
-from .. import evaluation
-from .._errors import InputError
+from anndata import AnnData
+
+from .._errors import ArgumentError
+from .._typing import GeneMask, Level, Seed
 from ..evaluation._comparison import compare_models, sweep_beta, sweep_genes
 from ..evaluation._engine._loop import make_trainer, model_name, recorded
 from ..evaluation._engine._network_test import require_network
 from ..evaluation._engine._plan import Scheme, make_plan
 from ..evaluation._engine._study import checked_count
 from ..models._nick._trainer import KernelTrainer
-from ._study import Request, make_study
-from ._verb import verb
+from ..samples._design._design import Column
+from ._store import stored
+from ._study import ModelChoice, Request, make_study
 
-_BETAS = (0, 0.05, 0.1, 0.5, 1, 2, 5, 10)
-_SIZES = (25, 50, 100, 250, 500)
+_USUAL_VALUES: dict[str, Sequence[float]] = {
+    "beta": (0, 0.05, 0.1, 0.5, 1, 2, 5, 10),
+    "n_genes": (25, 50, 100, 250, 500),
+}
 
 
-def _named(models: Any) -> Mapping[str, Any]:
+def _named(models: Sequence[ModelChoice] | Mapping[str, ModelChoice]) -> Mapping[str, ModelChoice]:
     if isinstance(models, Mapping) and models:
         return {str(name): model for name, model in models.items()}
     listed = models.split(",") if isinstance(models, str) else list(models)
     names = [model_name(model) for model in listed]
     if not names or len(set(names)) < len(names):
-        raise InputError(f"The models are {names}. Name each once; in Python, pass a dict from label to model.")
+        raise ArgumentError(f"The models are {names}. Name each once; in Python, pass a dict from label to model.")
     return dict(zip(names, listed, strict=True))
 
 
-@verb
 def compare(
-    request: Request,
-    models: Sequence[Any] | Mapping[str, Any] = ("svm", "nick"),
+    adata: AnnData,
+    target: str,
+    models: Sequence[ModelChoice] | Mapping[str, ModelChoice] = ("svm", "nick"),
     *,
     select: int | None = None,
     scheme: Scheme = "kfold",
     n_folds: int = 5,
     n_repeats: int | None = None,
-) -> evaluation.Comparison:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "compare",
+    copy: bool = False,
+) -> AnnData | None:
     """Cross-validate several models on identical folds, with paired differences from the first.
 
     The other parameters are those of `cross_validate` and `analyze`.
@@ -62,20 +85,40 @@ def compare(
     >>> nb.get.result(adata, "compare").table.sort_values("auc")["model"].iloc[-1]
     'nick'
     """
+    request = Request.of(locals())
     study = make_study(request)
     plan = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats)
-    return compare_models(_named(models), study, plan, select=select, n_jobs=request.n_jobs)
+    result = compare_models(_named(models), study, plan, select=select, n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)
 
 
-@verb
 def sweep(
-    request: Request,
+    adata: AnnData,
+    target: str,
     parameter: Literal["beta", "n_genes"] = "beta",
     *,
     values: Sequence[float] | None = None,
-    model: Any = None,
+    model: ModelChoice | None = None,
     n_repeats: int | None = None,
-) -> evaluation.Sweep:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "sweep",
+    copy: bool = False,
+) -> AnnData | None:
     """Cross-validate along β or the number of selected genes, each setting paired with no network.
 
     The best score of a sweep is optimistic, since it was picked on these folds: report `analyze`'s.
@@ -100,20 +143,21 @@ def sweep(
     >>> nb.get.result(adata, "sweep").table["value"].tolist()
     [20.0, 100.0]
     """
-    if parameter not in ("beta", "n_genes"):
-        raise InputError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
-    values = list((_BETAS if parameter == "beta" else _SIZES) if values is None else values)
+    request = Request.of(locals())
+    if parameter not in _USUAL_VALUES:
+        raise ArgumentError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
+    values = list(_USUAL_VALUES[parameter] if values is None else values)
     checked_count(len(values), "values", high=1000)
     study = make_study(request)
     model = study.protocol.tested if model is None else model
     trainer, plan = make_trainer(model, study), make_plan(study, n_repeats=n_repeats)
     require_network(trainer, study)
     if not isinstance(trainer, KernelTrainer):
-        raise InputError(f"`model` is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
+        raise ArgumentError(f"`model` is {model!r}. A sweep takes nick, spectral or a NICK estimator; use `compare`.")
     study.params.update(recorded(model, trainer))
     if parameter == "beta":
-        result = sweep_beta(trainer, study, plan, betas=values, n_jobs=request.n_jobs)
+        result = sweep_beta(trainer, study, plan, betas=values, n_jobs=n_jobs)
     else:
         sizes = [checked_count(size if size % 1 else int(size), "genes") for size in values]
-        result = sweep_genes(trainer, study, plan, sizes=sizes, n_jobs=request.n_jobs)
-    return result
+        result = sweep_genes(trainer, study, plan, sizes=sizes, n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from .. import evaluation
+from anndata import AnnData
+
+from .._typing import GeneMask, Level, Seed
 from ..evaluation._analysis import USUAL_SIGNATURE_SIZE
 from ..evaluation._controls import Controls, batch_control, chance_controls, covariate_control
 from ..evaluation._engine._loop import estimate, make_trainer, recorded, run_folds
@@ -14,19 +15,38 @@ from ..evaluation._interpretation import signature_stability
 from ..evaluation._saved_model import shorten
 from ..samples._covariates import covariate_table, factor
 from ..samples._design._decision import Confounded
+from ..samples._design._design import Column
+from ._store import stored
 from ._study import Request, make_study
-from ._verb import verb
 
 
-@verb
 def controls(
-    request: Request,
+    adata: AnnData,
+    target: str,
     *,
     covariates: Sequence[str] | None = None,
     n_genes: int = USUAL_SIGNATURE_SIZE,
     n_permutations: int = 99,
     n_repeats: int | None = None,
-) -> evaluation.Controls:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "controls",
+    copy: bool = False,
+) -> AnnData | None:
     """Check whether clinical factors, batches, any genes at all, or chance would predict as well.
 
     The other parameters are those of `analyze`.
@@ -55,39 +75,56 @@ def controls(
     >>> nb.get.result(adata, "controls").batch_warning
     True
     """
-    n_genes, n_permutations = (
-        checked_count(n_genes, "genes"),
-        checked_count(n_permutations, "permutations", low=0),
-    )
-    adata, n_jobs = request.adata, request.n_jobs
+    request = Request.of(locals())
+    n_genes = checked_count(n_genes, "genes")
+    n_permutations = checked_count(n_permutations, "permutations", low=0)
     try:
         study = make_study(request, covariates=covariates)
     except Confounded:
-        if not request.batch:
+        if not batch:
             raise
         # A named batch is what this checks, so that check is made. Any other score would only be the batch's.
         study, covariates, n_permutations = make_study(replace(request, batch=False)), None, 0
     study.required_network()
     plan = make_plan(study, n_repeats=n_repeats)
-    checks = batch_control(plan, factor(adata, request.batch, study.samples)) if request.batch else {}
+    checks = batch_control(plan, factor(adata, batch, study.samples)) if batch else {}
     table = covariate_table(adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=[])
     if table is not None:
         study.params["covariates"] = list(table)
         folds = run_folds(make_trainer("default", study), plan, n_jobs=n_jobs, calibrate=True)
         checks |= covariate_control(plan, table, folds)[0]
     if n_permutations:
-        nick: Any = make_trainer(study.protocol.tested, study)
+        nick = make_trainer(study.protocol.tested, study)
         checks |= chance_controls(nick, study, plan, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)
-    return Controls(metric=study.outcome.metric, params=study.params, **checks)
+    result = Controls(metric=study.outcome.metric, params=study.params, **checks)
+    return stored(adata, key_added, result, copy=copy)
 
 
-@verb
 def stability(
-    request: Request,
+    adata: AnnData,
+    target: str,
     *,
     n_genes: int = USUAL_SIGNATURE_SIZE,
     n_permutations: int = 19,
-) -> evaluation.Stability:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "stability",
+    copy: bool = False,
+) -> AnnData | None:
     """Measure how far disjoint halves of the cohort agree on the top genes, over ten halvings.
 
     Any smoothing makes gene lists agree more, so the real network stands beside none and shuffled ones.
@@ -113,24 +150,39 @@ def stability(
     >>> result.observed > result.no_network
     True
     """
+    request = Request.of(locals())
     n_genes, n_permutations = checked_count(n_genes, "genes"), checked_count(n_permutations, "permutations")
     study = make_study(request)
-    return signature_stability(
-        make_trainer(study.protocol.tested, study),
-        study,
-        n_genes=n_genes,
-        n_permutations=n_permutations,
-        n_jobs=request.n_jobs,
-    )
+    trainer = make_trainer(study.protocol.tested, study)
+    result = signature_stability(trainer, study, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)
 
 
-@verb
 def short_signature(
-    request: Request,
+    adata: AnnData,
+    target: str,
     n_genes: int = USUAL_SIGNATURE_SIZE,
     *,
     n_repeats: int | None = None,
-) -> evaluation.ShortSignature:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "short_signature",
+    copy: bool = False,
+) -> AnnData | None:
     """Fit a signature of `n_genes` genes, and estimate what it costs against the full model.
 
     The genes are chosen by t-test inside every inner and outer fold, so the estimate is honest.
@@ -148,9 +200,11 @@ def short_signature(
     >>> len(nb.get.result(adata, "short_signature").signature.genes)
     20
     """
+    request = Request.of(locals())
     n_genes = checked_count(n_genes, "genes")
     study = make_study(request)
     plan, saved = make_plan(study, n_repeats=n_repeats), make_trainer("default", study)
     study.params.update(recorded("default", saved))
-    full = estimate(saved, plan, n_jobs=request.n_jobs, description="Nested cross-validation")
-    return shorten(saved, study, plan, n_genes=n_genes, full=full, n_jobs=request.n_jobs)
+    full = estimate(saved, plan, n_jobs=n_jobs, description="Nested cross-validation")
+    result = shorten(saved, study, plan, n_genes=n_genes, full=full, n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)

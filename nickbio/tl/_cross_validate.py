@@ -1,28 +1,49 @@
 """Cross-validation of one model, and the test of its network."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from .. import evaluation
+from anndata import AnnData
+
+from .._typing import GeneMask, Level, Seed
 from ..evaluation._engine._loop import make_trainer, recorded, run_folds
 from ..evaluation._engine._network_test import NullDraws, network_test
 from ..evaluation._engine._plan import Scheme, make_plan
 from ..evaluation._performance._cross_validation import summarise_folds
 from ..evaluation._performance._overall import overall_figures
 from ..network import Null
-from ._study import Request, make_study
-from ._verb import verb
+from ..samples._design._design import Column
+from ._store import stored
+from ._study import ModelChoice, Request, make_study
 
 
-@verb
 def cross_validate(
-    request: Request,
-    model: Any = None,
+    adata: AnnData,
+    target: str,
+    model: ModelChoice | None = None,
     *,
     scheme: Scheme = "kfold",
     n_folds: int = 5,
     n_repeats: int | None = None,
-) -> evaluation.CrossValidation:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "cross_validate",
+    copy: bool = False,
+) -> AnnData | None:
     """Estimate how well a model predicts new samples.
 
     The other parameters are those of `analyze`.
@@ -50,26 +71,46 @@ def cross_validate(
     >>> nb.get.result(adata, "cross_validate").score > 0.7
     True
     """
+    request = Request.of(locals())
     study = make_study(request)
     model = "default" if model is None else model
     plan, trainer = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats), make_trainer(model, study)
     study.params.update(recorded(model, trainer))
     # A model that takes no weights would give the inflated risks of the uncensored samples.
     calibrate = trainer.abilities.shared_kernel or study.outcome.weights is not None
-    folds = run_folds(trainer, plan, n_jobs=request.n_jobs, calibrate=calibrate, description="Cross-validation")
-    return replace(summarise_folds(study, plan, folds), **overall_figures(model, study, plan, n_jobs=request.n_jobs))
+    folds = run_folds(trainer, plan, n_jobs=n_jobs, calibrate=calibrate, description="Cross-validation")
+    result = replace(summarise_folds(study, plan, folds), **overall_figures(model, study, plan, n_jobs=n_jobs))
+    return stored(adata, key_added, result, copy=copy)
 
 
-@verb
 def permutation_test(
-    request: Request,
+    adata: AnnData,
+    target: str,
     *,
-    model: Any = None,
+    model: ModelChoice | None = None,
     n_permutations: int | None = None,
     n_repeats: int | None = None,
     null: Null | None = None,
     early_stop: bool = True,
-) -> evaluation.PermutationTest:
+    protocol: str = Request.protocol,
+    positive: Level = None,
+    negative: Level = None,
+    time: str | None = None,
+    horizon: float | None = None,
+    time_unit: str | None = None,
+    continuous: bool = False,
+    groups: Column = None,
+    batch: Column = None,
+    biology: Sequence[str] | None = None,
+    scale: str | None = None,
+    layer: str | None = None,
+    mask_var: GeneMask = None,
+    network_key: str | Sequence[str] = Request.network_key,
+    n_jobs: int = Request.n_jobs,
+    rng: Seed = Request.rng,
+    key_added: str = "permutation_test",
+    copy: bool = False,
+) -> AnnData | None:
     """Test whether the network helps, against random networks and against none, on the same folds.
 
     With b of B random networks scoring at least as well, p = (b + 1) / (B + 1), or b / B after an early
@@ -95,8 +136,10 @@ def permutation_test(
     >>> nb.get.result(adata, "permutation_test").verdict
     'helps'
     """
+    request = Request.of(locals())
     study = make_study(request)
     model = study.protocol.tested if model is None else model
     plan, trainer = make_plan(study, n_repeats=n_repeats), make_trainer(model, study)
     study.params.update(recorded(model, trainer))
-    return network_test(trainer, study, plan, NullDraws(n_permutations, null, early_stop), n_jobs=request.n_jobs)
+    result = network_test(trainer, study, plan, NullDraws(n_permutations, null, early_stop), n_jobs=n_jobs)
+    return stored(adata, key_added, result, copy=copy)

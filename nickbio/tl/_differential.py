@@ -1,19 +1,16 @@
 """Differential expression without R."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .._errors import InputError
+from .._typing import GeneMask
 from ..differential._contrast import Coefficient, Contrast
-from ..differential._linear_model import linear_model, threshold
-from ..evaluation import DifferentialExpression
+from ..differential._gene_tests import moderated_t
+from ..differential._linear_model import Weights, linear_model
 from ..samples._design._design import Column
-from ..stats import _voom
-from ..stats._moderated_t import moderated_test
 from ._store import stored
 
 
@@ -26,11 +23,11 @@ def differential_expression(
     treat: float | None = None,
     groups: Column = None,
     biology: Sequence[str] | None = None,
-    weights: Any = None,
+    weights: Weights = None,
     voom: bool | None = None,
     library_size: str | None = None,
     layer: str | None = None,
-    mask_var: Any = None,
+    mask_var: GeneMask = None,
     key_added: str = "differential_expression",
     copy: bool = False,
 ) -> AnnData | None:
@@ -56,17 +53,4 @@ def differential_expression(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
         layer=layer, mask_var=mask_var, groups=groups, biology=biology,
     )  # fmt: skip
-    if model.contrasts.shape[1] > 1:
-        raise InputError(f"Give one of {list(model.contrasts)}, or test them jointly with `tl.limma`.")
-    values, precision, treat = model.values.to_numpy(), model.weights, threshold(treat)
-    if model.library_sizes is not None:
-        values, precision = _voom.voom(values, model.design.to_numpy(), model.library_sizes, precision)
-    table = moderated_test(values, model.design, model.contrasts.iloc[:, 0], precision=precision, threshold=treat)
-    result = DifferentialExpression(
-        **model.record,
-        method="moderated t",
-        table=table.drop(columns=["SE", "df"]).set_axis(model.values.columns),
-        errors=table[["SE", "df"]],
-        params=model.params | {"treat": treat},
-    )
-    return stored(adata, key_added, result, copy=copy)
+    return stored(adata, key_added, moderated_t(model, treat), copy=copy)

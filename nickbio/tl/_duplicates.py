@@ -1,9 +1,8 @@
 """Patients who appear twice."""
 
-from typing import Any
-
 from anndata import AnnData
 
+from .._typing import GeneMask
 from ..pp._log_values import log_values
 from ..scoring._training_patients import shared_patients
 from ._store import stored
@@ -14,7 +13,7 @@ def find_duplicates(
     reference: AnnData | None = None,
     *,
     layer: str | None = None,
-    mask_var: Any = None,
+    mask_var: GeneMask = None,
     key_added: str = "find_duplicates",
     copy: bool = False,
 ) -> AnnData | None:

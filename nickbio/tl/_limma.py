@@ -1,17 +1,15 @@
 """Differential expression by limma itself."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .._errors import InputError
+from .._typing import GeneMask
 from ..differential._contrast import Coefficient, Contrast
-from ..differential._linear_model import linear_model, threshold
-from ..evaluation import DifferentialExpression
-from ..r._limma import ask_limma
+from ..differential._gene_tests import by_limma
+from ..differential._linear_model import Weights, linear_model
 from ..samples._design._design import Column
 from ._store import stored
 
@@ -28,11 +26,11 @@ def limma(
     block: str | None = None,
     groups: Column = None,
     biology: Sequence[str] | None = None,
-    weights: Any = None,
+    weights: Weights = None,
     voom: bool | None = None,
     library_size: str | None = None,
     layer: str | None = None,
-    mask_var: Any = None,
+    mask_var: GeneMask = None,
     key_added: str = "limma",
     copy: bool = False,
 ) -> AnnData | None:
@@ -94,16 +92,5 @@ def limma(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
         layer=layer, mask_var=mask_var, groups=groups, biology=biology, block=block,
     )  # fmt: skip
-    options = {"trend": bool(trend), "robust": bool(robust), "treat": threshold(treat)}
-    if options["treat"] is not None and model.contrasts.shape[1] > 1:
-        raise InputError(f"`treat` tests one contrast at a time. Give one of {list(model.contrasts)}.")
-    fit = ask_limma("limma", model, contrasted=contrast is not None, **options)
-    result = DifferentialExpression(
-        **model.record,
-        method=f"limma {fit['version']}",
-        table=fit["table"].set_axis(model.values.columns),
-        errors=fit["errors"],
-        correlation=fit["correlation"],
-        params=model.params | options | {"block": block},
-    )
+    result = by_limma(model, treat, trend=trend, robust=robust, contrasted=contrast is not None)
     return stored(adata, key_added, result, copy=copy)

@@ -1,11 +1,10 @@
 """The NICK transform of an AnnData."""
 
-from typing import Any
-
 import pandas as pd
 from anndata import AnnData
 
 from .. import get
+from .._typing import GeneMask
 from ..network import Laplacian, Root
 from ..stats._values._missing import filled
 
@@ -17,7 +16,7 @@ def nick(
     root: Root = "symmetric",
     laplacian: Laplacian = "combinatorial",
     layer: str | None = None,
-    mask_var: Any = None,
+    mask_var: GeneMask = None,
     network_key: str = "network",
     n_jobs: int = -1,
     key_added: str = "X_nick",

@@ -1,45 +1,27 @@
 """Applying a saved model to new samples."""
 
-from typing import Any
+from os import PathLike
 
-import numpy as np
-import pandas as pd
 from anndata import AnnData
 
-from .._errors import InputError
-from .._lineage import LINEAGE
-from ..evaluation._results._samples import Contributions, Predictions
-from ..evaluation._signature import lineage_of
-from ..get._column import matching_columns
+from .._errors import SampleError
+from ..evaluation import Result
 from ..models._signature._signature import Signature
-from ..notes import notes_table
-from ..samples._covariates import trained_covariates
+from ..pp._collapse import ProbeMapping
 from ..scoring._new_data import as_signature, scorable
 from ..scoring._new_patients import is_training_patient
-from ..scoring._screen import denial_notes
+from ..scoring._prediction import gene_contributions, predictions
 from ..stats._values._scale import Scale
 from ._store import stored
 
 
-def _covariates(
-    adata: AnnData, signature: Signature, expression_only: bool | None, *, allow_missing: bool
-) -> tuple[pd.DataFrame | None, list[str]]:
-    if (joint := signature.joint) is None or expression_only:
-        return None, []
-    names = ", ".join(map(repr, joint.names))
-    if expression_only is None and not any(matching_columns(adata, name) for name in joint.names):
-        return None, [f"These scores use expression alone. For the joint model, give `samples` with {names}."]
-    table, notes = trained_covariates(adata, joint, adata.obs_names, allow_missing=allow_missing)
-    return table, [f"These scores are the joint model's, of {names} and expression.", *notes]
-
-
 def predict(
     adata: AnnData,
-    signature: Any,
+    signature: str | PathLike[str] | Signature | Result,
     *,
     at: float | None = None,
     expression_only: bool | None = None,
-    probes: Any = None,
+    probes: ProbeMapping | None = None,
     scale: Scale | None = None,
     allow_missing: bool = False,
     layer: str | None = None,
@@ -85,27 +67,16 @@ def predict(
     """
     model = as_signature(signature)
     new = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
-    covariates, clinical_notes = _covariates(adata, model, expression_only, allow_missing=allow_missing)
-    table = model.predict(new.expression, covariates, at=at)
-    if (denied := (new.reasons != "").to_numpy()).any():
-        table.loc[denied, table.columns.drop("sample")] = np.nan
-        table["reason"] = new.reasons.to_numpy()
-    result = Predictions(
-        table=table,
-        n_missing_genes=int(new.lost.sum()),
-        weight_lost=new.weight_lost,
-        notes=notes_table(new.notes + clinical_notes + denial_notes(new.reasons, "got no prediction")),
-        params={"at": at, "covariates": [] if covariates is None else list(covariates)},
-    )
+    result = predictions(adata, model, new, at=at, expression_only=expression_only, allow_missing=allow_missing)
     return stored(adata, key_added, result, copy=copy)
 
 
 def contributions(
     adata: AnnData,
-    signature: Any,
+    signature: str | PathLike[str] | Signature | Result,
     sample: str,
     *,
-    probes: Any = None,
+    probes: ProbeMapping | None = None,
     scale: Scale | None = None,
     allow_missing: bool = False,
     layer: str | None = None,
@@ -129,24 +100,9 @@ def contributions(
     ['gene', 'deviation', 'weight', 'contribution']
     """
     if sample not in adata.obs_names:
-        raise InputError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
+        raise SampleError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
     model = as_signature(signature)
     new = scorable(adata, model, probes=probes, scale=scale, layer=layer, allow_missing=allow_missing)
-    if reason := new.reasons[[sample]].iloc[0]:
-        raise InputError(f"Sample {sample!r} has no score to explain. {reason}")
-    profile = new.expression.loc[[sample]]
-    deviation, scores = model.deviations(profile)[0], model.scores(profile)[0]
-    row = int(np.argmax(scores))
-    table = pd.DataFrame({"gene": model.genes, "deviation": deviation, "weight": model.weights[row]})
-    table["contribution"] = deviation * model.weights[row]
-    meanings = model.classes[-len(scores) :] or ["higher risk" if model.kind == "survival" else "a higher value"]
-    result = Contributions(
-        sample=sample,
-        score=float(scores[row]),
-        intercept=float(model.intercept[row]),
-        towards=meanings[row],
-        table=table.sort_values("contribution", key=abs, ascending=False, ignore_index=True),
-        in_sample=is_training_patient(adata, signature, sample, probes=probes, scale=scale, layer=layer),
-        params={LINEAGE: lineage_of(model)},
-    )
+    in_sample = is_training_patient(adata, signature, sample, probes=probes, scale=scale, layer=layer)
+    result = gene_contributions(model, new, sample, in_sample=in_sample)
     return stored(adata, key_added, result, copy=copy)

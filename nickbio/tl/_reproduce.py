@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from ._coexpression import coexpression
 from ._compare import compare, sweep
 from ._cross_validate import cross_validate, permutation_test
 
+Kept = TypeVar("Kept", bound=Result)
 _METHODS = ("svm", "nick", "netprop", "hypergene")
 _SIZES = (25, 50, 100, 250, 500)
 
@@ -41,7 +42,7 @@ class Experiments:
     def table1(self) -> pd.DataFrame:
         """Co-expression by closeness. The published figures are from the Wang cohort."""
         coexpression(self.adata, rng=self.rng)
-        table = self._keep("coexpression", "figure1").table
+        table = self._keep(get.result(self.adata, "coexpression"), "figure1").table
         paper = pd.DataFrame(_published("table1")).T.add_prefix("paper_")
         return table.drop(columns=["kind", "sd_abs_r"]).join(paper, on="population")
 
@@ -64,7 +65,9 @@ class Experiments:
     def figure4(self) -> pd.DataFrame:
         """NICK along β."""
         sweep(self.adata, "outcome", "beta", **self._protocol)
-        table = self._keep("sweep", "figure4").table.rename(columns={"value": "beta", "score": "auc"})
+        table = self._keep(get.result(self.adata, "sweep"), "figure4").table.rename(
+            columns={"value": "beta", "score": "auc"}
+        )
         return table.drop(columns="no_network").assign(paper=_published("figure4")[self.cohort])
 
     def table3(self) -> pd.DataFrame:
@@ -87,13 +90,13 @@ class Experiments:
     def _protocol(self) -> dict[str, Any]:
         return {"protocol": "paper", "n_repeats": self.n_repeats, "n_jobs": self.n_jobs, "rng": self.rng}
 
-    def _keep(self, key: str, figure: str) -> Any:
-        self.results[figure] = get.result(self.adata, key)
-        return self.results[figure]
+    def _keep(self, result: Kept, figure: str) -> Kept:
+        self.results[figure] = result
+        return result
 
-    def _network_test(self, model: str, n_permutations: int, figure: str) -> dict[str, Any]:
+    def _network_test(self, model: str, n_permutations: int, figure: str) -> dict[str, object]:
         permutation_test(self.adata, "outcome", model=model, n_permutations=n_permutations, **self._protocol)
-        result = self._keep("permutation_test", figure)
+        result = self._keep(get.result(self.adata, "permutation_test"), figure)
         return {
             "auc": result.observed,
             "no_network": result.no_network,

@@ -1,4 +1,4 @@
-"""limma on arrays. `shared-limma.R` makes the calls."""
+"""Sending a linear model to limma. `shared-limma.R` makes the calls."""
 
 from typing import Any
 
@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from .._errors import DesignError
-from ._session import ask
+from ..r._session import ask
+from ._linear_model import LinearModel
 
 
-def ask_limma(service: str, model: Any, **options: Any) -> dict[str, Any]:
-    """Run `limma`, `camera` or `fry` on a linear model of `tl`. The answer has a `table` and limma's `version`."""
+def ask_limma(service: str, model: LinearModel, **options: object) -> dict[str, Any]:
+    """Run `limma`, `camera` or `fry` on a linear model. The answer has a `table` and limma's `version`."""
     design = model.design.to_numpy()
     return ask(
         service,

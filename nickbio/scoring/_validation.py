@@ -1,0 +1,181 @@
+"""Validating frozen signatures on a cohort: who is scored, what is adjusted for, and what is recalibrated."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from .._errors import SignatureError
+from .._formats import software_versions
+from ..evaluation import Result
+from ..evaluation._frozen import recalibrated, timing
+from ..evaluation._performance._patients import flow_table
+from ..evaluation._validation import NewCohort, Validation, require_scorable
+from ..get._column import matching_columns
+from ..get._steps import step_notes
+from ..io._annotation._outside import Outside
+from ..models._signature._signature import Signature
+from ..notes import Note
+from ..notes import _verbs as said
+from ..samples._covariates import covariate_table, trained_covariates
+from ..samples._design._design import Column
+from ..samples._target import Target
+from ._applied import Applied
+from ._new_design import new_design, overall_figures
+from ._new_patients import also_fitted_on, overlap
+from ._sources import training_fields
+from ._trained_outcome import outcome_notes, trained_outcome
+
+SignatureSource: TypeAlias = str | PathLike[str] | AnnData | Signature | Result | pd.DataFrame | pd.Series
+SignatureSources: TypeAlias = SignatureSource | Sequence[SignatureSource] | Mapping[str, SignatureSource]
+
+
+def _joint_covariates(
+    adata: AnnData, signature: Signature, samples: pd.Index
+) -> tuple[pd.DataFrame | None, list[Note]]:
+    """Covariates that do not fit the joint model leave the signature itself to be validated."""
+    if signature.joint is None:
+        return None, []
+    if absent := [name for name in signature.joint.names if not matching_columns(adata, name)]:
+        return None, [said.JOINT_LACKS_COVARIATES(names=absent)]
+    try:
+        return trained_covariates(adata, signature.joint, samples, allow_missing=True)
+    except ValueError as error:
+        return None, [said.JOINT_UNFIT_COVARIATES(error=error)]
+
+
+def _usable_covariates(
+    adata: AnnData, read: Callable[[list[str]], pd.DataFrame | None], signature: Signature, notes: list[Note]
+) -> pd.DataFrame | None:
+    """Those of training that this cohort has too."""
+    tables, names = [], signature.provenance.get("covariates", [])
+    if absent := [name for name in names if not matching_columns(adata, name)]:
+        notes.append(said.UNADJUSTED_ABSENT(names=absent))
+    for name in (name for name in names if name not in absent):
+        try:
+            tables.append(read([name]))
+        except ValueError as error:
+            notes.append(said.UNADJUSTED_UNFIT(name=name, error=error))
+    return pd.concat(tables, axis="columns") if tables else None
+
+
+def _unscored(models: list[Applied], labelled: np.ndarray) -> pd.DataFrame:
+    """The `sample` and `reason` of those that any of the signatures cannot score."""
+    reasons = pd.concat([one.reasons.iloc[labelled] for one in models]).rename_axis("sample").rename("reason")
+    table = reasons[reasons != ""].reset_index().drop_duplicates("sample", ignore_index=True)
+    if len(table) == len(labelled):
+        raise SignatureError(
+            f"None of the {len(labelled):,} samples can be scored, such as {table['sample'][0]!r}. "
+            f"{table['reason'][0]} Validate on samples of the kind that trained the model."
+        )
+    return table
+
+
+def _comparison(scored: NewCohort, models: list[Applied], rows: np.ndarray) -> pd.DataFrame | None:
+    if len(models) == 1:
+        return None
+    about = [[one.source.name, int((~one.lost).sum()), one.weight_lost] for one in models]
+    table = scored.compared({one.source.name: one.scores[rows] for one in models})
+    return pd.DataFrame(about, columns=["signature", "n_genes", "weight_lost"]).join(table)
+
+
+def validation(
+    adata: AnnData,
+    given: Target,
+    sources: list[Outside],
+    *,
+    apply: Callable[[Outside], Applied],
+    keep_overlap: bool,
+    covariates: Sequence[str] | None,
+    at: float | None,
+    cohort_name: str | None,
+    groups: Column,
+    batch: Column,
+    biology: Sequence[str] | None,
+    seed: int,
+) -> Validation:
+    """The first source is validated in full, and the others are compared with it."""
+    signature = sources[0].signature
+    wanted, labelled, outcome = trained_outcome(adata, given, sources)
+    models = [apply(one) for one in sources]
+    main = models[0]
+    unscored = _unscored(models, labelled)
+    kept = ~adata.obs_names[labelled].isin(unscored["sample"])
+    labelled, left_out, outcome = labelled[kept], labelled[~kept], outcome[kept]
+    design = partial(
+        new_design, adata, main=main, target=given.target, time=wanted.time, groups=groups, biology=biology
+    )
+    donors = design(labelled, outcome, covariates=covariates, batch=False)[1]
+    seen = overlap(labelled, models, outcome=outcome, donors=donors, keep=keep_overlap)
+    new, warnings = seen.new, list(seen.warnings)
+    rows, n_overlap = labelled[new], int((~new).sum())
+    samples = adata.obs_names[rows]
+    require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
+
+    notes = step_notes(adata) + outcome_notes(adata, wanted, np.r_[labelled[~new], left_out], outcome[new], signature)
+    notes += main.notes + [one.notes[-1].of(one.source.name) for one in models[1:]] + seen.notes
+    outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=batch)
+    when = timing(signature, outcome, at, given.time_unit, given.time)
+    scored = NewCohort(
+        samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=given.time_unit, seed=seed
+    )
+    params = asdict(wanted)
+    for_joint, joint_notes = _joint_covariates(adata, signature, samples)
+    # That a cohort has other clinical columns is usual. That it has these, but unlike training's, is a fault.
+    if signature.joint and for_joint is None and all(matching_columns(adata, name) for name in signature.joint.names):
+        warnings += joint_notes
+    if when.note and when.unit_unknown:
+        warnings.append(when.note)
+    notes += design_notes + joint_notes + ([when.note] if when.note else [])
+    read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
+    table = _usable_covariates(adata, read, signature, notes) if covariates is None else read(covariates)
+    own = scored.held_out(signature, main.scores[rows], table)
+    parts: dict[str, Any] = {outcome.metric: own.estimate.value, f"{outcome.metric}_ci": own.estimate.interval()}
+    parts |= overall_figures(scored, main.scores[rows], columns)
+    if signature.joint is not None and for_joint is not None:
+        own, joint = scored.with_joint(own, signature.joint, for_joint)
+        parts |= joint
+
+    frozen_groups = bool(signature.baseline or signature.calibration)
+    settings = {
+        "warnings": [str(note) for note in warnings],
+        "harmonize": main.method,
+        "rng": seed,
+        "training": signature.provenance,
+        "covariates": [] if table is None else list(table),
+        "joint_covariates": [] if for_joint is None else list(for_joint),
+        "frozen_groups": frozen_groups,
+        "versions": software_versions(),
+    }
+    # Without a clear slope, everyone would get the same risk, and calls and groups would mean nothing.
+    refitted = None
+    if own.estimate.interval()[0] > 0.5:
+        levels = main.expression[(main.reasons == "").to_numpy()]
+        refitted = recalibrated(main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params)
+    elif len(outcome.classes) == 2 or outcome.kind == "survival":
+        notes.append(said.NOT_RECALIBRATED())
+    if outcome.kind == "survival" and not frozen_groups:
+        notes.append(said.SPLIT_AT_MEDIAN())
+    return Validation(
+        **own.performance(notes) | parts | training_fields(sources[0]),
+        n_samples=len(rows),
+        flow=flow_table(adata.n_obs, len(labelled) + len(unscored), len(rows), len(unscored)),
+        n_unscored=len(unscored),
+        unscored=unscored if len(unscored) else None,
+        n_overlap=n_overlap,
+        overlap=seen.pairs,
+        overlap_checked=seen.checked,
+        cohort=cohort_name,
+        cohort_wide=main.method != "none",
+        n_genes=int((~main.lost).sum()),
+        n_missing_genes=int(main.lost.sum()),
+        weight_lost=main.weight_lost,
+        comparison=_comparison(scored, models, rows),
+        recalibrated=also_fitted_on(refitted, main.expression.iloc[rows]),
+        params=params | columns | settings,
+    )
