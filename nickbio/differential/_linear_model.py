@@ -206,8 +206,9 @@ def _weights(adata: AnnData, weights: Weights, rows: pd.Index, genes: np.ndarray
     if isinstance(weights, str):
         weights = get.expression(adata, layer=weights) if weights in adata.layers else get.column(adata, weights)
     elif isinstance(weights, pd.Series | pd.DataFrame) and not isinstance(weights.index, pd.RangeIndex):
-        weights = weights.reindex(adata.obs_names)
-        weights = weights.reindex(columns=adata.var_names) if weights.ndim == 2 else weights
+        by_sample: pd.Series | pd.DataFrame = weights
+        by_sample = by_sample.reindex(adata.obs_names)
+        weights = by_sample.reindex(columns=adata.var_names) if by_sample.ndim == 2 else by_sample
     array = np.asarray(weights, dtype=float)
     if array.shape not in (adata.shape, (adata.n_obs,)):
         raise DesignError(

@@ -55,7 +55,7 @@ def set_matrix(adata: AnnData, layer: str | None, values: Matrix) -> None:
 
 def dense(values: Matrix) -> np.ndarray:
     """A float64 array, refused if it cannot fit."""
-    if sparse.issparse(values):
+    if not isinstance(values, np.ndarray) and sparse.issparse(values):
         require_memory(
             12 * np.prod(values.shape, dtype=float),
             f"A dense matrix of {values.shape[0]:,} samples x {values.shape[1]:,} genes",

@@ -46,7 +46,7 @@ def predictions(
         table=table,
         n_missing_genes=int(new.lost.sum()),
         weight_lost=new.weight_lost,
-        notes=notes_table(new.notes + clinical_notes + denial_notes(new.reasons, "got no prediction")),
+        notes=notes_table(new.notes + clinical_notes + denial_notes(new.reasons)),
         params={"at": at, "covariates": [] if covariates is None else list(covariates)},
     )
 

@@ -112,13 +112,13 @@ def validation(
     )
     donors = design(labelled, outcome, covariates=covariates, batch=False)[1]
     seen = overlap(labelled, models, outcome=outcome, donors=donors, keep=keep_overlap)
-    new, warnings = seen.new, list(seen.warnings)
+    new = seen.new
     rows, n_overlap = labelled[new], int((~new).sum())
     samples = adata.obs_names[rows]
     require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
 
     notes = step_notes(adata) + outcome_notes(adata, wanted, np.r_[labelled[~new], left_out], outcome[new], signature)
-    notes += main.notes + [one.notes[-1].of(one.source.name) for one in models[1:]] + seen.notes
+    notes += main.notes + [one.missing_genes.of(one.source.name) for one in models[1:]] + seen.notes
     outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=batch)
     when = timing(signature, outcome, at, given.time_unit, given.time)
     scored = NewCohort(
@@ -126,11 +126,6 @@ def validation(
     )
     params = asdict(wanted)
     for_joint, joint_notes = _joint_covariates(adata, signature, samples)
-    # That a cohort has other clinical columns is usual. That it has these, but unlike training's, is a fault.
-    if signature.joint and for_joint is None and all(matching_columns(adata, name) for name in signature.joint.names):
-        warnings += joint_notes
-    if when.note and when.unit_unknown:
-        warnings.append(when.note)
     notes += design_notes + joint_notes + ([when.note] if when.note else [])
     read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
     table = _usable_covariates(adata, read, signature, notes) if covariates is None else read(covariates)
@@ -143,7 +138,7 @@ def validation(
 
     frozen_groups = bool(signature.baseline or signature.calibration)
     settings = {
-        "warnings": [str(note) for note in warnings],
+        "warnings": [str(note) for note in notes if note.weight == "warning"],
         "harmonize": main.method,
         "rng": seed,
         "training": signature.provenance,

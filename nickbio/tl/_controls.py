@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from anndata import AnnData
 
@@ -13,6 +14,7 @@ from ..evaluation._engine._plan import make_plan
 from ..evaluation._engine._study import checked_count
 from ..evaluation._interpretation import signature_stability
 from ..evaluation._saved_model import shorten
+from ..models._nick._trainer import KernelTrainer
 from ..samples._covariates import covariate_table, factor
 from ..samples._design._decision import Confounded
 from ..samples._design._design import Column
@@ -94,7 +96,7 @@ def controls(
         folds = run_folds(make_trainer("default", study), plan, n_jobs=n_jobs, calibrate=True)
         checks |= covariate_control(plan, table, folds)[0]
     if n_permutations:
-        nick = make_trainer(study.protocol.tested, study)
+        nick = cast(KernelTrainer, make_trainer(study.protocol.tested, study))
         checks |= chance_controls(nick, study, plan, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)
     result = Controls(metric=study.outcome.metric, params=study.params, **checks)
     return stored(adata, key_added, result, copy=copy)
