@@ -4,10 +4,12 @@ import ast
 import inspect
 import re
 from pathlib import Path
+from typing import get_args, get_overloads, get_type_hints
 
 import pytest
 
 import nickbio as nb
+from nickbio.tl._study import Request
 
 PUBLIC = {
     f"{package}.{name}": member
@@ -60,3 +62,17 @@ def test_only_the_command_line_names_its_flags():
     ]
     assert len(texts) > 1000
     assert [(name, text) for name, text in texts if re.search(r"(^|[\s`(])--[a-z]", text) and "pip " not in text] == []
+
+
+def test_the_verbs_on_an_outcome_take_all_of_a_request_with_its_types_and_defaults():
+    shared = inspect.signature(Request).parameters
+    verbs = [inspect.signature(FUNCTIONS[f"tl.{name}"]).parameters for name in nb.tl.__all__]
+    on_outcome = [parameters for parameters in verbs if "protocol" in parameters]
+    assert len(on_outcome) >= 9
+    for parameters in on_outcome:
+        assert {name: parameters.get(name) for name in shared} == dict(shared)
+
+
+def test_a_type_checker_knows_the_result_of_each_verb():
+    keys = [get_args(get_type_hints(overload)["key"]) for overload in get_overloads(nb.get.result)]
+    assert set().union(*keys) == set(nb.tl.__all__) - {"nick"}

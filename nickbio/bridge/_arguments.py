@@ -1,7 +1,7 @@
 """Arguments as an R user writes them, turned into those of the Python verbs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from inspect import Parameter
 from typing import Any
 
@@ -28,7 +28,7 @@ def attach_columns(adata: AnnData, arguments: dict[str, Any]) -> None:
         arguments["weights"] = "weights"
 
 
-def refuse_transposed(adata: AnnData, genes: Any) -> None:
+def refuse_transposed(adata: AnnData, genes: Sequence[str] | pd.Index) -> None:
     """Refuse data whose sample names, rather than its gene names, are these genes."""
     if (n_found := adata.obs_names.isin(genes).sum()) > adata.var_names.isin(genes).sum():
         raise DataError(f"{n_found} of the column names are gene ids. {_TRANSPOSED}")
@@ -45,25 +45,25 @@ def as_python_types(arguments: dict[str, Any], parameters: Mapping[str, Paramete
     return {name: _typed(value, str(parameters[name].annotation)) for name, value in arguments.items()}
 
 
-def _typed(value: Any, annotation: str) -> Any:
+def _typed(value: Any, annotation: str) -> object:
     # R has neither whole numbers by default nor scalars: 199 is a double, and "svm" is a vector of one.
-    outer = re.sub(r"\[(?:[^\[\]]|\[[^\]]*\])*\]", "", annotation)
-    if isinstance(value, float) and value.is_integer() and ("int" in outer or "float" not in annotation):
+    accepted = set(re.findall(r"\w+", re.sub(r"\[(?:[^\[\]]|\[[^\]]*\])*\]", "", annotation)))
+    if isinstance(value, float) and value.is_integer() and (accepted & {"int", "str"} or "float" not in annotation):
         value = int(value)
     if isinstance(value, dict) and "Iterable" in annotation:
         return {name: np.ravel(items).tolist() for name, items in value.items()}
-    if isinstance(value, pd.Series) and "Mapping" in outer and "Series" not in outer:
-        return value.to_dict()
-    if isinstance(value, pd.Series) and "Series" not in outer:
+    if isinstance(value, pd.Series) and "Series" not in accepted:
+        if "Mapping" in accepted:
+            return value.to_dict()
         value = value.to_numpy()
-    if re.search("Sequence|Iterable", outer) and not re.search(r"\b(str|int|float)\b", outer) and np.isscalar(value):
+    if np.isscalar(value) and accepted & {"Sequence", "Iterable"} and not accepted & {"str", "int", "float"}:
         return [value]
     if isinstance(value, np.ndarray | pd.Categorical) and value.dtype != bool:
         return [_typed(item, "float" if "float" in annotation else "") for item in value.tolist()]
     return value
 
 
-def _attach(adata: AnnData, name: str, values: Any) -> str:
+def _attach(adata: AnnData, name: str, values: object) -> str:
     column = pd.Series(values).set_axis(adata.obs_names)
     # Another argument may name a column that the data already has.
     while name in adata.obs and not adata.obs[name].equals(column):

@@ -23,7 +23,7 @@ from anndata import AnnData
 from joblib.externals.loky import get_reusable_executor
 
 from .. import get, io
-from .._errors import DownloadError, InputError
+from .._errors import ArgumentError, DownloadError, InputError
 from ..evaluation import Result
 from ..models import Signature
 from ..network import Network
@@ -33,6 +33,7 @@ from ..r._session import hosted_by
 from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
 from ._figures import draw
+from ._spelling import in_r_terms, notes_in_r
 from ._training import check_training
 
 
@@ -52,10 +53,14 @@ def call(verb: str, arguments: Node, serve: Callable[[str, Node], Node]) -> Node
             reply = {"value": encode(_flatten(_run(verb, dict(_revive(decode(arguments))))))}
         except Exception as error:
             kind = _kind(error)
-            reply = {"error": encode(f"{type(error).__name__}: {error}" if kind == "internal" else str(error))}
+            reply = {
+                "error": encode(f"{type(error).__name__}: {error}" if kind == "internal" else in_r_terms(str(error)))
+            }
             reply["kind"] = kind
-    shown = {str(each.message): 0 for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)}
-    return reply | {"warnings": encode(list(shown)), "notes": encode([note.getMessage() for note in notes])}
+    shown = [str(each.message) for each in caught if issubclass(each.category, UserWarning | RuntimeWarning)]
+    reply["warnings"] = encode([in_r_terms(text) for text in dict.fromkeys(shown)])
+    reply["notes"] = encode([in_r_terms(note.getMessage()) for note in notes])
+    return reply
 
 
 @contextmanager
@@ -69,18 +74,18 @@ def _logged() -> Iterator[list[logging.LogRecord]]:
         logger.removeHandler(handler)
 
 
-def _resolve(name: str) -> Any:
+def _resolve(name: str) -> Callable[..., object]:
     return pkgutil.resolve_name(f"nickbio:{name}")
 
 
-def _run(verb: str, arguments: dict[str, Any]) -> Any:
+def _run(verb: str, arguments: dict[str, Any]) -> object:
     function = _resolve(verb)
     parameters = inspect.signature(function).parameters
     if verb.startswith("pl."):
         return draw(function, arguments)
     adata = arguments.pop("x", None)
     if verb.startswith("tl.") and "key_added" in arguments:
-        raise InputError("`key_added` has no use in R, where the result is returned. Leave it out.")
+        raise ArgumentError("`key_added` has no use in R, where the result is returned. Leave it out.")
     if adata is not None:
         attach_columns(adata, arguments)
         if "network" in arguments:
@@ -135,33 +140,42 @@ def _revive(value: Any) -> Any:
         case "network":
             return assemble_network(value)
         case "result":
-            return Result.from_dict(_with_params(value["fields"], _params_text))
+            return Result.from_dict(_from_r(value["fields"]))
         case "signature":
             return Signature.from_json(value["json"])
     return {name: _revive(item) for name, item in value.items()}
 
 
-def _with_params(stored: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+def _from_r(fields: dict[str, Any]) -> dict[str, object]:
     """Results store their settings as JSON text, and R shows them as a list."""
-    if "params" not in stored:
-        return stored
-    fields = {name: item for name, item in stored.items() if name != "params"}
-    nested = {name: _with_params(item, convert) for name, item in fields.items() if isinstance(item, dict)}
-    return fields | nested | {"params": convert(stored["params"])}
+    stored: dict[str, object] = {}
+    for name, item in fields.items():
+        if name == "params":
+            stored[name] = json.dumps(item or {}, default=np.ndarray.tolist)
+        else:
+            stored[name] = _from_r(item) if isinstance(item, dict) else item
+    return stored
 
 
-def _params_text(params: Any) -> str:
-    return json.dumps(params or {}, default=np.ndarray.tolist)
+def _for_r(stored: dict[str, Any]) -> dict[str, object]:
+    fields = {name: _for_r(item) if isinstance(item, dict) else item for name, item in stored.items()}
+    if "params" in stored:
+        fields["params"] = json.loads(stored["params"])
+    if "notes" in stored:
+        fields["notes"] = notes = notes_in_r(stored["notes"])
+        if "preparation" in stored:
+            fields["preparation"] = " ".join(notes["note"])
+    return fields
 
 
-def _flatten(value: Any) -> Any:
+def _flatten(value: object) -> object:
     if isinstance(value, AnnData):
         return {".kind": "data", **data_parts(value)}
     if isinstance(value, Network):
         return {".kind": "network", **network_parts(value)}
     if isinstance(value, Result):
-        words = value.summary() if hasattr(value, "summary") else None
-        return {".kind": "result", "fields": _with_params(value.to_dict(), json.loads), "words": words}
+        words = in_r_terms(value.summary()) if hasattr(value, "summary") else None
+        return {".kind": "result", "fields": _for_r(value.to_dict()), "words": words}
     return value
 
 

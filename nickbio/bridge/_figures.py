@@ -10,20 +10,20 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..io import atomic_path
 from ._arguments import as_python_types, attach_columns
 
 _DPI = 200
 
 
-def draw(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any] | None:
+def draw(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, object] | None:
     """Call a `pl` function on `arguments["result"]`, and give its pixels unless there is a `file` to save."""
     import matplotlib.pyplot as plt  # only figures should pay for this import
 
     file = arguments.pop("file", None)
     if "result" not in arguments:
-        raise InputError("The argument 'result' is missing.")
+        raise ArgumentError("The argument 'result' is missing.")
     arguments["source"] = result = arguments.pop("result")
     if ".columns" in arguments:
         samples = AnnData(obs=pd.DataFrame(index=result.scores["sample"].to_numpy()))

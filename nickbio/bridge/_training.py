@@ -1,19 +1,18 @@
 """In R an analysis is kept apart from its data, so the two may not belong together."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from .._errors import SignatureError
+from ..evaluation import Analysis, Result
 from ..scoring._new_data import gene_expression, signature_columns
 
 
-def check_training(training: AnnData, analysis: Any) -> None:
+def check_training(training: AnnData, analysis: Result) -> None:
     """Refuse data that lacks the analysis's samples, or in which they do not have the signature's gene means."""
-    if not hasattr(analysis, "cross_validation"):
-        raise SignatureError("`analysis` must be the result of nick_analyze().")
+    if not isinstance(analysis, Analysis) or analysis.signature is None:
+        raise SignatureError("`analysis` must be the result of nick_analyze(), with a signature.")
     samples, signature = pd.Index(analysis.cross_validation.predictions["sample"]).unique(), analysis.signature
     fault = "`training` is not the data that the model was trained on: {}. Give that data, or the fit alone."
     if len(absent := samples.difference(training.obs_names)):

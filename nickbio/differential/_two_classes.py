@@ -13,7 +13,7 @@ from ..evaluation import DifferentialExpression
 from ..get._steps import recorded_logs, step_notes
 from ..notes import Note
 from ..notes._verbs import TEST_ADJUSTED, TEST_ADJUSTED_UNEXPLAINED
-from ..pp._prepared import kept_counts
+from ..preparation._values import kept_counts
 from ..samples._design._design import Column, Design, find_design
 from ..samples._levels import levels, numbers
 from ..samples._target import Target

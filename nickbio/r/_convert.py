@@ -1,22 +1,25 @@
 """Bioconductor containers, igraph networks and `.rds` files."""
 
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from anndata import AnnData
 
-from .._errors import InputError
+from .._errors import ArgumentError, FileError
 from ..io import atomic_path, verify
 from ..network import Network
 from ._diagnosis import try_in_child
 from ._parts import assemble_data, assemble_network, data_parts, network_parts
 from ._session import ask, ask_about
 
+if TYPE_CHECKING:
+    from rpy2.rinterface import Sexp
+
 Container = Literal["ExpressionSet", "SummarizedExperiment", "SingleCellExperiment"]
 _UNCOMPRESSED = (b"X\n", b"A\n", b"B\n")
 
 
-def to_bioconductor(adata: AnnData, container: Container = "SummarizedExperiment") -> Any:
+def to_bioconductor(adata: AnnData, container: Container = "SummarizedExperiment") -> "Sexp":
     """Convert an AnnData to a Bioconductor container, as an rpy2 object.
 
     Names, categories, missing values, layers and sparse matrices are kept, except that an `ExpressionSet`
@@ -32,7 +35,7 @@ def to_bioconductor(adata: AnnData, container: Container = "SummarizedExperiment
     return ask("pack_data", _packing_request(adata, container))
 
 
-def from_bioconductor(container: Any) -> AnnData:
+def from_bioconductor(container: object) -> AnnData:
     """Convert an rpy2 `ExpressionSet`, `SummarizedExperiment`, `SingleCellExperiment` or matrix to AnnData.
 
     `.X` is the assay `logcounts` if there is one, and otherwise the first. `.uns["X_name"]` gives its name,
@@ -47,7 +50,7 @@ def from_bioconductor(container: Any) -> AnnData:
     return assemble_data(ask_about("unpack_data", container))
 
 
-def to_igraph(network: Network) -> Any:
+def to_igraph(network: Network) -> "Sexp":
     """Convert a network to an undirected, weighted igraph, as an rpy2 object.
 
     Examples
@@ -59,7 +62,7 @@ def to_igraph(network: Network) -> Any:
     return ask("pack_igraph", network_parts(network))
 
 
-def from_igraph(graph: Any) -> Network:
+def from_igraph(graph: object) -> Network:
     """Convert an rpy2 igraph with named vertices to a network.
 
     Direction is dropped, and the edge attribute `weight` is kept.
@@ -114,9 +117,9 @@ def read_rds_network(path: str | Path) -> Network:
     return assemble_network(ask("read_network", _intact(path)))
 
 
-def _packing_request(adata: AnnData, container: str) -> dict[str, Any]:
+def _packing_request(adata: AnnData, container: str) -> dict[str, object]:
     if container not in get_args(Container):
-        raise InputError(f"Unknown container {container!r}. Choose from {', '.join(get_args(Container))}.")
+        raise ArgumentError(f"Unknown container {container!r}. Choose from {', '.join(get_args(Container))}.")
     return {"data": data_parts(adata), "class": container}
 
 
@@ -129,5 +132,5 @@ def _intact(path: str | Path) -> Path:
     with path.open("rb") as file:
         has_no_checksum = file.read(2) in _UNCOMPRESSED
     if has_no_checksum and (complaint := try_in_child("invisible(readRDS(commandArgs(TRUE)))", str(path))):
-        raise InputError(f"R cannot read {path} ({complaint}). Copy or save it again.")
+        raise FileError(f"R cannot read {path} ({complaint}). Copy or save it again.")
     return path

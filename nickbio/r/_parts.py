@@ -7,16 +7,16 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .._errors import InputError
+from .._errors import DataError, SampleError
 from ..network import Network
 
 
-def data_parts(adata: AnnData) -> dict[str, Any]:
+def data_parts(adata: AnnData) -> dict[str, object]:
     """Take an AnnData apart, with its matrices turned to genes x samples."""
     if adata.X is None:
-        raise InputError("The AnnData has no `.X`. Set it to the layer that holds the expression values.")
+        raise DataError("The AnnData has no `.X`. Set it to the layer that holds the expression values.")
     if len(repeats := adata.obs_names[adata.obs_names.duplicated()]):
-        raise InputError(f"R needs unique sample names, and {list(repeats[:5])} repeat. Make them unique.")
+        raise SampleError(f"R needs unique sample names, and {list(repeats[:5])} repeat. Make them unique.")
     adata = adata.to_memory() if adata.isbacked else adata
     return {
         "expression": adata.X.T,
@@ -48,7 +48,7 @@ def assemble_data(parts: dict[str, Any]) -> AnnData:
     return adata
 
 
-def network_parts(network: Network) -> dict[str, Any]:
+def network_parts(network: Network) -> dict[str, object]:
     """Take a network apart into its edges and all its genes."""
     return {"edges": network.edges(), "genes": np.asarray(network.genes)}
 

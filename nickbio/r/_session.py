@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,12 @@ class RError(InputError):
         self.kind = kind or "input"
 
 
-def ask(service: str, argument: Any) -> Any:
+def ask(service: str, argument: object) -> Any:
     """Run one of the services in `shared-serve.R` on plain values."""
     return _ask(service, encode(argument))
 
 
-def ask_about(service: str, r_object: Any) -> Any:
+def ask_about(service: str, r_object: object) -> Any:
     """Run one of the services in `shared-serve.R` on an rpy2 object."""
     return _ask(service, {"object": r_object})
 
@@ -69,7 +70,7 @@ def _serve_by_rpy2(service: str, argument: Node) -> Node:
 
 
 @functools.cache
-def _start_r() -> tuple[Any, Any]:
+def _start_r() -> tuple[ModuleType, Callable[[str, object], object]]:
     if "rpycall" in sys.builtin_module_names:
         raise ImportError(
             "This Python runs inside R, where loading rpy2 would end the session. "
@@ -99,7 +100,7 @@ def _start_r() -> tuple[Any, Any]:
     return robjects, scope["serve"]
 
 
-def _to_r(rinterface: Any, value: Any) -> Any:
+def _to_r(rinterface: ModuleType, value: object) -> Any:
     if isinstance(value, dict):
         items = _to_r(rinterface, list(value.values()))
         items.names = rinterface.StrSexpVector(list(value))
@@ -111,7 +112,7 @@ def _to_r(rinterface: Any, value: Any) -> Any:
     return value
 
 
-def _from_r(robjects: Any, value: Any) -> Any:
+def _from_r(robjects: ModuleType, value: Any) -> Any:
     types = robjects.rinterface.RTYPES
     if value.typeof == types.RAWSXP:
         return bytearray(np.asarray(value)) if len(value) else bytearray()

@@ -4,12 +4,13 @@ The array converters of rpy2 and reticulate each work with only some versions of
 disagree about missing values. Bytes cross both unchanged. `shared-wire.R` is the other half.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from .._errors import InputError
@@ -79,11 +80,11 @@ def decode(node: Node) -> Any:
     return None if pd.isna(values[0]) and node["type"] != "double" else values.tolist()[0]
 
 
-def _integers(values: Any) -> bytearray:
+def _integers(values: ArrayLike) -> bytearray:
     return bytearray(np.ascontiguousarray(values, dtype=np.int32))
 
 
-def _encode_text(values: Any) -> Node:
+def _encode_text(values: Iterable[object]) -> Node:
     texts = pd.Series(list(values), dtype=object)
     missing = texts.isna().to_numpy()
     data = "".join(f"{text}\0" for text in texts).encode(errors="replace")
@@ -149,10 +150,12 @@ def _encode_table(table: pd.DataFrame) -> Node:
     }
     if LINEAGE in table.attrs:
         node[LINEAGE] = table.attrs[LINEAGE]
-    return node | {"rows": _encode_text(index)} if as_rows else node
+    if as_rows:
+        node["rows"] = _encode_text(index)
+    return node
 
 
-def _encode_sparse(matrix: Any) -> Node:
+def _encode_sparse(matrix: sparse.sparray | sparse.spmatrix) -> Node:
     matrix = sparse.csc_matrix(matrix, dtype=float, copy=True)
     matrix.sum_duplicates()
     return {

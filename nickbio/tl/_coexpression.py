@@ -5,7 +5,7 @@ from anndata import AnnData
 from .. import get, stats
 from .._typing import GeneMask, Seed
 from ..evaluation import Coexpression
-from ..pp._log_values import log_values
+from ..preparation._values import log_values
 from ..stats._coexpression import pairable_genes
 from ._store import stored
 

@@ -12,7 +12,7 @@ from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._study import Study
 from ..network import Null
 from ..notes._verbs import WITHIN_COHORTS
-from ..pp._log_values import log_values
+from ..preparation._values import log_values
 from ..samples._covariates import factor
 from ..samples._design._design import Column
 from ..samples._joined_cohorts import check_same_coding, check_same_unit

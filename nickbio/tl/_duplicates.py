@@ -3,7 +3,7 @@
 from anndata import AnnData
 
 from .._typing import GeneMask
-from ..pp._log_values import log_values
+from ..preparation._values import log_values
 from ..scoring._training_patients import shared_patients
 from ._store import stored
 

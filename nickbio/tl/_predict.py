@@ -7,7 +7,7 @@ from anndata import AnnData
 from .._errors import SampleError
 from ..evaluation import Result
 from ..models._signature._signature import Signature
-from ..pp._collapse import ProbeMapping
+from ..preparation._probes import ProbeMapping
 from ..scoring._new_data import as_signature, scorable
 from ..scoring._new_patients import is_training_patient
 from ..scoring._prediction import gene_contributions, predictions

@@ -22,7 +22,7 @@ from ..network import Network
 from ..network._checks import gene_index
 from ..notes import Note
 from ..notes._verbs import LINKED_GENES
-from ..pp._prepared import prepared
+from ..preparation._values import prepared
 from ..samples._covariates import factor
 from ..samples._design._design import Column, find_design
 from ..samples._joined_cohorts import check_same_scale

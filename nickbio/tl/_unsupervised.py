@@ -10,7 +10,7 @@ from .. import get
 from .._errors import ArgumentError
 from .._typing import GeneMask, Seed
 from ..evaluation._unsupervised import clustering, principal_components
-from ..pp._log_values import log_values
+from ..preparation._values import log_values
 
 
 def pca(

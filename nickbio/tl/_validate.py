@@ -8,7 +8,7 @@ from anndata import AnnData
 from .._typing import Level, Seed
 from ..evaluation._engine._study import as_seed
 from ..evaluation._frozen import Harmonization
-from ..pp._collapse import ProbeMapping
+from ..preparation._probes import ProbeMapping
 from ..samples._design._design import Column
 from ..samples._target import Target
 from ..scoring._applied import applied

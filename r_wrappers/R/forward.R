@@ -22,9 +22,9 @@ call_python <- function(verb, arguments) {
   reply <- reticulate::py_to_r(python$call(verb, request, function(service, argument) {
     serve(reticulate::py_to_r(service), reticulate::py_to_r(argument))
   }))
-  for (note in decode(reply$notes)) message(in_r_terms(note))
-  for (text in decode(reply$warnings)) warning(warningCondition(in_r_terms(text), class = "nick_warning"))
-  if (!is.null(reply$error)) fail(in_r_terms(decode(reply$error)), kind = reply$kind)
+  for (note in decode(reply$notes)) message(note)
+  for (text in decode(reply$warnings)) warning(warningCondition(text, class = "nick_warning"))
+  if (!is.null(reply$error)) fail(decode(reply$error), kind = reply$kind)
   from_python(decode(reply$value))
 }
 
@@ -92,10 +92,3 @@ from_python <- function(value) {
 }
 
 is_string <- function(value) is.character(value) && length(value) == 1
-
-# Python's messages name its own functions and constants.
-in_r_terms <- function(message) {
-  message <- gsub("`True`", "`TRUE`", gsub("`False`", "`FALSE`", gsub("`None`", "`NULL`", message)))
-  message <- gsub("`(?:nb\\.|nickbio\\.)?pl\\.(\\w+)`", "nick_plot_\\1()", message, perl = TRUE)
-  gsub("`(?:nb\\.|nickbio\\.)?(?:pp|tl|io|datasets)\\.(\\w+)`", "nick_\\1()", message, perl = TRUE)
-}
