@@ -56,7 +56,7 @@ def test_only_the_command_line_names_its_flags():
     texts = [
         (path.name, node.value)
         for path in root.rglob("*.py")
-        if path.parent != root / "cli"
+        if not path.is_relative_to(root / "cli")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     ]
