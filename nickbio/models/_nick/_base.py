@@ -111,6 +111,7 @@ class NICKModel(BaseEstimator, ABC):
 
         :meta private:
         """
+        n_selected = getattr(self.select, "k", self.select)
         return {
             "loss": self.loss,
             "kernel": self._laplacian if self.abilities.network else None,
@@ -119,7 +120,7 @@ class NICKModel(BaseEstimator, ABC):
             "average": self.average,
             "betas": self.betas,
             "Cs": self.Cs,
-            "select": getattr(self.select, "k", self.select if isinstance(self.select, Real) else None),
+            "select": int(n_selected) if isinstance(n_selected, int | np.integer) else None,
         }
 
     def trainer(

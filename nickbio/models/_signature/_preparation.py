@@ -1,7 +1,7 @@
 """All that is done to values between a file and a model."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,14 +16,6 @@ from ...stats._values._missing import filled
 from ...stats._values._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, to_log
 
 Normalization = Literal["none", "median_ratio", "library", "ranks"]
-
-NORMALIZATION_WORDS = {
-    "median_ratio": "The counts became expected log2 counts at one common depth, so that depth leaves no trace. A "
-    "sample's depth is its median ratio to the well-counted genes' means.",
-    "library": "The counts became expected log2 counts at one common depth, so that depth leaves no trace. A "
-    "sample's depth is its total count.",
-    "ranks": "Each value became its gene's rank within the sample, from 0 to 1.",
-}
 
 
 def _ranks(values: Matrix) -> np.ndarray:
@@ -70,7 +62,7 @@ class Preparation:
     def __post_init__(self) -> None:
         if self.scale not in SCALE_WORDS:
             raise ScaleError(f"`scale` is {self.scale!r}. Use 'auto', {', '.join(map(repr, SCALE_WORDS))}.")
-        if self.normalization not in ("none", *NORMALIZATION_WORDS):
+        if self.normalization not in get_args(Normalization):
             raise SignatureError(f"`normalization` is {self.normalization!r}. Upgrade nickbio.")
 
     @property

@@ -62,11 +62,6 @@ class Accuracy:
     def _weights(self) -> np.ndarray:
         return np.ones(len(self.outcome)) if self.outcome.weights is None else self.outcome.weights
 
-    def rate(self, rows: np.ndarray | slice = slice(None)) -> Limits:
-        """The share of the positive class."""
-        clusters = None if self.clusters is None else self.clusters[rows]
-        return proportion(self._happened[rows], self._weights[rows], clusters)
-
     def calls(self, called: np.ndarray) -> dict[str, Limits]:
         among = {"sensitivity": self._happened, "specificity": ~self._happened, "ppv": called, "npv": ~called}
         right = called == self._happened
@@ -76,7 +71,8 @@ class Accuracy:
         }
 
     def brier(self, probability: np.ndarray) -> dict[str, Limits]:
-        errors, weights, rate = (probability - self._happened) ** 2, self._weights, self.rate()[0]
+        errors, weights = (probability - self._happened) ** 2, self._weights
+        rate = weights @ self._happened / weights.sum()
         value = weights @ errors / weights.sum()
         variance = clustered_variance(weights * (errors - value) / weights.sum(), self.clusters)
         limits = _around(value, self.inflation * variance)

@@ -37,8 +37,6 @@ class Outcome(ABC):
     """The metric ignores the scale of the scores."""
     contrast: ClassVar[str]
     """What the metric must have in order to compare anything."""
-    high_score: ClassVar[str] = ""
-    """What a high score stands for, where no class says it."""
 
     values: np.ndarray
     classes: tuple[str, ...] = ()
@@ -252,7 +250,7 @@ class Continuous(Outcome):
     """`values` are numbers. R² is below 0 when their mean would predict better."""
 
     kind, metric, metric_name = "continuous", "r2", "R²"
-    chance, lowest, high_score = 0.0, -np.inf, "a higher value"
+    chance, lowest = 0.0, -np.inf
     judged_by_rank, contrast = False, "two different values"
 
     @property
@@ -289,7 +287,7 @@ class Survival(Outcome):
     """`values` are the columns time and event."""
 
     kind, metric, metric_name = "survival", "c_index", "C-index"
-    high_score, contrast = "higher risk", "an event and a longer follow-up"
+    contrast = "an event and a longer follow-up"
 
     @cached_property
     def time(self) -> np.ndarray:
