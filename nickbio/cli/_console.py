@@ -65,10 +65,12 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 
 def conclude(notes: Iterable["Note"], answer: str, written: str) -> None:
+    """The `answer` holds the warnings."""
     say("The data")
     for note in notes:
-        say(f"  - {note.words(as_flag)}")
-    say(f"\n{with_flags(answer)}\n\n{written}")
+        if note.weight != "warning":
+            say(f"  - {note.words(as_flag)}")
+    say(f"\n{answer}\n\n{written}")
 
 
 def _progress_bar(items: Iterable[_Item], description: str, total: int) -> Iterator[_Item]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from anndata import AnnData
 
 from .. import pp
@@ -28,7 +29,9 @@ def covariate_columns(signature: Signature, names: list[str]) -> list[str]:
     return [name for name in names if name.upper() not in known and name.upper() not in rows("symbol")]
 
 
-def load_for(signature: Signature, source: str, *, probes: str | None, **options: Any) -> tuple[AnnData, Any]:
+def load_for(
+    signature: Signature, source: str, *, probes: str | None, **options: Any
+) -> tuple[AnnData, pd.DataFrame | None]:
     """New data and its probe table. The signature's genes and probes show which way round a table is."""
     table = None if probes is None else probe_table(probes)
     features = [*signature.genes, *"///".join((signature.preparation.probes or {}).values()).split("///")]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError
+from .._errors import ArgumentError, NetworkError
 from .._progress import logger
 from ..io._networks._read import InapplicableOption
 from ..network import Network
@@ -40,7 +40,7 @@ def _scored_sources(options: Networks) -> list[tuple[str, float | None]]:
     if len(set(scores)) == 1:
         scores = scores[:1] * len(sources)
     if sources and len(scores) != len(sources):
-        raise InputError(
+        raise ArgumentError(
             f"--min-score is given {len(scores)} times and --network {len(sources)}. Give it once for all networks, "
             "or once for each in their order, with 0 for one without scores."
         )
@@ -63,7 +63,7 @@ def load_networks(options: Networks) -> dict[str, Network]:
     sources = _scored_sources(options)
     given = {name: value for name, value in options.keywords("network").items() if value}
     if given and not sources:
-        raise InputError(f"`{next(iter(given))}` describes a network. Give one with --network.")
+        raise ArgumentError(f"`{next(iter(given))}` describes a network. Give one with --network.")
     networks, n_unused = {}, Counter[str]()
     for key, (source, score) in zip(network_keys([source for source, _ in sources]), sources, strict=True):
         networks[key], unused = _load(source, given | {"min_score": score}, alone=len(sources) == 1)
@@ -72,18 +72,18 @@ def load_networks(options: Networks) -> dict[str, Network]:
             logger.info("`%s` does not apply to %s, which is read without it.", option, source)
     for option, count in n_unused.items():
         if count == len(sources):
-            raise InputError(f"`{option}` applies to none of the networks. Leave it out.")
+            raise ArgumentError(f"`{option}` applies to none of the networks. Leave it out.")
     return networks
 
 
 def one_network(options: Networks) -> Network | None:
     if len(sources := _scored_sources(options)) > 1:
         listed = " and ".join(source for source, _ in sources)
-        raise InputError(f"--network is given as {listed}, but only `nickbio analyze` takes several. Keep one.")
+        raise ArgumentError(f"--network is given as {listed}, but only `nickbio analyze` takes several. Keep one.")
     return load_networks(options).get("network")
 
 
 def required_network(options: Networks) -> Network:
     if (network := one_network(options)) is None:
-        raise InputError(NO_NETWORK)
+        raise NetworkError(NO_NETWORK)
     return network

@@ -20,7 +20,7 @@ from ..io._write._h5ad import write_h5ad
 from ..models import Signature
 from ..network import Network
 from ..notes import notes_of
-from ._console import conclude, say
+from ._console import as_flag, conclude, say
 from ._record import add_to_record, checksum, recorded
 
 Writer = Callable[[Path], object]
@@ -171,7 +171,7 @@ def write_result(adata: AnnData, key: str, table: str, output: Output, signature
     if signature is not None:
         writers.append(_text(signature.to_json()))
     written = output.write(dict(zip(output.names, writers, strict=False)), outdated=output.names[len(writers) :])
-    conclude(notes_of(result.notes), result.summary(), written)
+    conclude(notes_of(result.notes), result.summary(as_flag), written)
 
 
 def write_analysis(adata: AnnData, output: Output) -> None:
@@ -193,4 +193,4 @@ def write_analysis(adata: AnnData, output: Output) -> None:
         writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())
     # What an earlier run wrote besides would pass for this run's.
     written = output.write(writers, outdated=sorted({*ANALYSIS_FILES, _SHORT_SIGNATURE} - set(writers)))
-    conclude(notes_of(result.cross_validation.notes), f"{result.summary()}\nVerdict: {result.verdict}", written)
+    conclude(notes_of(result.cross_validation.notes), f"{result.summary(as_flag)}\nVerdict: {result.verdict}", written)

@@ -5,7 +5,6 @@ from functools import partial
 from ._note import Kind
 
 _decision = partial(Kind, weight="decision")
-_warning = partial(Kind, weight="warning")
 
 # The outcome
 UNLABELLED = _decision(
@@ -89,14 +88,14 @@ BALANCED_BATCH = Kind(
     "The batch {column!r} does not clearly track the outcome.",
     "The batch {column!r} was not clearly associated with the outcome.",
 )
-TRACKING_BATCH = _warning(
+TRACKING_BATCH = _decision(
     "tracking_batch",
     "The batch {column!r} tracks the {tracked} (p = {p:.2g}), so the {metric} and the verdict compare samples within "
     "a batch only.",
     "The batch {column!r} " + _WITHIN,
     "batch=False",
 )
-LIKELY_BATCH = _warning(
+LIKELY_BATCH = _decision(
     "likely_batch",
     "The column {column!r} tracks the {tracked} (p = {p:.2g}) and its levels differ in expression, as batches do, so "
     "the {metric} and the verdict compare samples within its levels only.",

@@ -1,14 +1,14 @@
-"""Columns of `.obs` that describe a study's samples: cohorts, batches and covariates."""
+"""Reading covariates and other named columns, for training and again for new samples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from .._errors import DesignError
+from .._params import Params
 from ..get._column import column, matching_columns
 from ..models._signature._clinical import Covariate, JointModel, design_matrix
 from ..notes import Note
@@ -19,7 +19,10 @@ from ..stats._survival._baseline import CROWD
 from ._follow_up import time_columns
 from ._levels import counted, in_order, levels, numbers
 
+# A column with more levels holds ids.
 _MAX_LEVELS = 200
+# Beside more different numbers than this, a word is a slip, and no level.
+_MAX_CODES = 10
 # Fewer samples than this may share a class by chance.
 _TELLING_SIZE = 5
 
@@ -43,7 +46,7 @@ def _cells(adata: AnnData, name: str, samples: pd.Index) -> pd.Series:
     is_number = np.isfinite(values)
     if is_number.sum() == labels.notna().sum():
         return values
-    if values[is_number].nunique() > 10:
+    if values[is_number].nunique() > _MAX_CODES:
         text = labels[~is_number].dropna()
         raise DesignError(
             f"The covariate {name!r} holds numbers, but sample {text.index[0]!r} has {text.iloc[0]!r}. "
@@ -51,11 +54,10 @@ def _cells(adata: AnnData, name: str, samples: pd.Index) -> pd.Series:
         )
     if labels.nunique() > 1:
         factor(adata, name, samples)
-    order = (
-        labels[source[samples].sort_values().index].dropna().unique()
-        if source.dtype == "category"
-        else in_order(labels)
-    )
+    if source.dtype == "category":
+        order = labels[source[samples].sort_values().index].dropna().unique()
+    else:
+        order = in_order(labels)
     return labels.astype(pd.CategoricalDtype(order))
 
 
@@ -99,12 +101,14 @@ def covariate_table(
     samples: pd.Index,
     *,
     outcome: Outcome,
-    params: Mapping[str, Any],
+    params: Params,
     notes: list[Note],
 ) -> pd.DataFrame | None:
     """Numbers and categoricals, with missing values kept. `params` names the target and the time."""
+    if names is None:
+        return None
     table = {}
-    for name in [] if names is None else [names] if isinstance(names, str) else names:
+    for name in [names] if isinstance(names, str) else names:
         cells = _cells(adata, name, samples)
         if cells.nunique() < 2:
             raise DesignError(f"The covariate {name!r} does not vary among the labelled samples. Leave it out.")

@@ -33,6 +33,7 @@ def follow_up(columns: list[pd.Series], event: pd.Series) -> tuple[pd.Series, pd
         pd.concat(parts, axis="columns", ignore_index=True)
         for parts in zip(*(_times(cells[event.index]) for cells in columns), strict=True)
     )
+    # Between columns that are equally empty for the censored, the one with more times of events wins.
     of_events = (times[~event].count() - times[event].count() / (len(event) + 1)).idxmin()
     last_seen = times.drop(columns=of_events) if len(columns) > 1 else times
     return times[of_events].where(event, last_seen.max(axis="columns")), bounds[of_events] & event

@@ -48,14 +48,15 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
 
     Each is read first, while its column still has the name that tells its direction.
     """
-    (first_label, first_cohort), first, notes = next(iter(cohorts.items())), targets[0], []
-    model = _read(first_label, first_cohort, first)[1]
+    first_label, first_cohort = next(iter(cohorts.items()))
+    first, notes = targets[0], []
+    first_outcome = _read(first_label, first_cohort, first)[1]
     # In words, since a 1 would be misread under a name such as `alive`.
-    event_name = "recovery" if first.meaning(model).reading().harm < 0 else "event"
+    event_name = "recovery" if first.meaning(first_outcome).reading().harm < 0 else "event"
     for (label, cohort), target in zip(cohorts.items(), targets, strict=True):
         if (target.time is None) != (first.time is None):
             raise TargetError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
-        if first.time is None and len(model.classes) != 2:
+        if first.time is None and len(first_outcome.classes) != 2:
             cohort.obs = column(cohort, target.target).astype(object).to_frame(first.target)
             continue
         target = _own_levels(cohort, target)
@@ -65,9 +66,9 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
                 f"The cohort {first_label} has two classes, and {label} has {list(outcome.classes)}. Choose two with "
                 "`positive` and `negative`."
             )
-        sign = _sign(label, target, outcome, first_label, first.meaning(model))
+        sign = _sign(label, target, outcome, first_label, first.meaning(first_outcome))
         if first.time is None:
-            names = np.array(model.classes[::sign], dtype=object)
+            names = np.array(first_outcome.classes[::sign], dtype=object)
             table = pd.DataFrame({first.target: names[outcome.values]})
             # The joint target will name the positive class.
             decided = [note for note in decided if note.kind != kinds.TWO_CLASSES.name]
@@ -81,6 +82,6 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
         notes += [note.of(label) for note in decided]
     if first.time is not None:
         return replace(first, positive=event_name, negative=None), notes
-    if len(model.classes) == 2:
-        return replace(first, negative=model.classes[0], positive=model.classes[1]), notes
+    if len(first_outcome.classes) == 2:
+        return replace(first, negative=first_outcome.classes[0], positive=first_outcome.classes[1]), notes
     return first, notes

@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .._barcodes import barcode
-from .._errors import TargetError
+from .._errors import SampleError, TargetError
 from .._typing import Level
 from ..get._column import column
 from ..notes import Note
@@ -17,8 +17,9 @@ from ._direction import Meaning, check_event, event_level, negative_then_positiv
 from ._follow_up import follow_up, time_columns
 from ._levels import counted, in_order, level_sizes, levels, named_level, numbers
 
-_MAX_CLASSES = 100
-_MAX_NUMERIC_CLASSES = 20
+# More levels than these are ids or measurements, and no classes.
+_MAX_CLASSES, _MAX_NUMERIC_CLASSES = 100, 20
+# Leaving out more of the events, or of the censored, would bias every estimate.
 _MAX_UNTIMED = 0.25
 
 
@@ -46,7 +47,7 @@ class Target:
         """The rows of the labelled samples, their outcome, and notes."""
         if not adata.obs_names.is_unique:
             repeated = adata.obs_names[adata.obs_names.duplicated()]
-            raise TargetError(f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own.")
+            raise SampleError(f"Sample ids repeat: {', '.join(repeated[:5])}. Give each sample an id of its own.")
         if self.horizon is not None and self.time is None:
             raise TargetError(f"The horizon is {self.horizon}, but there is no time column. Name it with `time`.")
         if self.continuous and any(option is not None for option in (self.positive, self.negative, self.time)):
@@ -172,7 +173,6 @@ class Target:
                 f"({time[negative].iloc[0]}). Correct it, or empty the cell to leave them out."
             )
         for kind, missing in [("with an event", time[event].isna()), ("that are censored", time[~event].isna())]:
-            # Leaving out so many of one kind would bias every estimate.
             if missing.mean() > _MAX_UNTIMED:
                 raise TargetError(
                     f"The time {self.time!r} is missing for {missing.sum():,} of the {samples(len(missing))} {kind}, "
@@ -191,9 +191,10 @@ class Target:
         event, level = self._events(labels, notes)
         time, event = self._timed(event, columns, notes)
         notes.append(kinds.EVENT(level=level, n_events=event.sum(), n_censored=(~event).sum()))
+        survival = survival_outcome(np.column_stack([time, event]))
         if self.horizon is None:
-            return event.index, survival_outcome(np.column_stack([time, event]))
-        outcome = survival_outcome(np.column_stack([time, event])).by(self.horizon)
+            return event.index, survival
+        outcome = survival.by(self.horizon)
         without, early, censored = np.bincount(outcome.strata, minlength=3)
         if not (early and without):
             raise TargetError(

@@ -1,13 +1,12 @@
 """One signature on a whole new cohort: its scores, its missing genes, and the patients that it has seen."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .._errors import SignatureError
+from .._errors import ScaleError, SignatureError
 from ..evaluation._frozen import Harmonization, harmonized
 from ..get._matrices import matrix
 from ..io._annotation._outside import Outside
@@ -15,12 +14,16 @@ from ..models._signature._preparation import Preparation
 from ..models._signature._signature import Signature
 from ..notes import Note
 from ..notes import _scoring as kinds
+from ..preparation._probes import ProbeMapping
 from ..stats._values._scale import detect_scale
 from ..stats._values._shift import is_shifted
 from ._new_data import at_training_means, gene_expression, lost_genes, other_cells, require_genes, signature_columns
-from ._screen import against_cohort, against_training, columns_of, unmeasured_reasons
+from ._screen import against_cohort, against_training, columns_of, unmeasured_reasons, usable_spread
 
+# Enough to spare the quarter that vary least.
 _MANY_GENES = 100
+# The shares of samples that must fit training as they are: for ranks to need no harmonising, and to judge the platform.
+_NEARLY_ALL, _ENOUGH = 0.9, 0.25
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,13 +55,13 @@ def _preparation(adata: AnnData, source: Outside, scale: str | None, layer: str 
 
 def _is_other_platform(expression: pd.DataFrame, signature: Signature) -> bool:
     """Genes beyond a short signature's own help to tell, since a mix of patients moves all of its markers."""
-    own = (
-        signature.likeness if signature.likeness and len(signature.likeness.genes) > len(signature.genes) else signature
-    )
+    likeness = signature.likeness
+    own = likeness if likeness and len(likeness.genes) > len(signature.genes) else signature
     center, spread = np.array(own.center), np.array(own.spread)
-    z = (columns_of(expression, own.genes) - center) / np.where(spread > 1e-9, spread, np.nan)
+    z = (columns_of(expression, own.genes) - center) / usable_spread(spread)
     # Genes that hardly vary in training, as most do in single cells, make any value look far.
-    z = z[:, spread >= np.quantile(spread, 0.25)] if len(spread) > _MANY_GENES else z
+    if len(spread) > _MANY_GENES:
+        z = z[:, spread >= np.quantile(spread, 0.25)]
     return is_shifted(z, signature.provenance.get("recalibrated_on") or signature.provenance.get("n_samples") or len(z))
 
 
@@ -69,19 +72,25 @@ def _screened(
     if harmonize in (None, "none"):
         as_they_are, fault = against_training(expression, signature, reasons)
         if fault and harmonize:
-            raise SignatureError(f"{fault} Set `harmonize` to 'zscore'.")
+            raise ScaleError(f"{fault} Set `harmonize` to 'zscore'.")
         fitting = (as_they_are == "").to_numpy()
         share = 0 if fault else fitting.sum() / (reasons == "").sum()
         # Ranks are made for other platforms, and are harmonised only where they fail to bridge the two.
-        if harmonize or (share > 0.9 and signature.preparation.normalization == "ranks"):
+        if harmonize or (share > _NEARLY_ALL and signature.preparation.normalization == "ranks"):
             return "none", as_they_are
-        if share > 0.25 and not _is_other_platform(expression[fitting], signature):
+        if share > _ENOUGH and not _is_other_platform(expression[fitting], signature):
             return "none", as_they_are
     return harmonize or "zscore", against_cohort(expression, signature, reasons)
 
 
 def applied(
-    adata: AnnData, source: Outside, *, harmonize: Harmonization | None, probes: Any, scale: Any, layer: str | None
+    adata: AnnData,
+    source: Outside,
+    *,
+    harmonize: Harmonization | None,
+    probes: ProbeMapping | None,
+    scale: str | None,
+    layer: str | None,
 ) -> Applied:
     signature = replace(source.signature, preparation=_preparation(adata, source, scale, layer))
     # Other values stand in for the counts that the model needs.

@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,14 +18,19 @@ from ..notes import _scoring as kinds
 from ..stats._outcomes._association import column_moments
 from ..stats._patients._fingerprint import fingerprints
 from ._overlap import Cohort, Seen, refuse_if_own, seen_by
+from ._sources import Source, Sources
 from ._trained_outcome import borrowed_direction
-from ._training_patients import data_beside
+from ._training_patients import with_data_beside
 
+# Each is searched for shared patients, and adds its fingerprints to the saved signature.
 _MAX_SOURCES = 200
+# Ids of two kinds or organisms can match this share by chance.
 _MIN_MATCHED = 0.05
+# One a fold.
+_MIN_CLASS_SIZE = 5
 
 
-def _named(borrow: Any) -> dict[str, Any]:
+def _named(borrow: Sources) -> dict[str, Source]:
     """Each under a short name of its own. The folders above it may be private."""
     if isinstance(borrow, Mapping):
         given = {str(name): source for name, source in borrow.items()}
@@ -43,12 +47,13 @@ def _named(borrow: Any) -> dict[str, Any]:
     return given
 
 
-def _seen(source: Outside, given: Any, cohort: Cohort) -> Seen:
+def _seen(source: Outside, given: Source, cohort: Cohort) -> Seen:
     """The data beside a signature's file is slow to search, so that takes a hint from the fingerprint."""
     seen = seen_by(source, cohort)
-    if source.training is None and isinstance(given, str | os.PathLike) and (seen.refusal or seen.rows.any()):
-        source = replace(source, training=data_beside(Path(given), source.signature))
-        seen = seen if source.training is None else seen_by(source, cohort)
+    if source.training is None and (seen.refusal or seen.rows.any()):
+        source = with_data_beside(source, given)
+        if source.training is not None:
+            seen = seen_by(source, cohort)
     refuse_if_own(seen, source, "Borrow from other patients.")
     return seen
 
@@ -75,10 +80,11 @@ def _without_shared_patients(study: Study, seen: dict[str, Seen]) -> tuple[Study
     rows = np.flatnonzero(~np.any([one.rows for one in seen.values()], axis=0))
     outcome, n_shared = study.outcome[rows], len(study.samples) - len(rows)
     for code, name in study.outcome.essential_strata.items():
-        if (count := np.count_nonzero(study.outcome.strata[rows] == code)) < 5:
+        if (count := np.count_nonzero(study.outcome.strata[rows] == code)) < _MIN_CLASS_SIZE:
             raise SignatureError(
                 f"{name} has {count} samples left without the {n_shared:,} patients that "
-                f"{some(overlap['source'].unique())} was trained on, and 5 are needed. Borrow from other patients."
+                f"{some(overlap['source'].unique())} was trained on, and {_MIN_CLASS_SIZE} are needed. "
+                "Borrow from other patients."
             )
     notes = [*study.notes, kinds.LENDERS_PATIENTS(n=n_shared, n_left=len(rows))]
     if outcome.classes:
@@ -88,7 +94,7 @@ def _without_shared_patients(study: Study, seen: dict[str, Seen]) -> tuple[Study
     return replace(study, notes=notes, **kept), overlap
 
 
-def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
+def borrowed(study: Study, borrow: Sources | None) -> tuple[Study, Loans | None]:
     """The study that may be scored, and what it borrows."""
     if borrow is None or not (named := _named(borrow)):
         return study, None
@@ -124,9 +130,9 @@ def borrowed(study: Study, borrow: Any) -> tuple[Study, Loans | None]:
         )
     table = pd.DataFrame(rows)
     # A list does not say how many patients it comes from, and counts as the others do on average.
-    says = np.sqrt(table["n_samples"])
-    says = says.fillna(says.mean()).fillna(1)
-    table.insert(2, "share", says / says.sum())
+    precision = np.sqrt(table["n_samples"])
+    precision = precision.fillna(precision.mean()).fillna(1)
+    table.insert(2, "share", precision / precision.sum())
     record = table[["source", "n_samples", "share", "reversed"]].astype(object)
     inherited = [one for source in sources for one in source.signature.fingerprints]
     study = replace(

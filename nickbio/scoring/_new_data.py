@@ -9,7 +9,8 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .._errors import SignatureError
+from .._errors import GeneError, ScaleError, SignatureError
+from .._typing import Matrix
 from ..genes import match_ids
 from ..get._column import matching_columns
 from ..get._matrices import dense, matrix
@@ -18,21 +19,23 @@ from ..models._signature._preparation import Preparation
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
 from ..notes import Note
 from ..notes import _scoring as kinds
-from ..pp._collapse import merge_features
-from ..pp._prepared import earlier_logs, kept_counts, possible
-from ..pp._to_genes import to_genes
-from ..pp._translate import plain_ids
+from ..preparation._ids import plain_ids
+from ..preparation._probes import ProbeMapping, merge_features
+from ..preparation._to_genes import to_genes
+from ..preparation._values import earlier_logs, kept_counts, possible
 from ..samples._levels import levels
 from ..stats._outcomes._outcome import samples
 from ..stats._values._missing import standardised
 from ..stats._values._scale import SCALE_WORDS, detect_scale
 from ._screen import MAX_EMPTY_WEIGHT, against_cohort, against_training, unmeasured_reasons, zero_filled
 
+# With fewer of training's features, library sizes and so all values shift.
 _MIN_LIBRARY_SHARE = 0.9
+# The means and spreads of fewer samples are too noisy to standardise by.
 _MIN_COHORT = 20
 
 
-def as_signature(signature: Any) -> Signature:
+def as_signature(signature: object) -> Signature:
     if isinstance(signature, str | os.PathLike):
         return Signature.load(signature)
     signature = getattr(signature, "signature", signature)
@@ -59,11 +62,14 @@ def _training_probes(names: pd.Index, signature: Signature) -> pd.Series | None:
     ours = pd.DataFrame({"probe": plain_ids(pd.Series(names))})
     genes = ours.reset_index().merge(known, on="probe").set_index("index")["gene"]
     # Ids that are mere numbers may match by chance.
-    fewest = max(pd.Index(needed).isin(names).sum(), len(needed) / 2 * names.str.isdigit().all())
+    by_chance = len(needed) / 2 if names.str.isdigit().all() else 0
+    fewest = max(pd.Index(needed).isin(names).sum(), by_chance)
     return genes if genes.nunique() > fewest else None
 
 
-def _to_genes(features: AnnData, signature: Signature, trained: pd.Series | None, probes: Any) -> AnnData:
+def _to_genes(
+    features: AnnData, signature: Signature, trained: pd.Series | None, probes: ProbeMapping | None
+) -> AnnData:
     preparation = signature.preparation
     # A probe that was chosen for its mean or variance in training must not be chosen anew.
     chosen = preparation.collapse.startswith("max_")
@@ -84,7 +90,9 @@ def _to_genes(features: AnnData, signature: Signature, trained: pd.Series | None
     return features if own.is_unique else merge_features(features, own, method)
 
 
-def _starting_values(adata: AnnData, trained: Preparation, layer: str | None, scale: str | None) -> tuple[Any, Any]:
+def _starting_values(
+    adata: AnnData, trained: Preparation, layer: str | None, scale: str | None
+) -> tuple[Matrix, str | None]:
     """The values to prepare and their scale, if known: the raw counts again, if logs were taken another way."""
     if (record := earlier_logs(adata, layer, scale)) is None:
         return matrix(adata, layer), scale
@@ -103,35 +111,9 @@ def _are_cells(adata: AnnData, columns: list[str]) -> bool:
     )
 
 
-def _check_scale(steps: Preparation, views: list[Any], declared: str | None) -> None:
-    """A sample of zeros is on no scale, and must not speak for the others'."""
-    measured = np.flatnonzero((abs(views[0]) > 0).sum(axis=1))
-    if len(measured):
-        steps.check_scale(
-            *(view if len(measured) == view.shape[0] else view[measured] for view in views), declared=declared
-        )
-
-
-def _zero_cells(merged: np.ndarray, raw: Any) -> np.ndarray:
-    """Where genes are 0. Once values are ranks, those are the lowest of a sample whose `raw` values start at 0."""
-    if raw is None:
-        return merged == 0
-    raw = dense(raw)
-    from_zero = np.fmin.reduce(raw, axis=1, keepdims=True) == 0
-    return from_zero & (merged == np.fmin.reduce(merged, axis=1, keepdims=True))
-
-
-def gene_expression(
-    adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None, exact: bool = False
-) -> tuple[pd.DataFrame, list[Note]]:
-    """Prepared values of the genes in `adata`, under the signature's names for them, and notes on what was done.
-
-    Each sample is prepared without regard to the others. Unless `exact`, other values may stand in for counts,
-    and the caller must harmonise them.
-    """
-    steps, trained = signature.preparation, _training_probes(adata.var_names, signature)
-    ranks = steps.normalization == "ranks"
-    if (by := steps.pseudobulk) and not pseudobulk_columns(adata) and _are_cells(adata, by):
+def _check_cells(adata: AnnData, by: list[str]) -> None:
+    """Refuse cells that were not summed `by` the columns of training."""
+    if by and not pseudobulk_columns(adata) and _are_cells(adata, by):
         raise SignatureError(
             f"The model was trained on cells summed by {', '.join(by)}, and the data holds single cells. "
             "Sum them first, with `pseudobulk`."
@@ -142,15 +124,65 @@ def gene_expression(
             f"The model was trained on sums within one {blurred[0]}, and these sums mix several. Sum them as in "
             f"training: by {blurred[0]} too, or from the cells of one level."
         )
+
+
+def _check_scale(steps: Preparation, views: list[Matrix], declared: str | None) -> None:
+    """A sample of zeros is on no scale, and must not speak for the others'."""
+    measured = np.flatnonzero((abs(views[0]) > 0).sum(axis=1))
+    if len(measured):
+        steps.check_scale(
+            *(view if len(measured) == view.shape[0] else view[measured] for view in views), declared=declared
+        )
+
+
+def _zero_cells(merged: np.ndarray, raw: Matrix | None) -> np.ndarray:
+    """Where genes are 0. Once values are ranks, those are the lowest of a sample whose `raw` values start at 0."""
+    if raw is None:
+        return merged == 0
+    raw = dense(raw)
+    from_zero = np.fmin.reduce(raw, axis=1, keepdims=True) == 0
+    return from_zero & (merged == np.fmin.reduce(merged, axis=1, keepdims=True))
+
+
+def _trained_names(genes: pd.Index, signature: Signature) -> pd.Index:
+    """`genes`, under the signature's names for those that it knows. The genes that it needs are matched first."""
+    needed, matches = _needed_genes(signature), {}
+    named = signature.weight_shares[pd.Index(signature.genes).isin(genes)].sum() >= 1 - MAX_LOST_WEIGHT
+    if not (signature.preparation.exact_ids and named):
+        matches = match_ids(needed, genes)
+    if signature.likeness and (others := pd.Index(signature.likeness.genes).difference(needed)).size:
+        matches = match_ids(others, genes.difference([*matches.values(), *signature.genes])) | matches
+    renamed = {theirs: ours for ours, theirs in matches.items()}
+    return pd.Index([renamed.get(name, name) for name in genes])
+
+
+def gene_expression(
+    adata: AnnData,
+    signature: Signature,
+    *,
+    probes: ProbeMapping | None,
+    scale: str | None,
+    layer: str | None,
+    exact: bool = False,
+) -> tuple[pd.DataFrame, list[Note]]:
+    """Prepared values of the genes in `adata`, under the signature's names for them, and notes on what was done.
+
+    Each sample is prepared without regard to the others. Unless `exact`, other values may stand in for counts,
+    and the caller must harmonise them.
+    """
+    steps, trained = signature.preparation, _training_probes(adata.var_names, signature)
+    ranks = steps.normalization == "ranks"
+    _check_cells(adata, steps.pseudobulk)
     if scale == "ranks" and not ranks:
-        raise SignatureError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
+        raise ScaleError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
     values, scale = _starting_values(adata, steps, layer, None if scale == "auto" else scale)
     if ranks:
         # Only an average of the training platform's probes depends on more than the order of the values.
-        scale = scale or steps.scale if trained is not None and steps.scale != "ranks" else "ranks"
+        averaged = trained is not None and steps.scale != "ranks"
+        scale = (scale or steps.scale) if averaged else "ranks"
     elif steps.needs_counts and scale not in (None, "counts"):
         if exact:
-            raise SignatureError(
+            raise ScaleError(
                 f"The data is on another scale: it holds {SCALE_WORDS.get(scale, scale)}, and the model needs the "
                 "raw counts. Give those, naming their `layer` if need be, or use `validate`, which harmonises."
             )
@@ -162,7 +194,7 @@ def gene_expression(
         if scale is None:
             _check_scale(steps, [values], declared_scale(adata, layer))
         if steps.probes and "probes" in adata.var and steps.scale != "log" and steps.normalization == "none":
-            raise SignatureError(
+            raise ScaleError(
                 "These probes were collapsed before logs were taken, and the model's were collapsed after. "
                 "Pass the probes as they are, or run `pp.log_transform` before `pp.collapse_probes`."
             )
@@ -181,16 +213,13 @@ def gene_expression(
         kind = kinds.PROBES_AS_TRAINED if steps.collapse.startswith("max_") else kinds.MERGED_AS_TRAINED
         notes.append(kind(n_features=features.n_vars, n_genes=genes.n_vars, method=steps.collapse))
 
-    named = signature.weight_shares[pd.Index(signature.genes).isin(genes.var_names)].sum() >= 1 - MAX_LOST_WEIGHT
-    matches = {} if steps.exact_ids and named else match_ids(_needed_genes(signature), genes.var_names)
-    if signature.likeness and (others := pd.Index(signature.likeness.genes).difference(_needed_genes(signature))).size:
-        matches = match_ids(others, genes.var_names.difference([*matches.values(), *signature.genes])) | matches
-    renamed = {theirs: ours for ours, theirs in matches.items()}
-    names = pd.Index([renamed.get(name, name) for name in genes.var_names])
+    names = _trained_names(genes.var_names, signature)
     if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
         notes.append(kinds.OTHER_IDS(n=n_translated))
     expression = pd.DataFrame(dense(steps.normalized(merged, names)), index=adata.obs_names, columns=names)
-    if (gaps := zero_filled(expression, _zero_cells(merged := dense(merged), ranked), signature)).any():
+    merged = dense(merged)
+    gaps = zero_filled(expression, _zero_cells(merged, ranked), signature)
+    if gaps.any():
         rows = gaps.any(axis=1)
         expression = expression.astype(np.float64)
         expression.iloc[rows] = steps.normalized(np.where(gaps[rows], np.nan, merged[rows]), names)
@@ -225,7 +254,7 @@ def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarr
 def require_genes(expression: pd.DataFrame, signature: Signature, lost: np.ndarray) -> None:
     share = float(signature.weight_shares[lost].sum())
     if share > MAX_LOST_WEIGHT:
-        raise SignatureError(
+        raise GeneError(
             f"The data has too few of the signature's genes: {lost.sum():,} of {len(lost):,} are missing, with "
             f"{share:.0%} of the weight, and the limit is {MAX_LOST_WEIGHT:.0%}. The signature has "
             f"{', '.join(signature.genes[:5])}; the data has {', '.join(expression.columns[:5])}. Give the "
@@ -239,12 +268,8 @@ def other_cells(adata: AnnData, signature: Signature, reasons: pd.Series) -> pd.
         for found in matching_columns(adata, name)[:1]:
             labels = levels(adata.obs[found])
             other = labels.notna() & (labels.str.casefold() != trained.casefold())
-            words = labels.map(
-                lambda label, name=name, trained=trained: (
-                    f"Its {name} is {label!r}, and the model was trained on {trained!r}."
-                )
-            )
-            reasons = reasons.mask(other.to_numpy(dtype=bool), words.to_numpy(dtype=object))
+            words = [f"Its {name} is {label!r}, and the model was trained on {trained!r}." for label in labels]
+            reasons = reasons.mask(other.to_numpy(dtype=bool), np.array(words, dtype=object))
     return reasons
 
 
@@ -276,7 +301,13 @@ def _cohort_scale(adata: AnnData, scale: str | None, layer: str | None) -> str |
 
 
 def scorable(
-    adata: AnnData, signature: Signature, *, probes: Any, scale: str | None, layer: str | None, allow_missing: bool
+    adata: AnnData,
+    signature: Signature,
+    *,
+    probes: ProbeMapping | None,
+    scale: str | None,
+    layer: str | None,
+    allow_missing: bool,
 ) -> Scorable:
     """Prepare and check new samples. Data that lacks genes, or is on another scale, is refused as a whole."""
     alone = not signature.cohort_wide
@@ -293,7 +324,7 @@ def scorable(
     if alone:
         reasons, fault = against_training(expression, signature, reasons)
         if fault:
-            raise SignatureError(f"{fault} Leave out or renormalise such samples, or use `validate`, which harmonises.")
+            raise ScaleError(f"{fault} Leave out or renormalise such samples, or use `validate`, which harmonises.")
     else:
         reasons = against_cohort(expression, signature, reasons)
         expression = standardised(signature_columns(expression, signature).where(reasons == "", axis="index"))

@@ -1,9 +1,6 @@
 """The overlap policy, applied to a validation and to a sample that is explained."""
 
-import os
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +10,14 @@ from ..io._annotation._outside import read_outside
 from ..models._signature._signature import Signature
 from ..notes import Note
 from ..notes import _scoring as kinds
+from ..preparation._probes import ProbeMapping
 from ..stats._outcomes._outcome import Outcome
 from ..stats._patients._fingerprint import fingerprints, panel_fingerprint
 from ._applied import Applied
 from ._new_data import gene_expression, signature_columns
 from ._overlap import Cohort, measured, recognised, refuse_if_own, seen_by
-from ._training_patients import data_beside, is_among_training
+from ._sources import Source
+from ._training_patients import is_among_training, with_data_beside
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -71,13 +70,15 @@ def also_fitted_on(signature: Signature | None, expression: pd.DataFrame) -> Sig
     return replace(signature, fingerprints=[*signature.fingerprints, added | {"recalibrated": True}])
 
 
-def is_training_patient(adata: AnnData, given: Any, sample: str, **options: Any) -> bool | None:
+def is_training_patient(
+    adata: AnnData, given: Source, sample: str, *, probes: ProbeMapping | None, scale: str | None, layer: str | None
+) -> bool | None:
     """Whether a signature has seen one of the samples; `None` if nothing tells."""
-    source = read_outside(given)
-    if source.training is None and isinstance(given, str | os.PathLike):
-        source = replace(source, training=data_beside(Path(given), source.signature))
+    source = with_data_beside(read_outside(given), given)
     signature = source.signature
-    expression = gene_expression(adata, signature, exact=not signature.cohort_wide, **options)[0]
+    expression = gene_expression(
+        adata, signature, probes=probes, scale=scale, layer=layer, exact=not signature.cohort_wide
+    )[0]
     if source.training is not None and is_among_training(expression.loc[[sample]], source):
         return True
     row, cohort = expression.index.get_loc(sample), measured(expression)

@@ -4,14 +4,15 @@ It serves `validate`, `borrow` and the validation across cohorts.
 """
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 
 from .._errors import SignatureError
 from .._lineage import lineage_text
+from .._typing import Matrix
 from ..evaluation._engine._study import Study
 from ..get._matrices import dense
 from ..io._annotation._outside import Outside
@@ -29,10 +30,14 @@ from ._training_patients import training_patients
 _CHANCE = 1e-4
 # Once it has, fainter likenesses go too.
 _FAINT_Z = 3.0
+# In a large cohort a mere resemblance is significant too, so a sample, or the rest on average, must also be this much
+# of a training patient.
 _MIN_PART, _MIN_MEAN_PART = 0.3, 0.05
 # With less, finding nobody shows nothing.
 _MIN_POWER = 5.0
+# A fingerprint of format 2 only estimates the share of common patients, and below this that is noise.
 _FORMAT_2_SHARE = 0.15
+# Beyond this, the rest are most likely training patients who were missed.
 _MAX_LEFT_OUT = 0.9
 _PAIRS = {"sample": object, "training_sample": object, "correlation": float}
 
@@ -41,7 +46,7 @@ _PAIRS = {"sample": object, "training_sample": object, "correlation": float}
 class Cohort:
     """The labelled samples that a signature is about to meet. No value is missing."""
 
-    values: Any
+    values: Matrix
     samples: pd.Index
     genes: pd.Index
     outcome: Outcome
@@ -76,7 +81,7 @@ def table_lineage(values: pd.DataFrame, library_sizes: np.ndarray | None) -> str
 
 
 def recognised(
-    fingerprint: Fingerprint, values: Any, genes: pd.Index, *, faint: bool = True, standardised: bool = False
+    fingerprint: Fingerprint, values: Matrix, genes: pd.Index, *, faint: bool = True, standardised: bool = False
 ) -> np.ndarray | None:
     """Which samples are the fingerprint's patients, if it can tell."""
     if "averages" not in fingerprint:
@@ -90,14 +95,14 @@ def recognised(
     return z > _FAINT_Z if faint else clear
 
 
-def _same_levels(theirs: list[str], means: Any, spreads: Any, values: Any, genes: pd.Index) -> bool:
+def _same_levels(theirs: list[str], means: ArrayLike, spreads: ArrayLike, values: Matrix, genes: pd.Index) -> bool:
     columns = gene_columns(theirs, genes)
     here = columns >= 0
     mean, variance = column_moments(values[:, columns[here]])
     return same_moments((np.array(means)[here], np.array(spreads)[here]), (mean, np.sqrt(variance)), values.shape[0])
 
 
-def _shares_patients(fingerprint: Fingerprint, values: Any, genes: pd.Index, rest: np.ndarray) -> bool | None:
+def _shares_patients(fingerprint: Fingerprint, values: Matrix, genes: pd.Index, rest: np.ndarray) -> bool | None:
     """By the `rest` of the samples together, who can show what none does alone. `None` if it cannot tell."""
     if "means" in fingerprint:
         return _same_levels(fingerprint["genes"], fingerprint["means"], fingerprint["spreads"], values, genes) or None
@@ -162,6 +167,7 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
     pairs = pd.concat([table[list(_PAIRS)].astype(_PAIRS) for table in (pairs, unpaired)], ignore_index=True)
     rows = np.isin(cohort.donors, cohort.donors[found])
 
+    # The first fingerprint is that of the training cohort, for which its data can speak too.
     told = [one is not None for one in named] or [False]
     told[0] |= has_data
     # A table of unknown origin that was borrowed or recalibrated leaves no fingerprint.

@@ -12,7 +12,10 @@ from ..stats._values._missing import filled
 
 MAX_EMPTY_WEIGHT = 0.5
 """A sample whose empty cells carry more of the signature's weight than this is not scored."""
+# Fewer genes may all have one value by chance.
 _MIN_GENES_TO_VARY = 10
+# A smaller spread is rounding error: the gene was constant in training.
+_NO_SPREAD = 1e-9
 # A value of 0 is unlikely for a gene whose training mean lies so many standard deviations above it.
 _FAR_ABOVE_ZERO = 4
 # With more zeros than this, as in single cells, any gene may drop out.
@@ -22,6 +25,15 @@ _BASES = "Logarithms to base 2 are 3.3 times those to base 10, and 1.4 times nat
 
 def columns_of(expression: pd.DataFrame, genes: list[str]) -> np.ndarray:
     return expression.reindex(columns=genes).to_numpy(dtype=np.float64)
+
+
+def usable_spread(spread: np.ndarray) -> np.ndarray:
+    """Missing for the genes that were constant."""
+    return np.where(spread > _NO_SPREAD, spread, np.nan)
+
+
+def _no_reasons(expression: pd.DataFrame) -> pd.Series:
+    return pd.Series("", index=expression.index, dtype=object)
 
 
 def _likeness(signature: Signature) -> Likeness:
@@ -47,7 +59,7 @@ def zero_filled(expression: pd.DataFrame, zeros: np.ndarray, signature: Signatur
         index=[*signature.genes, *likeness.genes],
     )
     center, spread = moments[~moments.index.duplicated()].reindex(expression.columns).to_numpy().T
-    spread = np.where(spread > 1e-9, spread, np.nan)
+    spread = usable_spread(spread)
     trained_share = likeness.zero_share
     if (trained_share or 0) > _SPARSE:
         return np.zeros_like(zeros)
@@ -83,21 +95,20 @@ def unmeasured_reasons(
     shares = signature.weight_shares
     lost = np.isnan(columns_of(expression, signature.genes)) @ shares
     empty = (lost - shares[~offered].sum()) / max(shares[offered].sum(), 1e-300)
-    reasons = pd.Series("", index=expression.index, dtype=object)
+    reasons = _no_reasons(expression)
     gaps = (empty > limit) | (lost > MAX_LOST_WEIGHT)
     reasons[gaps] = [
         f"Its values are missing or zero-filled for genes that carry {share:.0%} of the signature's weight."
         for share in lost[gaps]
     ]
     flat = expression.max(axis="columns") == expression.min(axis="columns")
-    reasons[(flat & (expression.count(axis="columns") >= _MIN_GENES_TO_VARY)).to_numpy()] = (
-        "All its genes have the same value."
-    )
+    flat &= expression.count(axis="columns") >= _MIN_GENES_TO_VARY
+    reasons[flat.to_numpy()] = "All its genes have the same value."
     return reasons
 
 
 def _unlike_reasons(expression: pd.DataFrame, likeness: Likeness, whose: str, *, any_level: bool) -> pd.Series:
-    values, reasons = columns_of(expression, likeness.genes), pd.Series("", index=expression.index, dtype=object)
+    values, reasons = columns_of(expression, likeness.genes), _no_reasons(expression)
     if not any_level:
         reasons[likeness.too_far(values)] = (
             f"It lies far from {whose}, as another tissue, cell type or platform, or a failed sample, would."
@@ -111,7 +122,7 @@ def _unlike_reasons(expression: pd.DataFrame, likeness: Likeness, whose: str, *,
 
 def _scale_reasons(expression: pd.DataFrame, signature: Signature) -> tuple[pd.Series, str | None]:
     """Why a sample is on another scale than training's, or ""; and the fault of the data, if most of it is."""
-    values, reasons = columns_of(expression, signature.genes), pd.Series("", index=expression.index, dtype=object)
+    values, reasons = columns_of(expression, signature.genes), _no_reasons(expression)
     if signature.preparation.normalization == "ranks" or not len(values):
         return reasons, None
     # Log ratios lie around 0 in any base, so a wrong base shows only in their size.
@@ -130,7 +141,7 @@ def _scale_reasons(expression: pd.DataFrame, signature: Signature) -> tuple[pd.S
     ]
     # A typical gene lies 0.7 spreads from its mean. The median of few genes is noisier.
     distances = signature.distances(values)
-    far = distances > max(3 + 6 / np.sqrt((signature.spread > 1e-9).sum() or 1), 1.1 * signature.farthest)
+    far = distances > max(3 + 6 / np.sqrt((signature.spread > _NO_SPREAD).sum() or 1), 1.1 * signature.farthest)
     reasons[far] = [
         f"Its typical gene lies {one:.1f} standard deviations from its training mean." for one in distances[far]
     ]

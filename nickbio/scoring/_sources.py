@@ -1,46 +1,47 @@
 """The signatures that a validation is given, and what they say of their training."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
+from anndata import AnnData
 
 from .. import get
 from .._errors import SignatureError
+from ..evaluation._analysis import Analysis
 from ..io._annotation._outside import Outside, read_outside
+from ..models._signature._signature import Signature
 from ._trained_outcome import target_words
-from ._training_patients import (
-    SAVED_NAMES,
-    data_beside,
-    own_result,
-    stored_analysis,
-)
+from ._training_patients import SAVED_NAMES, own_result, stored_analysis, with_data_beside
+
+Source: TypeAlias = str | os.PathLike[str] | Signature | Analysis | AnnData | pd.DataFrame | pd.Series
+"""Wherever a signature is kept: see `read_outside`."""
+Sources: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
 
-def _with_its_folder(source: Outside, path: Path) -> Outside:
-    """Name it without the folders above it, which may be private; and find the data of its own analysis."""
-    path = path.resolve()
-    name = f"{path.parent.name}/{path.name}" if path.name in SAVED_NAMES else path.name
-    return replace(source, name=name, training=source.training or data_beside(path, source.signature))
-
-
-def read_signatures(training: Any, analysis_key: str = "analyze") -> list[Outside]:
+def read_signatures(training: Sources, analysis_key: str = "analyze") -> list[Outside]:
     """From one source, a list of them, or a mapping from their names."""
-    given = list(training.values()) if isinstance(training, Mapping) else training
-    given = given if isinstance(given, list | tuple) else [given]
-    sources: list[Outside] = []
+    if isinstance(training, Mapping):
+        given = list(training.values())
+    else:
+        given = list(training) if isinstance(training, list | tuple) else [training]
     if not given:
         raise SignatureError("`training` is empty. Give an analysis, a signature, or a table of `gene` and `weight`.")
-    for k, one in enumerate(given):
-        source = read_outside(
-            one, name=f"signature {k + 1}" if len(given) > 1 else "the signature", analysis_key=analysis_key
-        )
-        source = _with_its_folder(source, Path(one)) if isinstance(one, str | os.PathLike) else source
-        name = str(list(training)[k]) if isinstance(training, Mapping) else source.name
-        sources.append(replace(source, name=f"{name} ({k + 1})" if name in [one.name for one in sources] else name))
+    sources: list[Outside] = []
+    for number, one in enumerate(given, start=1):
+        name = f"signature {number}" if len(given) > 1 else "the signature"
+        source = with_data_beside(read_outside(one, name=name, analysis_key=analysis_key), one)
+        if isinstance(training, Mapping):
+            name = str(list(training)[number - 1])
+        elif isinstance(one, str | os.PathLike):
+            path = Path(one).resolve()  # the folders above it may be private
+            name = f"{path.parent.name}/{path.name}" if path.name in SAVED_NAMES else path.name
+        if any(earlier.name == name for earlier in sources):
+            name = f"{name} ({number})"
+        sources.append(replace(source, name=name))
     return sources
 
 
@@ -59,7 +60,7 @@ def training_fields(source: Outside) -> dict[str, Any]:
         analysis = stored_analysis(data)
     else:
         analysis = None if data is None else get.result(data, source.analysis_key)
-    if own := own_result(analysis, source.signature):
+    if analysis and (own := own_result(analysis, source.signature)):
         found["training_characteristics"] = analysis.cross_validation.characteristics
         estimates = estimates or {own.metric: [own.score, *own.ci]}
     if estimates:

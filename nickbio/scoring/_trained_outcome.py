@@ -90,7 +90,7 @@ def trained_outcome(adata: AnnData, given: Target, sources: list[Outside]) -> tu
 
 
 def borrowed_direction(source: Outside, study: Study) -> tuple[int, Note]:
-    """1 or -1, and a note."""
+    """1 if its high score goes with the study's, or else -1; and a note."""
     if len(classes := source.signature.classes) > 2:
         raise TargetError(
             f"{source.name} is a signature for several classes ({some(classes)}), and only a single score "
@@ -111,7 +111,7 @@ def aligned(outcome: Outcome, signature: Signature) -> Outcome:
     codes = trained.get_indexer([name.casefold() for name in outcome.classes])
     if len(trained) > 2 and len(codes) and codes.min() >= 0 and outcome.weights is None:
         return Classes(codes[outcome.values], tuple(signature.classes))
-    if max(len(trained), len(codes)) > 2 or (outcome.kind == "continuous" != signature.kind):
+    if max(len(trained), len(codes)) > 2 or (outcome.kind == "continuous" and signature.kind != "continuous"):
         raise TargetError(
             f"The model predicts {signature.classes or signature.kind}, and the new target is "
             f"{list(outcome.classes) or outcome.kind}. Give the same kind of target with the same classes, or "

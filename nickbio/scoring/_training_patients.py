@@ -1,7 +1,9 @@
 """The samples that a model made elsewhere was trained on."""
 
+import os
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
@@ -9,46 +11,55 @@ import pandas as pd
 from anndata import AnnData
 from anndata.io import read_elem
 
-from .._errors import SignatureError
+from .._errors import GeneError, SignatureError
+from ..evaluation._analysis import Analysis
+from ..evaluation._performance._cross_validation import CrossValidation
 from ..evaluation._results._result import Result
 from ..evaluation._results._samples import Duplicates
+from ..evaluation._saved_model import ShortSignature
 from ..genes import match_ids
 from ..get._matrices import dense
 from ..io._annotation._outside import Outside
 from ..models._signature._signature import Signature
 from ..network._checks import examples, gene_index
-from ..pp._log_values import log_values
+from ..preparation._values import log_values
 from ..stats._patients._duplicates import matching_samples
 from ..stats._values._missing import MAX_MISSING, filled, missing_share
 
 SAVED_NAMES = ("signature.json", "short_signature.json", "recalibrated_signature.json")
 
 
-def stored_analysis(data: Path) -> Any:
+def stored_analysis(data: Path) -> Analysis | None:
     try:
         with h5py.File(data) as file:
-            return Result.from_dict(read_elem(file["uns/analyze"]))
+            result = Result.from_dict(read_elem(file["uns/analyze"]))
     except (OSError, KeyError):
         return None
+    return result if isinstance(result, Analysis) else None
 
 
-def own_result(analysis: Any, signature: Signature) -> Any:
+def own_result(analysis: Analysis | None, signature: Signature) -> CrossValidation | ShortSignature | None:
     """The part of an analysis that scores this very signature, if any."""
     if analysis is None:
         return None
-    for holder, result in [(analysis, analysis.cross_validation), (analysis.short_signature,) * 2]:
-        if holder and holder.signature and np.array_equal(holder.signature.weights, signature.weights):
-            return result
-    return None
+    if analysis.signature and np.array_equal(analysis.signature.weights, signature.weights):
+        return analysis.cross_validation
+    short = analysis.short_signature
+    return short if short and np.array_equal(short.signature.weights, signature.weights) else None
 
 
-def data_beside(path: Path, signature: Signature) -> Path | None:
-    """The data of a signature's own analysis, if the file still lies in that folder."""
-    data = path.resolve().with_name("data.h5ad")
-    return data if path.resolve().name in SAVED_NAMES and own_result(stored_analysis(data), signature) else None
+def with_data_beside(source: Outside, given: object) -> Outside:
+    """With the data of its own analysis, if it was `given` as a file that still lies in that folder."""
+    if source.training is not None or not isinstance(given, str | os.PathLike):
+        return source
+    path = Path(given).resolve()
+    data = path.with_name("data.h5ad")
+    if path.name in SAVED_NAMES and own_result(stored_analysis(data), source.signature):
+        return replace(source, training=data)
+    return source
 
 
-def _stored_expression(path: Path) -> tuple[pd.DataFrame, Any]:
+def _stored_expression(path: Path) -> tuple[pd.DataFrame, Iterable[str]]:
     """The prepared values and the analysed samples. The rest of the file takes far longer to read."""
     try:
         with h5py.File(path) as file:
@@ -61,7 +72,7 @@ def _stored_expression(path: Path) -> tuple[pd.DataFrame, Any]:
         ) from error
 
 
-def _analysed_expression(adata: AnnData, source: Outside) -> tuple[pd.DataFrame, Any]:
+def _analysed_expression(adata: AnnData, source: Outside) -> tuple[pd.DataFrame, Iterable[str]]:
     scale = "ranks" if source.signature.preparation.normalization == "ranks" else "auto"
     values = log_values(adata, layer=source.signature.provenance.get("layer"), scale=scale)[0]
     return values, adata.uns[source.analysis_key]["cross_validation"]["predictions"]["sample"]
@@ -69,8 +80,10 @@ def _analysed_expression(adata: AnnData, source: Outside) -> tuple[pd.DataFrame,
 
 def _training_expression(genes: pd.Index, source: Outside) -> tuple[pd.DataFrame, list[str]]:
     """Under our names for the genes, and the samples that were analysed."""
-    data: Any = source.training
-    theirs, trained_on = _stored_expression(data) if isinstance(data, Path) else _analysed_expression(data, source)
+    if isinstance(source.training, Path):
+        theirs, trained_on = _stored_expression(source.training)
+    else:
+        theirs, trained_on = _analysed_expression(source.training, source)
     # A few genes more, under other names, would change nothing.
     if 2 * theirs.columns.isin(genes).sum() < min(theirs.shape[1], len(genes)):
         matches = match_ids(theirs.columns.tolist(), genes.tolist())
@@ -98,7 +111,7 @@ def shared_patients(expression: pd.DataFrame, reference: pd.DataFrame | None) ->
     measured = [gene_index(frame.columns)[missing_share(frame.to_numpy()) <= MAX_MISSING] for frame in cohorts]
     genes = measured[0].intersection(measured[-1]).sort_values()
     if genes.empty:
-        raise SignatureError(
+        raise GeneError(
             f"No gene is measured throughout. The data has {examples(expression.columns)}; the reference has "
             f"{examples(cohorts[-1].columns)}. Collapse both to the same kind of gene id."
         )

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import nickbio as nb
 from nickbio.cli._app import app
 from nickbio.cli._sources import load_expression, load_network, probe_table
-from nickbio.pp._to_genes import to_genes
+from nickbio.preparation._to_genes import to_genes
 
 CASES = Path(__file__).parents[1] / "io" / "cases"
 

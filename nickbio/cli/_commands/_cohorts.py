@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..._errors import InputError
+from ..._errors import ArgumentError
 from .. import _options as o
 from .._command import Without
 
@@ -17,7 +17,7 @@ _FOUND = "- to have it found, or `none`."
 def _for_each(values: list[Any] | None, option: str, n_cohorts: int) -> list[Any]:
     values = values or [None]
     if len(values) not in (1, n_cohorts):
-        raise InputError(f"{option} is given {len(values)} times for {n_cohorts} cohorts. {_EACH}")
+        raise ArgumentError(f"{option} is given {len(values)} times for {n_cohorts} cohorts. {_EACH}")
     return [None if str(value) == "-" else value for value in values] * (n_cohorts // len(values))
 
 
@@ -27,7 +27,7 @@ def _labels(sources: list[str]) -> list[str]:
     for labels in (stems, folders, sources):
         if len(set(labels)) == len(sources) > 1:
             return labels
-    raise InputError(f"The cohorts are {sources}. Give two or more different ones.")
+    raise ArgumentError(f"The cohorts are {sources}. Give two or more different ones.")
 
 
 def cohorts(
@@ -103,6 +103,7 @@ def cohorts(
     pp.add_network(adata, graph)
     with running(run) as keywords:
         keywords |= asdict(shared) | folds.keywords("biology") | design_keywords
-        keywords |= {"scale": "ranks"} if preparation.scale == "ranks" else {}
+        if preparation.scale == "ranks":
+            keywords["scale"] = "ranks"
         tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)
     write_result(adata, "leave_one_cohort_out", "table", output, get.result(adata, "leave_one_cohort_out").signature)

@@ -31,7 +31,7 @@ def _describe_column(values: "pd.Series") -> tuple[str, str]:
 def _overview(adata: "AnnData") -> dict[str, str]:
     from ... import get, io
     from ...io._text._cells import some
-    from ...pp._prepared import raw_values
+    from ...preparation._values import raw_values
     from ...stats._values._scale import SCALE_WORDS
 
     geo = adata.uns.get("geo", {})

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ..._errors import InputError
+from ..._errors import FileError
 from .. import _options as o
 from .._command import Without
 
@@ -54,7 +54,7 @@ def validate(
     from .._outputs import Output, write_result
 
     if (out / "signature.json").exists():
-        raise InputError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
+        raise FileError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
     inputs = [*signatures, *(path / "data.h5ad" for path in signatures), *data.files, *preparation.files]
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
     signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch, biology=biology)
