@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from anndata import AnnData
 
+from .._params import Params
 from ..evaluation._engine._plan import bootstrap
 from ..evaluation._performance._performance import unexplained_columns
 from ..evaluation._validation import NewCohort
@@ -31,7 +31,7 @@ def new_design(
     biology: Sequence[str] | None = None,
     covariates: Sequence[str] | None = None,
     time: str | None = None,
-) -> tuple[Outcome, np.ndarray, dict[str, Any], list[Note]]:
+) -> tuple[Outcome, np.ndarray, Params, list[Note]]:
     """The outcome within the batches that track it, the patients, what a result keeps of the design, and notes."""
     values = standardised(signature_columns(main.expression, main.signature).iloc[rows]).fillna(0).to_numpy()
     scores = main.scores[rows]
@@ -54,7 +54,7 @@ def new_design(
     return design.outcome, design.groups, design.params, notes
 
 
-def overall_figures(cohort: NewCohort, scores: np.ndarray, params: dict[str, Any]) -> dict[str, Any]:
+def overall_figures(cohort: NewCohort, scores: np.ndarray, params: Params) -> dict[str, object]:
     """The score over all samples, where the headline is within the levels of a column of unknown meaning."""
     if not unexplained_columns(params):
         return {}

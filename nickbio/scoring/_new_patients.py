@@ -28,10 +28,6 @@ class Overlap:
     checked: bool
     notes: list[Note]
 
-    @property
-    def warnings(self) -> list[str]:
-        return [str(note) for note in self.notes if note.weight == "warning"]
-
 
 def overlap(
     labelled: np.ndarray, models: list[Applied], *, outcome: Outcome, donors: np.ndarray, keep: bool

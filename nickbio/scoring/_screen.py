@@ -176,7 +176,7 @@ def against_cohort(expression: pd.DataFrame, signature: Signature, reasons: pd.S
     return reasons
 
 
-def denial_notes(reasons: pd.Series, _fate: str = "") -> list[Note]:
+def denial_notes(reasons: pd.Series) -> list[Note]:
     if (denied := reasons[reasons != ""]).empty:
         return []
     return [UNSCORED(n=len(denied), n_samples=len(reasons), example=denied.index[0], reason=denied.iloc[0])]

@@ -37,7 +37,7 @@ def _with_trained_levels(adata: AnnData, target: Target, source: Outside) -> Tar
     if target.time is not None:
         if not theirs.is_event or target.target.casefold() != theirs.target.casefold():
             return target
-        named = (source.signature.provenance.get(option) for option in ("positive", "negative"))
+        named = source.signature.provenance.get("positive"), source.signature.provenance.get("negative")
         event, censored = (level if matching_levels(labels, level) else None for level in named)
         return replace(target, positive=event, negative=censored)
     if theirs.is_event or len(theirs.levels) != 2 or labels.nunique() <= 2:

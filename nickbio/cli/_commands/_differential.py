@@ -27,9 +27,9 @@ def differential(
 ) -> None:
     """Test each gene for a difference between two classes, also in a small study."""
     from ... import io
+    from ...differential._two_classes import two_class_test
     from ...samples._target import Target
-    from ...tl._two_classes import two_class_test
-    from .._console import conclude
+    from .._console import as_flag, conclude
     from .._inputs import prepare
     from .._outputs import file_output
     from .._sources import load_expression
@@ -46,4 +46,4 @@ def differential(
     )
     table = result.table.rename_axis("gene").sort_values("P.Value", kind="stable")
     written = output.write({out.name: partial(io.write_table, table)})
-    conclude(notes, f"{result.summary()} A positive logFC is higher in the positive class.", written)
+    conclude(notes, f"{result.summary(as_flag)} A positive logFC is higher in the positive class.", written)

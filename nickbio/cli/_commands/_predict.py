@@ -50,7 +50,8 @@ def predict(
             say(f"{explain} trained this signature, so its score is in-sample: a fit, and no prediction.")
         return
     # With a sample table at hand, a covariate that it lacks is a mistake.
-    tl.predict(adata, model, at=at, expression_only=expression_only or (False if data.samples else None), **keywords)
+    is_settled = expression_only or data.samples is not None
+    tl.predict(adata, model, at=at, expression_only=expression_only if is_settled else None, **keywords)
     result = get.result(adata, "predict")
     output.write({out.name: partial(io.write_table, result.table)})
     for note in notes_of(result.notes):
@@ -60,6 +61,7 @@ def predict(
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")
     if len(model.classes) == 2 and "probability" in result.table:
         say(f"The probability is that of {model.classes[1]!r}, against {model.classes[0]!r}.")
-        if (threshold := (model.joint if model.joint and result.params["covariates"] else model).threshold) is not None:
-            say(f"The prediction is {model.classes[1]!r} where it is above {threshold:.3g}.")
+        used = model.joint if model.joint and result.params["covariates"] else model
+        if used.threshold is not None:
+            say(f"The prediction is {model.classes[1]!r} where it is above {used.threshold:.3g}.")
     say(f"Wrote {out}")

@@ -71,6 +71,7 @@ def validate(
         at=at,
         cohort_name=_cohort_name(data.source),
         rng=rng,
-        **preparation.keywords() | outcome.keywords() | design.keywords("protocol") | {"probes": mapping},
+        probes=mapping,
+        **preparation.keywords("probes") | outcome.keywords() | design.keywords("protocol"),
     )
     write_result(adata, "validate", "predictions", output, get.result(adata, "validate").recalibrated)
