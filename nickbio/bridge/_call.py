@@ -79,10 +79,10 @@ def _resolve(name: str) -> Callable[..., object]:
 
 
 def _run(verb: str, arguments: dict[str, Any]) -> object:
+    if verb.startswith("pl."):
+        return draw(verb.removeprefix("pl."), arguments)
     function = _resolve(verb)
     parameters = inspect.signature(function).parameters
-    if verb.startswith("pl."):
-        return draw(function, arguments)
     adata = arguments.pop("x", None)
     if verb.startswith("tl.") and "key_added" in arguments:
         raise ArgumentError("`key_added` has no use in R, where the result is returned. Leave it out.")

@@ -1,7 +1,6 @@
 """Figures for R: as pixels, or saved to a file."""
 
 import inspect
-from collections.abc import Callable
 from io import BytesIO
 from typing import Any
 
@@ -17,10 +16,16 @@ from ._arguments import as_python_types, attach_columns
 _DPI = 200
 
 
-def draw(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, object] | None:
+def draw(name: str, arguments: dict[str, Any]) -> dict[str, object] | None:
     """Call a `pl` function on `arguments["result"]`, and give its pixels unless there is a `file` to save."""
-    import matplotlib.pyplot as plt  # only figures should pay for this import
+    # Only figures should pay for these imports.
+    import matplotlib.pyplot as plt
 
+    from .. import pl
+
+    if name not in pl.__all__:
+        raise ArgumentError(f"There is no figure {name!r}. Choose from: {', '.join(pl.__all__)}.")
+    function = getattr(pl, name)
     file = arguments.pop("file", None)
     if "result" not in arguments:
         raise ArgumentError("The argument 'result' is missing.")

@@ -11,7 +11,7 @@
 #' @param table The name of one of the result's tables. By default the main one.
 #' @param n How many rows of the main table to show.
 #' @param y The figure's name, such as `"roc"` for [nick_plot_roc()]. Each result has a default.
-#' @param ... For `plot()`, the arguments of the figure's own function.
+#' @param ... For `plot()`, the named arguments of the figure's own function.
 #' @return `as.data.frame()`: the table. `summary()`: a list of the single values and the first rows of the main
 #'   table, by p-value if it has one.
 #' @examplesIf nick_available()
@@ -124,10 +124,10 @@ as.data.frame.nick_result <- function(x, row.names = NULL, optional = FALSE, tab
 #' @rdname nick_result
 #' @export
 plot.nick_result <- function(x, y = NULL, ...) {
-  figures <- sub("^nick_plot_", "", grep("^nick_plot_", getNamespaceExports("nickbio"), value = TRUE))
   figure <- if (is.null(y)) usual_figure(x) else y
-  if (!isTRUE(figure %in% figures)) fail("There is no figure '", figure, "'. Choose from: ", toString(sort(figures)))
-  getExportedValue("nickbio", paste0("nick_plot_", figure))(x, ...)
+  if (!is_string(figure)) fail("`y` must be the name of a figure, such as \"roc\".")
+  show <- function(result, ...) draw(forward(paste0("pl.", figure)))
+  show(x, ...)
 }
 
 usual_figure <- function(x) {

@@ -39,7 +39,9 @@ def test_every_public_verb_has_an_exported_wrapper_or_a_reason():
         if name in exported:
             wrapped.update(re.findall(r'forward\("([\w.]+)"', body))
 
-    assert verbs - wrapped == set(NOT_IN_R), "Add a nick_* wrapper in r_wrappers/R, then run `make r-docs`."
+    # `plot(result, "name")` reaches any figure.
+    unwrapped = {verb for verb in verbs - wrapped if not verb.startswith("pl.")}
+    assert unwrapped == set(NOT_IN_R), "Add a nick_* wrapper in r_wrappers/R, then run `make r-docs`."
     assert wrapped <= verbs
 
 

@@ -22,7 +22,7 @@ test_that("every type of result has a usual figure", {
   needs("python")
   types <- setdiff(reticulate::import("nickbio.evaluation")$`__all__`, c("Result", "Performance", "Headline"))
   figures <- vapply(types, function(type) usual_figure(as_result(list(type = type, roc = TRUE))), "")
-  expect_equal(setdiff(paste0("nick_plot_", figures), getNamespaceExports("nickbio")), character())
+  expect_equal(setdiff(figures, reticulate::import("nickbio.pl")$`__all__`), character())
 })
 
 test_that("figures and reports are written to files", {

@@ -15,7 +15,7 @@ test_that("notes, summaries and errors name options as R does", {
   x$samples$patient <- paste0(x$samples$outcome, "-", ave(seq_len(60), x$samples$outcome, FUN = seq_along) %/% 2)
   fit <- quick(nick_cross_validate, x, "outcome")
   expect_match(fit$notes$note, "`groups = FALSE`", all = FALSE)
-  expect_contains(fit$notes$option, "groups = FALSE")
+  expect_true("groups = FALSE" %in% fit$notes$option)
   tested <- nick_differential_expression(x, "~ outcome")
   expect_match(tested$preparation, "`groups = FALSE`")
   expect_match(attr(tested, "words"), "`groups = FALSE`")
