@@ -33,7 +33,7 @@ from ..r._session import hosted_by
 from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
 from ._figures import draw
-from ._spelling import in_r_terms, notes_in_r
+from ._spelling import in_r, in_r_terms, notes_in_r
 from ._training import check_training
 
 
@@ -174,7 +174,7 @@ def _flatten(value: object) -> object:
     if isinstance(value, Network):
         return {".kind": "network", **network_parts(value)}
     if isinstance(value, Result):
-        words = in_r_terms(value.summary()) if hasattr(value, "summary") else None
+        words = in_r_terms(value.summary(in_r)) if hasattr(value, "summary") else None
         return {".kind": "result", "fields": _for_r(value.to_dict()), "words": words}
     return value
 

@@ -23,8 +23,8 @@ def draw(name: str, arguments: dict[str, Any]) -> dict[str, object] | None:
 
     from .. import pl
 
-    if name not in pl.__all__:
-        raise ArgumentError(f"There is no figure {name!r}. Choose from: {', '.join(pl.__all__)}.")
+    if name not in dir(pl):
+        raise ArgumentError(f"There is no figure {name!r}. Choose from: {', '.join(dir(pl))}.")
     function = getattr(pl, name)
     file = arguments.pop("file", None)
     if "result" not in arguments:

@@ -20,7 +20,7 @@ def in_r(option: str) -> str:
 
 
 def in_r_terms(message: str) -> str:
-    """For errors, warnings and summaries, which name options and functions in backticks."""
+    """For errors and warnings, which have no record and name options and functions in backticks."""
     message = _CODE.sub(lambda found: in_r(found[1]), message)
     return _FUNCTION.sub(lambda found: f"nick_{'plot_' if found[1] == 'pl' else ''}{found[2]}()", message)
 

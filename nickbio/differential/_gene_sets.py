@@ -1,7 +1,7 @@
 """limma's tests of gene sets, and of the network's modules."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from typing import Literal, TypeAlias
 
@@ -11,6 +11,7 @@ from anndata import AnnData
 
 from .. import get, io
 from .._errors import DataError, DesignError, GeneError, NetworkError
+from .._params import Params
 from .._typing import Seed
 from ..evaluation import GeneSetTest
 from ..genes import match_ids
@@ -20,16 +21,6 @@ from ._limma import ask_limma
 from ._linear_model import LinearModel
 
 GeneSets: TypeAlias = Mapping[str, Iterable[str]] | str | PathLike[str]
-
-
-@dataclass(frozen=True)
-class SetChoice:
-    """The sizes of the sets that are tested, and how modules are found."""
-
-    min_size: int
-    max_size: int | None
-    resolution: float
-    rng: Seed
 
 
 def named_as(lists: GeneSets, adata: AnnData) -> dict[str, list[str]]:
@@ -45,9 +36,10 @@ def gene_set_test(
     model: LinearModel,
     gene_sets: GeneSets | None,
     network_key: str,
-    choice: SetChoice,
-    options: dict[str, float],
+    choice: Params,
+    options: Params,
 ) -> GeneSetTest:
+    """`choice` has the sizes of the sets and the settings of the search for modules. `options` go to limma."""
     if model.contrasts.shape[1] > 1:
         raise DesignError(f"Gene sets are tested for one contrast at a time. Give one of {list(model.contrasts)}.")
     if (complete := model.values.notna().all().to_numpy()).sum() < 3:
@@ -56,16 +48,16 @@ def gene_set_test(
     model = replace(model, values=model.values.loc[:, complete], weights=weights)
     codes, genes = model.values.columns.factorize()
     if gene_sets is None:
-        sets = _modules(get.network(adata, key=network_key).subgraph(genes), choice.resolution, choice.rng)
+        sets = _modules(get.network(adata, key=network_key).subgraph(genes), choice["resolution"], choice["rng"])
     else:
         sets = named_as(gene_sets, adata)
     members = membership(sets, genes, "genes of the gene sets")[:, codes].sorted_indices()
-    low, high = max(choice.min_size, 1), choice.max_size or len(codes)
+    low, high = max(choice["min_size"], 1), choice["max_size"] or len(codes)
     rows = zip(sets, np.split(members.indices, members.indptr[1:-1]), strict=True)
     if not (index := {name: row for name, row in rows if low <= len(row) <= high}):
         raise GeneError(f"No gene set has between {low} and {high} tested genes. Change `min_size` or `max_size`.")
 
-    reply = ask_limma(test, model, index=[row + 1 for row in index.values()], **options)
+    reply = ask_limma(test, model, {"index": [row + 1 for row in index.values()], **options})
     table = reply["table"].set_axis(list(index))
     table["genes"] = [", ".join(model.values.columns[row]) for row in index.values()]
     return GeneSetTest(
@@ -73,7 +65,7 @@ def gene_set_test(
         method=f"{test}, limma {reply['version']}",
         source="the network's modules" if gene_sets is None else "gene sets",
         table=table.sort_values("PValue", kind="stable"),
-        params=model.params | vars(choice) | options,
+        params=model.params | choice | options,
     )
 
 

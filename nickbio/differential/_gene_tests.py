@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._errors import ArgumentError, DesignError
+from .._params import Params
 from ..evaluation import DifferentialExpression
 from ..stats._moderated_t import moderated_test
 from ..stats._voom import voom
@@ -38,10 +39,10 @@ def moderated_t(model: LinearModel, treat: float | None) -> DifferentialExpressi
 def by_limma(
     model: LinearModel, treat: float | None, *, trend: bool, robust: bool, contrasted: bool
 ) -> DifferentialExpression:
-    options = {"trend": bool(trend), "robust": bool(robust), "treat": _threshold(treat)}
+    options: Params = {"trend": bool(trend), "robust": bool(robust), "treat": _threshold(treat)}
     if options["treat"] is not None and model.contrasts.shape[1] > 1:
         raise DesignError(f"`treat` tests one contrast at a time. Give one of {list(model.contrasts)}.")
-    fit = ask_limma("limma", model, contrasted=contrasted, **options)
+    fit = ask_limma("limma", model, {"contrasted": contrasted, **options})
     return DifferentialExpression(
         **model.record,
         method=f"limma {fit['version']}",

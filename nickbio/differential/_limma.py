@@ -1,5 +1,6 @@
 """Sending a linear model to limma. `shared-limma.R` makes the calls."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..r._session import ask
 from ._linear_model import LinearModel
 
 
-def ask_limma(service: str, model: LinearModel, **options: object) -> dict[str, Any]:
+def ask_limma(service: str, model: LinearModel, options: Mapping[str, object]) -> dict[str, Any]:
     """Run `limma`, `camera` or `fry` on a linear model. The answer has a `table` and limma's `version`."""
     design = model.design.to_numpy()
     return ask(
@@ -25,8 +26,8 @@ def ask_limma(service: str, model: LinearModel, **options: object) -> dict[str, 
             "weights": None if model.weights is None else model.weights.T,
             "library_size": model.library_sizes,
             "block": None if model.blocks is None else _block_codes(model.blocks, design),
-        }
-        | options,
+            **options,
+        },
     )
 
 

@@ -11,10 +11,12 @@ from anndata import AnnData
 from .. import get, stats
 from .._errors import DataError, DesignError, ScaleError
 from .._lineage import LINEAGE
+from .._params import Params
 from .._typing import GeneMask
 from ..get._matrices import gene_mask, matrix
 from ..get._steps import declared_scale
 from ..notes import _verbs as said
+from ..notes import notes_table
 from ..samples._design._design import Column, Design, find_design
 from ..scoring._overlap import table_lineage
 from ..stats._outcomes._outcome import Continuous
@@ -40,7 +42,7 @@ class LinearModel:
     blocks: pd.Series | None
     record: dict[str, Any]
     """The fields that each result has."""
-    params: dict[str, Any]
+    params: Params
 
 
 def linear_model(
@@ -113,6 +115,8 @@ def linear_model(
     if weights is None and layer is None and "weights" in adata.layers:
         weights = "weights"
     record = {"design": description, "tested": "; ".join(contrasts.columns), "n_samples": len(values)}
+    if notes:
+        record |= {"preparation": " ".join(map(str, notes)), "notes": notes_table(notes)}
     weights_name = weights if isinstance(weights, str | None) else "given"
     precision = None if weights is None else _weights(adata, weights, rows, genes)
     if donors is None:
@@ -121,6 +125,7 @@ def linear_model(
         lineage = table_lineage(unmerged, unmerged.sum(axis=1).to_numpy() if are_counts else None)
     if precision is not None and units is not None:
         precision = pd.DataFrame(precision).groupby(units).mean().to_numpy().reshape(-1, *precision.shape[1:])
+    params: Params = {"voom": sizes is not None, "library_size": library_size, "weights": weights_name, "layer": layer}
     return LinearModel(
         values,
         terms,
@@ -128,10 +133,8 @@ def linear_model(
         precision,
         sizes,
         None if blocks is None else blocks.iloc[rows],
-        record | {"preparation": " ".join(map(str, notes)) or None},
-        {"voom": sizes is not None, "library_size": library_size, "weights": weights_name, "layer": layer}
-        | structure.params
-        | {"block": block, LINEAGE: lineage},
+        record,
+        params | structure.params | {"block": block, LINEAGE: lineage},
     )
 
 

@@ -100,5 +100,8 @@ def two_class_test(
         obs[donors] = design.groups
     tested = AnnData(values.to_numpy(), obs=obs, var=pd.DataFrame(index=values.columns))
     result = moderated_t(linear_model(tested, formula, groups=donors or False, voom=layer is not None), treat)
-    mark(result.table, with_outcome(result.params[LINEAGE], {"target": str(name), "classes": list(outcome.classes)}))
+    mark(
+        result.table,
+        with_outcome(result.params[LINEAGE] or "", {"target": str(name), "classes": list(outcome.classes)}),
+    )
     return result, notes

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from anndata import AnnData
 
 from .._errors import SignatureError
 from .._formats import software_versions
+from .._params import Params
 from ..evaluation import Result
 from ..evaluation._frozen import recalibrated, timing
 from ..evaluation._performance._patients import flow_table
@@ -124,7 +125,7 @@ def validation(
     scored = NewCohort(
         samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=given.time_unit, seed=seed
     )
-    params = asdict(wanted)
+    params = cast(Params, asdict(wanted))
     for_joint, joint_notes = _joint_covariates(adata, signature, samples)
     notes += design_notes + joint_notes + ([when.note] if when.note else [])
     read = partial(covariate_table, adata, samples=samples, outcome=outcome, params=params, notes=notes)
@@ -137,8 +138,7 @@ def validation(
         parts |= joint
 
     frozen_groups = bool(signature.baseline or signature.calibration)
-    settings = {
-        "warnings": [str(note) for note in notes if note.weight == "warning"],
+    settings: Params = {
         "harmonize": main.method,
         "rng": seed,
         "training": signature.provenance,

@@ -6,6 +6,7 @@ from anndata import AnnData
 
 from .._typing import GeneMask, Level, Seed
 from ..evaluation._analysis import run_analysis
+from ..evaluation._engine._loop import Model
 from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._plan import make_plan
 from ..evaluation._engine._study import checked_count
@@ -16,13 +17,13 @@ from ..samples._design._design import Column
 from ..scoring._borrow import borrowed
 from ..scoring._validation import SignatureSources
 from ._store import stored
-from ._study import ModelChoice, Request, make_study
+from ._study import Request, make_study
 
 
 def analyze(
     adata: AnnData,
     target: str,
-    model: ModelChoice | None = None,
+    model: Model | None = None,
     *,
     borrow: SignatureSources | None = None,
     n_permutations: int | None = None,

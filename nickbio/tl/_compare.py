@@ -8,14 +8,14 @@ from anndata import AnnData
 from .._errors import ArgumentError
 from .._typing import GeneMask, Level, Seed
 from ..evaluation._comparison import compare_models, sweep_beta, sweep_genes
-from ..evaluation._engine._loop import make_trainer, model_name, recorded
+from ..evaluation._engine._loop import Model, make_trainer, model_name, recorded
 from ..evaluation._engine._network_test import require_network
 from ..evaluation._engine._plan import Scheme, make_plan
 from ..evaluation._engine._study import checked_count
 from ..models._nick._trainer import KernelTrainer
 from ..samples._design._design import Column
 from ._store import stored
-from ._study import ModelChoice, Request, make_study
+from ._study import Request, make_study
 
 _USUAL_VALUES: dict[str, Sequence[float]] = {
     "beta": (0, 0.05, 0.1, 0.5, 1, 2, 5, 10),
@@ -23,7 +23,7 @@ _USUAL_VALUES: dict[str, Sequence[float]] = {
 }
 
 
-def _named(models: Sequence[ModelChoice] | Mapping[str, ModelChoice]) -> Mapping[str, ModelChoice]:
+def _named(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]:
     if isinstance(models, Mapping) and models:
         return {str(name): model for name, model in models.items()}
     listed = models.split(",") if isinstance(models, str) else list(models)
@@ -36,7 +36,7 @@ def _named(models: Sequence[ModelChoice] | Mapping[str, ModelChoice]) -> Mapping
 def compare(
     adata: AnnData,
     target: str,
-    models: Sequence[ModelChoice] | Mapping[str, ModelChoice] = ("svm", "nick"),
+    models: Sequence[Model] | Mapping[str, Model] = ("svm", "nick"),
     *,
     select: int | None = None,
     scheme: Scheme = "kfold",
@@ -98,7 +98,7 @@ def sweep(
     parameter: Literal["beta", "n_genes"] = "beta",
     *,
     values: Sequence[float] | None = None,
-    model: ModelChoice | None = None,
+    model: Model | None = None,
     n_repeats: int | None = None,
     protocol: str = Request.protocol,
     positive: Level = None,

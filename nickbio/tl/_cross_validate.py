@@ -6,7 +6,7 @@ from dataclasses import replace
 from anndata import AnnData
 
 from .._typing import GeneMask, Level, Seed
-from ..evaluation._engine._loop import make_trainer, recorded, run_folds
+from ..evaluation._engine._loop import Model, make_trainer, recorded, run_folds
 from ..evaluation._engine._network_test import NullDraws, network_test
 from ..evaluation._engine._plan import Scheme, make_plan
 from ..evaluation._performance._cross_validation import summarise_folds
@@ -14,13 +14,13 @@ from ..evaluation._performance._overall import overall_figures
 from ..network import Null
 from ..samples._design._design import Column
 from ._store import stored
-from ._study import ModelChoice, Request, make_study
+from ._study import Request, make_study
 
 
 def cross_validate(
     adata: AnnData,
     target: str,
-    model: ModelChoice | None = None,
+    model: Model | None = None,
     *,
     scheme: Scheme = "kfold",
     n_folds: int = 5,
@@ -87,7 +87,7 @@ def permutation_test(
     adata: AnnData,
     target: str,
     *,
-    model: ModelChoice | None = None,
+    model: Model | None = None,
     n_permutations: int | None = None,
     n_repeats: int | None = None,
     null: Null | None = None,

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from .._params import Params
 from .._typing import GeneMask, Seed
 from ..differential._contrast import Coefficient, Contrast
-from ..differential._gene_sets import GeneSets, SetChoice, gene_set_test
+from ..differential._gene_sets import GeneSets, gene_set_test
 from ..differential._linear_model import Weights, linear_model
 from ..samples._design._design import Column
 from ._store import stored
@@ -71,9 +72,9 @@ def camera(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
         layer=layer, mask_var=mask_var, groups=groups, biology=biology,
     )  # fmt: skip
-    choice = SetChoice(min_size, max_size, resolution, rng)
+    choice: Params = {"min_size": min_size, "max_size": max_size, "resolution": resolution, "rng": rng}
     correlation = np.nan if inter_gene_correlation is None else float(inter_gene_correlation)
-    options = {"trend": bool(trend), "inter_gene_correlation": correlation}
+    options: Params = {"trend": bool(trend), "inter_gene_correlation": correlation}
     result = gene_set_test("camera", adata, model, gene_sets, network_key, choice, options)
     return stored(adata, key_added, result, copy=copy)
 
@@ -122,6 +123,6 @@ def fry(
         adata, design, coef=coef, contrast=contrast, weights=weights, voom=voom, library_size=library_size,
         layer=layer, mask_var=mask_var, groups=groups, biology=biology, block=block,
     )  # fmt: skip
-    choice = SetChoice(min_size, max_size, resolution, rng)
+    choice: Params = {"min_size": min_size, "max_size": max_size, "resolution": resolution, "rng": rng}
     result = gene_set_test("fry", adata, model, gene_sets, network_key, choice, {"trend": bool(trend)})
     return stored(adata, key_added, result, copy=copy)

@@ -8,6 +8,7 @@ from anndata import AnnData
 
 from .. import get
 from .._errors import ArgumentError
+from .._params import Params
 from .._typing import GeneMask
 from ..evaluation._unsupervised import boolean_rules
 from ..get._matrices import gene_mask
@@ -76,6 +77,6 @@ def reveal(
     check_search_size(int(gene_mask(adata, mask_var).sum()), len(first), max_inputs)
     layers = [layer] if next_layer is None else [layer, next_layer]
     values = pd.concat([get.expression(adata, layer=name, mask_var=mask_var) for name in layers])
-    params = {"time": time, "series": series, "next_layer": next_layer, "threshold": threshold, "layer": layer}
+    params: Params = {"time": time, "series": series, "next_layer": next_layer, "threshold": threshold, "layer": layer}
     result = replace(boolean_rules(values, first, second, threshold, max_inputs), params=params)
     return stored(adata, key_added, result, copy=copy)

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, fields
-from typing import Any, TypeAlias
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
-from sklearn.base import BaseEstimator
 
 from .._formats import software_versions
+from .._params import Params
 from .._typing import GeneMask, Level, Seed
 from ..evaluation._engine._protocols import protocol_named
 from ..evaluation._engine._study import Study, as_seed
@@ -28,9 +28,6 @@ from ..samples._design._design import Column, find_design
 from ..samples._joined_cohorts import check_same_scale
 from ..samples._target import Target
 from ..stats._values._missing import MAX_MISSING, filled, missing_share, unmeasured
-
-ModelChoice: TypeAlias = str | BaseEstimator
-"""One of `models.MODEL_NAMES`, or an estimator."""
 
 
 @dataclass(frozen=True)
@@ -116,9 +113,9 @@ def make_study(request: Request, *, cohort: str | None = None, covariates: Seque
     values, names = most_variable(values, adata.var_names[kept], n_variable, variances, notes)
     genes = gene_index(names)
     networks = _networks(request, genes, notes)
-    settings: dict[str, Any] = {"groups": request.groups, "layer": request.layer, "protocol": rules.name, "rng": seed}
-    settings |= design.params | {"n_samples_read": adata.n_obs}
-    settings |= {"max_missing": MAX_MISSING, "n_variable_genes": n_variable}
+    params: Params = {"groups": request.groups, "layer": request.layer, "protocol": rules.name, "rng": seed}
+    params |= design.params
+    params |= {"n_samples_read": adata.n_obs, "max_missing": MAX_MISSING, "n_variable_genes": n_variable}
     return Study(
         values=values if sparse.issparse(values) or len(rows) > MAX_KERNEL_SAMPLES else np.asfortranarray(values),
         samples=adata.obs_names[rows],
@@ -131,5 +128,5 @@ def make_study(request: Request, *, cohort: str | None = None, covariates: Seque
         seed=seed,
         notes=notes,
         preparation=preparation,
-        params=asdict(target) | settings | {"versions": software_versions()},
+        params=cast(Params, asdict(target)) | params | {"versions": software_versions()},
     )
