@@ -25,6 +25,7 @@ from joblib.externals.loky import get_reusable_executor
 from .. import get, io
 from .._errors import ArgumentError, DownloadError, InputError
 from ..evaluation import Result
+from ..evaluation._results._result import Summarised
 from ..models import Signature
 from ..network import Network
 from ..r._convert import read_rds_network
@@ -174,7 +175,7 @@ def _flatten(value: object) -> object:
     if isinstance(value, Network):
         return {".kind": "network", **network_parts(value)}
     if isinstance(value, Result):
-        words = in_r_terms(value.summary(in_r)) if hasattr(value, "summary") else None
+        words = in_r_terms(value.summary(in_r)) if isinstance(value, Summarised) else None
         return {".kind": "result", "fields": _for_r(value.to_dict()), "words": words}
     return value
 

@@ -9,7 +9,7 @@ from anndata import AnnData
 
 from ..notes import OWN_WORDS, UNRECORDED, Note
 
-_KEY = "nickbio_steps"
+STEPS_KEY = "nickbio_steps"
 _COLUMNS = ["step", "detail", "params", "notes"]
 
 
@@ -23,11 +23,11 @@ def steps(adata: AnnData) -> pd.DataFrame:
     >>> nb.get.steps(adata)["step"].tolist()
     ['log_transform']
     """
-    history = pd.DataFrame(adata.uns.get(_KEY), columns=_COLUMNS, dtype=object).reset_index(drop=True)
+    history = pd.DataFrame(adata.uns.get(STEPS_KEY), columns=_COLUMNS, dtype=object).reset_index(drop=True)
     return history.where(history.notna(), "")
 
 
-def _notes(detail: str, records: str) -> list[Note]:
+def recorded_notes(detail: str, records: str) -> list[Note]:
     """Formats 1 and 2 stored the sentences alone."""
     return [Note(**record) for record in json.loads(records)] if records else [UNRECORDED(text=detail)]
 
@@ -35,7 +35,9 @@ def _notes(detail: str, records: str) -> list[Note]:
 def step_notes(adata: AnnData, *, without: Sequence[str] = ()) -> list[Note]:
     """The notes of all steps but those named."""
     rows = steps(adata).itertuples(index=False)
-    return [note for step, detail, _, records in rows if step not in without for note in _notes(detail, records)]
+    return [
+        note for step, detail, _, records in rows if step not in without for note in recorded_notes(detail, records)
+    ]
 
 
 def record_step(
@@ -55,7 +57,7 @@ def record_step(
     notes = [detail] if isinstance(detail, Note) else detail
     row = [step, " ".join(map(str, notes)), json.dumps(dict(params or {})), json.dumps([vars(one) for one in notes])]
     rows = [*steps(adata).to_numpy().tolist(), row]
-    adata.uns[_KEY] = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
+    adata.uns[STEPS_KEY] = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
 
 
 def step_params(adata: AnnData, *names: str) -> list[dict[str, Any]]:
@@ -102,10 +104,10 @@ def merge_history(adata: AnnData, logs: dict[str, Any] | None) -> dict[str, Any]
 def move_history(adata: AnnData, layer: str) -> None:
     """A layer has replaced `.X`: what was done to `.X` no longer holds, and what was done to the layer does."""
     history = steps(adata)
-    adata.uns.pop(_KEY, None)
+    adata.uns.pop(STEPS_KEY, None)
     adata.uns.pop("log1p", None)
     for step, words, text, records in history.itertuples(index=False):
-        params, detail = json.loads(text), _notes(words, records)
+        params, detail = json.loads(text), recorded_notes(words, records)
         if step == "read_expression":
             params["scale"] = None
         if step not in ("log_transform", "normalize", "impute") or params.get("layer") is not None:

@@ -1,10 +1,9 @@
 """Validating frozen signatures on a cohort: who is scored, what is adjusted for, and what is recalibrated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
-from os import PathLike
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from anndata import AnnData
 from .._errors import SignatureError
 from .._formats import software_versions
 from .._params import Params
-from ..evaluation import Result
 from ..evaluation._frozen import recalibrated, timing
 from ..evaluation._performance._patients import flow_table
 from ..evaluation._validation import NewCohort, Validation, require_scorable
@@ -31,9 +29,6 @@ from ._new_design import new_design, overall_figures
 from ._new_patients import also_fitted_on, overlap
 from ._sources import training_fields
 from ._trained_outcome import outcome_notes, trained_outcome
-
-SignatureSource: TypeAlias = str | PathLike[str] | AnnData | Signature | Result | pd.DataFrame | pd.Series
-SignatureSources: TypeAlias = SignatureSource | Sequence[SignatureSource] | Mapping[str, SignatureSource]
 
 
 def _joint_covariates(

@@ -15,7 +15,7 @@ from ..network import Null
 from ..samples._covariates import covariate_table, factor
 from ..samples._design._design import Column
 from ..scoring._borrow import borrowed
-from ..scoring._validation import SignatureSources
+from ..scoring._sources import Sources
 from ._store import stored
 from ._study import Request, make_study
 
@@ -25,7 +25,7 @@ def analyze(
     target: str,
     model: Model | None = None,
     *,
-    borrow: SignatureSources | None = None,
+    borrow: Sources | None = None,
     n_permutations: int | None = None,
     n_repeats: int | None = None,
     null: Null | None = None,

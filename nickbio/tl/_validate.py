@@ -12,8 +12,8 @@ from ..preparation._probes import ProbeMapping
 from ..samples._design._design import Column
 from ..samples._target import Target
 from ..scoring._applied import applied
-from ..scoring._sources import read_signatures
-from ..scoring._validation import SignatureSources, validation
+from ..scoring._sources import Sources, read_signatures
+from ..scoring._validation import validation
 from ..stats._values._scale import Scale
 from ._store import stored
 
@@ -21,7 +21,7 @@ from ._store import stored
 def validate(
     adata: AnnData,
     target: str,
-    training: SignatureSources,
+    training: Sources,
     *,
     analysis_key: str = "analyze",
     harmonize: Harmonization | None = None,
