@@ -6,7 +6,8 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import get, io
-from .._errors import InputError
+from .._errors import ArgumentError, DataError, TargetError
+from ..notes._reading import COHORT
 from ._download import cache_dir
 from ._geo import cached_series, geo
 from ._manifests import Manifest, manifest
@@ -15,7 +16,7 @@ from ._manifests import Manifest, manifest
 def _cohort_manifest(name: str) -> Manifest:
     entry = manifest(name)
     if entry.kind != "cohort":
-        raise InputError(f"{name} is a network, not a cohort. Load it with nickbio.datasets.{entry.name}().")
+        raise ArgumentError(f"{name} is a network, not a cohort. Load it with nickbio.datasets.{entry.name}().")
     return entry
 
 
@@ -56,13 +57,13 @@ def _outcome(adata: AnnData, entry: Manifest) -> pd.Series:
     rule = entry.outcome
     column = "outcome" if "outcome" in adata.obs or rule is None else rule.column
     if column not in adata.obs:
-        raise InputError(
+        raise TargetError(
             f"The samples of {entry.name} have no column {column!r}, only {', '.join(adata.obs.columns)}. "
             "Give a sample table whose column `outcome` is 1 for poor prognosis and 0 for good."
         )
     values = adata.obs[column]
     if len(others := values.dropna()[~values.dropna().isin([0, 1])]):
-        raise InputError(f"The column {column!r} of {entry.name} holds {others.iloc[0]!r}. It must be 0 or 1.")
+        raise TargetError(f"The column {column!r} of {entry.name} holds {others.iloc[0]!r}. It must be 0 or 1.")
     return values.astype(float if values.isna().any() else int)
 
 
@@ -77,7 +78,7 @@ def _check_counts(adata: AnnData, entry: Manifest, *, own_outcome: bool) -> None
     if faults := [
         f"{n:,} {what} (expected {expected[what]:,})" for what, n in found.items() if expected[what] not in {None, n}
     ]:
-        raise InputError(
+        raise DataError(
             f"{entry.name} differs from its manifest: it has {', '.join(faults)}. The source may have been "
             "revised. To use it as it is, pass check=False, or give the accession or the file itself."
         )
@@ -143,5 +144,5 @@ def cohort(
     if check:
         _check_counts(adata, entry, own_outcome=own_outcome)
     meaning = "from your sample table" if own_outcome or entry.outcome is None else entry.outcome.meaning
-    get.record_step(adata, "cohort", f"{entry.title}. The outcome is {meaning}.", params={"name": entry.name})
+    get.record_step(adata, "cohort", COHORT(title=entry.title, outcome=meaning), params={"name": entry.name})
     return adata

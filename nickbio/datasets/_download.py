@@ -105,7 +105,7 @@ def transfer(url: str, target: Path, label: str) -> None:
             fault = "the transfer was cut short"
         except (requests.ConnectionError, requests.Timeout) as error:
             # A transfer that stalls midway is reported as a lost connection.
-            first_cause = error.__context__ and error.__context__.__context__
+            first_cause = getattr(error.__context__, "__context__", None)
             is_slow = isinstance(error, requests.Timeout) or isinstance(first_cause, TimeoutError)
             fault = "it timed out" if is_slow else "there is no connection"
         except requests.RequestException as error:

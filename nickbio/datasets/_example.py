@@ -6,6 +6,7 @@ from anndata import AnnData
 
 from .. import get, io
 from ..network import Network
+from ..notes._reading import EXAMPLE
 
 _FOLDER = Path(__file__).parent / "data"
 
@@ -40,9 +41,5 @@ def example() -> AnnData:
     adata = io.read_expression(_FOLDER / "gse3143.tsv.xz")
     adata.obs = io.read_samples(_FOLDER / "gse3143_samples.tsv").loc[adata.obs_names]
     adata.varp["network"] = example_network().translated(adata.var_names).subgraph(adata.var_names).adjacency
-    get.record_step(
-        adata,
-        "example",
-        "Breast tumours of Bild et al. (2006), GSE3143, with the STRING network (CC BY 4.0).",
-    )
+    get.record_step(adata, "example", EXAMPLE())
     return adata

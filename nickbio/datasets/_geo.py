@@ -9,7 +9,7 @@ from typing import Literal
 from anndata import AnnData
 
 from .. import io
-from .._errors import DownloadError, InputError
+from .._errors import ArgumentError, DownloadError, FileError
 from ._download import NotServedError, address, cache_dir, fetch, provenance, transfer
 
 _GENE_TABLE = "Human.GRCh38.p13.annot.tsv.gz"
@@ -23,7 +23,7 @@ def _folder(accession: str) -> str:
 def _is_geo_file(path: Path) -> None:
     io.verify(path)
     if not io.is_geo(path):
-        raise InputError(f"{path} is not a GEO file. The record may be private or withdrawn.")
+        raise FileError(f"{path} is not a GEO file. The record may be private or withdrawn.")
 
 
 def _fetch_geo(accession: str, subfolder: str, name: str) -> Path:
@@ -60,7 +60,7 @@ def _fetch_matrix(accession: str, platform: str | None) -> Path:
         found = sorted(set(re.findall(rb"GSE\d+-(GPL\d+)_series_matrix", listing.read_bytes())))
     if not found:
         raise fault
-    raise InputError(f"{accession} is on the platforms {b' and '.join(found).decode()}. Choose one with `platform`.")
+    raise ArgumentError(f"{accession} is on the platforms {b' and '.join(found).decode()}. Choose one with `platform`.")
 
 
 def _fetch_series(accession: str, platform: str | None, layout: str | None) -> Path:
@@ -130,7 +130,7 @@ def _fetch_counts(accession: str) -> tuple[Path, Path]:
 def _checked(accession: str, *prefixes: str) -> str:
     if not re.fullmatch(rf"({'|'.join(prefixes)})[0-9]+", accession.strip(), re.I):
         forms = " or ".join(f"{prefix}1234" for prefix in prefixes)
-        raise InputError(f"{accession!r} is not a GEO accession of the form {forms}.")
+        raise ArgumentError(f"{accession!r} is not a GEO accession of the form {forms}.")
     return accession.strip().upper()
 
 
@@ -171,7 +171,7 @@ def geo(
     """
     accession = _checked(accession, "GSE", "GDS")
     if layout not in {None, "soft", "matrix"} or (layout == "matrix" and accession.startswith("GDS")):
-        raise InputError(f"layout is {layout!r}. Use 'soft' or, for a series, 'matrix'.")
+        raise ArgumentError(f"layout is {layout!r}. Use 'soft' or, for a series, 'matrix'.")
     chosen = str(platform).upper() if re.fullmatch(r"GPL[0-9]+", str(platform), re.I) else None
     path = cached_series(accession, chosen, layout) or _fetch_series(accession, chosen, layout)
     adata = io.read_geo(path, platform, counts=counts)

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, PositiveInt, model_validator
 
-from .._errors import InputError
+from .._errors import ArgumentError, FileError
 
 # A wheel carries them inside the package; a checkout keeps them at its top.
 _FOLDERS = (Path(__file__).parent / "manifests", Path(__file__).parents[2] / "data_manifests")
@@ -66,9 +66,9 @@ class Manifest(_Strict):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if self.kind == "cohort" and not (self.accession and self.outcome) and not self.obtain:
-            raise InputError("a cohort that GEO does not wholly hold must say where to `obtain` it")
+            raise FileError("a cohort that GEO does not wholly hold must say where to `obtain` it")
         if unknown := set(self.unchecked) - self.model_fields_set:
-            raise InputError(f"`unchecked` names fields that are not set: {sorted(unknown)}")
+            raise FileError(f"`unchecked` names fields that are not set: {sorted(unknown)}")
         return self
 
 
@@ -88,7 +88,7 @@ def manifest(name: str) -> Manifest:
     """
     known = _all()
     if name.lower() not in known:
-        raise InputError(f"There is no manifest called {name!r}. The names are {', '.join(known)}.")
+        raise ArgumentError(f"There is no manifest called {name!r}. The names are {', '.join(known)}.")
     return known[name.lower()]
 
 

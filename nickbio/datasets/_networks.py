@@ -5,7 +5,7 @@ import warnings
 from typing import Literal
 
 from .. import io
-from .._errors import InputError
+from .._errors import ArgumentError
 from ..network import Network
 from ._download import address, fetch
 from ._manifests import manifest
@@ -14,7 +14,7 @@ from ._manifests import manifest
 def _version(name: str, version: str | None) -> str:
     version = str(version or manifest(name).version)
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)+", version):
-        raise InputError(f"version is {version!r}. Give a release number, such as {manifest(name).version!r}.")
+        raise ArgumentError(f"version is {version!r}. Give a release number, such as {manifest(name).version!r}.")
     return version
 
 
@@ -117,7 +117,7 @@ def intact(
     taxon = io.taxon(organism)
     species = {"9606": "human", "10090": "mouse", "10116": "rat", "4932": "yeast"}
     if taxon not in species:
-        raise InputError(
+        raise ArgumentError(
             f"nickbio knows IntAct's address for {', '.join(species.values())}, not for {organism}. "
             "Download its MITAB file and give the path."
         )

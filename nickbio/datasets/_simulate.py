@@ -1,14 +1,13 @@
 """Cohorts in which the truth is known."""
 
-from typing import Any
-
 import networkx as nx
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from .._errors import InputError
+from .._errors import ArgumentError
+from .._typing import Seed
 
 _MODULE_SIZE = 20
 _LINKS_WITHIN_MODULE = 0.3
@@ -16,7 +15,7 @@ _LINKS_BETWEEN_MODULES_PER_GENE = 0.5
 
 
 def simulate(
-    *, n_samples: int = 120, n_genes: int = 1000, n_modules: int = 3, effect: float = 0.4, rng: Any = 0
+    *, n_samples: int = 120, n_genes: int = 1000, n_modules: int = 3, effect: float = 0.4, rng: Seed = 0
 ) -> AnnData:
     """Simulate a cohort whose outcome shifts whole modules of the network.
 
@@ -43,7 +42,7 @@ def simulate(
     ((60, 200), 60)
     """
     if n_samples < 2 or n_modules < 0 or n_genes < max(1, n_modules) * _MODULE_SIZE:
-        raise InputError(
+        raise ArgumentError(
             f"Cannot plant {n_modules} modules of {_MODULE_SIZE} genes in {n_samples} samples x {n_genes} "
             "genes. Ask for more genes or samples, or fewer modules."
         )
@@ -68,7 +67,7 @@ def simulate(
             {
                 "outcome": outcome,
                 "time": np.minimum(event_time, follow_up),
-                "event": 1 * (event_time <= follow_up),
+                "event": np.where(event_time <= follow_up, 1, 0),
             },
             index=[f"sample{k + 1}" for k in range(n_samples)],
         ),

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
-from .._errors import GeneError
+from .._errors import ArgumentError
 from ._recognise import Gene, recognise
 from ._table import column
 
@@ -18,7 +18,7 @@ _KIND_WORDS = {
 }
 
 
-def _distinct(ids: Iterable[Any]) -> tuple[str, ...]:
+def _distinct(ids: Iterable[object]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(str, ids)))
 
 
@@ -33,7 +33,7 @@ def _best_ids(genes: dict[str, Gene]) -> dict[int | str, str]:
     return {key: name for key, (_, name) in best.items() if name is not None}
 
 
-def match_ids(ids: Iterable[Any], onto: Iterable[Any], *, merge: bool = False) -> dict[str, str]:
+def match_ids(ids: Iterable[object], onto: Iterable[object], *, merge: bool = False) -> dict[str, str]:
     """Find each gene of one list in another, whatever kinds of id the two use.
 
     Equal ids match first. The others meet as symbols (current, previous, or an alias that only one gene has),
@@ -70,7 +70,7 @@ def match_ids(ids: Iterable[Any], onto: Iterable[Any], *, merge: bool = False) -
 
 
 def translate_ids(
-    ids: Iterable[Any], to: Literal["symbol", "entrez", "ensembl", "uniprot"] = "symbol"
+    ids: Iterable[object], to: Literal["symbol", "entrez", "ensembl", "uniprot"] = "symbol"
 ) -> dict[str, str]:
     """Give the current id of one kind for each id that has one. A mouse gene stays a mouse gene.
 
@@ -80,7 +80,7 @@ def translate_ids(
     {'SEPT2': 'SEPTIN2', '7157': 'TP53', 'ENSMUSG00000059552': 'Trp53'}
     """
     if to not in {"symbol", "entrez", "ensembl", "uniprot"}:
-        raise GeneError(f"`to` is {to!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
+        raise ArgumentError(f"`to` is {to!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
     names = _distinct(ids)
     genes = recognise(names)
     is_mouse = _commonest_kind(genes).startswith("mouse")
@@ -101,7 +101,7 @@ def _commonest_kind(genes: dict[str, Gene]) -> str:
     return max(counts, key=counts.__getitem__, default="")
 
 
-def id_kind(ids: Iterable[Any]) -> str | None:
+def id_kind(ids: Iterable[object]) -> str | None:
     """Name the commonest kind of id in a list; `None` if under a third of the list are gene ids.
 
     Examples

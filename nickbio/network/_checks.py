@@ -2,33 +2,34 @@
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._errors import NetworkError
+from .._errors import ArgumentError, DataError, GeneError, NetworkError
 
+Adjacency: TypeAlias = np.ndarray | pd.DataFrame | sparse.sparray | sparse.spmatrix
 _MIN_MATCHED_SHARE = 0.05
 
 
-def gene_index(genes: Iterable[Any]) -> pd.Index:
+def gene_index(genes: Iterable[object]) -> pd.Index:
     """Gene names as unique text."""
     index = pd.Index([str(gene) for gene in genes], dtype=object)
     if not index.is_unique:
-        raise NetworkError(
+        raise GeneError(
             f"Gene names repeat: {examples(index[index.duplicated()].unique())}. "
             "Give each gene once; `pp.collapse_probes` merges the probes of a gene."
         )
     return index
 
 
-def examples(names: Iterable[Any]) -> str:
+def examples(names: Iterable[object]) -> str:
     return ", ".join(repr(str(name)) for name in list(names)[:5])
 
 
-def check_weights(weights: np.ndarray, first: Any, second: Any) -> None:
+def check_weights(weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
     if len(bad):
         raise NetworkError(
@@ -37,7 +38,7 @@ def check_weights(weights: np.ndarray, first: Any, second: Any) -> None:
         )
 
 
-def checked_adjacency(matrix: Any, genes: pd.Index) -> sparse.csr_array:
+def checked_adjacency(matrix: Adjacency, genes: pd.Index) -> sparse.csr_array:
     """A symmetric, non-negative float64 copy without self-loops."""
     entries = sparse.coo_array(matrix, dtype=np.float64)
     if entries.shape != (len(genes), len(genes)):
@@ -81,21 +82,21 @@ def check_overlap(network_genes: pd.Index, data_genes: pd.Index) -> None:
     )
 
 
-def check_beta(beta: Any) -> None:
+def check_beta(beta: object) -> None:
     if not (isinstance(beta, Real) and 0 <= float(beta) < np.inf):
-        raise NetworkError(f"beta is {beta!r}. Use a number of at least 0; 0 ignores the network.")
+        raise ArgumentError(f"beta is {beta!r}. Use a number of at least 0; 0 ignores the network.")
 
 
-def finite_values(X: Any) -> np.ndarray:
+def finite_values(X: pd.DataFrame) -> np.ndarray:
     if not isinstance(X, pd.DataFrame):
-        raise NetworkError(
+        raise GeneError(
             f"The expression is a {type(X).__name__}, whose columns have no names. "
             "Pass a samples x genes DataFrame, so that genes are matched to the network by name."
         )
     values = X.to_numpy(dtype=np.float64)
     if not np.isfinite(values).all():
         sample, gene = np.argwhere(~np.isfinite(values))[0]
-        raise NetworkError(
+        raise DataError(
             f"The expression of {X.columns[gene]!r} in sample {X.index[sample]!r} is {values[sample, gene]}. "
             "Fill in missing values first, for instance with `pp.impute`."
         )

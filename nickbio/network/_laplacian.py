@@ -9,7 +9,7 @@ import numpy as np
 from joblib import cpu_count
 from scipy import fft, linalg, sparse
 
-from .._errors import NetworkError
+from .._errors import ArgumentError, NetworkError
 from .._parallel import single_threaded_blas
 from ._lanes import WIDTH
 from ._sweeps import Rows, chebyshev_block, solve_block
@@ -59,7 +59,7 @@ def laplacian_matrix(adjacency: sparse.csr_array, kind: str) -> sparse.csr_array
     if kind == "normalized":
         scaling = sparse.diags_array(strength**-0.5)
         return sparse.csr_array(scaling @ matrix @ scaling)
-    raise NetworkError(f"laplacian is {kind!r}. Use 'combinatorial', 'normalized' or 'equalized'.")
+    raise ArgumentError(f"laplacian is {kind!r}. Use 'combinatorial', 'normalized' or 'equalized'.")
 
 
 class Penalty:

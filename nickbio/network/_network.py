@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._errors import NetworkError
+from .._errors import ArgumentError, NetworkError
 from .._memory import require_memory
+from .._typing import Seed
 from ..genes import match_ids
-from ._checks import check_beta, check_overlap, check_weights, checked_adjacency, finite_values, gene_index, overlaps
+from ._checks import (
+    Adjacency,
+    check_beta,
+    check_overlap,
+    check_weights,
+    checked_adjacency,
+    finite_values,
+    gene_index,
+    overlaps,
+)
 from ._merge import merged_nodes
 from ._smoother import EqualizedSmoother, Smoother
 from ._topology import Topology
@@ -65,7 +75,7 @@ class Network:
         return cls(genes, Topology(linked), members)
 
     @classmethod
-    def from_adjacency(cls, adjacency: Any, genes: Iterable[Any] | None = None) -> Network:
+    def from_adjacency(cls, adjacency: Adjacency, genes: Iterable[object] | None = None) -> Network:
         """From a symmetric matrix, sparse or dense. A DataFrame brings its own gene names."""
         if isinstance(adjacency, pd.DataFrame):
             if set(adjacency.index) == set(adjacency.columns):
@@ -78,7 +88,7 @@ class Network:
 
     @classmethod
     def from_edges(
-        cls, frame: pd.DataFrame, *, weight: str | None = None, genes: Iterable[Any] | None = None
+        cls, frame: pd.DataFrame, *, weight: str | None = None, genes: Iterable[object] | None = None
     ) -> Network:
         """From a table whose first two columns name the genes of each edge.
 
@@ -170,7 +180,7 @@ class Network:
         graph.add_weighted_edges_from(self.edges().itertuples(index=False))
         return graph
 
-    def subgraph(self, genes: Iterable[Any]) -> Network:
+    def subgraph(self, genes: Iterable[object]) -> Network:
         """The network on exactly these genes, in this order."""
         if genes is self._genes:
             return self
@@ -183,7 +193,7 @@ class Network:
         pairs = (known[entries.row], known[entries.col])
         return self._build(sparse.csr_array((entries.data, pairs), shape=(len(index), len(index))), index)
 
-    def match(self, genes: Iterable[Any]) -> Network:
+    def match(self, genes: Iterable[object]) -> Network:
         """As `subgraph`. If the network knows almost none of the names, translate its ids or else refuse."""
         matched = self.subgraph(genes)
         if matched is self or overlaps(self._genes, matched.genes):
@@ -192,7 +202,7 @@ class Network:
         check_overlap(translated.genes, matched.genes)
         return translated.subgraph(matched.genes)
 
-    def translated(self, genes: Iterable[Any]) -> Network:
+    def translated(self, genes: Iterable[object]) -> Network:
         """The network with its genes named as in `genes`, whatever kind of human or mouse id each uses.
 
         Other genes keep their names. Nodes that are one gene merge, and a repeated edge keeps its larger weight.
@@ -205,7 +215,7 @@ class Network:
         codes, names = pd.factorize(names)
         return self._build(merged_nodes(self._adjacency, codes), names)
 
-    def shuffled(self, rng: Any = None, *, null: Null = "shuffle") -> Network:
+    def shuffled(self, rng: Seed = None, *, null: Null = "shuffle") -> Network:
         """A random network on the same linked genes.
 
         Parameters
@@ -217,7 +227,7 @@ class Network:
         """
         rng = np.random.default_rng(rng)
         if null not in ("shuffle", "degree", "rewire"):
-            raise NetworkError(f"null is {null!r}. Use 'shuffle', 'degree' or 'rewire'.")
+            raise ArgumentError(f"null is {null!r}. Use 'shuffle', 'degree' or 'rewire'.")
         if null == "rewire":
             return Network(self._genes, self._topology.rewired(rng), self._members)
         order = rng.permutation(len(self._members))
@@ -281,12 +291,12 @@ class Network:
             features = values.copy()
             features[:, linked] = values[:, linked] @ factor
         else:
-            raise NetworkError(f"root is {root!r}. Use 'symmetric' or 'cholesky'.")
+            raise ArgumentError(f"root is {root!r}. Use 'symmetric' or 'cholesky'.")
         return pd.DataFrame(features, index=X.index, columns=X.columns)
 
     def __repr__(self) -> str:
         return f"Network({len(self._genes):,} genes, {self.n_edges:,} edges)"
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Network:
+    def __deepcopy__(self, memo: dict[int, object]) -> Network:
         # Immutable, so scikit-learn's `clone` can share it.
         return self

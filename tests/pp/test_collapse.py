@@ -73,7 +73,7 @@ def test_probes_of_several_genes(multi_gene, expected):
     assert collapsed.to_df().iloc[0].to_dict() == expected
     detail = nb.get.steps(collapsed)["detail"].iloc[-1]
     assert "1 probe that the probe table does not list. Left out 1 probe without a gene" in detail
-    assert ("2 match several genes" in detail) == (multi_gene == "drop")
+    assert ("2 probes with several genes" in detail) == (multi_gene == "drop")
     assert nb.get.steps(adata).empty
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError, NetworkError
 from ...network import Network
 from .._text._bytes import StrPath, read_text
 
@@ -96,13 +96,13 @@ def gene_set_network(
     [0.5, 0.5]
     """
     if not 0 <= min_similarity <= 1:
-        raise FileError(f"`min_similarity` is {min_similarity}. It must be between 0 and 1.")
+        raise ArgumentError(f"`min_similarity` is {min_similarity}. It must be between 0 and 1.")
     sets = [genes for genes in map(set, gene_sets.values()) if 0 < len(genes) <= max_size]
     if not any(len(genes) > 1 for genes in sets):
-        raise FileError(f"None of the {len(gene_sets)} sets has from 2 to {max_size} genes. Change `max_size`.")
+        raise NetworkError(f"None of the {len(gene_sets)} sets has from 2 to {max_size} genes. Change `max_size`.")
     sizes = np.array([len(genes) for genes in sets])
     if (n_pairs := (sizes * (sizes - 1) // 2).sum()) > MAX_PAIRS:
-        raise FileError(f"The sets hold {n_pairs:,} pairs of genes; the limit is {MAX_PAIRS:,}. Lower `max_size`.")
+        raise NetworkError(f"The sets hold {n_pairs:,} pairs of genes; the limit is {MAX_PAIRS:,}. Lower `max_size`.")
     membership, genes = _membership(sets)
     n_sets, transposed, blocks = membership.sum(axis=1), membership.T.tocsr(), []
     for start in range(0, len(genes), 1024):

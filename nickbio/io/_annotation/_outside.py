@@ -3,20 +3,19 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from ... import get
-from ..._errors import FileError
+from ..._errors import SignatureError
 from ..._lineage import LINEAGE, read_lineage
 from ..._vocabulary import NO_GENE
 from ...models._signature._signature import Signature
 from .._text._bytes import StrPath
 from .._text._cells import NumberStyle, some, to_number, words
-from .._text._table import Table, is_row_numbering, table_text
+from .._text._table import Table, table_text
 
 _DIRECTIONS = {
     **dict.fromkeys(["up", "upregulated", "+", "pos", "positive", "high", "higher", "increased", "↑"], 1.0),
@@ -53,7 +52,7 @@ def _weights(cells: pd.Series, genes: pd.Series, name: str, style: NumberStyle) 
     numbers = cells.map(lambda cell: to_number(cell, style)).astype(float)
     read = directions if directions.notna().sum() > numbers.notna().sum() else numbers
     if (bad := ~np.isfinite(read)).any():
-        raise FileError(
+        raise SignatureError(
             f"In {name}, {bad.sum():,} of {len(cells):,} weights are not numbers, such as "
             f"{cells[bad].iloc[0][:40]!r} for {genes[bad].iloc[0]!r}. Give every gene a number, or every gene a "
             "direction (up, down)."
@@ -71,10 +70,12 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
     if gene is None and len(headers) == 2 and value is not None:
         gene = 1 - value
     if gene is None or value is None:
-        raise FileError(f"{name} has the columns {some(text.columns)}. {_FORM}")
+        raise SignatureError(f"{name} has the columns {some(text.columns)}. {_FORM}")
     fingerprints, outcome = read_lineage([text.attrs.get(LINEAGE, ""), *text.to_numpy().ravel()])
     if len(classes := outcome.get("classes", [])) > 2:
-        raise FileError(f"{name} has weights for several classes ({some(classes)}). Give its signature.json instead.")
+        raise SignatureError(
+            f"{name} has weights for several classes ({some(classes)}). Give its signature.json instead."
+        )
     if {"weight", "effect", "samesign"} <= set(headers):
         value = headers.index("effect")  # the weights of genes.csv are not for z-scores, and its effects are
     # A sum or a regression's intercept is no gene whose weight could be lost.
@@ -87,7 +88,7 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
     # A gene stands several times where the study had several probes for it.
     weights = weights.groupby(genes, sort=False).sum()
     if not weights.any():
-        raise FileError(f"{name} gives no gene a weight. {_FORM}")
+        raise SignatureError(f"{name} gives no gene a weight. {_FORM}")
     signature = Signature(
         kind="continuous",
         genes=weights.index.tolist(),
@@ -115,11 +116,9 @@ def _from_file(path: Path) -> Outside:
     if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
         return Outside(str(path), Signature.from_json(text, name=str(path)))
     if text.strip() and not any(mark in text.strip() for mark in "\t,;| "):
-        raise FileError(f"{path} has one column, and so no weights. {_FORM}")
+        raise SignatureError(f"{path} has one column, and so no weights. {_FORM}")
     table = Table(path, text)
-    cells, style = table.frame(pad=True), table.number_style()
-    if cells.shape[1] > 2 and is_row_numbering(table.header[0], cells.iloc[:, 0].tolist()):
-        cells = cells.iloc[:, 1:]
+    cells, style = table.unnumbered_frame(), table.number_style()
     last = table.header[-1]
     if len(table.header) == 2 and last and (to_number(last, style) is not None or last.lower() in _DIRECTIONS):
         cells = pd.DataFrame([table.header, *cells.to_numpy().tolist()], columns=["gene", "weight"])
@@ -131,13 +130,15 @@ def _from_path(given: StrPath) -> Outside:
         return _from_file(path)
     if not (path / "signature.json").is_file():
         if (path / "data.h5ad").is_file() and (path / "results.json").is_file():
-            raise FileError(f"The analysis in {path} has no signature to apply. Analyse again with a linear model.")
+            raise SignatureError(
+                f"The analysis in {path} has no signature to apply. Analyse again with a linear model."
+            )
         raise FileNotFoundError(f"There is no {path / 'signature.json'}. Give a folder that `nickbio analyze` wrote.")
     data = path / "data.h5ad"
     return Outside(str(path), Signature.load(path), training=data if data.is_file() else None)
 
 
-def read_outside(source: Any, *, name: str = "the signature", analysis_key: str = "analyze") -> Outside:
+def read_outside(source: object, *, name: str = "the signature", analysis_key: str = "analyze") -> Outside:
     """From an analysis folder, a `signature.json`, a table or data frame of genes with weights or directions, a
     `Signature`, a result that holds one, or analysed data. `name` is for what has no path."""
     if isinstance(source, str | os.PathLike):
@@ -149,7 +150,7 @@ def read_outside(source: Any, *, name: str = "the signature", analysis_key: str 
     training = source if isinstance(source, AnnData) else None
     holder = source if training is None else get.result(training, analysis_key)
     if not isinstance(signature := getattr(holder, "signature", holder), Signature):
-        raise FileError(
+        raise SignatureError(
             f"A {type(source).__name__} without a signature was given as {name}. Give an analysis, its folder, its "
             "signature, or a table of `gene` and `weight`."
         )

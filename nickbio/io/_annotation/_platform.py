@@ -1,16 +1,15 @@
 """Tables that say which gene each probe measures."""
 
 import re
-import warnings
 
 import pandas as pd
 
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError
 from ..._vocabulary import NO_GENE
 from .._geo._soft import geo_format, read_entities
 from .._text._bytes import StrPath
-from .._text._cells import column_names, dates_notice, some
-from .._text._table import Table, is_row_numbering
+from .._text._cells import column_names, some, warn_of_dates
+from .._text._table import Table
 
 # Headers without case or punctuation, best first. Illumina's ILMN_Gene is upper-cased even for mouse.
 _HEADERS = {
@@ -61,17 +60,36 @@ def _from_assignment(cell: str, field: int) -> str:
     return "///".join(record[field] for record in records if len(record) > field)
 
 
-def gene_column(frame: pd.DataFrame, kind: str) -> pd.Series | None:
-    """Find the genes of each row as symbols, Entrez ids or Ensembl ids, whatever the column is called."""
-    positions = {re.sub(r"[^a-z]", "", str(name).lower()): i for i, name in reversed(list(enumerate(frame)))}
-    for header in _HEADERS[kind]:
+def probe_genes(annotation: pd.DataFrame, ids: str = "symbol") -> pd.Series | None:
+    """Give the genes that a platform table or `.var` lists for each feature.
+
+    Parameters
+    ----------
+    annotation
+        A frame with a column such as `Gene Symbol`, `ENTREZ_GENE_ID` or `gene_assignment`.
+    ids
+        `"symbol"`, `"entrez"` or `"ensembl"`.
+
+    Returns
+    -------
+    Text as in :func:`read_platform`, or `None` if no column holds such ids.
+
+    Examples
+    --------
+    >>> nb.io.probe_genes(pd.DataFrame({"GENE": ["7157"]}, index=["A_23_P26810"]), "entrez").tolist()
+    ['7157']
+    """
+    if ids not in _HEADERS:
+        raise ArgumentError(f"ids is {ids!r}. Use one of {some(_HEADERS)}.")
+    positions = {re.sub(r"[^a-z]", "", str(name).lower()): i for i, name in reversed(list(enumerate(annotation)))}
+    for header in _HEADERS[ids]:
         if header in positions:
-            genes = clean_genes(frame.iloc[:, positions[header]])
-            if genes.ne("").any() and id_kind(genes) == kind:
+            genes = clean_genes(annotation.iloc[:, positions[header]])
+            if genes.ne("").any() and id_kind(genes) == ids:
                 return genes
-    if "geneassignment" in positions and kind in _ASSIGNMENT_FIELD:
-        cells = frame.iloc[:, positions["geneassignment"]]
-        return clean_genes(cells.map(lambda cell: _from_assignment(cell, _ASSIGNMENT_FIELD[kind])))
+    if "geneassignment" in positions and ids in _ASSIGNMENT_FIELD:
+        cells = annotation.iloc[:, positions["geneassignment"]]
+        return clean_genes(cells.map(lambda cell: _from_assignment(cell, _ASSIGNMENT_FIELD[ids])))
     return None
 
 
@@ -79,12 +97,12 @@ def annotate(table: pd.DataFrame) -> pd.DataFrame:
     """Index a table of text by its first column, and put `symbol` and `entrez` in front."""
     table = table.set_axis(column_names(map(str, table.columns)), axis="columns")
     rest = table.iloc[:, 1:]
-    found = {kind: gene_column(rest, kind) for kind in _HEADERS}
+    found = {kind: probe_genes(rest, kind) for kind in _HEADERS}
     if rest.shape[1] == 1 and all(genes is None for genes in found.values()):
         found[id_kind(rest.iloc[:, 0])] = clean_genes(rest.iloc[:, 0])
     for kind, column in found.items():
         if column is None:  # in a table of gene ids, the first column is one too
-            found[kind] = gene_column(table.iloc[:, :1], kind)
+            found[kind] = probe_genes(table.iloc[:, :1], kind)
     genes = pd.DataFrame({"symbol": "", "entrez": ""}, index=table.index, dtype=object)
     genes = genes.assign(**{kind: column for kind, column in found.items() if column is not None})
     rest = rest.drop(columns=[*genes.columns, "probe"], errors="ignore")
@@ -93,9 +111,7 @@ def annotate(table: pd.DataFrame) -> pd.DataFrame:
 
 def read_plain_table(path: StrPath) -> pd.DataFrame:
     table = Table(path)
-    frame = table.frame(pad=True)
-    if frame.shape[1] > 2 and is_row_numbering(table.header[0], frame.iloc[:, 0].tolist()):
-        frame = frame.iloc[:, 1:]
+    frame = table.unnumbered_frame()
     if frame.shape[1] < 2:
         raise FileError(f"{path} has one column ({some(frame.columns)}). It needs ids, then their genes.")
     # An id has a digit in it and a header seldom does.
@@ -147,35 +163,10 @@ def read_platform(path: StrPath) -> pd.DataFrame:
         raise FileError(f"{path} is a series matrix, which names no genes. Use the platform's (GPL) file.")
     accession, table = read_geo_platform(path) if kind else ("", read_plain_table(path))
     named = [i for i, name in enumerate(table.columns) if _PROBE_HEADER.search(name)]
-    if named and any(gene_column(table.iloc[:, :1], ids) is not None for ids in _HEADERS):
+    if named and any(probe_genes(table.iloc[:, :1], ids) is not None for ids in _HEADERS):
         # BioMart puts the genes first.
         table = table.iloc[:, [named[0], *(i for i in range(table.shape[1]) if i != named[0])]]
     platform = annotate(table)
     platform.attrs["accession"] = accession
-    if notice := dates_notice(platform["symbol"]):
-        warnings.warn(f"{path}: {notice}", stacklevel=2)
+    warn_of_dates(platform["symbol"], path)
     return platform
-
-
-def probe_genes(annotation: pd.DataFrame, ids: str = "symbol") -> pd.Series | None:
-    """Give the genes that a platform table or `.var` lists for each feature.
-
-    Parameters
-    ----------
-    annotation
-        A frame with a column such as `Gene Symbol`, `ENTREZ_GENE_ID` or `gene_assignment`.
-    ids
-        `"symbol"`, `"entrez"` or `"ensembl"`.
-
-    Returns
-    -------
-    Text as in :func:`read_platform`, or `None` if no column holds such ids.
-
-    Examples
-    --------
-    >>> nb.io.probe_genes(pd.DataFrame({"GENE": ["7157"]}, index=["A_23_P26810"]), "entrez").tolist()
-    ['7157']
-    """
-    if ids not in _HEADERS:
-        raise FileError(f"ids is {ids!r}. Use one of {some(_HEADERS)}.")
-    return gene_column(annotation, ids)

@@ -11,6 +11,8 @@ from anndata import AnnData
 from ... import get
 from ..._barcodes import barcode, match_barcodes
 from ..._errors import SampleError
+from ...notes import Note
+from ...notes._reading import JOINED, JOINED_BY_BARCODE, NOT_JOINED, RESPELT, ROWS_UNUSED
 from .._text._bytes import StrPath
 from .._text._cells import as_levels, column_names, some, typed_frame, words
 from .._text._table import Table, is_row_numbering
@@ -53,9 +55,9 @@ class SampleTable:
         self._frame = None if self._frame is None else self._frame.iloc[skipped:]
         if self.text.empty:
             raise SampleError(f"{self.name} has a header but no samples. Check the file.")
-        self._numbered = self.text.shape[1] > 1 and is_row_numbering(self.text.columns[0], self.ids(0))
+        is_numbered = self.text.shape[1] > 1 and is_row_numbering(self.text.columns[0], self.ids(0))
         # In order of preference. Row numbers come last: they match numbered samples by accident.
-        first = int(self._numbered)
+        self._first = first = 1 if is_numbered else 0
         named = [i for i, name in enumerate(self.text.columns) if _ID_WORDS & set(words(name))]
         distinct = self.text.iloc[:, first:].set_axis(range(first, self.text.shape[1]), axis=1).drop_duplicates()
         self._unique = [i for i in distinct if distinct[i].is_unique]
@@ -84,17 +86,16 @@ class SampleTable:
             of_samples = [i for i, count in by_barcode.items() if count and self._has_sample_barcodes(i)]
             best = max(of_samples or by_barcode, key=by_barcode.__getitem__)
             return best, by_barcode[best]
-        named = {i: count for i, count in counts.items() if not (self._numbered and i == 0)}
+        named = {i: count for i, count in counts.items() if i >= self._first}
         counts = named if 2 * max(named.values()) > counts[0] else counts
         best = max(counts, key=counts.__getitem__)
         return best, counts[best]
 
-    def indexed(self, column: int | None = None) -> tuple[pd.DataFrame, str]:
-        """The typed table with one row for each id, and a note on the rows that were merged."""
+    def indexed(self, column: int | None = None) -> tuple[pd.DataFrame, list[Note]]:
+        """The typed table with one row for each id, and notes on the rows that were merged."""
         if column is None:
-            first = int(self._numbered)
-            column = first if first in self._unique else self._id_columns[0]
-        kept = [i for i in range(int(self._numbered), self.text.shape[1]) if i != column]
+            column = self._first if self._first in self._unique else self._id_columns[0]
+        kept = [i for i in range(self._first, self.text.shape[1]) if i != column]
         has_id = np.array([bool(sample) for sample in self.ids(column)])
         if not has_id.all():
             raise SampleError(
@@ -139,17 +140,16 @@ class SampleTable:
             if name not in adata.obs:
                 adata.obs[name] = labels
 
-        detail = f"{found.sum()} of {len(samples)} samples are in the sample table.{merged}"
-        if n_barcodes := (found & ~exact & ~respelt).sum():
-            detail += f" {n_barcodes} were matched by barcode; normal tissue never takes its patient's row."
-        if respelt.any():
-            theirs_first = frame.index[rows[respelt][0]]
-            detail += f" {respelt.sum()} ids are spelt differently there, such as {theirs_first}."
+        notes = [JOINED(n=found.sum(), n_samples=len(samples))]
         if not found.all():
-            detail += f" {(~found).sum()} are not, and stay unlabelled: {some(adata.obs_names[~found])}."
+            notes.append(NOT_JOINED(n=(~found).sum(), samples=adata.obs_names[~found]))
+        if n_barcodes := (found & ~exact & ~respelt).sum():
+            notes.append(JOINED_BY_BARCODE(n=n_barcodes))
+        if respelt.any():
+            notes.append(RESPELT(n=respelt.sum(), example=frame.index[rows[respelt][0]]))
         if len(unused := frame.index.delete(rows[found])):
-            detail += f" {len(unused)} rows of the table have no expression: {some(unused)}."
-        get.record_step(adata, "join_samples", detail)
+            notes.append(ROWS_UNUSED(n=len(unused), samples=unused))
+        get.record_step(adata, "join_samples", notes + merged)
 
 
 def _storable(values: pd.Series) -> pd.Series:

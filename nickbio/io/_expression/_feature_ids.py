@@ -8,7 +8,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from .._text._cells import dates_notice, some
+from ...notes._reading import DATES_RESTORED, EMPTY_Y_COPIES
+from .._text._cells import warn_of_dates
 from ._reading import Reading
 
 _MONTHS = {"mar": 3, "mrz": 3, "mär": 3, "sep": 9, "sept": 9, "dec": 12, "dez": 12}
@@ -49,16 +50,16 @@ def _undo_dates(reading: Reading, kept: Collection[str]) -> None:
     names = reading.adata.var_names
     # Among Entrez ids or probe numbers, a number is no date.
     is_number = names.str.isdecimal()
-    suspects = names[
-        names.str.match(r"\d+[-./ ]|\w{3,4}-\d\d$") | (is_number & (is_number.sum() <= 40) & (is_number.mean() < 0.5))
-    ]
-    symbols = {name: symbol for name in suspects if name not in kept and (symbol := _symbol(name))}
+    is_suspect = names.str.match(r"\d+[-./ ]|\w{3,4}-\d\d$")
+    if is_number.sum() <= 40 and is_number.mean() < 0.5:
+        is_suspect |= is_number
+    symbols = {name: symbol for name in names[is_suspect] if name not in kept and (symbol := _symbol(name))}
     if not symbols:
         return
     if 2 * sum(name.istitle() for name in names) > len(names):  # the mouse's spelling
         symbols = {name: symbol.capitalize() for name, symbol in symbols.items()}
     reading.adata.var_names = pd.Index([symbols.get(name, name) for name in names], name=names.name)
-    reading.notes.append(f"{len(symbols)} symbols that had become dates were restored: {some(symbols.values())}.")
+    reading.notes.append(DATES_RESTORED(n=len(symbols), symbols=list(symbols.values())))
 
 
 def _drop_empty_y_copies(reading: Reading, kept: Collection[str]) -> None:
@@ -71,7 +72,7 @@ def _drop_empty_y_copies(reading: Reading, kept: Collection[str]) -> None:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Variable names are not unique")
                 reading.adata = adata[:, ~is_copy].copy()
-            reading.notes.append(f"Left out {is_copy.sum()} empty _PAR_Y copies of genes.")
+            reading.notes.append(EMPTY_Y_COPIES(n=is_copy.sum()))
 
 
 def tidy_feature_ids(reading: Reading, source: object, kept: Collection[str]) -> None:
@@ -84,5 +85,4 @@ def tidy_feature_ids(reading: Reading, source: object, kept: Collection[str]) ->
     if var.index[:200].str.match(_SYMBOL_AND_ENTREZ).mean() > 0.5 and not {"symbol", "entrez"} & set(var.columns):
         both = var.index.str.extract(_SYMBOL_AND_ENTREZ)
         var["symbol"], var["entrez"] = (both[j].fillna("").replace("?", "").to_numpy() for j in (0, 1))
-    if notice := dates_notice(var.index):
-        warnings.warn(f"{source}: {notice}", stacklevel=3)
+    warn_of_dates(var.index, source)

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import FileError
-from .._text._bytes import StrPath, decode, read_start, read_text
+from .._text._bytes import StrPath, read_text, text_start
 from .._text._cells import some, typed_frame
 from .._text._table import Table
 from ._grid import Grid
-from ._layout import Layout
-from ._reading import Hints, Reading
+from ._orientation import Layout
+from ._reading import Reading, Source
 from ._wide import split_grid
 
 # A spreadsheet pads the two opening lines with separators.
@@ -19,13 +19,11 @@ _GCT = re.compile(r'[\s;,]*"?#1[.,][23]"?[\s;,]+((?:"?\d+"?[\t ;,]*){2,4})(?=[\r
 _CLS = re.compile(r"\s*(\d+[ \t,;]+\d+[ \t,;]+1[\s,;]+#|#numeric\b)")
 
 
-def is_gct(text: str) -> bool:
-    return _GCT.match(text[: 2**16]) is not None
-
-
-def read_gct(path: StrPath, text: str, hints: Hints) -> Reading:
-    opening = _GCT.split(text[: 2**16], maxsplit=1)
-    start = min(len(text), 2**16) - len(opening[-1])
+def read_gct(source: Source) -> Reading | None:
+    path, text = source.path, source.text
+    if not (opening := _GCT.match(text[: 2**16])):
+        return None
+    start = opening.end()
     # Version 1.2 gives two numbers, and always has one column of descriptions.
     n_genes, n_samples, n_columns, n_rows = [*map(int, re.findall(r"\d+", opening[1])), 1, 0][:4]
     grid = Grid(Table(path, "\n" * text.count("\n", 0, start) + text[start:]))
@@ -36,16 +34,12 @@ def read_gct(path: StrPath, text: str, hints: Hints) -> Reading:
             f"{found[0]:,} and {found[1]:,}. If it was not cut short, correct that line."
         )
     describing = np.arange(len(grid.row_ids)) < n_rows, np.arange(len(grid.column_ids)) < n_columns
-    return split_grid(
-        grid,
-        Layout(hints.orientation or "genes", "as stated" if hints.orientation else "by the format", *describing),
-        hints,
-        "a GCT file",
-    )
+    layout = Layout(source.orientation or "genes", "as stated" if source.orientation else "by the format", *describing)
+    return split_grid(grid, layout, source, "a GCT file")
 
 
 def is_cls(path: StrPath) -> bool:
-    return _CLS.match(decode(read_start(path))) is not None
+    return _CLS.match(text_start(path)) is not None
 
 
 def _named_classes(labels: list[str], names: list[str], path: StrPath) -> list[str]:

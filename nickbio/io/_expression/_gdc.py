@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ...notes._reading import JOINED_BY_SHEET
 from .._annotation._samples import SampleTable
 from .._text._cells import typed_frame
 from ._reading import Reading
@@ -42,5 +43,5 @@ def name_by_sheet(reading: Reading, paths: list[Path], source: Path, given: Samp
     # A sample that was sequenced twice has two files.
     names = described.index.where(~described.index.duplicated(keep=False), described.index + "-" + own.str[:8])
     adata.obs = typed_frame(described.astype(object).where(described.notna(), "").set_axis(names))
-    reading.notes.append(f"GDC's sample sheet names {sum(row is not None for row in found)} of the {len(paths)} files.")
+    reading.notes.append(JOINED_BY_SHEET(n=sum(row is not None for row in found), n_files=len(paths)))
     reading.has_sample_table = is_sheet(given)

@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from .._text._table import Table, is_row_numbering
 SUMMARY = re.compile(r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 GROUPED_WHOLE = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _AS_NAN = dict.fromkeys(["", "NA", "null"], "nan")
+_Cell = TypeVar("_Cell")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
 
 
@@ -140,9 +141,9 @@ class Grid:
             raise FileError(f"{table.path} holds ids or totals, but no values. Check the file.")
         self.values, self.is_text = (np.array(part) for part in zip(*rows, strict=True))
 
-    def _without_ids(self, cells: list[Any]) -> list[Any]:
-        stop = len(cells) - self._has_total
-        return cells[self._numbered : self._id_column] + cells[self._id_column + 1 : stop]
+    def _without_ids(self, cells: list[_Cell]) -> list[_Cell]:
+        before = [] if self._numbered else cells[: self._id_column]
+        return before + cells[self._id_column + 1 : -1 if self._has_total else None]
 
     def _rows(self) -> Iterator[tuple[int, str, list[str]]]:
         for line, cells in self.table.rows():

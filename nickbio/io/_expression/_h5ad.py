@@ -9,11 +9,13 @@ from scipy import sparse
 
 from ..._errors import FileError
 from .._annotation._samples import require_unique
-from .._text._bytes import StrPath
-from ._reading import Reading
+from ._reading import Reading, Source
 
 
-def read_h5ad(path: StrPath) -> Reading:
+def read_h5ad(source: Source) -> Reading | None:
+    if not source.start.startswith(b"\x89HDF"):
+        return None
+    path = source.path
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")

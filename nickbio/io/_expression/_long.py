@@ -1,7 +1,6 @@
 """Tables with a row for each gene and sample."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations, islice
 
 import numpy as np
@@ -10,12 +9,13 @@ from pandas.api.types import union_categoricals
 
 from ..._errors import FileError
 from ..._memory import require_memory
-from .._text._cells import column_names, some, to_number, typed_frame, words
+from ...notes._reading import COLUMNS_UNUSED, LONG_COLUMNS, PAIRS_MISSING
+from .._text._cells import column_names, is_number, some, typed_frame, words
 from .._text._headers import GENE_WORDS, SAMPLE_WORDS
 from .._text._table import Table
 from ._grid import SUMMARY, read_column
-from ._layout import gene_share
-from ._reading import Hints, Reading, Rows, new_anndata
+from ._orientation import gene_share
+from ._reading import Reading, Rows, Source, new_anndata
 
 _MOST_COLUMNS, _MOST_UNNAMED_COLUMNS = 40, 8
 _ROWS_AT_ONCE = 200_000
@@ -26,13 +26,6 @@ _GENES = GENE_WORDS | {"transcript", "protein", "entrez", "ensembl", "genename",
 _VALUES = ("value", "values", "expression", "expr", "count", "counts", "abundance", "intensity", "tpm", "fpkm")
 
 
-@dataclass
-class LongColumns:
-    gene: str
-    sample: str
-    value: str
-
-
 def _pieces(table: Table) -> Iterator[pd.DataFrame]:
     rows, names = table.rows(), column_names(table.header)
     while piece := {line: list(map(str.strip, cells)) for line, cells in islice(rows, _ROWS_AT_ONCE)}:
@@ -41,7 +34,7 @@ def _pieces(table: Table) -> Iterator[pd.DataFrame]:
 
 def _holds_numbers(cells: pd.Series) -> bool:
     top = cells[cells != ""].iloc[:200]
-    return 2 * sum(any(to_number(cell, style) is not None for style in ("point", "comma")) for cell in top) > len(top)
+    return 2 * sum(map(is_number, top)) > len(top)
 
 
 def _named(names: list[str], nouns: set[str]) -> list[str]:
@@ -52,7 +45,7 @@ def _is_fixed_by(frame: pd.DataFrame, name: str, key: str) -> bool:
     return len(frame[[key, name]].drop_duplicates()) == frame[key].nunique()
 
 
-def _find_keys(top: pd.DataFrame, hints: Hints) -> tuple[str, str] | None:
+def _find_keys(top: pd.DataFrame, source: Source) -> tuple[str, str] | None:
     """Give the columns of genes and of samples, if each gene comes again for each sample."""
     names, n_levels = top.columns.tolist(), top.nunique()
     genes, samples = _named(names, _GENES), _named(names, _SAMPLES)
@@ -71,24 +64,25 @@ def _find_keys(top: pd.DataFrame, hints: Hints) -> tuple[str, str] | None:
     first, second = (top[name].unique().tolist() for name in keys)
 
     def likeness(name: str, ids: list[str]) -> tuple[float, ...]:
-        in_table = 0 if hints.samples is None else hints.samples.best_column(ids)[1] / len(ids)
-        expected = sum(gene in hints.features for gene in ids) / len(ids)
-        return -in_table, expected, (name in genes) - (name in samples), gene_share(ids), len(ids)
+        in_table = 0 if source.samples is None else source.samples.best_column(ids)[1] / len(ids)
+        expected = sum(gene in source.features for gene in ids) / len(ids)
+        return -in_table, expected, name in genes, name not in samples, gene_share(ids), len(ids)
 
     genes_first = likeness(keys[0], first) >= likeness(keys[1], second)
-    if hints.orientation is not None:
-        genes_first = hints.orientation == "genes"
+    if source.orientation is not None:
+        genes_first = source.orientation == "genes"
     return (keys[0], keys[1]) if genes_first else (keys[1], keys[0])
 
 
-def find_long_columns(table: Table, hints: Hints) -> LongColumns | None:
+def _find_columns(table: Table, source: Source) -> tuple[str, str, str] | None:
+    """Give the columns of genes, samples and values."""
     if not 3 <= len(table.header) <= _MOST_COLUMNS:
         return None
     names = column_names(table.header)
     if len(names) > _MOST_UNNAMED_COLUMNS and not (_named(names, _GENES) and _named(names, _SAMPLES)):
         return None
     top = next(_pieces(table), None)
-    if top is None or (keys := _find_keys(top, hints)) is None:
+    if top is None or (keys := _find_keys(top, source)) is None:
         return None
     gene, sample = keys
     numeric = [
@@ -105,7 +99,7 @@ def find_long_columns(table: Table, hints: Hints) -> LongColumns | None:
             f"{table.path} has a row for each {gene!r} and {sample!r}, so it needs one column of values, but has "
             f"{some(varying) or 'none'}. Name the one to use 'value'."
         )
-    return LongColumns(gene, sample, varying[0])
+    return gene, sample, varying[0]
 
 
 def _describing(frame: pd.DataFrame, key: str, names: list[str]) -> pd.DataFrame:
@@ -115,16 +109,20 @@ def _describing(frame: pd.DataFrame, key: str, names: list[str]) -> pd.DataFrame
     return first[fixed].astype(object).set_axis(first[key].tolist())
 
 
-def read_long_table(table: Table, columns: LongColumns) -> Reading:
-    gene, sample, style = columns.gene, columns.sample, table.number_style()
+def read_long_table(source: Source) -> Reading | None:
+    table = source.table
+    if (columns := _find_columns(table, source)) is None:
+        return None
+    gene, sample, value = columns
+    style = table.number_style()
     numbers, texts = [], []
     for piece in _pieces(table):
         totals = [name for name in piece[gene].unique() if not name or SUMMARY.fullmatch(name)]
         piece = piece[~piece[gene].isin(totals)]
         if (unnamed := piece.index[piece[sample] == ""]).size:
             raise FileError(f"{table.path}, line {unnamed[0]}: the row has no sample id. Add it, or delete the row.")
-        numbers.append(pd.Series(read_column(piece[columns.value], table.path, style), index=piece.index))
-        texts.append(piece.drop(columns=columns.value).astype("category"))
+        numbers.append(pd.Series(read_column(piece[value], table.path, style), index=piece.index))
+        texts.append(piece.drop(columns=value).astype("category"))
     values = pd.concat(numbers)
     if values.empty:
         raise FileError(f"{table.path} names no gene in the column {gene!r}. Check the file.")
@@ -143,11 +141,10 @@ def read_long_table(table: Table, columns: LongColumns) -> Reading:
             f"{table.path}, line {values.index[differing[0]]}: {row[gene]!r} has another value in the sample "
             f"{row[sample]!r} further down. Keep one row for each gene and sample."
         )
-    notes = []
+    notes = [LONG_COLUMNS(gene=gene, sample=sample, value=value)]
     if unused := [name for name in others if name not in obs and name not in var]:
-        notes.append(f"Left out the columns {some(unused)}.")
+        notes.append(COLUMNS_UNUSED(names=unused))
     if n_missing := np.isnan(matrix).sum():
-        notes.append(f"{n_missing:,} pairs of gene and sample have no value, and are missing.")
-    layout = f"a long table, with genes in {gene!r}, samples in {sample!r} and values in {columns.value!r}"
+        notes.append(PAIRS_MISSING(n=n_missing))
     first: Rows = "genes" if frame.columns.get_loc(gene) < frame.columns.get_loc(sample) else "samples"
-    return Reading(new_anndata(matrix, typed_frame(obs, table.separator), var), layout, first, notes=notes)
+    return Reading(new_anndata(matrix, typed_frame(obs, table.separator), var), "a long table", first, notes=notes)

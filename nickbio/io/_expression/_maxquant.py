@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import FileError
+from ...notes._reading import DECOYS, ZEROS_MISSING
 from .._annotation._samples import require_unique
-from .._text._table import Table
+from .._text._headers import header_key
 from ._grid import read_column
-from ._reading import Hints, Reading, new_anndata
+from ._reading import Reading, Source, new_anndata
 from ._sample_names import best_spelling
 
 # Best first. R turns the spaces into dots.
@@ -17,10 +18,6 @@ _MEASURES = ("LFQ intensity", "Reporter intensity corrected", "Intensity", "iBAQ
 _IDS = ("majorityproteinids", "proteinids")
 _FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
 _LARGEST_LOG_VALUE = 100
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[^a-z]", "", name.lower())
 
 
 def _sample_columns(header: list[str]) -> tuple[str, dict[str, int]]:
@@ -36,13 +33,14 @@ def _sample_columns(header: list[str]) -> tuple[str, dict[str, int]]:
     return "", {}
 
 
-def is_maxquant(table: Table) -> bool:
-    return any(_key(name) in _IDS for name in table.header) and bool(_sample_columns(table.header)[1])
-
-
-def read_maxquant(table: Table, hints: Hints) -> Reading:
+def read_maxquant(source: Source) -> Reading | None:
+    table = source.table
+    if not any(header_key(name) in _IDS for name in table.header):
+        return None
     measure, samples = _sample_columns(table.header)
-    keys = {_key(name): j for j, name in reversed(list(enumerate(table.header)))}
+    if not samples:
+        return None
+    keys = {header_key(name): j for j, name in reversed(list(enumerate(table.header)))}
     frame = table.frame()
     proteins = frame.iloc[:, next(keys[name] for name in _IDS if name in keys)].str.split(";").str[0]
     flagged = frame.iloc[:, [keys[name] for name in _FLAGS & set(keys)]].eq("+").any(axis="columns")
@@ -56,13 +54,10 @@ def read_maxquant(table: Table, hints: Hints) -> Reading:
     var = pd.DataFrame(index=proteins[is_real].tolist())
     if "genenames" in keys:
         var["symbol"] = frame.iloc[:, keys["genenames"]].to_numpy()
-    names = best_spelling([list(samples), [table.header[j] for j in samples.values()]], hints.samples)
+    names = best_spelling([list(samples), [table.header[j] for j in samples.values()]], source.samples)
     return Reading(
         new_anndata(values, pd.DataFrame(index=names), var),
         f"the {measure} columns of a MaxQuant table",
         scale="linear" if (values > _LARGEST_LOG_VALUE).any() else None,
-        notes=[
-            f"Left out {(~is_real).sum():,} decoys, contaminants and proteins identified only by a site.",
-            f"{n_zeros:,} intensities of 0 are missing values.",
-        ],
+        notes=[DECOYS(n=(~is_real).sum()), ZEROS_MISSING(n=n_zeros)],
     )

@@ -10,12 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import FileError
+from ...notes import Note
+from ...notes._reading import TOTALS, TRANSCRIPTS, TRANSCRIPTS_SUMMED
 from .._text._bytes import read_chunks
-from .._text._cells import some, to_number, words
-from .._text._headers import SAMPLE_WORDS, is_headless, names_gene_annotation
+from .._text._cells import is_number, words
+from .._text._headers import SAMPLE_WORDS, header_key, is_headless, names_gene_annotation
 from .._text._table import Table
 from ._grid import GROUPED_WHOLE, SUMMARY, read_column
-from ._layout import gene_share
+from ._orientation import gene_share
 
 # A stranded library puts over 90% of its reads on one strand, and an unstranded one half.
 _STRANDED = 0.8
@@ -27,7 +29,7 @@ _GENCODE = r"^ENS\w*T\d[^|]*\|(ENS\w*G\d[^|]*)\|(?:[^|]*\|){3}([^|]*)"
 class Tool:
     name: str
     marks: tuple[str, ...]
-    """The columns that only this tool writes together, as `_key` spells them. The first holds the ids."""
+    """The columns that only this tool writes together, as `header_key` spells them. The first holds the ids."""
     values: tuple[str, ...]
     scale: str | None = "counts"
     described: tuple[str, ...] = ()
@@ -67,10 +69,6 @@ LISTS = (
 )
 _MEASURES = {"count": "(raw|read|expected)?counts?|reads", "tpm": "tpm", "fpkm": "[fr]pkm", "cpm": "[cr]pm"}
 _DESCRIBED = {"genename": "gene_name", "geneshortname": "gene_name", "genetype": "gene_type"}
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 @dataclass(frozen=True)
@@ -122,10 +120,6 @@ def is_htseq(frame: pd.DataFrame, tool: Tool) -> bool:
     return tool.marks == PAIRS.marks and bool(frame["gene"].isin(["__no_feature", "no_feature"]).any())
 
 
-def _is_number(cell: str) -> bool:
-    return any(to_number(cell, style) is not None for style in ("point", "comma"))
-
-
 def _strands_add_up(rows: list[list[str]]) -> bool:
     """Tell STAR's counts without their tallies: the first column is about the sum of the other two."""
     if not all(len(row) == 4 and all(map(str.isdecimal, row[1:])) for row in rows):
@@ -142,32 +136,31 @@ def _is_star(table: Table, top: list[list[str]]) -> bool:
         named = any(row[0] == "N_noFeature" for row in rows) or "ReadsPerGene" in Path(table.path).name
         return named or _strands_add_up(rows)
     header = " ".join(table.header[1:]).lower()
-    return bool(re.search(r"^\w*unstr|forward\w* \w*reverse", header)) or (header, top[0][0]) == (
-        "v2 v3 v4",
-        "N_unmapped",
-    )
+    is_from_r = header == "v2 v3 v4" and top[0][0] == "N_unmapped"
+    return is_from_r or bool(re.search(r"^\w*unstr|forward\w* \w*reverse", header))
 
 
 def _as_measures(header: list[str]) -> tuple[str, ...]:
     """The columns of a table that gives one sample in several units, such as `gene, count, FPKM`; else nothing."""
     columns = ["gene"]
     for name in header[1:]:
-        unit = next((unit for unit, form in _MEASURES.items() if re.fullmatch(form, _key(name))), None)
+        unit = next((unit for unit, form in _MEASURES.items() if re.fullmatch(form, header_key(name))), None)
         if unit is None and not names_gene_annotation(name):
             return ()
-        columns.append(unit or _key(name))
+        columns.append(unit or header_key(name))
     return tuple(columns) if len(set(columns)) == len(columns) > 2 else ()
 
 
 def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
     """Tell a file of one sample. Alone, one that names its sample in a header is an ordinary table."""
-    names, top = tuple(map(_key, table.header)), table.top(20)
+    names, top = tuple(map(header_key, table.header)), table.top(20)
     if not top:
         return None
 
     def found(tool: Tool, columns: tuple[str, ...], *, headless: bool = False) -> SampleFile:
         labels = tuple(table.header[names.index(name)] if name in names else name for name in tool.values)
-        return SampleFile(Path(table.path), tool, columns, table.header_line + (not headless), labels)
+        first_line = table.header_line if headless else table.header_line + 1
+        return SampleFile(Path(table.path), tool, columns, first_line, labels)
 
     headless = is_headless(table.header) or (len(names) == 2 and gene_share(table.header[:1]) > 0)
     if _is_star(table, top):
@@ -188,14 +181,14 @@ def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
     is_one_column = len(names) > 6 and all(map(names_gene_annotation, table.header[6:-1]))
     if in_folder and names[:6] == FEATURECOUNTS.marks and is_one_column:
         return found(FEATURECOUNTS, (*names[:-1], "value"))
-    n_values = sum(len(row) >= len(names) and _is_number(row[len(names) - 1]) and " " not in row[0] for row in top)
+    n_values = sum(len(row) >= len(names) and is_number(row[len(names) - 1]) and " " not in row[0] for row in top)
     if 2 * n_values <= len(top):
         return None
     # HTSeq can put a name between the id and the count.
     if (
         len(names) == 3
         and headless
-        and not any(_is_number(row[1]) for row in [table.header, *top] if len(row) > 1 and row[1])
+        and not any(is_number(row[1]) for row in [table.header, *top] if len(row) > 1 and row[1])
     ):
         return found(replace(PAIRS, described=("genename",)), ("gene", "genename", "value"), headless=True)
     # Beside the samples lie featureCounts' summaries and Salmon's diagnostics, which have two columns too.
@@ -205,7 +198,7 @@ def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
     return None
 
 
-def genes_of(frame: pd.DataFrame, file: SampleFile) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
+def genes_of(frame: pd.DataFrame, file: SampleFile) -> tuple[np.ndarray, pd.DataFrame, list[Note]]:
     """Give each row's place among the features (-1 for a tally), the features, and notes on them."""
     tool = file.tool
     ids, notes = frame[tool.marks[0]], []
@@ -214,16 +207,16 @@ def genes_of(frame: pd.DataFrame, file: SampleFile) -> tuple[np.ndarray, pd.Data
     if is_tally.all():
         raise FileError(f"{file.path} names no genes. Check the file.")
     if is_tally.any():
-        notes.append(f"Left out the totals {some(ids[is_tally])}.")
+        notes.append(TOTALS(names=ids[is_tally]))
     genes = ids if tool.gene is None else frame[tool.gene]
     top = ids[~is_tally].head(200)
     if from_gencode := tool.gene is None and top.str.match(_GENCODE).mean() > 0.5:
         fields = ids.str.extract(_GENCODE)
         genes, described = fields[0].fillna(ids), described.assign(gene_name=fields[1].fillna(""))
     if from_gencode or tool.gene is not None:
-        notes.append(f"The counts of {len(ids):,} transcripts were summed for each gene.")
+        notes.append(TRANSCRIPTS_SUMMED(n=len(ids)))
     elif top.str.match(r"ENS[A-Z]*T\d|[NX][MR]_\d").mean() > 0.5:
-        notes.append("The features are transcripts; a probe table of their genes would sum them.")
+        notes.append(TRANSCRIPTS())
     places, names = pd.factorize(genes.where(~is_tally))
     first = (places >= 0) & ~pd.Index(places).duplicated()
     return places, described[first].set_axis(list(names)), notes

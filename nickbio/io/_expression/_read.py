@@ -3,22 +3,24 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
 from ... import get
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError
+from ...get._steps import step_notes
+from ...notes._reading import JOINED_BY, JOINED_BY_POSITION, READ
 from .._annotation._samples import SampleTable
 from .._text._bytes import StrPath
 from .._text._cells import words
 from .._text._headers import SAMPLE_WORDS
 from ._feature_ids import tidy_feature_ids
-from ._formats import read_any
 from ._gct import is_cls, read_cls
-from ._reading import Hints, Rows
+from ._layouts import read_any
+from ._reading import Rows, Source
 
 _ORIENTATIONS: dict[str, Rows] = {
     "genes": "genes",
@@ -47,13 +49,13 @@ def join_to_any(adata: AnnData, samples: SampleTable, named: Iterable[str]) -> N
     ids = obs[key].astype(str).where(obs[key].notna() & ~tissue.astype(str).str.contains("Normal"))
     for name, values in donors.obs.drop(columns=key, errors="ignore").reindex(ids).items():
         obs[name] = values.array
-    get.record_step(adata, "join_samples", f"Joined by the column {key!r}: {get.steps(donors)['detail'].iloc[-1]}")
+    get.record_step(adata, "join_samples", [JOINED_BY(column=key), *step_notes(donors)])
 
 
 def _checksum(adata: AnnData) -> str:
     """The SHA-256 of ids and values. A folder's own would take in its logs and alignments."""
     digest = hashlib.sha256("\n".join([*adata.obs_names, *adata.var_names]).encode())
-    values: Any = adata.X
+    values = adata.X
     for part in (values.indptr, values.indices, values.data) if sparse.issparse(values) else values:
         digest.update(part.tobytes())
     return digest.hexdigest()
@@ -99,30 +101,30 @@ def read_expression(
     02   5.3  6.9
     """
     if orientation is not None and orientation not in _ORIENTATIONS:
-        raise FileError(f"`orientation` is {orientation!r}. Say what the rows are: 'genes' or 'samples'.")
+        raise ArgumentError(f"`orientation` is {orientation!r}. Say what the rows are: 'genes' or 'samples'.")
     cls = None if samples is None or isinstance(samples, pd.DataFrame) or not is_cls(samples) else samples
-    hints = Hints(
+    source = Source(
+        Path(path),
         None if samples is None or cls is not None else SampleTable(samples),
         _ORIENTATIONS.get(orientation or ""),
         set(() if features is None else features),
         set(obs_columns),
     )
-    reading = read_any(Path(path), hints)
-    if hints.orientation not in {None, reading.rows}:
+    reading = read_any(source)
+    if source.orientation not in {None, reading.rows}:
         raise FileError(f"{path} is read as {reading.layout}, whose rows are {reading.rows}. Leave `orientation` out.")
-    tidy_feature_ids(reading, path, hints.features)
+    tidy_feature_ids(reading, path, source.features)
     adata = reading.adata
     # An .h5ad file that has a history keeps it as it is.
     if reading.notes or get.steps(adata).empty:
-        size = f"{adata.n_obs:,} sample{'s' * (adata.n_obs != 1)} and {adata.n_vars:,} features"
-        detail = " ".join([f"Read {size} from {reading.layout}.", *reading.notes])
+        read = READ(n_samples=adata.n_obs, n_features=adata.n_vars, layout=reading.layout)
         checksums = {f"{Path(path).resolve().name}/, as read": _checksum(adata)} if Path(path).is_dir() else {}
         params = {"rows": reading.rows, "scale": reading.scale, "checksums": checksums}
-        get.record_step(adata, "read_expression", detail, params=params)
+        get.record_step(adata, "read_expression", [read, *reading.notes], params=params)
     if cls is not None:
         for name, values in read_cls(cls, adata.obs_names).items():
             adata.obs[name] = values
-        get.record_step(adata, "join_samples", "The CLS file describes the samples by their position.")
-    elif hints.samples is not None and not reading.has_sample_table:
-        join_to_any(adata, hints.samples, hints.obs_columns)
+        get.record_step(adata, "join_samples", JOINED_BY_POSITION())
+    elif source.samples is not None and not reading.has_sample_table:
+        join_to_any(adata, source.samples, source.obs_columns)
     return adata

@@ -3,26 +3,47 @@
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from ..._typing import Matrix
+from ...notes import Note
 from .._annotation._samples import SampleTable
+from .._text._bytes import read_start
+from .._text._table import Table, table_text
 
 Rows = Literal["genes", "samples"]
 
 
-@dataclass(frozen=True)
-class Hints:
-    """What the caller knows of the data."""
+@dataclass
+class Source:
+    """A file or folder, and what the caller knows of its data. Its content is read once, when first asked for."""
 
+    path: Path
     samples: SampleTable | None = None
     orientation: Rows | None = None
     features: Collection[str] = frozenset()
     obs_columns: Collection[str] = frozenset()
+
+    @cached_property
+    def start(self) -> bytes:
+        return read_start(self.path)
+
+    @cached_property
+    def text(self) -> str:
+        return table_text(self.path)
+
+    @cached_property
+    def table(self) -> Table:
+        table = Table(self.path, self.text)
+        del self.text  # the table keeps its own copy
+        return table
 
 
 @dataclass
@@ -35,12 +56,12 @@ class Reading:
     rows: Rows = "genes"
     scale: str | None = None
     """The scale of the values, where the format fixes it."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     has_sample_table: bool = False
     """Whether the reader has joined the caller's sample table itself."""
 
 
-def new_anndata(values: Any, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
+def new_anndata(values: Matrix, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
     with warnings.catch_warnings():
         # Repeated features are legitimate, and the readers report them in their own words.
         warnings.filterwarnings("ignore", "Variable names are not unique")

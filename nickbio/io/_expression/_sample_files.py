@@ -11,27 +11,32 @@ import pandas as pd
 
 from ..._errors import FileError
 from ..._memory import require_memory
+from ...notes import Note
+from ...notes._reading import COLUMN_READ, FILES_PASSED_OVER
 from .._annotation._samples import SampleTable
-from .._text._bytes import decode, read_start
+from .._text._bytes import read_start, text_start
 from .._text._cells import some
 from .._text._table import Table
+from ._gdc import name_by_sheet
 from ._quantifiers import FEATURECOUNTS, LISTS, PAIRS, STAR, TOOLS, SampleFile, genes_of, is_htseq, recognise, strand_of
-from ._reading import Hints, Reading, new_anndata
+from ._reading import Reading, Source, new_anndata
 from ._sample_names import name_files, require_one_each
 
 _NO_TABLE = re.compile(
     r"(?i)\.([bs]am|cram|[bc]r?ai|bw|bigwig|f(ast)?[qa]|g[tf]f3?|json|html?|pdf|png|h5|log|out)(\.gz)?$"
 )
-_SNIFFED_BYTES = 2**13
+_SNIFFED_CHARACTERS = 2**13
 
 
 def _sniff(path: Path) -> SampleFile | None:
     if _NO_TABLE.search(path.name):
         return None
     try:
-        start = read_start(path)[:_SNIFFED_BYTES]
-        lines = decode(start).splitlines()
-        return recognise(Table(path, "\n".join(lines[: -1 if len(start) == _SNIFFED_BYTES else None])), in_folder=True)
+        start = text_start(path)[:_SNIFFED_CHARACTERS]
+        lines = start.splitlines()
+        return recognise(
+            Table(path, "\n".join(lines[: -1 if len(start) == _SNIFFED_CHARACTERS else None])), in_folder=True
+        )
     except (ValueError, OSError):
         return None  # if it is named like the samples' files, `_require_all` asks for it
 
@@ -42,7 +47,7 @@ def _rank(file: SampleFile) -> tuple[int, bool]:
     return (order.index(file.tool) if file.tool in order else len(order)), is_transcripts
 
 
-def _require_all(chosen: list[SampleFile], others: list[Path], samples: SampleTable | None) -> list[str]:
+def _require_all(chosen: list[SampleFile], others: list[Path], samples: SampleTable | None) -> list[Note]:
     """Refuse a file that is named like those of the samples but is not one: its sample must not vanish."""
 
     def ending(path: Path) -> str:
@@ -55,12 +60,12 @@ def _require_all(chosen: list[SampleFile], others: list[Path], samples: SampleTa
         read_start(path)
         if len(ending(path)) > 4 or (samples is not None and samples.best_column(name_files([path.name], samples))[1]):
             raise FileError(f"{path} is not laid out like {chosen[0].path}. Make it again, or move it away.")
-    return [f"Passed over, being laid out otherwise: {some(path.name for path in alike)}."] if alike else []
+    return [FILES_PASSED_OVER(names=[path.name for path in alike])] if alike else []
 
 
 def find_sample_files(
     folder: Path, paths: list[Path], samples: SampleTable | None
-) -> tuple[list[SampleFile], list[str]]:
+) -> tuple[list[SampleFile], list[Note]]:
     """Choose one kind of file that every sample in the folder has, and note those that were passed over."""
     sniffed = {path: _sniff(path) for path in paths}
     kinds: dict[tuple[int, bool], list[SampleFile]] = defaultdict(list)
@@ -129,7 +134,7 @@ class _Features:
         return aligned
 
 
-def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None = None) -> Reading:
+def read_sample_files(files: list[SampleFile], source: Source, table: Table | None = None) -> Reading:
     """Read files of one kind. `table` is the first of them, if it is open already."""
     first, tool = files[0], files[0].tool
     frame, values = first.read(table)
@@ -145,7 +150,7 @@ def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None
         strands.append(strand_of(counts) if tool == STAR else 0)
         row[:] = np.bincount(places[is_gene], counts[strands[-1]], len(var))
 
-    obs = pd.DataFrame(index=name_files([str(file.path.absolute()) for file in files], hints.samples))
+    obs = pd.DataFrame(index=name_files([str(file.path.absolute()) for file in files], source.samples))
     columns = Counter(first.labels[strand] for strand in strands)
     if len(columns) > 1:
         obs["strand"] = pd.Categorical([tool.values[strand] for strand in strands])
@@ -156,5 +161,12 @@ def read_sample_files(files: list[SampleFile], hints: Hints, table: Table | None
         )
     layout = f"{len(files):,} files of {tool.name}" if len(files) > 1 else f"one file of {tool.name}"
     if tool.values != ("value",) and tool.name != "counts":
-        layout += f" (the column {' or '.join(columns)})"
-    return Reading(new_anndata(matrix, obs, var), layout, scale=tool.scale, notes=notes)
+        notes.insert(0, COLUMN_READ(tool=tool.name, columns=list(columns)))
+    reading = Reading(new_anndata(matrix, obs, var), layout, scale=tool.scale, notes=notes)
+    name_by_sheet(reading, [file.path for file in files], source.path, source.samples)
+    return reading
+
+
+def read_one_sample(source: Source) -> Reading | None:
+    file = recognise(source.table)
+    return None if file is None else read_sample_files([file], source, source.table)

@@ -5,18 +5,17 @@ import re
 import numpy as np
 
 from ..._errors import FileError
+from ...notes._reading import DESCRIBING, FEATURES_UNNAMED, ORIENTED, TOTALS
 from .._annotation._samples import require_unique
-from .._text._cells import column_names, some, typed_frame
-from .._text._table import Table
+from .._text._cells import NumberStyle, column_names, typed_frame
 from ._grid import GROUPED_WHOLE, Grid
-from ._layout import Layout, find_layout
-from ._reading import Hints, Reading, new_anndata
+from ._orientation import Layout, find_layout
+from ._quantifiers import FEATURECOUNTS
+from ._reading import Reading, Source, new_anndata
 from ._sample_names import name_alignments
 
-_FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
 
-
-def split_grid(grid: Grid, layout: Layout, hints: Hints, kind: str) -> Reading:
+def split_grid(grid: Grid, layout: Layout, source: Source, kind: str) -> Reading:
     """Part a grid into the expression and what describes its samples and genes."""
     path = grid.table.path
     rows, columns = np.flatnonzero(~layout.describing_rows), np.flatnonzero(~layout.describing_columns)
@@ -28,32 +27,41 @@ def split_grid(grid: Grid, layout: Layout, hints: Hints, kind: str) -> Reading:
     if "" in obs.index:
         raise FileError(f"Sample {obs.index.tolist().index('') + 1} of {path} has no id. Name it or delete it.")
     require_unique(obs.index, path)
-    obs.index = name_alignments(obs.index.tolist(), hints.samples)
+    obs.index = name_alignments(obs.index.tolist(), source.samples)
 
-    notes = [f"Left out the totals {some(grid.summaries)}."] if grid.summaries else []
+    other = "genes" if layout.rows == "samples" else "samples"
+    notes = [ORIENTED(rows=layout.rows, reason=layout.reason, other=other)]
+    if grid.summaries:
+        notes.append(TOTALS(names=list(grid.summaries)))
     for frame, subject in ((obs, "samples"), (var, "features")):
         if frame.shape[1]:
-            notes.append(f"Taken as describing the {subject}, not as expression: {some(frame.columns, 12)}.")
+            notes.append(DESCRIBING(subject=subject, names=frame.columns))
     if not (has_id := var.index != "").any():
         raise FileError(f"The features of {path} have no ids. Name each by its gene or probe.")
     if not has_id.all():
-        notes.append(f"Left out {(~has_id).sum()} features that have no id.")
+        notes.append(FEATURES_UNNAMED(n=(~has_id).sum()))
         values, var = values[:, has_id], var[has_id]
     # Beside a column of other ids, the symbols must be a column too, or those ids would pass for the genes' names.
     if "symbol" in grid.corner.lower() and any(re.search("(?i)entrez|ensembl|gene.?id", name) for name in var):
         var = var.assign(symbol=var.get("symbol", var.index))
     adata = new_anndata(values, typed_frame(obs, grid.table.separator), var)
-    return Reading(adata, f"{kind} with {layout.rows} in rows ({layout.reason})", layout.rows, notes=notes)
+    return Reading(adata, kind, layout.rows, notes=notes)
 
 
-def read_wide_table(table: Table, hints: Hints) -> Reading:
-    if [name.lower() for name in table.header[:6]] != _FEATURECOUNTS:
-        grid = Grid(table)
-        return split_grid(grid, find_layout(grid, hints), hints, "a table")
+def read_wide_table(source: Source) -> Reading:
+    grid = Grid(source.table)
+    return split_grid(grid, find_layout(grid, source), source, "a table")
+
+
+def read_featurecounts(source: Source) -> Reading | None:
+    table = source.table
+    if tuple(name.lower() for name in table.header[:6]) != FEATURECOUNTS.marks:
+        return None
     # Lengths are whole, so a mark in them separates thousands.
     lengths = "".join(row[5] for row in table.top(200) if len(row) > 5 and GROUPED_WHOLE.fullmatch(row[5]))
-    grid = Grid(table, "comma" if "." in lengths else "point" if lengths else None)
-    reading = split_grid(grid, find_layout(grid, hints), hints, "a featureCounts table")
+    style: NumberStyle = "comma" if "." in lengths else "point"
+    grid = Grid(table, style if lengths else None)
+    reading = split_grid(grid, find_layout(grid, source), source, "a featureCounts table")
     # The same columns are often kept beside normalised values.
     reading.scale = "counts" if (reading.adata.X % 1 == 0).all() else None
     return reading

@@ -2,23 +2,27 @@
 
 import re
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from ... import get
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError
+from ...notes._reading import READ_GEO
 from .._annotation._platform import annotate, id_kind, read_platform
 from .._annotation._samples import require_unique
 from .._expression._read import read_expression
 from .._expression._reading import new_anndata
 from .._text._bytes import StrPath
-from .._text._cells import dates_notice, some
+from .._text._cells import some, warn_of_dates
 from ._samples import describe_samples
 from ._series import SampleColumns, Series, dataset_series, read_matrix, read_soft, require_one_platform
 from ._soft import Entity, geo_format
+
+if TYPE_CHECKING:
+    import GEOparse
 
 _LONGEST_ANNOTATION = 40
 
@@ -45,7 +49,7 @@ def _take_counts(series: Series, counts: StrPath) -> None:
     # NCBI's tables name samples by accession, and submitters' own often by title.
     names = max(
         ([sample.name for sample in series.samples], [sample.first("title") for sample in series.samples]),
-        key=lambda names: len(set(names) & set(table.obs_names)) * (len(set(names)) == len(names)),
+        key=lambda names: len(set(names) & set(table.obs_names)) if len(set(names)) == len(names) else 0,
     )
     rows = table.obs_names.get_indexer(names)
     if (rows < 0).all():
@@ -83,13 +87,11 @@ def _to_anndata(series: Series, annotation: pd.DataFrame | None, source: object)
     if var.index.has_duplicates:
         repeated = var.index[var.index.duplicated()].unique()
         warnings.warn(f"{source} has the duplicate ID {some(repeated)}. Every row is kept.", stacklevel=3)
-    if notice := dates_notice(var.get("symbol", ())):
-        warnings.warn(f"{source}: {notice}", stacklevel=3)
-    detail = (
-        f"Read {adata.n_obs} samples and {adata.n_vars:,} features of {study.name or source} "
-        f"on the platform {first.first('platform_id')}."
+    warn_of_dates(var.get("symbol", ()), source)
+    size = {"n_samples": adata.n_obs, "n_features": adata.n_vars}
+    get.record_step(
+        adata, "read_geo", READ_GEO(study=study.name or source, platform=first.first("platform_id"), **size)
     )
-    get.record_step(adata, "read_geo", detail)
     return adata
 
 
@@ -159,7 +161,7 @@ def read_geo(
         accession = platform.strip().upper()
     elif platform is not None:
         if annotation is not None:
-            raise FileError("Both platform and annotation are files. Give the platform as an accession.")
+            raise ArgumentError("Both platform and annotation are files. Give the platform as an accession.")
         annotation = platform
     table = None if annotation is None else read_platform(annotation)
     preferred = "" if table is None else table.attrs["accession"]
@@ -169,7 +171,7 @@ def read_geo(
     return _to_anndata(series, table, path)
 
 
-def _entity(record: Any, kind: str) -> Entity:
+def _entity(record: "GEOparse.BaseGEO", kind: str) -> Entity:
     entity = Entity(kind, record.name)
     entity.attributes.update({key.lower(): list(values) for key, values in record.metadata.items()})
     return entity
@@ -181,7 +183,7 @@ def _text(column: pd.Series) -> list[str]:
     return ["" if pd.isna(cell) else str(int(cell) if whole else cell) for cell in column]
 
 
-def from_geoparse(record: Any, platform: str | None = None) -> AnnData:
+def from_geoparse(record: "GEOparse.GSE | GEOparse.GDS", platform: str | None = None) -> AnnData:
     """Convert a GEOparse series (`GSE`) or DataSet (`GDS`) to what :func:`read_geo` returns.
 
     GEOparse drops series tables and accepts some damaged files, so prefer :func:`read_geo` when the file

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..._errors import FileError
 from .._text._block import as_text, read_wide, unquote
-from .._text._bytes import StrPath, decode, read_chunks
+from .._text._bytes import StrPath, read_chunks
 from .._text._cells import some
 from ._soft import Entity, SoftTable, read_entities
 
@@ -47,7 +47,7 @@ def require_one_platform(samples: list[Entity], wanted: str | None, path: StrPat
 def _matrix_header(data: bytes, path: StrPath) -> tuple[Entity, list[Entity]]:
     study, rows, number = Entity("series", ""), [], 1
     # A cell may hold a line feed, so only the next tag ends a row.
-    for line in re.split(r"\n(?=![A-Za-z]+_)", decode(data)):
+    for line in re.split(r"\n(?=![A-Za-z]+_)", data.decode()):
         tag, *cells = re.sub(r"\r?\n", " ", re.sub(r"\r?(\n\s*)?\Z", "", line)).split("\t")
         kind, _, key = tag.lower().partition("_")
         if kind == "!series":

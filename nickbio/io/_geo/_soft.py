@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._errors import FileError
 from .._text._block import Block, as_text
-from .._text._bytes import StrPath, decode, read_chunks, read_start
+from .._text._bytes import StrPath, read_chunks, read_start
 from .._text._cells import column_names
 
 _BEGIN = re.compile(rb"\n!\w+_table_begin([^\n]*)\n", re.I)
@@ -70,14 +70,14 @@ def _split_entities(path: StrPath) -> Iterator[bytes]:
 
 
 def _parse_entity(data: bytes, path: StrPath, line: int) -> Entity:
-    kind, _, name = decode(data[: data.find(b"\n") + 1 or None]).partition("=")
+    kind, _, name = data[: data.find(b"\n") + 1 or None].decode().partition("=")
     entity = Entity(kind.strip("^ \r\n").lower(), name.strip(), ends_mid_line=not data.endswith(b"\n"))
 
     def add_table(title: bytes, start: int, stop: int) -> None:
         header, _, body = data[start:stop].partition(b"\n")
         first_line = line + data.count(b"\n", 0, start) + 1
         if header.strip():
-            title_text = decode(title).strip(" =\r")
+            title_text = title.decode().strip(" =\r")
             entity.tables.append(SoftTable(title_text, as_text(header.split(b"\t")), body, path, first_line))
 
     outside, position = [], 0
@@ -98,7 +98,7 @@ def _parse_entity(data: bytes, path: StrPath, line: int) -> Entity:
     else:
         outside.append(data[position:])
 
-    for text in decode(b"".join(outside)).split("\n"):
+    for text in b"".join(outside).decode().split("\n"):
         if text.startswith("!"):
             key, _, value = text.partition("=")
             entity.attributes[key.partition("_")[2].strip().lower()].append(value.strip())
@@ -109,7 +109,7 @@ def read_entities(path: StrPath) -> Iterator[Entity]:
     """Stream the entities of a SOFT file. Attribute names lose their prefix, as in `title`."""
     line = 1
     for data in _split_entities(path):
-        if data.removeprefix(b"\xef\xbb\xbf").strip():
+        if data.strip():
             entity = _parse_entity(data, path, line)
             declares_rows = entity.first("data_row_count") not in {"", "0"}
             line += data.count(b"\n")

@@ -9,8 +9,10 @@ import pandas as pd
 
 from ..._errors import FileError
 from ..._vocabulary import NO_GENE
-from .._text._cells import dates_notice, number_style, some, to_number, words
+from .._text._cells import is_number, number_style, some, to_number, warn_of_dates, words
+from .._text._headers import header_key
 from .._text._table import Table, is_row_numbering
+from ._request import Request
 
 _END_WORDS = {
     *("gene", "genea", "geneb", "protein", "node", "source", "target", "from", "to", "interactor", "symbol"),
@@ -26,17 +28,9 @@ _STRING_API = ["stringId_A", "stringId_B", "preferredName_A", "preferredName_B",
 _SIDES = (("source", "target"), ("from", "to"), ("tf", "target"), ("regulator", "target"), ("a", "b"), ("1", "2"))
 
 
-def _is_number(cell: str) -> bool:
-    return any(to_number(cell, style) is not None for style in ("point", "comma"))
-
-
-def _key(header: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", header.lower())
-
-
 def _paired_headers(headers: list[str]) -> Iterator[tuple[str, list[int]]]:
     """Give the columns whose headers differ only in the side that they name, with what the headers share."""
-    keys = list(map(_key, headers))
+    keys = list(map(header_key, headers))
     for first, second in _SIDES:
         for i, key in enumerate(keys):
             for stem, twin in (
@@ -60,7 +54,7 @@ def _ends(frame: pd.DataFrame) -> list[int]:
     named = (
         ends
         for stem, ends in _paired_headers(headers)
-        if _key(headers[ends[0]]) in {"source", "from", "tf"} or (ends[0] == 0 and stem in _END_WORDS | {""})
+        if header_key(headers[ends[0]]) in {"source", "from", "tf"} or (ends[0] == 0 and stem in _END_WORDS | {""})
     )
     if ends := _symbol_ends(headers) or next(named, None):
         return ends
@@ -77,7 +71,7 @@ def _ends(frame: pd.DataFrame) -> list[int]:
 
 def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:
     for i, header in enumerate(frame.columns):
-        if _key(header) in {"name", "sharedname"}:
+        if header_key(header) in {"name", "sharedname"}:
             ends = frame.iloc[:, i].str.extract(_CYTOSCAPE_EDGE)
             if ends[0].notna().mean() > 0.5:
                 return ends.fillna("")
@@ -86,7 +80,7 @@ def _cytoscape_ends(frame: pd.DataFrame) -> pd.DataFrame | None:
 
 def _split_complexes(edges: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
     """Give each member of an OmniPath complex, written A_B, the complex's edges."""
-    frame = frame.rename(columns=_key)
+    frame = frame.rename(columns=header_key)
     for end, header in (("gene_a", "source"), ("gene_b", "target")):
         if list(frame.columns).count(header) == 1 and (is_complex := frame[header].str.startswith("COMPLEX:")).any():
             members = edges[end].str.removeprefix("COMPLEX:").str.split("_")
@@ -97,7 +91,7 @@ def _split_complexes(edges: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
 def _has_header(first: list[str], body: pd.DataFrame) -> bool:
     if not first[0] or first[0].startswith("#") or any(cell.lower() in _SCORE_HEADERS for cell in first[2:]):
         return True
-    if _symbol_ends(first) or _key(first[0]) in {"entitya", "participanta", "suid"}:
+    if _symbol_ends(first) or header_key(first[0]) in {"entitya", "participanta", "suid"}:
         return True
     named = [bool(_END_WORDS & set(words(cell))) for cell in first[:2]]
     if body.empty:
@@ -106,7 +100,7 @@ def _has_header(first: list[str], body: pd.DataFrame) -> bool:
         return False
     below = body.head(20).to_numpy().T.tolist()
     for top, cells in zip(first, below, strict=True):
-        if not _is_number(top) and any(cells) and all(map(_is_number, cells)):
+        if not is_number(top) and any(cells) and all(map(is_number, cells)):
             return True
     if len(first[0]) > 2 and any(cell[:-1] == first[0][:-1] for cell in below[0]):
         return False  # genes that are themselves called gene1, gene2, ...
@@ -117,7 +111,7 @@ def _has_header(first: list[str], body: pd.DataFrame) -> bool:
 def _score_column(frame: pd.DataFrame, ends: list[int]) -> int | None:
     def holds_numbers(column: int) -> bool:
         cells = [cell for cell in frame.iloc[:200, column] if cell not in {"", "-"}]
-        return 2 * sum(map(_is_number, cells)) > len(cells)
+        return 2 * sum(map(is_number, cells)) > len(cells)
 
     headers = [re.sub(r"[^a-z]", "", name.lower()) for name in frame.columns]
     for header in _SCORE_HEADERS:
@@ -140,13 +134,13 @@ def _scores(cells: pd.Series, table: Table) -> np.ndarray:
             )
     scores = cells.map(numbers).to_numpy(dtype=float)
     # An edge whose sign is unknown is still an edge.
-    return np.where(scores == 0, 1, scores) if _key(str(cells.name)) in _SIGN_HEADERS else scores
+    return np.where(scores == 0, 1, scores) if header_key(str(cells.name)) in _SIGN_HEADERS else scores
 
 
 def _named_columns(table: Table) -> pd.DataFrame:
     """Give the rows of edges, without row names, under the file's header or else an empty one."""
     frame, header = table.frame(), table.header
-    if len(frame) > 1 and header[1:] == frame.iloc[:, 0].tolist() and all(map(_is_number, frame.iloc[0, 1:])):
+    if len(frame) > 1 and header[1:] == frame.iloc[:, 0].tolist() and all(map(is_number, frame.iloc[0, 1:])):
         raise FileError(
             f"{table.path} is an adjacency matrix. Save it as a list of edges, or use `Network.from_adjacency`."
         )
@@ -163,8 +157,8 @@ def _named_columns(table: Table) -> pd.DataFrame:
     return frame.iloc[:, 1:] if has_row_names else frame
 
 
-def read_edge_list(table: Table) -> pd.DataFrame:
-    path = table.path
+def read_edge_list(request: Request) -> pd.DataFrame:
+    path, table = request.path, request.table
     if len(table.header) < 2:
         raise FileError(f"{path} has one column ({some(table.header)}). An edge list needs two genes a row.")
     frame = _named_columns(table)
@@ -174,7 +168,7 @@ def read_edge_list(table: Table) -> pd.DataFrame:
         edges = frame.iloc[:, ends]
     edges = edges.set_axis(["gene_a", "gene_b"], axis="columns")
     if any(edges[end].head(50).str.fullmatch(r"-?\d+\.\d*[1-9]\d*").mean() > 0.5 for end in edges) or (
-        len(edges) and any(_key(frame.columns[end]) in _SCORE_HEADERS for end in ends)
+        len(edges) and any(header_key(frame.columns[end]) in _SCORE_HEADERS for end in ends)
     ):
         raise FileError(
             f"{path} has numbers where an edge list has genes ({some(edges.iloc[0])}). "
@@ -188,6 +182,5 @@ def read_edge_list(table: Table) -> pd.DataFrame:
             f"{path}: left out {incomplete.sum()} rows that lack a gene (lines {some(edges.index[incomplete])}).",
             stacklevel=3,
         )
-    if notice := dates_notice(pd.unique(edges[["gene_a", "gene_b"]].to_numpy().ravel())):
-        warnings.warn(f"{path}: {notice}", stacklevel=3)
+    warn_of_dates(pd.unique(edges[["gene_a", "gene_b"]].to_numpy().ravel()), path)
     return _split_complexes(edges[~incomplete], frame)

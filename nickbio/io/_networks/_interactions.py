@@ -6,18 +6,22 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError
+from .._text._block import uneven_row
 from .._text._bytes import StrPath
 from .._text._cells import some
 from ._organisms import STRAINS, choose_taxon
+from ._request import Request
 
 Rows = Iterable[tuple[int, list[str]]]
 
+_BIOGRID_MARK = "Official Symbol Interactor A"
 _BIOGRID_IDS = {
     "symbol": "Official Symbol Interactor",
     "entrez": "Entrez Gene Interactor",
@@ -47,10 +51,7 @@ class _Partner(NamedTuple):
 def _checked(rows: Rows, width: int, path: StrPath) -> Iterator[list[str]]:
     for line, cells in rows:
         if len(cells) != width:
-            raise FileError(
-                f"{path}, line {line}: the row has {len(cells)} cells where {width} are expected. "
-                "The file is damaged or cut short; download it again."
-            )
+            raise uneven_row(path, line, cells, width)
         yield cells
 
 
@@ -76,12 +77,21 @@ def _shared_taxa(first: str, second: str) -> frozenset[str]:
     return frozenset(a & b)
 
 
-def read_biogrid(
-    rows: Rows, path: StrPath, *, ids: str | None, organism: str | int | None, evidence: str | None
-) -> pd.DataFrame:
-    rows, ids, wanted = iter(rows), ids or "symbol", (evidence or "physical").lower()
+def is_biogrid(request: Request) -> bool:
+    return f"{_BIOGRID_MARK}\t" in request.first_line
+
+
+def is_resaved_biogrid(request: Request) -> bool:
+    return _BIOGRID_MARK in request.table.header
+
+
+def read_biogrid(request: Request) -> pd.DataFrame:
+    path, ids, wanted = request.path, request.ids or "symbol", (request.evidence or "physical").lower()
+    rows = request.rows()
+    if not is_biogrid(request):
+        rows = chain([(request.table.header_line, request.table.header)], request.table.rows())
     if ids not in _BIOGRID_IDS:
-        raise FileError(f"BioGRID has no {ids} ids. Use one of {some(_BIOGRID_IDS)}.")
+        raise ArgumentError(f"BioGRID has no {ids} ids. Use one of {some(_BIOGRID_IDS)}.")
     header = next(rows)[1]
     taxa = "Organism ID Interactor" if "Organism ID Interactor A" in header else "Organism Interactor"
     needed = [f"{stem} {end}" for stem in (_BIOGRID_IDS[ids], taxa) for end in "AB"]
@@ -100,7 +110,7 @@ def read_biogrid(
         choices = dict.fromkeys(label for labels in zip(*sorted(seen), strict=True) for label in labels)
         raise FileError(f"{path} has no {wanted!r} evidence. Use 'all' or one of {some(choices, 20)}.")
     edges = pd.DataFrame(sorted(records, key=lambda record: record[:2]), columns=["gene_a", "gene_b", "taxa"])
-    return _named(_of_organism(edges, organism, path), ids, path)
+    return _named(_of_organism(edges, request.organism, path), ids, path)
 
 
 def _fields(cell: str) -> list[tuple[str, ...]]:
@@ -130,18 +140,16 @@ def _has_evidence(method: str, kind: str, wanted: str) -> bool:
     return wanted == "all" or wanted in method.lower() or wanted in kind.lower()
 
 
-def read_mitab(
-    rows: Rows,
-    path: StrPath,
-    *,
-    width: int,
-    ids: str | None,
-    organism: str | int | None,
-    evidence: str | None,
-) -> pd.DataFrame:
-    wanted = (evidence or "physical").lower()
+def is_mitab(request: Request) -> bool:
+    first = request.first_line
+    return first.count("\t") >= 14 and bool(re.match(r"#?\s*ID(\(s\))? interactor A|[^\t:]+:[^\t]", first, re.I))
+
+
+def read_mitab(request: Request) -> pd.DataFrame:
+    path, ids, wanted = request.path, request.ids, (request.evidence or "physical").lower()
+    width = len(next(request.rows())[1])
     records = []
-    for cells in _checked(rows, width, path):
+    for cells in _checked(request.rows(), width, path):
         is_negative = width > _NEGATIVE_COLUMN and cells[_NEGATIVE_COLUMN].lower() == "true"
         if cells[0].startswith(("#", "ID")) or is_negative or not _has_evidence(cells[6], cells[11], wanted):
             continue
@@ -163,4 +171,4 @@ def read_mitab(
     )
     if edges["score"].isna().all():
         edges = edges.drop(columns="score")
-    return _named(_of_organism(edges, organism, path), ids, path)
+    return _named(_of_organism(edges, request.organism, path), ids, path)

@@ -4,7 +4,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError
 from .._text._bytes import StrPath
 
 # NCBI taxon: the everyday name, and the name in BioGRID's files.
@@ -42,7 +42,7 @@ def taxon(organism: str | int) -> str:
         if name in map(str.lower, names):
             return number
     known = ", ".join(everyday for everyday, _ in _ORGANISMS.values())
-    raise FileError(f"The organism {organism!r} is not known by name. Give its NCBI taxon id, or one of {known}.")
+    raise ArgumentError(f"The organism {organism!r} is not known by name. Give its NCBI taxon id, or one of {known}.")
 
 
 def archive_member(path: StrPath, organism: str | int | None) -> str | None:

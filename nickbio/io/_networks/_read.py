@@ -1,31 +1,27 @@
 """One reader for every network format."""
 
 import re
-from itertools import chain
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..._errors import FileError
+from ..._errors import ArgumentError, FileError
 from ...network import Network
 from .._annotation._gene_sets import membership_network, read_gene_sets
-from .._text._bytes import StrPath, decode, is_workbook, read_lines, read_start
-from .._text._table import Table
+from .._text._bytes import StrPath
 from ._edges import read_edge_list
-from ._graphs import read_graphml, read_sif
-from ._interactions import read_biogrid, read_mitab
-from ._organisms import archive_member
-from ._string import is_string_names, read_string
+from ._graphs import is_graphml, is_sif, read_graphml, read_sif
+from ._interactions import is_biogrid, is_mitab, is_resaved_biogrid, read_biogrid, read_mitab
+from ._request import Request
+from ._string import STRING_NAMES, is_string, read_string
 
-# With whole-number scores; a table with scores from 0 to 1 is an ordinary edge list.
-_STRING_START = re.compile(r'"?protein1\W+protein2\W.*combined_score"?\s*\n.*[ \t,;]\d+\s*$', re.M)
 # A name, a description that is an address or empty, and genes: as MSigDB and Enrichr write them.
 _GENE_SET = re.compile(r"[^\t]+\t(https?://[^\t]*)?\t[^\t]+\t[^\t]")
 
 
-class InapplicableOption(FileError):
+class InapplicableOption(ArgumentError):
     """An option that means nothing for this source."""
 
     def __init__(self, message: str, option: str = "") -> None:
@@ -33,29 +29,49 @@ class InapplicableOption(FileError):
         self.option = option
 
 
-def _format(path: StrPath, start: str) -> str:
-    first = start.lstrip().partition("\n")[0]
-    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
-    if "<graphml" in start[:2000]:
-        return "GraphML"
-    if _STRING_START.match(start):
-        return "STRING"
-    if "Official Symbol Interactor A\t" in first:
-        return "BioGRID"
-    if first.count("\t") >= 14 and re.match(r"#?\s*ID(\(s\))? interactor A|[^\t:]+:[^\t]", first, re.I):
-        return "MITAB"
-    if ".gmt" in suffixes or all(map(_GENE_SET.match, start.strip().splitlines()[:5])):
-        return "GMT"
-    if re.match(r'\s*(<\?xml|[\[{][\s\[{]*")', start):
-        raise FileError(f"{path} is JSON or XML, but not GraphML. Export the network as a table, SIF or GraphML.")
-    if ".sif" in suffixes or re.match(r"\S+\s+p[pd]\s+\S", first):
-        return "SIF"
-    return "edge list"
+class Format(NamedTuple):
+    name: str
+    fits: Callable[[Request], bool]
+    read: Callable[[Request], pd.DataFrame | Network]
+    """Gives a network, or the edges `gene_a`, `gene_b` and perhaps `score`, with lone genes in `.attrs["genes"]`."""
+    options: tuple[str, ...] = ("min_score",)
 
 
-def _to_network(
-    edges: pd.DataFrame, lone: list[str], *, path: StrPath, min_score: float | None, weighted: bool
-) -> Network:
+def _is_gmt(request: Request) -> bool:
+    lines = request.start.strip().splitlines()[:5]
+    return request.has_suffix(".gmt") or (bool(lines) and all(map(_GENE_SET.match, lines)))
+
+
+def _read_gmt(request: Request) -> Network:
+    return membership_network(read_gene_sets(request.path), request.path)
+
+
+_DATABASE = ("min_score", "organism", "evidence", "ids")
+# Tried in this order. To add a format, write its two functions in a file of their own, and add a line here.
+FORMATS = (
+    Format("GraphML", is_graphml, read_graphml),
+    Format("STRING", is_string, read_string, (*_DATABASE, "names")),
+    Format("BioGRID", is_biogrid, read_biogrid, _DATABASE),
+    Format("MITAB", is_mitab, read_mitab, _DATABASE),
+    Format("GMT", _is_gmt, _read_gmt, ()),
+    Format("SIF", is_sif, read_sif),
+    Format("BioGRID", is_resaved_biogrid, read_biogrid, _DATABASE),
+    Format("edge list", lambda _: True, read_edge_list),
+)
+
+
+def _format(request: Request) -> Format:
+    if re.match(r'\s*(<\?xml|[\[{][\s\[{]*")', request.start) and not is_graphml(request):
+        raise FileError(
+            f"{request.path} is JSON or XML, but not GraphML. Export the network as a table, SIF or GraphML."
+        )
+    if STRING_NAMES.match(request.start):
+        raise FileError(f"{request.path} lists STRING's protein names. The network is in its protein.links file.")
+    return next(known for known in FORMATS if known.fits(request))
+
+
+def _to_network(edges: pd.DataFrame, path: StrPath, *, min_score: float | None, weighted: bool) -> Network:
+    lone = edges.attrs.pop("genes", None)
     if "score" in edges:
         # A sign tells activation from repression; the genes are linked either way.
         scores = edges["score"].abs()
@@ -127,40 +143,15 @@ def read_network(
     1
     """
     if ids not in {None, "symbol", "entrez", "ensembl", "uniprot"}:
-        raise FileError(f"`ids` is {ids!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
-    member = archive_member(path, organism)
-    kind = "edge list" if is_workbook(path) else _format(path, decode(read_start(path, member=member)))
-    rows = ((number, line.split("\t")) for number, line in read_lines(path, member=member))
-    if kind == "edge list":
-        if is_string_names(path):
-            raise FileError(f"{path} lists STRING's protein names. The network is in its protein.links file.")
-        table = Table(path)
-        if "Official Symbol Interactor A" in table.header:  # saved again by a spreadsheet
-            kind, rows = "BioGRID", (row for row in chain([(table.header_line, table.header)], table.rows()))
-    unused = {"names": names} if kind != "STRING" else {}
-    if kind in {"edge list", "SIF", "GraphML", "GMT"}:
-        unused |= {"organism": organism, "evidence": evidence, "ids": ids}  # type: ignore[dict-item]
-    if kind == "GMT":
-        unused |= {"min_score": min_score}  # type: ignore[dict-item]
-    if given := [name for name, value in unused.items() if value is not None]:
-        message = f"{path} is in the {kind} format, to which `{given[0]}` does not apply. Leave it out."
-        raise InapplicableOption(message, given[0])
-
-    if kind == "GMT":
-        return membership_network(read_gene_sets(path), path)
-    lone: list[str] = []
-    if kind == "STRING":
-        edges = read_string(path, min_score=min_score, names=names, ids=ids, organism=organism, evidence=evidence)
-        min_score = None
-    elif kind == "BioGRID":
-        edges = read_biogrid(rows, path, ids=ids, organism=organism, evidence=evidence)
-    elif kind == "MITAB":
-        first = next(rows)
-        edges = read_mitab(
-            chain([first], rows), path, width=len(first[1]), ids=ids, organism=organism, evidence=evidence
-        )
-    elif kind == "edge list":
-        edges = read_edge_list(table)
-    else:
-        edges, lone = read_sif(path) if kind == "SIF" else read_graphml(path)
-    return _to_network(edges, lone, path=path, min_score=min_score, weighted=weighted)
+        raise ArgumentError(f"`ids` is {ids!r}. Use 'symbol', 'entrez', 'ensembl' or 'uniprot'.")
+    request = Request(path, min_score, weighted, organism, evidence, ids, names)
+    found = _format(request)
+    for option in ("names", "organism", "evidence", "ids", "min_score"):
+        if getattr(request, option) is not None and option not in found.options:
+            message = f"{path} is in the {found.name} format, to which `{option}` does not apply. Leave it out."
+            raise InapplicableOption(message, option)
+    edges = found.read(request)
+    if isinstance(edges, Network):
+        return edges
+    # STRING's reader has applied the least score as it streamed.
+    return _to_network(edges, path, min_score=None if found.name == "STRING" else min_score, weighted=weighted)

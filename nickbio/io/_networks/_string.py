@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import FileError
-from .._text._block import Block, as_text
-from .._text._bytes import StrPath, read_chunks, read_lines, read_start
+from .._text._block import Block, as_text, uneven_row
+from .._text._bytes import StrPath, read_chunks, read_lines, text_start
 from .._text._cells import some
 from ._organisms import taxon
+from ._request import Request
 
 DEFAULT_SCORE = 700
+STRING_NAMES = re.compile(r"\W*(string_protein_id|protein_external_id)\t")
+# With whole-number scores; a table with scores from 0 to 1 is an ordinary edge list.
+_LINKS = re.compile(r'"?protein1\W+protein2\W.*combined_score"?\s*\n.*[ \t,;]\d+\s*$', re.M)
 # Alias sources for each kind of id, best first. Unfiltered, one alias can name many proteins.
 _ALIAS_SOURCES = {
     "symbol": ("Ensembl_HGNC_symbol", "UniProt_GN_Name", "Ensembl_MGI", "SGD_NAME", "KEGG_NAME"),
@@ -32,7 +36,7 @@ def is_string_names(path: StrPath) -> bool:
     >>> nb.io.is_string_names("genes.csv")
     False
     """
-    return re.match(rb"\W*(string_protein_id|protein_external_id)\t", read_start(path)) is not None
+    return STRING_NAMES.match(text_start(path)) is not None
 
 
 def read_string_names(path: StrPath) -> pd.DataFrame:
@@ -66,10 +70,7 @@ def read_string_names(path: StrPath) -> pd.DataFrame:
     for number, line in lines:
         cells = line.split("\t")
         if len(cells) < len(header):
-            raise FileError(
-                f"{path}, line {number}: the row has {len(cells)} cells, but the header has {len(header)}. "
-                "The file is damaged or cut short; download it again."
-            )
+            raise uneven_row(path, number, cells, len(header))
         for source in cells[2].split() if header[1] == "alias" else ["info"]:
             if source == "UniProt_AC":
                 accessions.setdefault(cells[0], []).append(cells[1])
@@ -143,19 +144,16 @@ def _read_links(path: StrPath, min_score: float, evidence: str | None) -> tuple[
     return links, proteins
 
 
-def read_string(
-    path: StrPath,
-    *,
-    min_score: float | None,
-    names: StrPath | None,
-    ids: str | None,
-    organism: str | int | None,
-    evidence: str | None,
-) -> pd.DataFrame:
-    min_score = DEFAULT_SCORE if min_score is None else min_score
+def is_string(request: Request) -> bool:
+    return _LINKS.match(request.start) is not None
+
+
+def read_string(request: Request) -> pd.DataFrame:
+    path, names, ids, organism = request.path, request.names, request.ids, request.organism
+    min_score = DEFAULT_SCORE if request.min_score is None else request.min_score
     # STRING's web pages show scores from 0 to 1, and its files from 0 to 1000.
     min_score = round(min_score * 1000, 6) if min_score < 1 else min_score
-    links, proteins = _read_links(path, min_score, evidence)
+    links, proteins = _read_links(path, min_score, request.evidence)
     if links.empty:
         raise FileError(f"No link in {path} has a score of {min_score:g} or more. Lower `min_score`.")
     genes = pd.Series(proteins, dtype=object)

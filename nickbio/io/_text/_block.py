@@ -11,9 +11,16 @@ import pandas as pd
 
 from ..._errors import FileError
 from ..._vocabulary import MISSING
-from ._bytes import StrPath, decode
+from ._bytes import StrPath
 
 _AS_NAN = {case(text).encode(): b"nan" for text in MISSING for case in (str.lower, str.upper, str.title)}
+
+
+def uneven_row(path: StrPath, line: int, cells: Sequence[str], width: int) -> FileError:
+    return FileError(
+        f"{path}, line {line}: the row {cells[0][:40]!r} has {len(cells)} cells, but the header has {width}. "
+        "The file is damaged or cut short; download it again."
+    )
 
 
 @dataclass
@@ -38,13 +45,10 @@ class Block:
         widths = np.diff(np.flatnonzero(marks == ord("\n")), prepend=-1, append=len(marks))
         if (widths != len(header)).any():
             rows = data.split(b"\n")
-            for offset in np.flatnonzero(widths != len(header)):
+            for offset in np.flatnonzero(widths != len(header)).tolist():
                 if rows[offset].strip():
-                    raise FileError(
-                        f"{path}, line {first_line + offset}: the row "
-                        f"{decode(rows[offset].split(separator)[0])[:40]!r} has {widths[offset]} cells, but "
-                        f"the header has {len(header)}. The file is damaged or cut short; download it again."
-                    )
+                    cells = as_text(rows[offset].split(separator))
+                    raise uneven_row(path, first_line + offset, cells, len(header))
             data = b"\n".join(row for row in rows if row.strip())
         return cls(data.replace(b"\n", separator).split(separator), header, path, first_line)
 
@@ -111,4 +115,4 @@ def unquote(cell: str) -> str:
 
 
 def as_text(cells: list[bytes]) -> list[str]:
-    return [unquote(cell) for cell in decode(b"\n".join(cells)).split("\n")] if cells else []
+    return [unquote(cell) for cell in b"\n".join(cells).decode().split("\n")] if cells else []

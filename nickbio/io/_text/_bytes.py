@@ -1,6 +1,5 @@
 """Opening a file, whatever its compression, and turning its bytes into text."""
 
-import gzip
 import lzma
 import os
 import re
@@ -9,10 +8,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import charset_normalizer
-from isal import isal_zlib
+from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from ..._errors import FileError
@@ -22,33 +21,25 @@ StrPath = str | os.PathLike[str]
 CHUNK_BYTES = 2**20
 MAX_BYTES = 2**31
 _LONGEST_LINE = 2**28
-_DAMAGE: tuple[Any, ...] = (
-    EOFError,
-    gzip.BadGzipFile,
-    zlib.error,
-    isal_zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-)
+_DAMAGE: tuple[type[Exception], ...] = (EOFError, OSError, zlib.error, IsalError, lzma.LZMAError, zipfile.BadZipFile)
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I)
 _NOT_DATA = re.compile(r"__MACOSX|README|_negative\.|\.DS_Store|/$", re.I)
 
 
-def decode(data: bytes) -> str:
+def _encoding(data: bytes) -> str:
     # The settings make validity alone decide: identifiers and numbers do not read like any language.
-    match = charset_normalizer.from_bytes(
+    return charset_normalizer.from_bytes(
         data,
         steps=1,
         chunk_size=1,
         threshold=100,
         cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"],
         preemptive_behaviour=False,
-    )
-    return str(match.best())
+    )[0].encoding
 
 
-def is_html(start: bytes) -> bool:
-    return _HTML.match(start[:4096]) is not None
+def _as_text(data: bytes, encoding: str = "") -> str:
+    return data.decode(encoding or _encoding(data), "backslashreplace").removeprefix("\ufeff")
 
 
 def is_workbook(path: StrPath) -> bool:
@@ -87,9 +78,9 @@ def _open(path: StrPath, member: str | None) -> Iterator[IO[bytes]]:
                 yield stack.enter_context(archive.open(_choose_member(archive, member)))
             else:
                 yield stack.enter_context(xopen(raw, "rb", threads=0))
-    except (*_DAMAGE, OSError) as error:
-        # bzip2 reports damage as a bare OSError; the system's own errors have a number.
-        if not isinstance(error, _DAMAGE) and error.errno is not None:
+    except _DAMAGE as error:
+        # gzip and bzip2 report damage as an OSError; the system's own errors have a number.
+        if isinstance(error, OSError) and error.errno is not None:
             raise
         fault = "is truncated: its gzip or other compressed stream stops early"
         if not isinstance(error, EOFError):
@@ -107,7 +98,7 @@ def read_start(path: StrPath, *, member: str | None = None) -> bytes:
         start = stream.read(2**16)
     if not start.strip():
         raise FileError(f"{path} is an empty file. Download or export it again.")
-    if is_html(start):
+    if _HTML.match(start[:4096]):
         raise WebPageError(
             f"{path} is an HTML page instead of data: a server's error or sign-in page was saved in its "
             "place. Download the file again, with a browser if need be."
@@ -115,8 +106,11 @@ def read_start(path: StrPath, *, member: str | None = None) -> bytes:
     return start
 
 
-def read_chunks(path: StrPath, *, member: str | None = None, megabytes: int = 1) -> Iterator[bytes]:
-    """Stream a file in pieces that end where a line does."""
+def text_start(path: StrPath, *, member: str | None = None) -> str:
+    return _as_text(read_start(path, member=member))
+
+
+def _pieces(path: StrPath, member: str | None, megabytes: int = 1) -> Iterator[bytes]:
     read_start(path, member=member)
     with _open(path, member) as stream:
         while chunk := stream.read(megabytes * CHUNK_BYTES):
@@ -126,26 +120,36 @@ def read_chunks(path: StrPath, *, member: str | None = None, megabytes: int = 1)
             yield chunk + rest
 
 
+def read_chunks(path: StrPath, *, member: str | None = None, megabytes: int = 1) -> Iterator[bytes]:
+    """Stream a file as UTF-8, in pieces that end where a line does. The whole file has one encoding."""
+    encoding = ""
+    for chunk in _pieces(path, member, megabytes):
+        if not chunk.isascii():
+            encoding = encoding or _encoding(chunk)
+            chunk = _as_text(chunk, encoding).encode()
+        yield chunk
+
+
 def read_lines(path: StrPath, *, member: str | None = None) -> Iterator[tuple[int, str]]:
     """Stream the lines that hold anything, with their numbers."""
     number = 0
     for chunk in read_chunks(path, member=member):
-        for line in decode(chunk).removesuffix("\n").split("\n"):
+        for line in chunk.decode().removesuffix("\n").split("\n"):
             number += 1
             if line and not line.isspace():
                 yield number, line.removesuffix("\r")
 
 
-def read_text(path: StrPath, *, member: str | None = None) -> str:
+def read_text(path: StrPath) -> str:
     data = bytearray()
-    for chunk in read_chunks(path, member=member):
+    for chunk in _pieces(path, None):
         data += chunk
         if len(data) > MAX_BYTES:
             raise FileError(
                 f"{path} holds over {MAX_BYTES // 2**30} GB of text, the limit for a table. "
                 "Store expression of that size as .h5ad."
             )
-    text = decode(bytes(data))
+    text = _as_text(bytes(data))
     if "\0" in text:
         raise FileError(f"{path} is not a text table or an .xlsx workbook. Save it as CSV, TSV or .xlsx.")
     return text
@@ -164,5 +168,5 @@ def verify(path: StrPath) -> None:
         with zipfile.ZipFile(path) as archive:
             members = [name for name in archive.namelist() if not _NOT_DATA.search(name)]
     for member in members:
-        for _ in read_chunks(path, member=member):
+        for _ in _pieces(path, member):
             pass

@@ -1,6 +1,7 @@
 """What the text of a cell means: a number, a missing value, a level or a name."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -27,15 +28,13 @@ def some(ids: Iterable[object], count: int = 5) -> str:
     return ", ".join(listed[:count]) + (", ..." if len(listed) > count else "")
 
 
-def dates_notice(genes: Iterable[str]) -> str:
-    """Name the gene symbols that a spreadsheet has turned into dates; empty if there are none."""
-    dates = list(dict.fromkeys(gene for gene in genes if _DATE.fullmatch(gene)))
-    if not dates:
-        return ""
-    return (
-        f"{len(dates)} gene names are dates ({some(dates)}): a spreadsheet has changed symbols such as "
-        "SEPT2 and MARCH1. They match no gene; export the table again with that column as text."
-    )
+def warn_of_dates(genes: Iterable[str], source: object) -> None:
+    if dates := list(dict.fromkeys(filter(_DATE.fullmatch, genes))):
+        warnings.warn(
+            f"{source}: {len(dates)} gene names are dates ({some(dates)}): a spreadsheet has changed symbols such as "
+            "SEPT2 and MARCH1. They match no gene; export the table again with that column as text.",
+            stacklevel=3,
+        )
 
 
 def number_style(cells: Iterable[str], separator: str) -> NumberStyle:
@@ -45,7 +44,8 @@ def number_style(cells: Iterable[str], separator: str) -> NumberStyle:
         if _WITH_MARK.fullmatch(cell):
             last = max(",.", key=cell.rfind)
             if cell.count(last) > 1:
-                votes["." if last == "," else ","] += bool(_GROUPED[last].fullmatch(cell))
+                if _GROUPED[last].fullmatch(cell):
+                    votes["." if last == "," else ","] += 1
             else:
                 votes[last + "?" if _GROUPED[last].fullmatch(cell) else last] += 1
     if votes[","] or votes["."]:
@@ -76,6 +76,11 @@ def to_number(cell: str, style: NumberStyle) -> float | None:
         return None if "_" in cell else float(cell.replace(decimal, "."))
     except ValueError:
         return None
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark. A missing value counts as a number."""
+    return to_number(cell, "point") is not None or to_number(cell, "comma") is not None
 
 
 def _decimal_mark(cells: Iterable[str]) -> NumberStyle:

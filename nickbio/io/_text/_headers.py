@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ._cells import to_number, words
+from ._cells import is_number, words
 
 SAMPLE_WORDS = {"sample", "samples", "sampleid", "patient", "patients", "subject", "donor", "barcode"}
 GENE_WORDS = {"gene", "genes", "geneid", "probe", "probes", "probeset", "symbol", "feature", "ref"}
@@ -21,6 +21,11 @@ _GENE_ANNOTATION = re.compile(
     r"|basemean|log2?[ _.]?(fc|fold[ _.]?change)|lfcse|stat|[pq][ _.-]?val(ue)?|padj|adj[ _.]p[ _.]val|fdr|aveexpr",
     re.I,
 )
+
+
+def header_key(name: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.lower())
 
 
 def names_sample_annotation(name: str) -> bool:
@@ -42,4 +47,4 @@ def is_headless(first_row: Sequence[str]) -> bool:
     is_id = any(word.isdecimal() for word in said - {"0"}) or first_row[0].startswith(("N_", "__"))
     if not is_id and (not first_row[0] or said & (SAMPLE_WORDS | GENE_WORDS | _ID_WORDS)):
         return False
-    return bool(first_row[-1]) and any(to_number(first_row[-1], style) is not None for style in ("point", "comma"))
+    return bool(first_row[-1]) and is_number(first_row[-1])

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..._errors import FileError
 from ._bytes import StrPath, is_workbook, read_text
-from ._cells import NumberStyle, number_style, to_number
+from ._cells import NumberStyle, is_number, number_style
 from ._workbook import workbook_text
 
 _SNIFFED_ROWS = 60
@@ -57,7 +57,7 @@ class Table:
         comments = _COMMENTS.match(text)
         lines = comments[0].rstrip().splitlines() if comments else []
         may_be_header = bool(lines) and (not lines[-1].startswith("# ") or "\t" in lines[-1])
-        return len(lines) - may_be_header
+        return len(lines) - 1 if may_be_header else len(lines)
 
     def _parse(self, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
         lines = io.TextIOWrapper(io.BytesIO(self._data), encoding="utf-8", newline="")
@@ -120,9 +120,7 @@ class Table:
             return False
         # A title can be as wide as a header with gaps; then the row below it is the one that names things.
         return sum(map(bool, below[0][1:])) < width - 1 or any(
-            to_number(cell, "point") is not None
-            or to_number(cell, "comma") is not None
-            or any(cell in later[i : i + 1] for later in below[1:])
+            is_number(cell) or any(cell in later[i : i + 1] for later in below[1:])
             for i, cell in enumerate(below[0][1:100], start=1)
         )
 
@@ -168,6 +166,12 @@ class Table:
             return pd.DataFrame(flat.reshape(len(lines), -1), index=numbers, columns=self.header, dtype=object)
         rows = {line: [cell.strip() for cell in cells] for line, cells in self.rows(pad=pad)}
         return pd.DataFrame(list(rows.values()), index=list(rows), columns=self.header, dtype=object)
+
+    def unnumbered_frame(self) -> pd.DataFrame:
+        """As `frame`, with short rows padded and without a column of row numbers."""
+        frame = self.frame(pad=True)
+        is_numbered = frame.shape[1] > 2 and is_row_numbering(self.header[0], frame.iloc[:, 0].tolist())
+        return frame.iloc[:, 1:] if is_numbered else frame
 
     def _has_thousands_points(self) -> bool:
         """Tell counts written as 12, 980 and 1.300: no column of decimals mixes those two forms alone."""

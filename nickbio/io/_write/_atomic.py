@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import FrameType
-from typing import Any
 
 from ..._errors import FileError
 from .._text._bytes import StrPath
@@ -51,13 +50,13 @@ def check_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Non
 @contextmanager
 def _finishing_with(clean_up: Callable[[], None]) -> Iterator[None]:
     """Like `finally`, but also when a signal ends the process, which runs no `finally`."""
-    previous: dict[int, Any] = {}
+    previous: dict[int, object] = {}
 
     def end(number: int, frame: FrameType | None) -> None:
         try:
             clean_up()
         finally:
-            if (outer := previous[number]) is not signal.SIG_DFL:
+            if callable(outer := previous[number]):
                 outer(number, frame)
             signal.signal(number, signal.SIG_DFL)
             signal.raise_signal(number)

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import h5py
 from anndata import AnnData
@@ -10,13 +10,16 @@ from anndata.io import write_elem
 
 from ._atomic import atomic_path
 
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 
 class _PatientFile(io.FileIO):
     """Keeps a failure until HDF5 has finished: told of one, it crashes the process when it closes the file."""
 
     failure: OSError | None = None
 
-    def write(self, data: Any) -> int:
+    def write(self, data: "ReadableBuffer") -> int:
         rest = memoryview(data).cast("B")
         size = len(rest)
         try:

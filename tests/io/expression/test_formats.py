@@ -140,7 +140,7 @@ def test_other_tables_in_the_folder_are_named_and_never_stand_for_a_sample(tmp_p
     path = write(tmp_path, "HTSeq with names")[1]
     save(tmp_path, "library\treads\nS1\t900\nS2\t800\n", "sizes.txt")
     path.write_text("Killed: out of memory\n")
-    assert "otherwise: S2.txt, sizes.txt" in nb.get.steps(nb.io.read_expression(tmp_path))["detail"][0]
+    assert "otherwise: S2.txt and sizes.txt" in nb.get.steps(nb.io.read_expression(tmp_path))["detail"][0]
     with pytest.raises(ValueError, match=r"S2\.txt is not laid out like"):
         nb.io.read_expression(tmp_path, pd.DataFrame({"y": [0, 1, 1]}, index=COUNTS.index))
 
@@ -265,7 +265,7 @@ def test_known_genes_outweigh_the_corner_and_the_user_outweighs_both(tmp_path):
     assert nb.io.read_expression(path, orientation="samples").obs_names.tolist() == GENES
     COUNTS.to_csv(path)
     assert nb.io.read_expression(path).var_names.tolist() == GENES
-    with pytest.raises(ValueError, match=r"one file of STAR .* Leave `orientation` out"):
+    with pytest.raises(ValueError, match=r"one file of STAR, .* Leave `orientation` out"):
         nb.io.read_expression(write(tmp_path, "STAR")[0], orientation="samples")
 
 

@@ -87,7 +87,7 @@ def test_a_header_is_told_from_a_first_edge(text, genes, save):
         ("gene_a,gene_b\n", {}, "no edges"),
         (",A,B\nA,0,1\nB,1,0\n", {}, "adjacency matrix"),
         ("<graphml><graph>", {}, "not complete GraphML"),
-        (BIOGRID.read_text()[:-20], {}, "line 7: the row has 2. cells where 37"),
+        (BIOGRID.read_text()[:-20], {}, "line 7: the row '6' has 2. cells, but the header has 37"),
         (BIOGRID.read_text(), {"organism": "rat"}, "Its taxa are 9606"),
         (BIOGRID.read_text(), {"evidence": "psychic"}, "two-hybrid"),
         ((CASES / "intact.mitab27.txt").read_text()[:-9], {}, "line 4"),

@@ -19,7 +19,7 @@ from .._text._headers import (
     names_sample_annotation,
 )
 from ._grid import Grid
-from ._reading import Hints, Rows
+from ._reading import Rows, Source
 from ._sample_names import name_alignments
 
 # Matched only beside a column that is known to be clinical, since genes such as TIMELESS would match too.
@@ -44,21 +44,28 @@ def gene_share(ids: Sequence[str]) -> float:
     return sum(bool(_FEATURE_ID.match(name)) or name.upper() in genes_by("symbol") for name in ids) / len(ids)
 
 
-def find_orientation(corner: str, row_ids: Sequence[str], column_ids: Sequence[str], hints: Hints) -> tuple[Rows, str]:
+def _are_numbered(ids: Sequence[str]) -> bool:
+    """Tell samples such as C1 to C3, which are symbols too."""
+    return len({re.split(r"\d", name)[0] for name in ids}) <= 3 and len(ids[0]) <= 6
+
+
+def find_orientation(
+    corner: str, row_ids: Sequence[str], column_ids: Sequence[str], source: Source
+) -> tuple[Rows, str]:
     """Tell what the rows are, and why."""
-    if hints.orientation is not None:
-        return hints.orientation, "as stated"
+    if source.orientation is not None:
+        return source.orientation, "as stated"
     sides = (row_ids, column_ids)
-    if hints.samples is not None:
-        in_rows, in_columns = (hints.samples.best_column(ids)[1] / len(ids) for ids in sides)
+    if source.samples is not None:
+        in_rows, in_columns = (source.samples.best_column(ids)[1] / len(ids) for ids in sides)
         if not in_rows and not in_columns:
-            raise hints.samples.mismatch(f"its columns are {some(column_ids)}; its rows are {some(row_ids)}")
+            raise source.samples.mismatch(f"its columns are {some(column_ids)}; its rows are {some(row_ids)}")
         if in_rows != in_columns:
             return "samples" if in_rows > in_columns else "genes", "by the sample table's ids"
-    in_rows, in_columns = (sum(name in hints.features for name in ids) / len(ids) for ids in sides)
+    in_rows, in_columns = (sum(name in source.features for name in ids) / len(ids) for ids in sides)
     if in_rows != in_columns:
         return "genes" if in_rows > in_columns else "samples", "by the gene ids"
-    named = {name.strip().lower() for name in hints.obs_columns}
+    named = {name.strip().lower() for name in source.obs_columns}
     if any(name.lower() in named for name in column_ids):
         return "samples", "by the outcome's column"
     if any(name.lower() in named for name in row_ids):
@@ -69,10 +76,8 @@ def find_orientation(corner: str, row_ids: Sequence[str], column_ids: Sequence[s
         return "genes", "by the sample ids"
     if all(map(_SAMPLE_ID.match, row_ids)):
         return "samples", "by the sample ids"
-    # The corner may name the header, as Xena's does, so the ids count for more. Samples C1 to C3 are symbols too.
-    in_rows, in_columns = (
-        gene_share(ids) * (len({re.split(r"\d", name)[0] for name in ids}) > 3 or len(ids[0]) > 6) for ids in sides
-    )
+    # The corner may name the header, as Xena's does, so the ids count for more.
+    in_rows, in_columns = (0 if _are_numbered(ids) else gene_share(ids) for ids in sides)
     if max(in_rows, in_columns) >= 0.3 and abs(in_rows - in_columns) > 0.7 * max(in_rows, in_columns):
         return "genes" if in_rows > in_columns else "samples", "by the gene ids"
     # One outcome beside many genes; samples named "disease_1", "disease_2" are not that.
@@ -138,28 +143,28 @@ def _annotation_columns(grid: Grid, *, samples_in_rows: bool, declared: np.ndarr
     return annotation | (_coded_columns(grid.values, annotation) & ~data)
 
 
-def _label_rows(grid: Grid, columns: np.ndarray, hints: Hints, obs_columns: set[str]) -> np.ndarray:
+def _label_rows(grid: Grid, columns: np.ndarray, source: Source, obs_columns: set[str]) -> np.ndarray:
     """With genes in rows, tell the rows at the top or bottom that describe the samples."""
     # A covariate of the sample table, such as ESR1, may be a gene as well.
-    listed = [] if hints.samples is None else hints.samples.text.columns
+    listed = [] if source.samples is None else source.samples.text.columns
     also_genes = {name for name in listed if name.isupper() and not names_sample_annotation(name)}
     labels = _clinical_ends(grid.row_ids, obs_columns - also_genes)
     for i, name in enumerate(grid.row_ids[:-1]):
         all_words = columns.size > 1 and grid.is_text[i, columns].all() and grid.style != "ambiguous"
-        if name in hints.features or not (labels[i] or all_words or names_sample_annotation(name)):
+        if name in source.features or not (labels[i] or all_words or names_sample_annotation(name)):
             break
         labels[i] = True
     return labels
 
 
-def find_layout(grid: Grid, hints: Hints) -> Layout:
-    names, samples = grid.column_ids, hints.samples
+def find_layout(grid: Grid, source: Source) -> Layout:
+    names, samples = grid.column_ids, source.samples
     if all(map(str.isdecimal, names)) and not names_ids(grid.corner) and gene_share([grid.corner]):
         raise FileError(f"{grid.table.path} starts with the counts of {grid.corner}. Add a row that names the samples.")
-    rows, reason = find_orientation(grid.corner, grid.row_ids, name_alignments(names, samples), hints)
-    folded = {name.strip().lower() for name in hints.obs_columns}
+    rows, reason = find_orientation(grid.corner, grid.row_ids, name_alignments(names, samples), source)
+    folded = {name.strip().lower() for name in source.obs_columns}
     obs_columns = {name for name in (*names, *grid.row_ids) if name.lower() in folded}
-    known, declared = hints.features, np.zeros(len(names), dtype=bool)
+    known, declared = source.features, np.zeros(len(names), dtype=bool)
     if rows == "samples":
         # A gene that the sample table also lists, such as ESR1, stays a gene unless it is asked for by name.
         listed = [] if samples is None else [name for name in samples.text.columns if name.islower()]
@@ -172,5 +177,5 @@ def find_layout(grid: Grid, hints: Hints) -> Layout:
         raise FileError(f"{grid.table.path} has no columns of expression, only {some(names)}. Is it the sample table?")
     labels = np.zeros(len(grid.row_ids), dtype=bool)
     if rows == "genes":
-        labels = _label_rows(grid, np.flatnonzero(~annotation), hints, obs_columns)
+        labels = _label_rows(grid, np.flatnonzero(~annotation), source, obs_columns)
     return Layout(rows, reason, labels, annotation)
