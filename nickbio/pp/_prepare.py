@@ -9,9 +9,10 @@ from .. import get
 from .._errors import DataError
 from .._typing import Matrix
 from ..get._matrices import matrix, set_matrix
-from ..get._steps import move_history, recorded_logs, step_notes
+from ..get._steps import recorded_logs, step_notes
 from ..network import Network
 from ..notes._values import IDS_REPEAT, LOG_CPM
+from ..preparation._history import move_history
 from ..preparation._probes import ProbeMapping, merge_features
 from ..preparation._to_genes import to_genes
 from ..preparation._values import earlier_logs, kept_counts, prepared, raw_values

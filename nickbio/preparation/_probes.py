@@ -14,8 +14,9 @@ from scipy import sparse
 from .. import get, io
 from .._errors import ArgumentError, GeneError
 from .._typing import Matrix
-from ..get._matrices import dense, matrix
+from ..get._matrices import matrix
 from ..notes._values import COLLAPSED, PROBES_AMBIGUOUS, PROBES_UNLISTED, PROBES_WITHOUT_GENE
+from ..stats._values._dense import as_array
 from ..stats._values._missing import MAX_MISSING
 
 IdKind = Literal["symbol", "entrez", "ensembl"]
@@ -72,7 +73,7 @@ def _pooled(values: Matrix, membership: sparse.csr_array, *, mean: bool) -> Matr
     if sparse.issparse(values) and not np.isnan(values.data).any():
         sums = values @ membership
         return sparse.csr_matrix(sums.multiply(1 / membership.sum(axis=0)) if mean else sums)
-    values = dense(values)
+    values = as_array(values)
     measured = ~np.isnan(values)
     sizes = measured @ membership
     sums = np.where(measured, values, 0.0) @ membership
@@ -96,7 +97,7 @@ def _best_probes(values: Matrix, pairs: pd.DataFrame, method: str) -> pd.DataFra
     scores, patchy = [], []
     for start in range(0, values.shape[1], 1024):
         block = values[:, start : start + 1024]
-        frame = pd.DataFrame(dense(block), dtype=float)
+        frame = pd.DataFrame(as_array(block), dtype=float)
         scores.append(frame.mean() if method == "max_mean" else frame.var(ddof=0))
         patchy.append(frame.isna().mean() > MAX_MISSING)
     # A probe that is often missing would cost the gene its place, so it is chosen last.

@@ -11,7 +11,7 @@ from scipy import sparse
 from .._errors import ScaleError
 from .._typing import GeneMask, Matrix
 from ..get._matrices import dense, gene_mask, matrix
-from ..get._steps import declared_scale, merge_history, pseudobulk_columns, recorded_logs
+from ..get._steps import declared_scale, pseudobulk_columns, recorded_logs
 from ..models._signature._preparation import Preparation
 from ..notes import Note
 from ..notes._values import ALSO_IMPOSSIBLE, IMPOSSIBLE, NORMALIZATIONS, NOT_POSITIVE, SCALES
@@ -25,6 +25,7 @@ from ..stats._values._scale import (
     inspected,
     without_impossible,
 )
+from ._history import merge_history
 
 
 class Prepared(NamedTuple):

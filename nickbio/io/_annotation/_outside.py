@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from anndata import AnnData
 from ... import get
 from ..._errors import SignatureError
 from ..._lineage import LINEAGE, read_lineage
+from ..._params import Params
 from ..._vocabulary import NO_GENE
 from ...models._signature._signature import Signature
 from .._text._bytes import StrPath
@@ -97,7 +99,7 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         center=np.zeros(len(weights)),
         spread=np.ones(len(weights)),
         fingerprints=fingerprints,
-        provenance=outcome,
+        provenance=cast(Params, outcome),
     )
     return Outside(name, signature, published=True)
 

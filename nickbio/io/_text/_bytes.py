@@ -21,7 +21,7 @@ StrPath = str | os.PathLike[str]
 CHUNK_BYTES = 2**20
 MAX_BYTES = 2**31
 _LONGEST_LINE = 2**28
-_DAMAGE: tuple[type[Exception], ...] = (EOFError, OSError, zlib.error, IsalError, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGE = (EOFError, OSError, zlib.error, IsalError, lzma.LZMAError, zipfile.BadZipFile)
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*(?><\?xml[^>]*>\s*|<!--.*?-->\s*)*<(!doctype html|html|head|body)\b", re.I)
 _NOT_DATA = re.compile(r"__MACOSX|README|_negative\.|\.DS_Store|/$", re.I)
 
@@ -78,7 +78,7 @@ def _open(path: StrPath, member: str | None) -> Iterator[IO[bytes]]:
                 yield stack.enter_context(archive.open(_choose_member(archive, member)))
             else:
                 yield stack.enter_context(xopen(raw, "rb", threads=0))
-    except _DAMAGE as error:
+    except _DAMAGE as error:  # type: ignore[misc]  # isal's stub calls its error an instance
         # gzip and bzip2 report damage as an OSError; the system's own errors have a number.
         if isinstance(error, OSError) and error.errno is not None:
             raise

@@ -153,3 +153,13 @@ def test_both_number_parsers_agree(tmp_path):
     for gap in ("\n", "\n\n"):
         (tmp_path / MATRIX).write_text(head + gap.join(rows) + "\n!series_matrix_table_end\n")
         np.testing.assert_array_equal(nb.io.read_geo(tmp_path / MATRIX).X, values.T)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_character_far_into_a_streamed_file_is_read_rightly(encoding, tmp_path, monkeypatch):
+    monkeypatch.setattr(_bytes, "CHUNK_BYTES", 64)
+    sample = "^SAMPLE = GSM{}\n!Sample_platform_id = GPL1\n!Sample_characteristics_ch1 = dose: {}\n"
+    doses = ["none"] * 1000 + ["5 µM", "5 €"]
+    text = "".join(sample.format(number, dose) for number, dose in enumerate(doses))
+    (tmp_path / "family.soft").write_text(text, encoding)
+    assert nb.io.read_geo(tmp_path / "family.soft").obs["dose"].tolist()[-2:] == doses[-2:]
