@@ -1,7 +1,7 @@
 """Applying a saved model to a cohort that has outcomes, and fitting its risks to that cohort."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,7 @@ from .._params import Params
 from ..models._signature._clinical import JointModel, split_calibration
 from ..models._signature._signature import Signature, prediction_table
 from ..notes import Note
-from ..notes._evaluation import (
-    HARMONIZED_CENTER,
-    HARMONIZED_ZSCORE,
-    NOT_HARMONIZED,
-    RISKS_BEYOND_TRAINING,
-    RISKS_OF_OTHER_HORIZON,
-    RISKS_OF_UNKNOWN_UNIT,
-)
+from ..notes._evaluation import RISKS_BEYOND_TRAINING, RISKS_OF_OTHER_HORIZON, RISKS_OF_UNKNOWN_UNIT
 from ..stats._outcomes._accuracy import Accuracy
 from ..stats._outcomes._calibration import Calibration
 from ..stats._outcomes._outcome import Outcome, Survival
@@ -29,12 +22,10 @@ from ._performance._clinical import grouped
 
 Harmonization = Literal["zscore", "center", "none"]
 
-HARMONIZATIONS = {"zscore": HARMONIZED_ZSCORE(), "center": HARMONIZED_CENTER(), "none": NOT_HARMONIZED()}
-
 
 def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
     """Move each of the signature's genes, the columns here, onto its training distribution."""
-    if method not in HARMONIZATIONS:
+    if method not in get_args(Harmonization):
         raise ArgumentError(f"harmonize is {method!r}. Use 'zscore', 'center' or 'none'.")
     if method == "none":
         return expression
@@ -52,7 +43,6 @@ class Timing:
     note: Note | None = None
     other_horizon: bool = False
     """The signature's probabilities are those of an event by another time."""
-    unit_unknown: bool = False
 
 
 def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str | None, column: str | None) -> Timing:
@@ -70,7 +60,7 @@ def timing(signature: Signature, outcome: Outcome, at: float | None, unit: str |
         if trained_unit:
             whose, longest = "this cohort", f"{longest} {trained_unit}"
         note = RISKS_OF_UNKNOWN_UNIT(longest=follow_up.time.max(), trained=longest, whose=whose)
-        return Timing(own, note=note, unit_unknown=True)
+        return Timing(own, note=note)
     if at is not None:
         check_time(at, baseline.follow_up / factor, "the training cohort's", unit)
     elif isinstance(outcome, Survival):

@@ -15,16 +15,6 @@ NO_HAZARD_RATIO = Kind(
     methods="No hazard ratio could be estimated for {terms:and}.",
     weight="decision",
 )
-# The methods of a validation say this from its `params`, which older results have too.
-HARMONIZED_ZSCORE = Kind(
-    "harmonized_zscore",
-    "Each gene was shifted and scaled to its mean and spread in training, without the outcomes.",
-    methods="",
-)
-HARMONIZED_CENTER = Kind(
-    "harmonized_center", "Each gene was shifted to its mean in training, without the outcomes.", methods=""
-)
-NOT_HARMONIZED = Kind("not_harmonized", "The values were not harmonised with the training cohort.", methods="")
 RISKS_OF_OTHER_HORIZON = Kind(
     "risks_of_other_horizon",
     "No risks are predicted: the model gives that of an event by {trained:g}, and the horizon is {horizon:g}.",

@@ -5,11 +5,15 @@ from typing import NamedTuple
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
 from ..evaluation._performance._performance import unexplained_columns
 from ..evaluation._results._result import Summarised
+from ..notes._samples import LIKELY_BATCH, TRACKING_BATCH
+from ..notes._scoring import OVERLAP_KEPT
 from ..pl._words import outcome_words
 from ._blocks import quoted
 from ._names import model_title
 
 _MAX_COUNTED_CLASSES = 4
+# Their alerts come from `params`, which a result without notes has too.
+_OF_THE_DESIGN = {kind.name for kind in (LIKELY_BATCH, TRACKING_BATCH, OVERLAP_KEPT)}
 
 
 class Alert(NamedTuple):
@@ -73,7 +77,8 @@ def facts(result: Result) -> list[str]:
 
 def alerts(result: Result) -> list[Alert]:
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
-    return [*_design_alerts(result), *(Alert("Warning", note.words()) for note in notes if note.weight == "warning")]
+    warnings = [note for note in notes if note.weight == "warning" and note.kind not in _OF_THE_DESIGN]
+    return [*_design_alerts(result), *(Alert("Warning", note.words()) for note in warnings)]
 
 
 def _design_alerts(result: Result) -> list[Alert]:

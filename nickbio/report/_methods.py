@@ -6,7 +6,7 @@ from importlib.metadata import version
 from .. import evaluation as results
 from .._params import ModelSettings
 from ..evaluation._performance._performance import METRIC_NAMES
-from ..notes import Note, notes_of
+from ..notes import Note, _samples, _scoring, notes_of
 from ..pl._words import outcome_words, time_words
 from ._blocks import listed, quoted
 from ._heading import counts_words, origin
@@ -43,6 +43,16 @@ _HARMONIZED = {
 }
 _CORRECTED = "95% intervals corrected for the overlap of training sets (Nadeau and Bengio 2003)"
 _BOOTSTRAP = "95% intervals from a bootstrap over patients"
+# The paragraphs on performance say these in their place, also for results stored without records.
+_SAID_LATER = {
+    kind.name
+    for kinds in (
+        (_samples.GIVEN_DONORS, _samples.NAMED_DONORS, _samples.ALIKE_DONORS),
+        (_scoring.LOST_GENES, _scoring.Z_SCORE_SUM, *_scoring.HARMONIZED.values()),
+        (_scoring.OVERLAP_LEFT_OUT, _scoring.OVERLAP_KEPT),
+    )
+    for kind in kinds
+}
 
 
 def _listed(values: Sequence[float]) -> str:
@@ -376,13 +386,15 @@ def methods(result: results.Result) -> list[str]:
     return list(filter(None, paragraphs))
 
 
-def _opening(result: results.Result) -> str:
-    if isinstance(result, results.CohortValidation):
-        return f"We analysed gene expression in {len(result.table)} cohorts."
+def _opening(result: results.Result, notes: Sequence[Note]) -> str:
     scored = getattr(result, "cross_validation", result)
-    counts = counts_words(scored) if isinstance(scored, results.Performance) else ""
-    size = f" in {n:,} samples{counts}" if (n := getattr(result, "n_samples", None)) else ""
-    return f"We analysed gene expression{size}."
+    size = f" in {n:,} samples" if (n := getattr(result, "n_samples", None)) else ""
+    if isinstance(scored, results.Performance):
+        size += counts_words(scored)
+        notes = [note for note in notes if note.kind not in _SAID_LATER]
+    elif isinstance(result, results.CohortValidation):
+        size = f" in {len(result.table)} cohorts"
+    return " ".join([f"We analysed gene expression{size}.", *_from_notes(notes)])
 
 
 def manuscript(found: Sequence[results.Result], notes: Sequence[Note]) -> list[str]:
@@ -392,4 +404,4 @@ def manuscript(found: Sequence[results.Result], notes: Sequence[Note]) -> list[s
         return []
     release = found[0].params.get("versions", {}).get("nickbio", version("nickbio"))
     paragraphs[-1] += f" Analyses used nickbio {release}."
-    return [" ".join([_opening(found[0]), *_from_notes(notes)]), *paragraphs]
+    return [_opening(found[0], notes), *paragraphs]

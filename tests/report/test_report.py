@@ -255,7 +255,11 @@ def test_the_methods_tell_of_probes_lost_samples_and_the_mean_over_folds(small, 
     genes.obs["outcome"] = genes.obs["outcome"].where(np.arange(40) >= 3)
     nb.tl.cross_validate(genes, "outcome", "svm", n_repeats=2, n_jobs=1)
     page = page_of(genes)
-    for phrase in ("each the mean of its probes", "Left out 3 unlabelled", "the mean over the 10 test sets"):
+    for phrase in (
+        "each the mean of its probes",
+        "We excluded 3 samples without an outcome",
+        "the mean over the 10 test sets",
+    ):
         assert phrase in page.methods
     assert "Of 40 samples read, 37 were scored. Left out: 3 (no usable outcome" in page.text
 
@@ -268,8 +272,11 @@ def test_a_validation_s_methods_tell_of_its_own_probes(example, page_of):
     assert "120 probes or other ids gave 60 genes, each the mean of its probes." in page_of(new).methods
 
 
-def test_the_methods_hold_no_advice_on_options(report):
-    assert "within a batch only." in Page(report).methods
+def test_the_methods_open_with_the_samples_and_hold_no_log_line_or_advice(report):
+    assert Page(report).methods.partition("Copy methods")[2].strip().startswith("We analysed gene expression in 60")
+    assert "are linked, by" in Page(report).text
+    assert "are linked, by" not in Page(report).methods
+    assert "computed within its levels." in Page(report).methods
     assert "`" not in Page(report).methods
 
 
