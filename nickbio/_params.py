@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-from ._typing import Level
+from ._typing import Level, Seed
 
 
 class ModelSettings(TypedDict):
@@ -110,7 +110,7 @@ class Params(TypedDict, total=False):
     next_layer: str | None
     threshold: float | str | None
     # Where it came from.
-    rng: int
+    rng: Seed
     versions: dict[str, str]
     checksums: dict[str, str]
     lineage: str | None

@@ -1,7 +1,7 @@
 """Applying a saved model to a cohort that has outcomes, and fitting its risks to that cohort."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -140,9 +140,7 @@ def recalibrated(
         if wanted := signature.provenance.get("sensitivity"):
             threshold = Accuracy(outcome).threshold_for(wanted, fitted.probabilities(scores)[:, 1])
     n_groups = (signature.baseline or Baseline).n_groups
-    trained = signature.provenance.copy()
-    for figure in ("estimates", "at", "score"):
-        trained.pop(figure, None)
+    trained = {name: value for name, value in signature.provenance.items() if name not in ("estimates", "at", "score")}
     return replace(
         _on_these_levels(signature, expression, method),
         kind=outcome.kind,
@@ -150,6 +148,6 @@ def recalibrated(
         threshold=threshold,
         joint=None,
         cohort_wide=False,
-        provenance=trained | params | {"covariates": [], "recalibrated_on": len(outcome)},
+        provenance=cast(Params, trained) | params | {"covariates": [], "recalibrated_on": len(outcome)},
         **split_calibration(fitted or grouped(outcome.calibrate(scores), n_groups)),
     )

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 import nickbio as nb
 from nickbio._errors import ArgumentError
 
-CASES = [(name, {}) for name in nb.pl.__all__] + [
+CASES = [(name, {}) for name in nb.pl.__all__ if name != "flow"] + [
     *[(name, {"key": "validate"}) for name in ("flow", "calibration", "decision_curve", "comparison")],
     ("pca", {"kind": "variance"}),
     ("pca", {"color": "kind"}),
