@@ -112,6 +112,7 @@ FINER_OUTCOME = _decision(
     "",
     "batch={column!r}",
     remedy="If it names batches or donors, the study cannot tell them from the outcome.",
+    weight="warning",
 )
 BIOLOGY = Kind("biology", "The column {column!r} was taken as biology, and nothing is adjusted for it.", "")
 

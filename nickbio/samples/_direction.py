@@ -16,6 +16,7 @@ from ._levels import counted, in_order
 from ._wording import (
     answer,
     harm,
+    harm_of_name,
     is_alive,
     is_control,
     is_endpoint,
@@ -62,7 +63,9 @@ def _read(name: str, pair: Sequence[str]) -> _Reading:
     if _are_numbers(pair) and not coded:
         return _Reading(0)
     first, second = (words(level) for level in pair)
-    if first == f"no{second}":  # NODM and DM
+    if {first, second} == {"nr", "r"}:  # a response to some, and a relapse to others
+        first, second = ("no", "yes") if first == "nr" else ("yes", "no")
+    elif first == f"no{second}":  # NODM and DM
         first = f"no {second}"
     elif second == f"no{first}":
         second = f"no {first}"
@@ -71,10 +74,12 @@ def _read(name: str, pair: Sequence[str]) -> _Reading:
     answers = [answer(rest) for rest in rests]
     if answers[0] != answers[1] and not any(map(harm, rests)):
         yes, subject = int(np.sign(answers[1] - answers[0])), " ".join(shared) or words(name)
-        return _Reading(yes * (harm(subject) or int(coded and is_endpoint(subject))), subject, yes)
-    harms = [harm(level) or -int(is_unfollowed(level)) for level in (first, second)]
+        if coded and is_endpoint(subject):
+            return _Reading(yes, subject, yes)
+        return _Reading(yes * (harm(subject) if shared else harm_of_name(subject)), subject, yes)
+    harms = [harm(level) or (-1 if is_unfollowed(level) else 0) for level in (first, second)]
     if not any(harms):
-        harms = [-int(is_control(level)) for level in (first, second)]
+        harms = [-1 if is_control(level) else 0 for level in (first, second)]
     return _Reading(int(np.sign(harms[1] - harms[0])))
 
 
@@ -226,7 +231,7 @@ def direction(theirs: Meaning | None, ours: Meaning, *, source: str, stated: boo
         sign = 1
     else:
         settled = negative_then_positive(ours.target, ours.levels)[1]
-        sign = int(settled and not is_alive(ours.reading().subject))
+        sign = 1 if settled and not is_alive(ours.reading().subject) else 0
     if sign or stated:
         return sign or 1
     known = f"stands for {theirs}" if theirs else "could stand for either class"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-_NEGATION = r"no|non|not|never|without|absence|lack|loss|sin|sans|senza|sem|kein|keine|ohne"
+_NEGATION = r"no|non|not|never|without|absence|freedom|lack|loss|sin|sans|senza|sem|kein|keine|ohne"
 _DEAD = r"dead|death|deaths|died|deceased|expired|fatal|mortality|dod"
 _ALIVE = r"alive|live|lives|living|lived|surviv(?:e|es|ed|ing|ors?)"
 _UNFOLLOWED = r"censor(?:ed)?|lost|ltfu"
@@ -17,6 +17,15 @@ _ENDPOINT = r"os|dss|pfs|pfi|rfs|dfs|dfi|efs|dmfs|mfs|bcr"
 _FILLER = (
     r"\d+|status|state|flag|binary|bin|ind|indicator|code|label|ch|is|has|had|in|at|by|of|y|yrs?|years?|mo?|months?"
 )
+
+_QUALIFIER = (
+    r"distant|local|loco\w*|regional|bone|brain|lung|liver|breast|biochemical|psa|clinical|patholog\w+|complete|partial|"
+    r"objective|best|overall|specific|related|any|all|cause|early|late|first|primary|treatment|therapy|drug|chemo\w*|"
+    r"survival|group|class|outcome|prognosis|tissue|meta|within|after|from|due|to|evidence|observed|occurred|days?"
+)
+_OTHER_SETBACK = r"resist\w+|refractory|dm|pd|rd|mets?"
+_OTHER_WELL = r"sensitive|benign|ned|wild|wildtype|wt|uninfected"
+_PROPENSITY = r"risk|grade|mutation"
 
 _YES = r"1|y|yes|t|true|\+|pos|positi\w+|presen\w+|with|high|long"
 _NO = rf"0|n|f|false|-|neg|negati\w+|a[bsu]sen\w+|none|free|low|short|{_NEGATION}"
@@ -117,14 +126,22 @@ def _affirmed_harm(phrase: str) -> int:
         return 1
     if _has(_GOOD, phrase):
         return -1
-    setback = _has(f"{_DEAD}|{_SETBACK}|resist\\w+|refractory|dm|pd|rd|nr|mets?", phrase)
-    well = _has(f"{_ALIVE}|{_RECOVERY}|{_CONTROL}|sensitive|benign|ned|wild|wildtype|wt|uninfected", phrase)
+    setback = _has(f"{_DEAD}|{_SETBACK}|{_OTHER_SETBACK}", phrase)
+    well = _has(f"{_ALIVE}|{_RECOVERY}|{_CONTROL}|{_OTHER_WELL}", phrase)
     if setback != well:
         return 1 if setback else -1
     # Beside a word that is not known, an illness says nothing: "tumour shrinkage".
-    known = f"{_ILLNESS}|risk|grade|mutation|tissue|free|{_NEGATION}|{_FILLER}"
+    known = f"{_ILLNESS}|{_PROPENSITY}|tissue|free|{_NEGATION}|{_FILLER}"
     only_illness = all(re.fullmatch(known, word) for word in phrase.split())
-    return int(only_illness and _has(f"{_ILLNESS}|risk|grade|mutation", phrase))
+    return 1 if only_illness and _has(f"{_ILLNESS}|{_PROPENSITY}", phrase) else 0
+
+
+def harm_of_name(phrase: str) -> int:
+    """`harm` for a column's name, every word of which must be known: any other could reverse it."""
+    harms = (_DEAD, _SETBACK, _OTHER_SETBACK, _ILLNESS, _PROPENSITY, _BAD, _ENDPOINT)
+    others = (_ALIVE, _RECOVERY, _CONTROL, _OTHER_WELL, _GOOD, _NEGATION, "free|p", _QUALIFIER, _FILLER)
+    known = "|".join([*harms, *others])
+    return harm(phrase) if all(re.fullmatch(known, word) for word in phrase.split()) else 0
 
 
 def is_unfollowed(phrase: str) -> bool:

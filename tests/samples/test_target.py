@@ -178,7 +178,10 @@ def test_the_event_is_found(name, censored, event):
         ("in_remission", [0, 1]),
         ("good_outcome", [0, 1]),
         ("survived (0=no, 1=yes)", [0, 1]),
-        *((name, ["no", "yes"]) for name in ["vivo", "status", "OS", "vital_status", "lebt", "tumour_shrinkage"]),
+        *(
+            (name, ["no", "yes"])
+            for name in ["vivo", "status", "OS", "vital_status", "lebt", "freedom_from_relapse", "tumour_shrinkage"]
+        ),
         ("vivo", ["no", "sí"]),
         ("vivant", [False, True]),
         ("estado", ["no vivo", "vivo"]),

@@ -170,6 +170,9 @@ def test_two_columns_that_explain_the_score_together_are_both_found():
         ("Subtyp", SITE, {}),
         ("KRAS", SITE, {}),
         ("x", np.where(SITE, "mutant", "WT"), {}),
+        ("x", np.where(SITE, "BCR/ABL", "NEG"), {}),
+        ("tissue type", SITE, {}),
+        ("cohort", np.where(MOSTLY_SITE, "AD", "control"), {}),
         ("x", SITE, {"biology": "x"}),
         ("x", 2 * MOSTLY_SITE + SITE, {}),
         ("x", MOSTLY_SITE, {}),
@@ -180,6 +183,36 @@ def test_biology_and_other_codings_of_the_outcome_change_nothing(name, labels, o
         scored(study(SITE, y=MOSTLY_SITE, **{name: labels}), **options).score
         == scored(study(SITE, y=MOSTLY_SITE)).score
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("series", ["I", "II"]),
+        ("tissue_fixation", ["long", "brief"]),
+        ("year_of_diagnosis", [2003, 2004]),
+        ("label_ch1", ["Cy3", "Cy5"]),
+        ("SET", ["A", "B"]),
+        ("rescanned", ["x", None]),
+    ],
+)
+def test_one_word_of_biology_does_not_excuse_a_batch(name, labels):
+    adata = study(SITE, y=MOSTLY_SITE, **{name: np.take(labels, SITE)})
+    assert roles(scored(adata)) == {name: "unexplained"}
+
+
+def test_a_column_that_is_the_outcome_in_other_words_is_refused_or_pointed_out():
+    for name, labels in [("site", ["Oslo", "Lyon"]), ("x", ["GSE1", "GSE2"])]:
+        with pytest.raises(ValueError, match="confounded"):
+            scored(study(SITE, y=SITE, **{name: np.take(labels, SITE)}))
+    assert roles(scored(study(SITE, y=SITE, x=np.where(SITE, "Oslo", "Lyon")))) == {"x": "confounded"}
+
+
+@pytest.mark.parametrize("labels", [[f"k{d // 2}" for d in DONOR], [f"p{d}_rep{k % 4}" for k, d in enumerate(DONOR)]])
+def test_donors_are_found_in_titles_and_where_each_class_numbers_its_own(labels):
+    found, named = (scored(study(DONOR, y=DONOR % 2, **column)) for column in ({"x": labels}, {"patient": DONOR}))
+    assert list(roles(found).values()) == ["donor"]
+    assert found.score == pytest.approx(named.score, abs=0.1)
 
 
 def test_a_covariate_is_no_batch():

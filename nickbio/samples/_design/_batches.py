@@ -20,12 +20,16 @@ from ...stats._patients._batches import (
 from ...stats._patients._resemblance import Resemblance
 from ._candidates import Candidate
 from ._decision import Basis, Confounded, Evidence, Role, decision
-from ._names import reads_as_facility
+from ._names import describe_patients, reads_as_facility
 
+# The stricter level is for columns that nothing marks as batches, of which there are many.
 _TRACKING_LEVEL, _STRICT_LEVEL = 0.05, 0.01
 _MIN_LEVEL_SIZE, _MAX_LEVELS = 4, 200
+# A column with fewer distinct numbers is no follow-up time.
 _MIN_TIMES = 10
+# The share of the outcome's variation that lies between the levels.
 _NEAR_THE_OUTCOME = 0.25
+# A score that is no further above chance has nothing to explain.
 _LEAST_LEAD = 0.03
 _MOST, _NEARLY_ALL = 0.5, 0.85
 
@@ -124,9 +128,14 @@ def _suspects(
     tracking = [(one, found) for one in few if (found := _tracking(outcome, crossed(one.codes), groups, _STRICT_LEVEL))]
     suspects, decisions = [], []
     for one, evidence in tracking:
-        is_facility = reads_as_facility(one.name)
-        if is_facility and not is_comparable(within(outcome, crossed(one.codes))):
-            raise _confounded([one.name], outcome, f"biology={one.name!r}")
+        is_facility = reads_as_facility(one.name, one.found)
+        if not is_comparable(within(outcome, crossed(one.codes))):
+            if is_facility:
+                raise _confounded([one.name], outcome, f"biology={one.name!r}")
+            # Expression cannot tell such a column from the outcome, so only its words can.
+            if not (describe_patients(one.found) or one.found.str.fullmatch("[01]|").all()):
+                decisions.append(decision(one.name, "confounded", "data", evidence))
+            continue
         likeness = one.likeness(resemblance)
         # Where a column all but is the outcome, too few samples are left to show that it differs beyond that.
         is_hidden = is_facility and shared_outcome(outcome, one.codes) >= _NEARLY_ALL

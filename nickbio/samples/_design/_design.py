@@ -9,16 +9,17 @@ import pandas as pd
 from anndata import AnnData
 
 from ..._errors import DesignError
+from ..._typing import Matrix
 from ...get._column import column, matching_columns
 from ...notes import Note
 from ...stats._outcomes._outcome import Outcome
 from ...stats._patients._batches import crossed
 from ...stats._patients._resemblance import Resemblance
 from ._batches import found_batches, named_batches
-from ._candidates import candidate, candidates
+from ._candidates import candidate, candidates, stem_candidates
 from ._decision import Basis, Column, Role, decided_columns, decision
-from ._donors import CELL_RUN, ID_STEM, found_donors, joined, named_donors, with_repeats
-from ._names import batch_columns, batch_labels, cell_runs, id_stems
+from ._donors import CELL_RUN, found_donors, joined, named_donors, with_repeats
+from ._names import batch_columns, batch_labels, cell_runs
 
 __all__ = ["Column", "Design", "find_design"]
 
@@ -60,7 +61,7 @@ def _present(adata: AnnData, names: Sequence[str | None]) -> list[str]:
 def find_design(
     adata: AnnData,
     rows: np.ndarray,
-    values: Any,
+    values: Matrix,
     outcome: Outcome,
     *,
     groups: Column = None,
@@ -107,8 +108,8 @@ def find_design(
     resemblance = Resemblance(values, outcome.design if modelled is None else modelled)
 
     if groups is None:
-        stems = candidate(ID_STEM, id_stems(obs.index)) if runs is None and not donors else None
-        possible = [one for one in [*unknown, stems] if one and one.name not in hinted]
+        stems = stem_candidates(others) if runs is None and not donors else []
+        possible = [one for one in [*unknown, *stems] if one.name not in hinted]
         if modelled is not None:
             cells = np.unique(modelled, axis=0, return_inverse=True)[1].ravel()
             possible = [one for one in possible if crossed(cells, one.codes).max() > cells.max()]

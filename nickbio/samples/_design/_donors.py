@@ -1,11 +1,10 @@
 """Finding donors: by name, by how alike the samples of a level are, and as repeats of one profile."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from ..._typing import Matrix
 from ...get._column import column
 from ...get._steps import step_params
 from ...notes import Note
@@ -18,14 +17,20 @@ from ._candidates import Candidate, candidate
 from ._decision import Column, Evidence, decision
 from ._names import donor_columns, donor_labels, read_as_ids, tcga_patients
 
-CELL_RUN, ID_STEM = "run (from the cell barcodes)", "start of the id"
+CELL_RUN = "run (from the cell barcodes)"
 
+# Strict, since a sample table may offer hundreds of columns.
 _ALIKE_LEVEL = 0.001
+# Numbers of levels. Codes such as M1 are likelier to be donors than words, and so need fewer.
 _MANY, _MANY_IDS, _FEW_IDS = 10, 8, 5
 _SMALL_LEVEL = 10
+# Shares of the outcome's variation that lie between the levels.
 _ONE_OUTCOME, _LIKE_OUTCOMES = 0.9, 0.2
+# Correlations within a level, beyond the outcome. Those of a diagnosis or a hospital mostly stay below the first.
 _CLOSE, _VERY_CLOSE = 0.15, 0.3
 _LARGEST_SHARE, _UNEVEN = 0.2, 4
+# Two classes that each start anew double both the levels and their likeness.
+_RESTARTED = 1.5
 
 
 def joined(groups: np.ndarray, labels: pd.Series) -> np.ndarray:
@@ -57,8 +62,10 @@ def _least_likeness(one: Candidate, sharing: float, resemblance: Resemblance) ->
     if sizes.max() > _LARGEST_SHARE * sizes.sum() or 2 * sizes[sizes > 1].sum() < sizes.sum():
         least = _VERY_CLOSE
     # Ids often start with a hospital or a year.
-    if one.name == ID_STEM:
-        return _VERY_CLOSE if many and np.median(sizes) > 1 else None
+    if one.are_stems:
+        if not (many and np.median(sizes) > 1):
+            return None
+        return max(least, _CLOSE) if sharing >= _ONE_OUTCOME else _VERY_CLOSE
     # A name such as `tissue block` or `cell line` is outweighed only by every other sign of donors.
     if one.reads_as_biology:
         are_small_ids = many and are_ids and np.median(sizes) < _SMALL_LEVEL
@@ -93,11 +100,35 @@ def _as_donors(one: Candidate, outcome: Outcome, resemblance: Resemblance) -> tu
     return one, evidence | {"correlation": likeness.correlation, "expression_p": likeness.p_value}
 
 
+def _as_donors_within_classes(
+    one: Candidate, outcome: Outcome, resemblance: Resemblance
+) -> tuple[Candidate, Evidence] | None:
+    """Numbering may start anew in each class: mouse 1 of the treated is not mouse 1 of the controls."""
+    if not outcome.classes or one.are_stems or len(one.found) < _FEW_IDS or not read_as_ids(one.found):
+        return None
+    numbers = pd.to_numeric(one.found, errors="coerce")
+    if numbers.max() > len(numbers):  # a measure, since a count would leave out no number
+        return None
+    classes = pd.Series(np.take(outcome.classes, outcome.values), dtype=object)
+    restarted = candidate(one.name, classes + " " + one.labels)
+    if restarted is None or len(restarted.found) < _RESTARTED * len(one.found):
+        return None
+    donors = _as_donors(restarted, outcome, resemblance)
+    # A plate is as alike across the classes as within them.
+    if donors and donors[1].get("correlation", 0) > _RESTARTED * one.likeness(resemblance).correlation:
+        return donors
+    return None
+
+
 def found_donors(
     unknown: list[Candidate], groups: np.ndarray, outcome: Outcome, resemblance: Resemblance, cohorts: np.ndarray | None
 ) -> tuple[np.ndarray, list[Note]]:
     """Also join the samples of the columns that behave as donors. An id holds only within its cohort."""
-    found = [donors for one in unknown if (donors := _as_donors(one, outcome, resemblance))]
+    found = [
+        donors
+        for one in unknown
+        if (donors := _as_donors(one, outcome, resemblance) or _as_donors_within_classes(one, outcome, resemblance))
+    ]
     found.sort(key=lambda donors: (donors[1]["shared_outcome"] < _ONE_OUTCOME, -donors[1].get("correlation", 0)))
     decisions = []
     for one, evidence in found:
@@ -113,7 +144,7 @@ def found_donors(
     return crossed(groups), decisions
 
 
-def with_repeats(groups: np.ndarray, values: Any, names: pd.Index) -> tuple[np.ndarray, list[Note]]:
+def with_repeats(groups: np.ndarray, values: Matrix, names: pd.Index) -> tuple[np.ndarray, list[Note]]:
     """Also join the samples whose expression shows them to be one patient."""
     pairs = matching_samples(values)
     pairs = pairs[groups[pairs["row"]] != groups[pairs["match"]]]

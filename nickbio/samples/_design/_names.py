@@ -12,6 +12,7 @@ import pandas as pd
 from ..._barcodes import barcode
 from ...genes import _table
 from .._levels import levels
+from .._wording import harm, leaning
 
 _WRAPPING = re.compile(r"^(sample.)?(characteristics(.ch\d)?|factor.?value|comment)(?=[\W_])|[\W_]ch\d$|\(.*\)", re.I)
 _ID = r"(?:submitter|unique|study|anon\w*)?(?:id|ids|identifier|identity|uid|uuid|barcode|number|num|nbr|no|nr|n°)"
@@ -41,19 +42,27 @@ _TIME_OF_DAY = re.compile(r"[T_ ]?\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(Z|
 _FACILITY = re.compile(
     r"cent(er|re|ro)|zentrum|hospital|hopital|[ck]lini[ck]|institut\w*|lab|labor\w*|plat+[ae]?form\w*|scanner|sequencer|instrument"
 )
-_HANDLING = re.compile(r"id|site|source|batch|bank|protocol|kit|method|date|run|plate|library|rna|qc|storage|sample")
+_ORIGIN = re.compile(r"site|cohort|series|study|dataset|country|city|kit|operator|extraction|processing|preservation")
+_TECHNICAL_LEVEL = re.compile(r"(?i)g(se|pl)\d+|cy[35]|ffpe|(fresh.?)?frozen")
+_HANDLING = re.compile(r"id|source|batch|bank|protocol|method|date|year|run|plate|library|rna|qc|storage|sample")
 _TRAIT = re.compile(
     r"er|pg?r|hr|her2|erbb2|o?estrogen\w*|progest\w*|re[cz]ept\w*|pam50|msi|mmr|idh\d?|mgmt|hpv|ebv|hiv|"
-    r"\w*(sub|sous|cell|pheno|geno|karyo|histo)t[yi]p\w*|subgroup|lineage|cell|clusters?|leiden|louvain|molecular|"
+    r"\w*(sub|sous|cell|pheno|geno|karyo|histo)t[yi]p\w*|subgroup|lineage|clusters?|leiden|louvain|molecular|"
     r"stage|stadi\w+|stade|estadio|tnm|figo|grad(e|o|ing)?|gleason|[hi]+stolog\w*|patholog\w*|nodes?|nodal|"
     r"mut|muta\w+|fusion|amplifi\w+|deletion|cytogen\w*|sexe?|sexo|gender|geschlecht|age|menopaus\w*|smok\w+|"
-    r"tissue|diagnos\w+|disease|severity|treatment|therapy|dose|"
-    r"event\w*|death|vital|surviv\w+|os|[pdr]fs|relapse|recurr\w+|remission|metasta\w+|respon\w+|recist|outcome|label"
+    r"severity|event\w*|death|vital|surviv\w+|os|[pdr]fs|relapse|recurr\w+|remission|metasta\w+|respon\w+|recist"
+)
+# These name a trait only by themselves: `tissue type` is one, and `tissue fixation` is not.
+_BARE_TRAIT = re.compile(
+    r"(primary|final|clinical|major)?(tissue|cell|diagnos[ie]s|disease|treatment|therapy|dose|outcome|label)s?"
+    r"(type|state|status|group|class|arm)?"
 )
 _TRAIT_LEVEL = re.compile(
-    r"(?i)(er|pr|her2)?[ _]?([+-]|pos|neg|positiv[eo]?|negativ[eo]?)|wt|wild.?typ\w*|mut|muta\w+|(fe)?male|"
-    r"(stage|grade) ?\w{1,4}|(i{1,3}|iv)[abc]?|lum(inal)?[ _]?[ab]?|basal.*|her2.*|tnbc|ms[si](-[hl])?|cr|pr|sd|pd"
+    r"(?i:(er|pr|her2)?[ _]?([+-]|pos|neg|positiv[eo]?|negativ[eo]?)|wt|wild.?typ\w*|mut|muta\w+|(fe)?male|"
+    r"(stage|grade) ?\w{1,4}|lum(inal)?[ _]?[ab]?|basal.*|her2.*|tnbc|ms[si](-[hl])?|cr|pr|sd|pd)"
+    r"|[A-Z][A-Z\d]{2,}(/|::)[A-Z][A-Z\d]{2,}"  # a fusion, as BCR/ABL
 )
+_STAGE = re.compile(r"(?i)(i{1,3}|iv)[abc]?")
 _TRANSLOCATION = re.compile(r"\b(t|del|inv)\(\d")
 _MAX_GENE_STATES = 4
 _CELL_BARCODE = re.compile(r"[ACGT]{12,}")
@@ -153,22 +162,36 @@ def _words(name: object) -> list[str]:
     return [word.lower() for word in [*re.findall(r"[A-Za-z\d]+", plain), *parts]]
 
 
-def reads_as_facility(name: object) -> bool:
-    """The name says where or on what samples were measured, which is no coding of an outcome."""
-    return any(map(_FACILITY.fullmatch, _words(name)))
+def describe_patients(found: pd.Series) -> bool:
+    """Whether some of these levels are words for a patient's state, such as `control`, `relapse` or `mutant`."""
+    worded = found[~found.str.fullmatch(r"[\d.]+|\w")]
+    has_leaning = any(leaning(level) or harm(level.casefold()) for level in worded)
+    return has_leaning or bool(worded.str.fullmatch(_TRAIT_LEVEL).any())
+
+
+def reads_as_facility(name: object, found: pd.Series) -> bool:
+    """The name or the levels `found` say where or how samples were measured, which is no coding of an outcome."""
+    words = _words(name)
+    if any(map(_FACILITY.fullmatch, words)) or found.str.fullmatch(_TECHNICAL_LEVEL).all():
+        return True
+    # A `cohort` may be cases and controls, and a `metastatic site` is biology.
+    is_trait = any(map(_TRAIT.fullmatch, words)) or describe_patients(found)
+    return any(map(_ORIGIN.fullmatch, words)) and not is_trait
 
 
 def reads_as_biology(name: object, found: pd.Series) -> bool:
     """The name, or the levels `found`, are those of a patient's or a tumour's trait, or the name is a gene's."""
     words = _words(name)
-    if reads_as_facility(name) or any(map(_HANDLING.fullmatch, words)):
+    if reads_as_facility(name, found) or any(map(_HANDLING.fullmatch, words)):
         return False
-    if any(map(_TRAIT.fullmatch, words)) or _TRANSLOCATION.search(str(name)):
+    if any(map(_TRAIT.fullmatch, words)) or _BARE_TRAIT.fullmatch(_letters(name)) or _TRANSLOCATION.search(str(name)):
         return True
     symbols = re.findall(r"\b[A-Z][A-Z\d]{2,}(?![a-z])", str(name).replace("_", " "))
-    if len(found) <= _MAX_GENE_STATES and any(symbol in _table.rows("symbol") for symbol in symbols):
+    are_states = len(found) <= _MAX_GENE_STATES and not found.str.fullmatch("[A-E]").all()
+    if are_states and any(symbol in _table.rows("symbol") for symbol in symbols):
         return True
-    return bool(found.str.fullmatch(_TRAIT_LEVEL).mean() > 0.5)
+    are_stages = len(found) > 2 and found.str.fullmatch(_STAGE).mean() > 0.5
+    return bool(are_stages or found.str.fullmatch(_TRAIT_LEVEL).mean() > 0.5)
 
 
 def read_as_ids(found: pd.Series) -> bool:
@@ -187,6 +210,6 @@ def cell_runs(ids: pd.Index) -> pd.Series | None:
     return pd.Series("run " + ids.str.replace(_CELL_BARCODE, "", regex=True), ids)
 
 
-def id_stems(ids: pd.Index) -> pd.Series:
+def id_stems(ids: pd.Series) -> pd.Series:
     """Each sample's id without its last part, as `P1` of `P1_left`."""
-    return pd.Series(ids.str.replace(r"[-_. :][^-_. :]*$", "", regex=True), ids)
+    return ids.astype(str).str.replace(r"[-_. :,]+[^-_. :,]*$", "", regex=True)

@@ -113,6 +113,24 @@ def _follows_own_model(values: np.ndarray, weights: np.ndarray, contrast: np.nda
     return bool(ratio < 0.85 and stats.chi2.cdf(ratio * (n_genes - n_samples), n_genes - n_samples) < _CHANCE)
 
 
+def _top_of_noise(values: Matrix, weights: np.ndarray, contrast: np.ndarray, variances: np.ndarray) -> bool:
+    """A short list is this cohort's very best genes, although they are no better than the best that chance gives."""
+    listed, varies = weights != 0, variances > 1e-12
+    effects = np.asarray(contrast @ values).ravel()
+    left = np.maximum(variances * len(contrast) - effects**2, 1e-12)
+    t = np.where(varies, effects / np.sqrt(left / (len(contrast) - 2)), 0)
+    n_listed, n_genes = (listed & varies).sum(), varies.sum()
+    noise = max(stats.median_abs_deviation(t[varies], scale="normal"), 1)
+    by_chance = noise * stats.t.isf(n_listed / (4 * n_genes), len(contrast) - 2)
+    if 10 * n_listed > n_genes or np.median(np.abs(t[listed])) > 1.25 * by_chance:
+        return False
+    for statistic in (t, effects):
+        bar = np.sort(np.abs(statistic))[-round(1.5 * n_listed)]
+        if np.mean((statistic * np.sign(weights))[listed & varies] >= bar) >= 0.9:
+            return True
+    return False
+
+
 def _centred(values: Matrix, columns: np.ndarray) -> np.ndarray:
     """Genes x samples."""
     picked = as_array(values[:, columns], np.float64).T
@@ -132,6 +150,7 @@ def mirrors(values: Matrix, weights: np.ndarray, response: np.ndarray, groups: n
     used = _thinned(in_list[np.argsort(-means[in_list])[: max(len(in_list) // 2, _MAX_GENES // 3)]], n_samples)
     if len(used) < _MIN_GENES or n_samples < _MIN_SAMPLES or np.ptp(response) == 0:
         return False
+    all_weights = weights
     listed, weights, contrast = _centred(values, used), weights[used], response - response.mean()
     if _sum_of_samples(listed, weights):
         return True
@@ -143,6 +162,8 @@ def mirrors(values: Matrix, weights: np.ndarray, response: np.ndarray, groups: n
         return _beats_sampling_error(listed, weights, within / np.linalg.norm(within), freedom)
     contrast = contrast / np.linalg.norm(contrast)
     if _beats_sampling_error(listed, weights, contrast, n_samples - 2) or _follows_own_model(listed, weights, contrast):
+        return True
+    if _top_of_noise(values, all_weights, contrast, variances):
         return True
     # The other genes' coefficients show the noise, if they are most of the genes.
     if n_samples > _MAX_RIDGE_SAMPLES or 3 * len(in_list) > varies.sum():
