@@ -39,7 +39,8 @@ def _take_logs(adata: AnnData, layer: str | None, scale: str | None, *, final: b
         _write(adata, layer, preparation.logs(values))
     if found == "counts":
         taken = "counts" in adata.layers and (matrix(adata, "counts") != values).sum()
-        params["counts"] = name = f"{layer or 'X'}_counts" if taken else "counts"
+        name = f"{layer or 'X'}_counts" if taken else "counts"
+        params["counts"] = name
         set_matrix(adata, name, values)
         if final:
             notes.insert(1, LOG_CPM(layer=name))

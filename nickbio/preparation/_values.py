@@ -117,7 +117,8 @@ def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> 
     """A model's input for all samples and features, and the `Preparation` that gives it from the raw values."""
     scale = None if scale == "auto" else scale
     record, counts = earlier_logs(adata, layer, scale), None
-    scale = "ranks" if record and record["ranked"] else scale
+    if record and record["ranked"]:
+        scale = "ranks"
     if record is None:
         values, preparation, notes = raw_values(adata, layer, scale)
         counts = values if preparation.scale == "counts" else None

@@ -210,7 +210,8 @@ def genes_of(frame: pd.DataFrame, file: SampleFile) -> tuple[np.ndarray, pd.Data
         notes.append(TOTALS(names=ids[is_tally]))
     genes = ids if tool.gene is None else frame[tool.gene]
     top = ids[~is_tally].head(200)
-    if from_gencode := tool.gene is None and top.str.match(_GENCODE).mean() > 0.5:
+    from_gencode = tool.gene is None and top.str.match(_GENCODE).mean() > 0.5
+    if from_gencode:
         fields = ids.str.extract(_GENCODE)
         genes, described = fields[0].fillna(ids), described.assign(gene_name=fields[1].fillna(""))
     if from_gencode or tool.gene is not None:

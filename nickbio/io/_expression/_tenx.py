@@ -115,7 +115,8 @@ def read_matrices(paths: list[Path], source: Source) -> Reading:
     obs = pd.Series(cells, dtype="category").to_frame("sample")
     notes = []
     kinds = features.pop("kind") if "kind" in features else pd.Series(_EXPRESSION, index=features.index)
-    if 0 < (is_gene := (kinds == _EXPRESSION).to_numpy()).sum() < len(kinds):
+    is_gene = (kinds == _EXPRESSION).to_numpy()
+    if is_gene.any() and not is_gene.all():
         notes.append(OTHER_FEATURES(n=(~is_gene).sum(), kinds=kinds[~is_gene].unique()))
         counts, features = counts[:, is_gene], features[is_gene]
     adata = new_anndata(counts, obs, features.set_index("id").rename_axis(None))

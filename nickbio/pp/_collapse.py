@@ -1,1 +1,0 @@
-from ..preparation._probes import merge_features  # noqa: F401

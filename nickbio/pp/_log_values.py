@@ -1,1 +1,0 @@
-from ..preparation._values import log_values  # noqa: F401

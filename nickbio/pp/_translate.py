@@ -1,1 +1,0 @@
-from ..preparation._ids import plain_ids  # noqa: F401
