@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .. import _options as o
-from .._console import say
+from .._console import as_flag, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,18 +28,24 @@ def _describe_column(values: "pd.Series") -> tuple[str, str]:
     return "Constant, or different for every sample", ""
 
 
+def _step_words(adata: "AnnData", step: str) -> str:
+    from ...get._steps import step_notes, steps
+
+    others = [name for name in steps(adata)["step"] if name != step]
+    return " ".join(note.words(as_flag) for note in step_notes(adata, without=others))
+
+
 def _overview(adata: "AnnData") -> dict[str, str]:
-    from ... import get, io
+    from ... import io
     from ...io._text._cells import some
     from ...preparation._values import raw_values
     from ...stats._values._scale import SCALE_WORDS
 
     geo = adata.uns.get("geo", {})
-    history = get.steps(adata).groupby("step")["detail"].last()
     facts = {
-        "Layout": history.get("read_expression"),
-        "Joined": history.get("join_samples"),
-        "Summed": history.get("pseudobulk"),
+        "Layout": _step_words(adata, "read_expression"),
+        "Joined": _step_words(adata, "join_samples"),
+        "Summed": _step_words(adata, "pseudobulk"),
         "Study": " ".join(filter(None, [geo.get("accession"), geo.get("title")])),
         "Organism": geo.get("organism"),
         "Platform": geo.get("platform"),

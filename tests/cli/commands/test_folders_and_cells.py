@@ -37,7 +37,7 @@ def test_a_lone_star_file_scores_as_it_does_in_its_folder(means, tmp_path):
         counts = pd.DataFrame({"all": 0, "forward": rng.poisson(5, 60), "reverse": rng.poisson(200 * row)}, row.index)
         counts["all"] = counts.sum(axis="columns")
         counts.to_csv(f"star/{sample}_ReadsPerGene.out.tab", sep="\t", header=False)
-    assert "30 files of STAR (the column reverse)" in run("inspect star")
+    assert "30 files of STAR. The values are those of the column 'reverse'" in run("inspect star")
     run(f"analyze star {ANALYZE}")
     run("predict out star --out all.csv")
     run("predict out star/sample7_ReadsPerGene.out.tab --out one.csv")
