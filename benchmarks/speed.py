@@ -1,6 +1,6 @@
 """The hot paths, each beside its baseline in the same run.
 
-Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/speed.py [null kernel nested thousand workers bandwidth]
+Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/speed.py [null kernel nested thousand workers]
 """
 
 import sys
@@ -18,9 +18,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 import nickbio as nb
-from nickbio.network._lanes import WIDTH
-from nickbio.network._laplacian import _rows, _scratch
-from nickbio.network._sweeps import chebyshev_block
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
@@ -130,21 +127,7 @@ def workers():
     yield row(f"Two workers against one, 300 nulls ({same} scores)", one, two)
 
 
-def bandwidth():
-    matrix = network("string_700").smoother(1.0).penalty.matrix
-    n_nodes, n_products = matrix.shape[0], 200
-    block, work = np.ones((n_nodes, WIDTH)), _scratch(3, n_nodes, np.float64)
-    products = partial(chebyshev_block, _rows(matrix / 1e4), np.ones(n_products), block, work, 0)
-    # Each entry reads its value, its index and one row of the block; each node reads two rows and writes one.
-    traffic = n_products * (matrix.nnz * (12 + 8 * WIDTH) + n_nodes * 3 * 8 * WIDTH)
-    source, copied = np.ones(2**26), np.ones(2**26)
-    memory = 2 * source.nbytes / best_time(partial(np.copyto, copied, source), 5)
-    ours = traffic / best_time(products, 5)
-    work = "Bytes moved by the sparse product against a copy in memory, one core"
-    yield [work, f"{memory / 1e9:.0f} GB/s", f"{ours / 1e9:.0f} GB/s", f"{ours / memory:.1f} x"]
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (null, kernel, nested, thousand, workers, bandwidth)}
+    parts = {part.__name__: part for part in (null, kernel, nested, thousand, workers)}
     rows = (line for name in sys.argv[1:] or parts for line in parts[name]())
     print_table(["Work", "Baseline", "nickbio", "Ratio"], rows)

@@ -7,13 +7,14 @@ from typing import Self, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._typing import Matrix
 from ..network import Network
 from ..stats._outcomes._calibration import Calibration
 from ..stats._outcomes._folds import Split, inner_splits
-from ..stats._outcomes._outcome import Outcome
+from ..stats._outcomes._outcome import Outcome, predicted_codes
 from ..stats._survival._baseline import Baseline
 
 NO_SAMPLES = np.empty(0, dtype=int)
@@ -31,6 +32,20 @@ class Abilities:
     """One kernel serves all its folds, and it can be refitted with another β or number of genes."""
     linear: bool
     """It has weights on the genes, and so can be saved as a signature."""
+
+
+class ScoredClassifier(ClassifierMixin):
+    """A classifier whose `_scores` gives one column for two classes, and otherwise one a class."""
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Each sample's score for each class. Of two classes, a score above 0 predicts `classes_[1]`."""
+        scores = self._scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The class with the highest score."""
+        codes = predicted_codes(self._scores(X))
+        return self.classes_[codes]
 
 
 @dataclass(frozen=True, eq=False)

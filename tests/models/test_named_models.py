@@ -5,6 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import nickbio as nb
+from nickbio._errors import ArgumentError, NetworkError
 from nickbio.models import ClusterClassifier, CorrelationNeighbors, HyperGene, NetProp, PinnacleZ
 
 
@@ -70,9 +71,9 @@ def test_every_model_takes_three_classes(cohort, name):
 
 
 def test_an_unknown_name_lists_the_names_and_a_missing_network_is_named():
-    with pytest.raises(ValueError, match=r"'forest'\. Choose from: default, svm, nick, .*, ridge"):
+    with pytest.raises(ArgumentError, match=r"'forest'\. Choose from: default, svm, nick, .*, ridge"):
         nb.models.make_model("forest")
-    with pytest.raises(ValueError, match="'hypergene' needs a gene network"):
+    with pytest.raises(NetworkError, match="'hypergene' needs a gene network"):
         nb.models.make_model("hypergene")
 
 

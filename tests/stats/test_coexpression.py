@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import nickbio as nb
+from nickbio._errors import NetworkError, SampleError
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +67,7 @@ def test_constant_and_mostly_missing_genes_are_not_paired(graph):
 
 def test_too_little_data_is_refused(graph):
     network = nb.Network.from_networkx(graph)
-    with pytest.raises(ValueError, match="2 samples are too few"):
+    with pytest.raises(SampleError, match="2 samples are too few"):
         nb.stats.coexpression(noise(graph, 0, 2), network)
-    with pytest.raises(ValueError, match="No edge joins"):
+    with pytest.raises(NetworkError, match="No edge joins"):
         nb.stats.coexpression(noise(graph, 0) * 0, network)

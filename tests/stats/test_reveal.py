@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 import nickbio as nb
+from nickbio._errors import ArgumentError
 
 
 def all_states(genes):
@@ -64,7 +65,7 @@ def test_a_gene_that_no_rule_fits_gets_the_nearest_miss():
 
 def test_a_huge_search_is_refused_with_its_size():
     states = pd.DataFrame(np.zeros((20, 5000), dtype=int))
-    with pytest.raises(ValueError, match=r"20,833,337,501 sets of up to 3 inputs for each of 5,000 genes"):
+    with pytest.raises(ArgumentError, match=r"20,833,337,501 sets of up to 3 inputs for each of 5,000 genes"):
         nb.stats.reveal(states)
 
 

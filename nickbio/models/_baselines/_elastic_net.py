@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 
 from ..._jit import njit
 from ...stats._outcomes._folds import Split, inner_splits
-from ...stats._outcomes._outcome import Classes, Continuous, Outcome, Rows, Survival, predicted_codes, survival_outcome
+from ...stats._outcomes._outcome import Classes, Continuous, Outcome, Rows, Survival, survival_outcome
 from ...stats._survival._curves import CoxLikelihood
 from .._checks import coded_classes, refuse_counts
-from .._contract import Abilities
+from .._contract import Abilities, ScoredClassifier
 
 Likelihood = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]
 """From linear predictors to the log-likelihood, its gradient, and a diagonal that stands in for its curvature."""
@@ -165,7 +165,7 @@ class ElasticNet(BaseEstimator):
         return self._scores(X)[:, 0]
 
 
-class ElasticNetClassifier(ClassifierMixin, ElasticNet):
+class ElasticNetClassifier(ScoredClassifier, ElasticNet):
     """Logistic regression; beyond two classes, of each against the rest."""
 
     def __init__(self, l1_ratio: float = 1.0, *, kind: str = "classes", random_state: int | None = 0) -> None:
@@ -174,11 +174,3 @@ class ElasticNetClassifier(ClassifierMixin, ElasticNet):
     def _outcome(self, y: ArrayLike) -> Outcome:
         self.classes_, outcome = coded_classes(y)
         return outcome
-
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The log odds."""
-        return self._scores(X)[:, 0] if len(self.classes_) == 2 else self._scores(X)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The likeliest class."""
-        return self.classes_[predicted_codes(self._scores(X))]

@@ -4,16 +4,16 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ...stats._outcomes._outcome import predicted_codes
 from .._checks import ClassWeight, NetworkArgument, coded_classes, induced_network, refuse_counts
+from .._contract import ScoredClassifier
 from .._selection import selected_columns
 
 
-class ProfileClassifier(ClassifierMixin, BaseEstimator):
+class ProfileClassifier(ScoredClassifier, BaseEstimator):
     """A classifier on selected genes, which a subclass may first smooth over the network."""
 
     network: NetworkArgument
@@ -35,16 +35,6 @@ class ProfileClassifier(ClassifierMixin, BaseEstimator):
         votes = ballots * compute_sample_weight(self.class_weight, labels)[:, None]
         self._fit_profiles(values[:, self.support_], votes)
         return self
-
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Score each sample for each class; with two classes, for the second alone."""
-        scores = self._scores(X)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Give each sample's class."""
-        codes = predicted_codes(self._scores(X))
-        return self.classes_[codes]
 
     def _scores(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)

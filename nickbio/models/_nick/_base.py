@@ -93,7 +93,7 @@ class NICKModel(BaseEstimator, ABC):
         """:meta private:"""
         # The shared kernel stands in for these methods, so a subclass that changes one must do without it.
         methods = (getattr(type(self), name, NICKModel.fit) for name in ("fit", "predict", "decision_function"))
-        stock = all(method.__module__.startswith(__package__) for method in methods)
+        stock = all(method.__module__.startswith("nickbio.") for method in methods)
         uses_network = own_network(self) is not None and any(self.betas)
         return Abilities(kinds=(self.kind,), network=uses_network, shared_kernel=stock, linear=True)
 

@@ -5,20 +5,21 @@ from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import assert_all_finite, column_or_1d
 
 from ..._errors import ArgumentError
 from ..._params import ModelSettings
 from ...network import Laplacian, Network
 from ...network._smoother import HeatSmoother, Smoother
-from ...stats._outcomes._outcome import Classes, Outcome, predicted_codes
+from ...stats._outcomes._outcome import Classes, Outcome
 from .._checks import ClassWeight, NetworkArgument, coded_classes
+from .._contract import ScoredClassifier
 from ._base import NICKModel
 from ._spaces import Solved, Space
 
 
-class ClassesModel(ClassifierMixin, NICKModel):
+class ClassesModel(ScoredClassifier, NICKModel):
     """A NICK model of classes. A subclass gives the loss."""
 
     kind = "classes"
@@ -28,16 +29,6 @@ class ClassesModel(ClassifierMixin, NICKModel):
         assert_all_finite(y, input_name="y")
         self.classes_, outcome = coded_classes(y)
         return outcome
-
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """w·x + b: for two classes, positive where `classes_[1]` is predicted."""
-        scores = self._scores(X)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """The class on whose side of the boundary each sample lies."""
-        codes = predicted_codes(self._scores(X))
-        return self.classes_[codes]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Probabilities, calibrated on out-of-fold scores.

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import Self, Unpack
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from ...network import Network, Smoother
@@ -15,9 +16,6 @@ from .._selection import selected_columns
 from ._cohort import Cohort
 from ._geometry import NO_SMOOTHING, Geometry, Selected, SelectedGenes, SelectedPivots
 from ._spaces import Solved, Space
-
-if TYPE_CHECKING:
-    from ._base import NICKModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +47,7 @@ class KernelTrainer(Trainer):
     releases_gil = True
 
     def __init__(
-        self, model: "NICKModel", samples: Samples, networks: list[Network], tolerance: float = Smoother.tolerance
+        self, model: BaseEstimator, samples: Samples, networks: list[Network], tolerance: float = Smoother.tolerance
     ) -> None:
         model.check_parameters()
         seed = check_random_state(model.random_state).randint(2**31)

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import linalg, optimize
 
 import nickbio as nb
+from nickbio._errors import ArgumentError
 from nickbio.models._baselines._weight_step import WeightStep
 
 
@@ -92,5 +93,5 @@ def test_constant_genes_do_no_harm():
 
 
 def test_hypergene_refuses_a_whole_genome():
-    with pytest.raises(ValueError, match="at most 3,000 genes and got 3,001"):
+    with pytest.raises(ArgumentError, match="at most 3,000 genes and got 3,001"):
         nb.models.HyperGene(select=None).fit(np.eye(4, 3001), [0, 1, 0, 1])

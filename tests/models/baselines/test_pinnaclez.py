@@ -7,6 +7,7 @@ from scipy import stats
 from sklearn.metrics import mutual_info_score
 
 import nickbio as nb
+from nickbio._errors import ArgumentError
 
 NO_FILTERS = {"n_node_shuffles": 0, "n_label_shuffles": 0, "select": None}
 
@@ -116,5 +117,5 @@ def test_the_best_module_is_kept_when_none_passes(planted):
 
 
 def test_a_filter_that_nothing_could_pass_is_refused(planted):
-    with pytest.raises(ValueError, match="No p-value from 100 label shuffles"):
+    with pytest.raises(ArgumentError, match="No p-value from 100 label shuffles"):
         nb.models.PinnacleZ(n_label_shuffles=100).fit(*planted[:2])

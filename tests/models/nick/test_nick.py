@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import nickbio as nb
+from nickbio._errors import GeneError
 from nickbio.models import NICKClassifier, NICKCox, NICKRidge, NICKTransformer, SpectralClassifier, TTestSelector
 
 PAPER = {"normalize": False, "class_weight": None}
@@ -235,5 +236,5 @@ def test_bad_settings_are_named(case, settings, message):
 
 def test_unnamed_columns_with_a_network_are_refused(case):
     X, y, network = case
-    with pytest.raises(ValueError, match="no names"):
+    with pytest.raises(GeneError, match="no names"):
         NICKClassifier(network).fit(X.to_numpy(), y)
