@@ -127,7 +127,7 @@ def _network_card(result: PermutationTest) -> Card:
         if helping := [one.network for one in others if one.verdict == "helps"]:
             paragraphs[0] += f" The verdict is the same for {quoted(helping)}."
     if result.verdict == "no evidence":
-        if (gain := result.detectable_gain) is None:
+        if (gain := result.detectable_gain) is None or not result.n_planted_found:
             paragraphs.append(_NO_EVIDENCE)
         else:
             paragraphs.append(f"This cohort could have shown a gain of about {gain:.2f}, and can miss a smaller one.")

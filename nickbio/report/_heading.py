@@ -5,15 +5,12 @@ from typing import NamedTuple
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
 from ..evaluation._performance._performance import unexplained_columns
 from ..evaluation._results._result import Summarised
-from ..notes._samples import LIKELY_BATCH, TRACKING_BATCH
 from ..notes._scoring import OVERLAP_KEPT
 from ..pl._words import outcome_words
 from ._blocks import quoted
 from ._names import model_title
 
 _MAX_COUNTED_CLASSES = 4
-# Their alerts come from `params`, which a result without notes has too.
-_OF_THE_DESIGN = {kind.name for kind in (LIKELY_BATCH, TRACKING_BATCH, OVERLAP_KEPT)}
 
 
 class Alert(NamedTuple):
@@ -46,7 +43,7 @@ def origin(result: Validation) -> str:
     return f"The model is {model}, trained on {training['n_samples']:,} samples{target}.{again}"
 
 
-def counts_words(result: Performance) -> str:
+def _counts(result: Performance) -> str:
     if result.counts is not None:
         counts = result.counts.set_index("level")["n"]
     elif result.confusion is not None:
@@ -64,7 +61,7 @@ def facts(result: Result) -> list[str]:
     scored = getattr(result, "cross_validation", result)
     nouns = {"n_samples": "samples", "n_genes": "genes", "n_edges": "network edges"}
     if isinstance(scored, Performance):
-        nouns["n_samples"] += f" scored{counts_words(scored)}"
+        nouns["n_samples"] += f" scored{_counts(scored)}"
     sizes = [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
     if isinstance(result, CohortValidation):
         sizes.insert(0, f"{result.table['n_samples'].sum():,} samples scored in {len(result.table)} cohorts")
@@ -77,7 +74,8 @@ def facts(result: Result) -> list[str]:
 
 def alerts(result: Result) -> list[Alert]:
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
-    warnings = [note for note in notes if note.weight == "warning" and note.kind not in _OF_THE_DESIGN]
+    # Training patients have an alert of their own, which older results get too.
+    warnings = [note for note in notes if note.weight == "warning" and note.kind != OVERLAP_KEPT.name]
     return [*_design_alerts(result), *(Alert("Warning", note.words()) for note in warnings)]
 
 

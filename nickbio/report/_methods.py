@@ -9,7 +9,7 @@ from ..evaluation._performance._performance import METRIC_NAMES
 from ..notes import Note, _samples, _scoring, notes_of
 from ..pl._words import outcome_words, time_words
 from ._blocks import listed, quoted
-from ._heading import counts_words, origin
+from ._heading import origin
 from ._names import covariate_words, is_tuned, joint_words, model_title, model_titles
 from ._prediction import cut_words
 
@@ -44,15 +44,9 @@ _HARMONIZED = {
 _CORRECTED = "95% intervals corrected for the overlap of training sets (Nadeau and Bengio 2003)"
 _BOOTSTRAP = "95% intervals from a bootstrap over patients"
 # The paragraphs on performance say these in their place, also for results stored without records.
-_SAID_LATER = {
-    kind.name
-    for kinds in (
-        (_samples.GIVEN_DONORS, _samples.NAMED_DONORS, _samples.ALIKE_DONORS),
-        (_scoring.LOST_GENES, _scoring.Z_SCORE_SUM, *_scoring.HARMONIZED.values()),
-        (_scoring.OVERLAP_LEFT_OUT, _scoring.OVERLAP_KEPT),
-    )
-    for kind in kinds
-}
+_DONORS = (_samples.GIVEN_DONORS, _samples.NAMED_DONORS, _samples.ALIKE_DONORS)
+_SCORING = (_scoring.LOST_GENES, _scoring.Z_SCORE_SUM, _scoring.OVERLAP_LEFT_OUT, _scoring.OVERLAP_KEPT)
+_SAID_LATER = {kind.name for kind in (*_DONORS, *_SCORING, *_scoring.HARMONIZED.values())}
 
 
 def _listed(values: Sequence[float]) -> str:
@@ -390,7 +384,6 @@ def _opening(result: results.Result, notes: Sequence[Note]) -> str:
     scored = getattr(result, "cross_validation", result)
     size = f" in {n:,} samples" if (n := getattr(result, "n_samples", None)) else ""
     if isinstance(scored, results.Performance):
-        size += counts_words(scored)
         notes = [note for note in notes if note.kind not in _SAID_LATER]
     elif isinstance(result, results.CohortValidation):
         size = f" in {len(result.table)} cohorts"
