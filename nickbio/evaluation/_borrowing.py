@@ -144,12 +144,12 @@ def _blended_scores(trainer: Trainer, plan: Plan, folds: list[Blend], outside: n
     """The mean score over the folds had each column of `outside` been borrowed."""
     by_fold = []
     for (train, test), fold in zip(plan.splits, folds, strict=True):
-        say = fold.own_spread * trust_in(evidence(trainer.samples, train, outside[train]), fold.own_evidence)
-        added, known, new = say * (outside - outside[train].mean(axis=0)), plan.outcome[train], plan.outcome[test]
+        weight = fold.own_spread * trust_in(evidence(trainer.samples, train, outside[train]), fold.own_evidence)
+        added, known, new = weight * (outside - outside[train].mean(axis=0)), plan.outcome[train], plan.outcome[test]
         scores = fold.own_scores + added[test]
         if not known.judged_by_rank:
             inner = fold.own_inner_scores - fold.own_level + added[train]
-            factors = np.where(say > 0, [known.shrinkage(column[:, None]) for column in inner.T], 1)
+            factors = np.where(weight > 0, [known.shrinkage(column[:, None]) for column in inner.T], 1)
             scores = fold.own_level + factors * (scores - fold.own_level)
         by_fold.append([new.score(column[:, None]) for column in scores.T])
     return np.nanmean(by_fold, axis=0)

@@ -325,7 +325,7 @@ def _differential(result: results.DifferentialExpression | results.GeneSetTest) 
         size = f", against a log2 fold change of {lfc:.3g}" if (lfc := result.params.get("treat")) else ""
         test = f"Differential expression {what} was tested by empirical Bayes moderated statistics (Smyth 2004)"
         test += f"{tool}{size}."
-    if result.notes is None and result.preparation:
+    if result.notes is None and result.preparation:  # format 2 kept the sentences alone
         return f"{result.preparation} {test}"
     return " ".join([*_from_notes(notes_of(result.notes)), test])
 

@@ -154,7 +154,7 @@ def test_no_evidence_says_what_gain_could_have_been_shown(analysed, page_of):
     test = nb.get.result(analysed).network_test
     test = replace(test, verdict="no evidence", detectable_gain=0.0712, n_planted_found=5)
     assert "could have shown a gain of about 0.07" in page_of(holding(test)).text
-    assert "could have shown" not in cards(replace(test, n_planted_found=0))[0].paragraphs[-1]
+    assert "does not prove" in cards(replace(test, n_planted_found=0))[0].paragraphs[-1]
 
 
 def test_each_of_several_networks_has_its_verdict(example):
