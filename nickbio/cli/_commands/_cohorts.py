@@ -53,7 +53,8 @@ def cohorts(
 ) -> None:
     """Score each cohort by a model of the others, and save the model of all.
 
-    All cohorts share the one --network, which must be given. With --scale ranks the saved model can score a single patient.
+    The cohorts share one --network, which must be given.
+    With --scale ranks the saved model can score a single patient.
     """
     import anndata
 
