@@ -99,7 +99,7 @@ def platform_file(accession: str) -> Path:
     >>> probes = nb.io.read_platform(nb.datasets.platform_file("GPL96"))  # doctest: +SKIP
     >>> nb.datasets.platform_file("HG-U133A")
     Traceback (most recent call last):
-    ValueError: 'HG-U133A' is not a GEO accession of the form GPL1234.
+    nickbio._errors.ArgumentError: 'HG-U133A' is not a GEO accession of the form GPL1234.
     """
     accession = _checked(accession, "GPL")
     submitted = f"geo/{accession}.txt"
@@ -167,7 +167,7 @@ def geo(
     >>> adata = nb.datasets.geo("GSE2034")  # doctest: +SKIP
     >>> nb.datasets.geo("GSM36777")
     Traceback (most recent call last):
-    ValueError: 'GSM36777' is not a GEO accession of the form GSE1234 or GDS1234.
+    nickbio._errors.ArgumentError: 'GSM36777' is not a GEO accession of the form GSE1234 or GDS1234.
     """
     accession = _checked(accession, "GSE", "GDS")
     if layout not in {None, "soft", "matrix"} or (layout == "matrix" and accession.startswith("GDS")):

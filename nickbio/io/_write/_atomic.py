@@ -31,7 +31,7 @@ def check_output(path: StrPath, *, inputs: Iterable[StrPath | None] = ()) -> Non
     >>> pd.DataFrame({"s1": [1.0]}).to_csv("data.csv")
     >>> nb.io.check_output("data.csv", inputs=["data.csv"])
     Traceback (most recent call last):
-    ValueError: Writing data.csv would overwrite the input data.csv. Choose another output.
+    nickbio._errors.FileError: Writing data.csv would overwrite the input data.csv. Choose another output.
     """
     path = Path(path)
     if not path.exists():
