@@ -25,7 +25,6 @@ from joblib.externals.loky import get_reusable_executor
 from .. import get, io
 from .._errors import ArgumentError, DownloadError, InputError
 from ..evaluation import Result
-from ..evaluation._results._result import Summarised
 from ..models import Signature
 from ..network import Network
 from ..r._convert import read_rds_network
@@ -34,7 +33,7 @@ from ..r._session import hosted_by
 from ..r._wire import Node, decode, encode
 from ._arguments import as_python_types, attach_columns, refuse_transposed
 from ._figures import draw
-from ._spelling import in_r, in_r_terms, notes_in_r
+from ._spelling import in_r, in_r_terms, notes_in_r, word_steps_in_r
 from ._training import check_training
 
 
@@ -171,11 +170,12 @@ def _for_r(stored: dict[str, Any]) -> dict[str, object]:
 
 def _flatten(value: object) -> object:
     if isinstance(value, AnnData):
+        word_steps_in_r(value)
         return {".kind": "data", **data_parts(value)}
     if isinstance(value, Network):
         return {".kind": "network", **network_parts(value)}
     if isinstance(value, Result):
-        words = in_r_terms(value.summary(in_r)) if isinstance(value, Summarised) else None
+        words = in_r_terms(value.summary(in_r)) if hasattr(value, "summary") else None
         return {".kind": "result", "fields": _for_r(value.to_dict()), "words": words}
     return value
 

@@ -3,8 +3,10 @@
 import re
 
 import pandas as pd
+from anndata import AnnData
 
-from ..notes import notes_of
+from ..get._steps import STEPS_KEY, recorded_notes, steps
+from ..notes import Note, notes_of
 
 _CONSTANTS = {"True": "TRUE", "False": "FALSE", "None": "NULL"}
 _TOKENS = re.compile(r"""(["'])(?:\\.|.)*?\1|\w+|[=\[\]]""")
@@ -25,8 +27,21 @@ def in_r_terms(message: str) -> str:
     return _FUNCTION.sub(lambda found: f"nick_{'plot_' if found[1] == 'pl' else ''}{found[2]}()", message)
 
 
+def _words(note: Note) -> str:
+    return in_r_terms(note.words(in_r))
+
+
 def notes_in_r(table: pd.DataFrame) -> pd.DataFrame:
     """A result's notes, worded afresh from their records."""
     notes = notes_of(table)
     options = [in_r(note.option).strip("`") for note in notes]
-    return table.assign(note=[in_r_terms(note.words(in_r)) for note in notes], option=options).astype(object)
+    return table.assign(note=[_words(note) for note in notes], option=options).astype(object)
+
+
+def word_steps_in_r(adata: AnnData) -> None:
+    """The same for the history of the data."""
+    if STEPS_KEY in adata.uns:
+        history = steps(adata)
+        by_step = map(recorded_notes, history["detail"], history["notes"])
+        history["detail"] = [" ".join(map(_words, notes)) for notes in by_step]
+        adata.uns[STEPS_KEY] = history

@@ -1,6 +1,5 @@
 """Design matrices from a formula over the sample table."""
 
-import logging
 from dataclasses import dataclass, field
 
 import formulaic
@@ -12,8 +11,6 @@ from formulaic.transforms import TRANSFORMS
 from .._errors import DesignError
 from ..samples._levels import levels
 from ..stats._moderated_t import check_design
-
-logger = logging.getLogger("nickbio")
 
 
 @dataclass(frozen=True)
@@ -45,8 +42,6 @@ def build_design(
     if not (names := built.matrix.columns).is_unique:
         raise DesignError(f"Two coefficients are both named {names[names.duplicated()][0]!r}. Rename a column.")
     check_design(built.matrix)
-    if n_left_out := len(samples) - len(built.matrix):
-        logger.warning("%d samples have a missing value in the design and are left out.", n_left_out)
     return built
 
 

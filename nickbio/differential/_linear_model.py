@@ -12,6 +12,7 @@ from .. import get, stats
 from .._errors import DataError, DesignError, ScaleError
 from .._lineage import LINEAGE
 from .._params import Params
+from .._progress import logger
 from .._typing import GeneMask
 from ..get._matrices import gene_mask, matrix
 from ..get._steps import declared_scale
@@ -72,6 +73,9 @@ def linear_model(
         raise DataError(f"{n_infinite} values are infinite. Take logarithms of x + 1, or set them to NaN.")
 
     sizes, notes = None, []
+    if n_left_out := adata.n_obs - len(rows):
+        notes.append(said.INCOMPLETE_DESIGN(n=n_left_out))
+        logger.warning("%s", notes[0])
     named_counts = "counts" in (layer or adata.uns.get("X_name"), declared_scale(adata, layer))
     are_counts = _are_counts(values, voom, named_counts=named_counts)
     unmerged = values

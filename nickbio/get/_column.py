@@ -32,8 +32,13 @@ def column(adata: AnnData, name: str) -> pd.Series:
     >>> nb.get.column(nb.datasets.simulate(), "Outcome").name
     'outcome'
     """
+    return required_column(adata, name, InputError)
+
+
+def required_column(adata: AnnData, name: str, fault: type[InputError]) -> pd.Series:
+    """As `column`, with the kind of error that its absence is."""
     if len(found := matching_columns(adata, name)) == 1:
         return adata.obs[found[0]]
     columns = list(adata.obs.columns)
     choice = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give a sample table with `samples`."
-    raise InputError(f"The samples have no column {name!r}. {choice}")
+    raise fault(f"The samples have no column {name!r}. {choice}")

@@ -56,6 +56,12 @@ SPLIT_AT_MEDIAN = Kind(
     weight="decision",
 )
 
+INCOMPLETE_DESIGN = Kind(
+    "incomplete_design",
+    "Left out {n:#sample} with a missing value in the design.",
+    methods="Samples with a missing value in the design were excluded (n = {n:,}).",
+    weight="decision",
+)
 PAIRED_TEST = Kind(
     "paired_test",
     "The conditions were compared within each level of {column!r}.",
