@@ -3,15 +3,16 @@
 import pandas as pd
 from anndata import AnnData
 
+from .._errors import TargetError
 from .._vocabulary import LOWER_BOUND
-from ..get._column import column, matching_columns
+from ..get._column import matching_columns, required_column
 from ._levels import levels, numbers
 
 
 def time_columns(adata: AnnData, time: str) -> list[pd.Series]:
     """The column called `time`, or else those that it lists with commas."""
     names = [time] if matching_columns(adata, time) else str(time).split(",")
-    return [column(adata, name) for name in names]
+    return [required_column(adata, name, TargetError) for name in names]
 
 
 def _times(cells: pd.Series) -> tuple[pd.Series, pd.Series]:

@@ -8,7 +8,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .._errors import TargetError
-from ..get._column import column
+from ..get._column import required_column
 from ..notes import Note
 from ..notes import _samples as kinds
 from ..stats._outcomes._outcome import Outcome
@@ -19,7 +19,7 @@ from ._target import Target
 
 def _own_levels(cohort: AnnData, target: Target) -> Target:
     """A level that was named once for all cohorts holds for those that have it."""
-    labels = levels(column(cohort, target.target))
+    labels = levels(required_column(cohort, target.target, TargetError))
     positive, negative = (one if matching_levels(labels, one) else None for one in (target.positive, target.negative))
     return replace(target, positive=positive, negative=negative)
 
@@ -57,7 +57,7 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
         if (target.time is None) != (first.time is None):
             raise TargetError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
         if first.time is None and len(first_outcome.classes) != 2:
-            cohort.obs = column(cohort, target.target).astype(object).to_frame(first.target)
+            cohort.obs = required_column(cohort, target.target, TargetError).astype(object).to_frame(first.target)
             continue
         target = _own_levels(cohort, target)
         rows, outcome, decided = _read(label, cohort, target)

@@ -9,7 +9,7 @@ from anndata import AnnData
 from .._barcodes import barcode
 from .._errors import SampleError, TargetError
 from .._typing import Level
-from ..get._column import column
+from ..get._column import required_column
 from ..notes import Note
 from ..notes import _samples as kinds
 from ..stats._outcomes._outcome import Classes, Continuous, Outcome, samples, survival_outcome
@@ -52,7 +52,7 @@ class Target:
             raise TargetError(f"The horizon is {self.horizon}, but there is no time column. Name it with `time`.")
         if self.continuous and any(option is not None for option in (self.positive, self.negative, self.time)):
             raise TargetError("A continuous target has no levels and no time. Leave out `continuous`, or the others.")
-        source = column(adata, self.target)
+        source = required_column(adata, self.target, TargetError)
         labels = numbers(source) if self.continuous else levels(source)
         if labels.isna().all():
             raise TargetError(

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .. import get
 from .._errors import TargetError
 from ..evaluation._engine._study import Study
+from ..get._column import required_column
 from ..io._annotation._outside import Outside
 from ..io._text._cells import some
 from ..models._signature._signature import Signature
@@ -31,7 +31,7 @@ def _meaning(source: Outside) -> Meaning | None:
 
 def _with_trained_levels(adata: AnnData, target: Target, source: Outside) -> Target:
     """The event that training named, under the same column; or among more than two levels, those of training."""
-    labels = levels(get.column(adata, target.target))
+    labels = levels(required_column(adata, target.target, TargetError))
     if (theirs := _meaning(source)) is None or target.is_stated or target.continuous:
         return target
     if target.time is not None:
