@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from ..._errors import DesignError
+from ..._params import ColumnRecord, Params
 from ..._typing import Matrix
 from ...get._column import column, matching_columns
 from ...notes import Note
@@ -44,13 +45,19 @@ class Design:
         return [one for one in self.decisions if one.values["role"] not in ("minor", *without)]
 
     @property
-    def params(self) -> dict[str, Any]:
+    def params(self) -> Params:
         """What a result keeps of it."""
         return {
             "group_columns": self.columns("donor"),
             "batch_columns": self.columns("batch", "unexplained"),
-            "design": [{**one.values, "override": one.option} for one in self.decisions],
+            "design": [_record(one) for one in self.decisions],
         }
+
+
+def _record(note: Note) -> ColumnRecord:
+    """Without the note's other values, which may name samples: a signature keeps this, and is made to be shared."""
+    kept = {key: note.values[key] for key in ("column", "role", "basis", "evidence")}
+    return cast(ColumnRecord, kept | {"override": note.option})
 
 
 def _present(adata: AnnData, names: Sequence[str | None]) -> list[str]:
