@@ -73,8 +73,11 @@ _MATCHED = (
     "has {n_nodes:,} genes and {n_edges:,} edges. It names {n_named:,} of the {n_genes:,} measured genes, with "
     "{n_kept:,} edges among them."
 )
-NETWORK_MATCHED = Kind("network_matched", "The network " + _MATCHED)
-NAMED_NETWORK_MATCHED = Kind("named_network_matched", "The network {key!r} " + _MATCHED)
+_COVERED = "covered {n_named:,} of the {n_genes:,} measured genes, with {n_kept:,} edges among them."
+NETWORK_MATCHED = Kind("network_matched", "The network " + _MATCHED, methods="The network " + _COVERED)
+NAMED_NETWORK_MATCHED = Kind(
+    "named_network_matched", "The network {key!r} " + _MATCHED, methods="The network {key!r} " + _COVERED
+)
 NETWORK_TRANSLATED = Kind(
     "network_translated", "Of those genes, {n:,} were translated from its {theirs} to the data's {ours}."
 )
