@@ -1,4 +1,4 @@
-"""The HTML report."""
+"""The HTML report: the answer, the sections and the methods, all worded from stored results."""
 
 import lazy_loader
 
