@@ -9,7 +9,8 @@ from typing import Literal, TypeAlias
 
 Value: TypeAlias = "str | float | Sequence[Value] | Mapping[str, Value] | None"
 Weight = Literal["step", "decision", "warning"]
-"""What was done as a matter of course; what was inferred or left out; and what limits the answer."""
+"""What was done as a matter of course; what was inferred or left out; and what limits the answer, which the
+summary and the top of the page show."""
 Spelling = Callable[[str], str]
 """Writes an option, given as `groups=False`, as a front end's user would type it."""
 

@@ -46,10 +46,11 @@ def find(source: Source, key: str | None, kind: type[_One], /) -> _One: ...
 def find(source: Source, key: str | None, kind: type[_One], other: type[_Other], /) -> _One | _Other: ...
 def find(source: Source, key: str | None, *kinds: type[Result]) -> Result:
     """The result of one of these `kinds` that `source` is or holds."""
-    keys = [name for one in kinds for name in _HOMES[one][0]]
+    homes = [next(_HOMES[parent] for parent in one.__mro__ if parent in _HOMES) for one in kinds]
+    keys = [name for names, _ in homes for name in names]
     if isinstance(source, AnnData):
         source = get.result(source, key or next((name for name in keys if name in source.uns), keys[0]))
-    part = _HOMES[kinds[0]][1]
+    part = homes[0][1]
     if isinstance(source, Analysis) and part:
         if getattr(source, part) is None:
             remedy = "Give it `borrow`" if part == "borrowing" else f"Run `tl.{keys[0]}` first"
