@@ -19,7 +19,7 @@
 \arguments{
 \item{x, object}{A result.}
 
-\item{...}{For \code{plot()}, the arguments of the figure's own function.}
+\item{...}{For \code{plot()}, the named arguments of the figure's own function.}
 
 \item{n}{How many rows of the main table to show.}
 
