@@ -64,6 +64,21 @@ match_spelling <- function(wanted, known) {
   ifelse(is.na(found), match(tolower(wanted), tolower(trimws(known))), found)
 }
 
+covariate_values <- function(cells, text, levels) {
+  if (length(levels)) {
+    match_spelling(text, levels)
+  } else if (is.numeric(cells)) {
+    cells
+  } else {
+    suppressWarnings(as.numeric(text))
+  }
+}
+
+# A level that most of many samples have is no rare one, but another coding.
+is_rare_level <- function(covariate, unseen, empty) {
+  isTRUE(covariate$rare) && any(unseen) && sum(unseen) < max(5, sum(!empty) / 2)
+}
+
 covariate_columns <- function(covariate, cells, ids, allow_missing) {
   refuse <- function(rows, fault, remedy) {
     if (any(rows)) fail("The covariate '", covariate$name, "' ", fault, " in sample '", ids[rows][1], "'. ", remedy)
@@ -71,16 +86,9 @@ covariate_columns <- function(covariate, cells, ids, allow_missing) {
   text <- trimws(as.character(cells))
   empty <- is.na(cells) | !nzchar(text)
   levels <- unlist(covariate$levels)
-  values <- if (length(levels)) {
-    match_spelling(text, levels)
-  } else if (is.numeric(cells)) {
-    cells
-  } else {
-    suppressWarnings(as.numeric(text))
-  }
+  values <- covariate_values(cells, text, levels)
   unseen <- !is.finite(values) & !empty
-  # A level that most of many samples have is no rare one, but another coding.
-  if (isTRUE(covariate$rare) && any(unseen) && sum(unseen) < max(5, sum(!empty) / 2)) {
+  if (is_rare_level(covariate, unseen, empty)) {
     message("A level of '", covariate$name, "' that was rare or absent in training counts as its training mean.")
     unseen[] <- FALSE
   }

@@ -9,7 +9,8 @@ min_library_share <- 0.9
 #' platform are collapsed, and counts are brought to one depth. A missing or impossible value counts as the gene's
 #' training mean. A sample scores the same alone as in a batch. A sample that is mostly missing, or unlike the
 #' training samples, gets no prediction and a `reason`. Where Python is set up, it finds renamed genes and tells
-#' zero-filled ones. For another probe table use [nick_predict()], and for another platform [nick_validate()] or a signature on ranks.
+#' zero-filled ones. For another probe table use [nick_predict()], and for another platform [nick_validate()] or a
+#' signature on ranks.
 #'
 #' @param object A signature, or a result that holds one.
 #' @param newdata Expression data of any kind that [nick_data()] takes.
@@ -53,12 +54,12 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
   values <- prepared_values(object, data, scale, layer)
   reasons <- sample_reasons(object, values, data$samples, allow_missing)
   absent <- !all(object$genes %in% rownames(values))
-  # R alone has no table of gene names, and cannot repair a sample.
-  needs_python <- absent || any(nzchar(reasons)) || any(layer_values(data, layer) == 0, na.rm = TRUE)
-  needs_all_scores <- nrow(object$weights) > 1 && !type %in% c("table", "class")
-  if (needs_python && !needs_all_scores && python_is_set_up()) {
-    if (!is.null(covariates)) expression_only <- isTRUE(expression_only)
-    if (!is.null(covariates)) data$samples <- match_table(covariates, dimnames(data$expression), "covariates")
+  if (!is.null(covariates)) {
+    if (is.null(object$joint)) fail("This signature was trained without `covariates`. Leave them out.")
+    data$samples <- match_table(covariates, dimnames(data$expression), "covariates")
+    expression_only <- isTRUE(expression_only)
+  }
+  if (is_for_python(object, layer_values(data, layer), absent, reasons, type)) {
     table <- withCallingHandlers(
       nick_predict(
         structure(data, class = "nick_data"), object,
@@ -70,18 +71,24 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
     return(typed_python_table(table, object, type))
   }
   deviations <- checked_deviations(object, values, allow_missing, reasons)
-  scores <- own <- t(object$weights %*% deviations + object$intercept)
-  if (!is.null(covariates)) {
-    if (is.null(object$joint)) fail("This signature was trained without `covariates`. Leave them out.")
-    data$samples <- match_table(covariates, dimnames(data$expression), "covariates")
-    expression_only <- isTRUE(expression_only)
-  }
   design <- covariate_design(object$joint, data$samples, colnames(values), expression_only, allow_missing)
+  typed_predictions(object, deviations, design, colnames(values), reasons, at, type)
+}
+
+# R alone has no table of gene names, and cannot repair a sample.
+is_for_python <- function(signature, values, absent, reasons, type) {
+  needs_python <- absent || any(nzchar(reasons)) || any(values == 0, na.rm = TRUE)
+  needs_all_scores <- nrow(signature$weights) > 1 && !type %in% c("table", "class")
+  needs_python && !needs_all_scores && python_is_set_up()
+}
+
+typed_predictions <- function(object, deviations, design, ids, reasons, at, type) {
+  scores <- own <- t(object$weights %*% deviations + object$intercept)
   if (!is.null(design)) {
     scores <- joint_scores(object$joint$both, cbind(design, own))
     object <- as_joint(object)
   }
-  table <- data.frame(sample = colnames(values), score = scores[, 1], row.names = NULL)
+  table <- data.frame(sample = ids, score = scores[, 1], row.names = NULL)
   if (length(object$classes)) table <- with_calls(table, object, scores)
   table <- with_risks(table, object$baseline, at)
   if (!is.null(design) && ncol(own) == 1) table$expression_score <- unname(own[, 1])

@@ -30,28 +30,36 @@ sample_reasons <- function(signature, values, samples, allow_missing) {
   reasons
 }
 
+agreement <- function(a, b) {
+  n <- sum(!is.na(a + b))
+  r <- if (n >= 30) suppressWarnings(stats::cor(a, b, use = "complete.obs")) else 0
+  c(r = if (is.na(r)) 0 else r, least = min(max(3 / sqrt(n), 0.15), 0.2))
+}
+
+agrees <- function(a, b) diff(agreement(a, b)) <= 0
+
+lacks_pattern <- function(likeness, sample) {
+  center <- likeness[["center"]]
+  n <- sum(!is.na(sample))
+  if (stats::var(c(center, mean(center))) > 0.64 / 0.36 * mean(likeness$spread^2)) {
+    return(n >= 30 && !agrees(sample, center))
+  }
+  if (!isTRUE(likeness$patterned) || n < max(30, length(center) / 2)) {
+    return(FALSE)
+  }
+  pairs <- matrix(rank(sample, na.last = "keep")[likeness$pairs + 1], 2)
+  reach <- abs(sample - stats::median(sample, na.rm = TRUE))
+  usual_reach <- sqrt((center - stats::median(center))^2 + likeness$spread^2)
+  !(agrees(sample, center) || agrees(reach, usual_reach) || agrees(pairs[1, ], pairs[2, ]))
+}
+
 is_unlike <- function(likeness, sample, ranks) {
+  if (lacks_pattern(likeness, sample)) {
+    return(TRUE)
+  }
   center <- likeness[["center"]]
   spread <- likeness$spread
   n <- sum(!is.na(sample))
-  agreement <- function(a, b) {
-    n <- sum(!is.na(a + b))
-    r <- if (n >= 30) suppressWarnings(stats::cor(a, b, use = "complete.obs")) else 0
-    c(r = if (is.na(r)) 0 else r, least = min(max(3 / sqrt(n), 0.15), 0.2))
-  }
-  shows <- function(a, b) diff(agreement(a, b)) <= 0
-  if (stats::var(c(center, mean(center))) > 0.64 / 0.36 * mean(spread^2)) {
-    if (n >= 30 && !shows(sample, center)) {
-      return(TRUE)
-    }
-  } else if (isTRUE(likeness$patterned) && n >= max(30, length(center) / 2)) {
-    pairs <- matrix(rank(sample, na.last = "keep")[likeness$pairs + 1], 2)
-    reach <- abs(sample - stats::median(sample, na.rm = TRUE))
-    usual_reach <- sqrt((center - stats::median(center))^2 + spread^2)
-    if (!(shows(sample, center) || shows(reach, usual_reach) || shows(pairs[1, ], pairs[2, ]))) {
-      return(TRUE)
-    }
-  }
   if (ranks && !isTRUE(likeness$cells)) {
     high <- sample[center > 0.75 & !is.na(sample)]
     return(length(high) >= 30 && mean(high == min(sample, na.rm = TRUE)) > 0.1)

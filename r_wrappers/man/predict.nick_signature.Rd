@@ -58,7 +58,8 @@ The values are prepared as the training data was: logarithms or ranks are taken,
 platform are collapsed, and counts are brought to one depth. A missing or impossible value counts as the gene's
 training mean. A sample scores the same alone as in a batch. A sample that is mostly missing, or unlike the
 training samples, gets no prediction and a \code{reason}. Where Python is set up, it finds renamed genes and tells
-zero-filled ones. For another probe table use \code{\link[=nick_predict]{nick_predict()}}, and for another platform \code{\link[=nick_validate]{nick_validate()}} or a signature on ranks.
+zero-filled ones. For another probe table use \code{\link[=nick_predict]{nick_predict()}}, and for another platform \code{\link[=nick_validate]{nick_validate()}} or a
+signature on ranks.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

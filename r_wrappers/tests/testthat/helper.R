@@ -33,7 +33,7 @@ run_script <- function(lines, env = character()) {
 # Writes the files of a study of the Python tests' traps, and gives a function for their paths.
 trap <- function(name, envir = parent.frame()) {
   needs("python")
-  script <- test_path("..", "..", "..", "tests", "traps", "make.py")
+  script <- testthat::test_path("..", "..", "..", "tests", "traps", "make.py")
   testthat::skip_if_not(file.exists(script), "the traps are in the repository only")
   folder <- withr::local_tempdir(.local_envir = envir)
   system2(reticulate::py_exe(), shQuote(c(script, name, folder)))

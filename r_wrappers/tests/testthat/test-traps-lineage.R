@@ -3,7 +3,7 @@ read_cohort <- function(path, name) {
 }
 
 analyse <- function(x, path, ...) {
-  quick(nick_analyze, x, "y", network = nick_read_network(path("network.csv")), n_permutations = 1, ...)
+  nick_analyze(x, "y", nick_read_network(path("network.csv")), n_permutations = 1, n_repeats = 1, n_jobs = 1, ...)
 }
 
 test_that("a cohort's own tables are refused, from memory and from a file", {
