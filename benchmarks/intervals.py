@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth: the AUC, in the whole population, of the model that was fitted.
 
-Usage: python benchmarks/coverage.py
+Usage: python benchmarks/intervals.py
 """
 
 import numpy as np
