@@ -7,7 +7,6 @@ from anndata import AnnData
 from .._errors import SignatureError
 from .._lineage import LINEAGE
 from ..evaluation._results._samples import Contributions, Predictions
-from ..evaluation._signature import lineage_of
 from ..get._column import matching_columns
 from ..models._signature._signature import Signature
 from ..notes import Note, notes_table
@@ -52,6 +51,8 @@ def predictions(
 
 
 def gene_contributions(model: Signature, new: Scorable, sample: str, *, in_sample: bool | None) -> Contributions:
+    from ..evaluation._signature import lineage_of  # it loads scikit-learn, which a prediction does without
+
     if reason := new.reasons[[sample]].iloc[0]:
         raise SignatureError(f"Sample {sample!r} has no score to explain. {reason}")
     profile = new.expression.loc[[sample]]
