@@ -71,6 +71,8 @@ class Params(TypedDict, total=False):
     beta: float
     C: float
     network_key: str | None
+    network: str
+    """The built-in network's name and version, if that was used."""
     saved_network: str
     borrowed: list[LoanRecord]
     at: float | None

@@ -11,8 +11,9 @@ from .._parallel import single_threaded_blas
 from ..models._borrowing import Blend, BlendedFit, BorrowingTrainer
 from ..models._contract import Fit, Trainer
 from ..models._nick._trainer import KernelTrainer
-from ..models._registry import MODELS
+from ..models._registry import MODELS, Wishes
 from ..models._signature._signature import Signature
+from ..network import Network
 from ..notes import Note
 from ..stats._outcomes._outcome import METRICS
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
@@ -42,6 +43,8 @@ class Analysis(Headline):
     The four headline scores carry the metric's name: `auc`, `auc_ci`, `auc_nick` and `auc_no_network` for
     classes, with `c_index` in place of `auc` for survival and `r2` for a continuous target.
     `params` holds the settings, `versions` and, from the command line, the inputs' `checksums`.
+    Without a network, `verdict`, `network_p`, `auc_nick`, `auc_no_network`, `network_test`, `sweep` and `edges` are
+    `None`, and are left out of `results.json`.
 
     Examples
     --------
@@ -52,9 +55,9 @@ class Analysis(Headline):
     ('helps', True)
     """
 
-    verdict: str
+    verdict: str | None = None
     """`"helps"`, `"no evidence"` or `"hurts"`."""
-    network_p: float
+    network_p: float | None = None
     metric: str
     auc: float | None = None
     """The nested cross-validated estimate for the saved model."""
@@ -72,7 +75,7 @@ class Analysis(Headline):
     r2_no_network: float | None = None
     n_samples: int
     n_genes: int
-    n_edges: int
+    n_edges: int = 0
     positive: str | None = None
     """Of two classes, the one that a high score stands for."""
     beta: float | None = None
@@ -82,8 +85,8 @@ class Analysis(Headline):
     """How strongly the default model uses the network, from 0 to 1."""
     cross_validation: CrossValidation
     """Of the saved model; its `notes` say what was done to the data."""
-    network_test: PermutationTest
-    sweep: Sweep
+    network_test: PermutationTest | None = None
+    sweep: Sweep | None = None
     genes: pd.DataFrame | None = None
     """The genes with a weight, by falling |effect|: `gene`, `class`, `weight`, its 95% range over refits on
     halves `weight_low` and `weight_high`, `same_sign` (the share of refits that agree), `effect` (the
@@ -117,7 +120,8 @@ class Analysis(Headline):
             f"{self.n_genes:,} genes{within}.{doubt}"
         )
         parts = (self.borrowing, self.controls, self.short_signature, self.stability)
-        lines = [score, *found.clinical_words(), *self.network_test.findings(), self.saved_model_words()]
+        of_network = [] if self.network_test is None else self.network_test.findings()
+        lines = [score, *found.clinical_words(), *of_network, self.saved_model_words()]
         return lines + [line for part in parts if part is not None for line in part.findings()]
 
     def recorded_notes(self) -> list[Note]:
@@ -144,17 +148,45 @@ def _tested_model(model: Model, saved: Trainer, study: Study) -> Model:
     return (MODELS[model_name(model)].tested if isinstance(model, str) else None) or model
 
 
-def _linear_parts(saved: Trainer, fit: Fit, study: Study, test: PermutationTest, *, n_jobs: int) -> dict[str, Any]:
+def fixed_trainer(study: Study) -> KernelTrainer:
+    """The model of the network test, which the controls use too, with or without a network."""
+    rules = study.protocol
+    wishes = Wishes(study.network, rules.select, rules.name == "paper", study.outcome.kind, study.seed)
+    return cast(KernelTrainer, make_trainer(MODELS[rules.tested].build(wishes), study))
+
+
+def _network_parts(
+    model: Model, nick: KernelTrainer, study: Study, plan: Plan, draws: NullDraws, *, n_jobs: int
+) -> tuple[str, dict[str, Any]]:
+    """The name of the best network, and all that an analysis says of the networks."""
+    tested = nick if model == study.protocol.tested else make_trainer(model, study)
+    study = replace(study, params=study.params | recorded(model, tested))
+    test, best = network_test(tested, study, plan, draws, n_jobs=n_jobs), next(iter(study.networks))
+    if test.networks is not None:
+        best = test.networks["network"][0]
+        nick = nick.with_networks([study.networks[best]])
+    return best, {
+        "verdict": test.verdict,
+        "network_p": test.p_value,
+        f"{test.metric}_nick": test.observed,
+        f"{test.metric}_no_network": test.no_network,
+        "n_edges": test.n_edges,
+        "network_test": test,
+        "sweep": sweep_beta(nick, study, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
+    }
+
+
+def _linear_parts(saved: Trainer, fit: Fit, study: Study, shown: str | None, *, n_jobs: int) -> dict[str, Any]:
     """The model on all samples, and what it says of the genes."""
     names = list(study.networks)
     parts = {"beta": fit.beta, "C": fit.C} if np.isfinite(fit.beta) else {}
-    shown = names[0] if test.networks is None else test.networks["network"][0]
-    if fit.network_shares is not None:
+    if names and fit.network_shares is not None:
         parts["network_share"] = float(fit.network_shares.sum())
         if len(names) > 1 and parts["network_share"]:
             study.params["saved_network"] = shown = names[fit.network_shares.argmax()]
-    genes, edges = gene_tables(saved, study, fit, study.networks[shown], n_jobs=n_jobs)
-    return parts | {"genes": genes, "edges": edges, "signature": as_signature(fit, study)}
+    network = study.networks[shown] if shown else Network.from_edges(pd.DataFrame(columns=[0, 1])).subgraph(study.genes)
+    genes, edges = gene_tables(saved, study, fit, network, n_jobs=n_jobs)
+    return parts | {"genes": genes, "edges": edges if shown else None, "signature": as_signature(fit, study)}
 
 
 def run_analysis(
@@ -171,18 +203,18 @@ def run_analysis(
     n_jobs: int,
 ) -> Analysis:
     """Every part shares one set of folds."""
-    study.required_network()
     clinical, covariates = clinical.checked(study), clinical.covariates
     study = replace(study, params=study.params | clinical.params)
     outcome, saved = study.outcome, make_trainer(model, study)
     with single_threaded_blas():
         saved = saved if loans is None else borrowing_trainer(saved, study, loans)
-    tested_model = _tested_model(model, saved, study)
-    nick = cast(KernelTrainer, make_trainer(study.protocol.tested, study))
-    tested = nick if tested_model == study.protocol.tested else make_trainer(tested_model, study)
-    of_tested = replace(study, params=study.params | recorded(tested_model, tested))
+    nick, best = fixed_trainer(study), None
+    parts: dict[str, Any] = {}
+    if study.networks:
+        study.required_network()
+        best, parts = _network_parts(_tested_model(model, saved, study), nick, study, plan, draws, n_jobs=n_jobs)
+        nick = nick.with_networks([study.networks[best]]) if len(study.networks) > 1 else nick
     study = replace(study, params=study.params | recorded(model, saved))
-    test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
     calibrate = saved.abilities.linear or covariates is not None or clinical.sensitivity is not None
     calibrate = calibrate or outcome.weights is not None
     folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=calibrate, description="Nested cross-validation")
@@ -190,21 +222,14 @@ def run_analysis(
     performance = summarise_folds(study, plan, folds, clinical, joint)
     performance = replace(performance, **overall_figures(model, study, plan, n_jobs=n_jobs))
 
-    parts: dict[str, Any] = {
-        outcome.metric: performance.score,
-        f"{outcome.metric}_ci": performance.ci,
-        f"{outcome.metric}_nick": test.observed,
-        f"{outcome.metric}_no_network": test.no_network,
-    }
+    parts |= {outcome.metric: performance.score, f"{outcome.metric}_ci": performance.ci}
     if saved.abilities.linear:
         with single_threaded_blas():
             fit = saved.fit(np.arange(len(study.samples)))
             if loans is not None and isinstance(saved, BorrowingTrainer) and isinstance(fit, BlendedFit):
                 parts["borrowing"] = borrowing_test(saved, study, plan, loans, folds=cast(list[Blend], folds), fit=fit)
-        parts |= _linear_parts(saved, fit, study, test, n_jobs=n_jobs)
+        parts |= _linear_parts(saved, fit, study, best, n_jobs=n_jobs)
         parts["signature"] = for_the_clinic(parts["signature"], fit, outcome, clinical, performance)
-    if test.networks is not None:
-        nick = nick.with_networks([study.networks[test.networks["network"][0]]])
     if batch is not None:
         checks |= batch_control(plan, batch)
     if controls:
@@ -217,16 +242,11 @@ def run_analysis(
         full = plan.estimate([fold.scores for fold in folds])
         parts["short_signature"] = shorten(saved, study, plan, n_genes=signature_size, full=full, n_jobs=n_jobs)
     return Analysis(
-        verdict=test.verdict,
-        network_p=test.p_value,
         metric=outcome.metric,
         n_samples=len(outcome),
         n_genes=len(study.genes),
-        n_edges=test.n_edges,
         positive=outcome.classes[1] if len(outcome.classes) == 2 else None,
         cross_validation=performance,
-        network_test=test,
-        sweep=sweep_beta(nick, of_tested, plan, betas=_SWEPT_BETAS, n_jobs=n_jobs),
         universe=pd.DataFrame({"gene": study.genes}),
         params=study.params | {"n_repeats": plan.n_repeats},
         **parts | headline(performance),

@@ -13,6 +13,21 @@ MOST_VARIABLE = Kind("most_variable", "The {n:,} most variable of {n_genes:,} ge
 LINKED_GENES = Kind(
     "linked_genes", "Of the {n_genes:,} genes used, {n_linked:,} are linked, by {n_edges:,} edges.", methods=""
 )
+BUILT_IN_NETWORK = Kind(
+    "built_in_network",
+    "No network was given, so the built-in {name} was used. It names {n_named:,} of the {n_genes:,} genes.",
+    methods="The network was the human {name} (Szklarczyk et al.), which named {n_named:,} of the {n_genes:,} genes.",
+    option="network_key=False",
+    weight="decision",
+)
+BY_ORTHOLOGUES = Kind("by_orthologues", "Mouse genes took the place of their human orthologues in the network.")
+UNKNOWN_FEATURES = Kind(
+    "unknown_features",
+    "No network was used: the built-in STRING links too few of these features, such as {examples:and}.",
+    methods="No gene network was used.",
+    weight="decision",
+)
+NO_NETWORK = Kind("no_network", "No network was used, as asked.", methods="No gene network was used.")
 WITHIN_COHORTS = Kind(
     "standardised_within_cohorts", "Each gene was standardised within each cohort, without the outcomes."
 )
