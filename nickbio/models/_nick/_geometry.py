@@ -7,7 +7,8 @@ import numpy as np
 from ...network import Smoother
 from ...network._laplacian import MAX_DENSE_GENES
 from ._cohort import Cohort
-from ._spaces import GeneSpace, KernelSpace, ScatterSpace, Space
+from ._gene_spaces import GeneSpace, ScatterSpace
+from ._spaces import KernelSpace, Space
 
 Selected = np.ndarray | None
 """The positions of the selected genes; `None` is all."""

@@ -6,17 +6,14 @@ The spaces all find the same a.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from ..._jit import njit
-from . import _linear_svm, _svm
-from ._cohort import Cohort
+from . import _svm
 
 Curvature = Callable[[np.ndarray], np.ndarray]
-_CHUNK = 256
 
 Solved = tuple[np.ndarray, np.ndarray]
 """The dual coefficients (samples x scores) and the intercepts."""
@@ -87,7 +84,7 @@ class Space(ABC):
         raise NotImplementedError
 
 
-def _regularised_solve(matrix: np.ndarray, right: np.ndarray, C: float) -> tuple[np.ndarray, float]:
+def regularised_solve(matrix: np.ndarray, right: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     """(matrix + I / C)⁻¹ right and log det(I + C matrix), for a matrix with no negative eigenvalue."""
     system = C * matrix
     system.flat[:: len(system) + 1] += 1
@@ -119,79 +116,4 @@ class KernelSpace(Space):
         return np.linalg.solve(curvature(self._train) + np.eye(len(response)) / C, response)
 
     def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-        return _regularised_solve(self._train, response, C)
-
-
-class GeneSpace(Space):
-    """For more samples than a kernel can hold."""
-
-    def __init__(self, features: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
-        self._features, self._train, self._test = features, train, test
-        self._mean = _linear_svm.combine(features, train, np.full(len(train), 1 / len(train)))
-        squares = np.einsum("ij,ij->i", features, features, dtype=np.float64)[train].mean()
-        variance = squares - self._mean @ self._mean
-        self.scale = variance if normalize and variance > 1e-14 * squares else 1.0
-
-    def _weights(self, dual: np.ndarray) -> np.ndarray:
-        return _linear_svm.combine(self._features, self._train, dual - dual.mean()) / self.scale
-
-    def _scores(self, rows: np.ndarray, dual: np.ndarray) -> np.ndarray:
-        weights = map(self._weights, dual.reshape(len(dual), -1).T)
-        columns = [_linear_svm.project(self._features, rows, w) - self._mean @ w for w in weights]
-        return np.column_stack(columns).reshape(len(rows), *dual.shape[1:])
-
-    def fitted(self, dual: np.ndarray) -> np.ndarray:
-        return self._scores(self._train, dual)
-
-    def predicted(self, dual: np.ndarray) -> np.ndarray:
-        return self._scores(self._test, dual)
-
-    def svm(self, signs: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray) -> float:
-        gradient = _linear_svm.solve(self._features, self._train, self.scale, signs, low, high, dual)
-        return _svm.intercept(low, high, dual, gradient) + self._mean @ self._weights(dual)
-
-    @cached_property
-    def _centred(self) -> np.ndarray:
-        centred = self._features[self._train] - self._mean
-        centred /= np.sqrt(self.scale)
-        return centred
-
-    def least_squares(self, curvature: Curvature, response: np.ndarray, C: float) -> np.ndarray:
-        features = self._centred
-        starts = range(0, features.shape[1], _CHUNK)
-        hessian = np.hstack([features.T @ curvature(features[:, k : k + _CHUNK]) for k in starts])
-        weights = linalg.solve(hessian + np.eye(len(hessian)) / C, features.T @ response)
-        return C * (response - curvature(features @ weights[:, None])[:, 0])
-
-    def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-        features = self._centred
-        weights, log_determinant = _regularised_solve(features.T @ features, features.T @ response, C)
-        return C * (response - features @ weights), log_determinant
-
-
-class ScatterSpace(Space):
-    """For a squared loss in gene space. The samples enter only through XᵀX, which all networks share."""
-
-    def __init__(
-        self, cohort: Cohort, prior: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool
-    ) -> None:
-        self._cohort, self._prior, self._train, self._test = cohort, prior, train, test
-        self._center, self._system = cohort.center(train), prior @ cohort.scatter(train)
-        self.scale = (float(np.trace(self._system)) / len(train) if normalize else 0.0) or 1.0
-        self._system /= self.scale
-
-    def _weights(self, dual: np.ndarray) -> np.ndarray:
-        return self._prior @ self._cohort.mixed(self._train, dual - dual.mean(axis=0)).T / self.scale
-
-    def _scores(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return (self._cohort.values @ weights)[rows] - self._center @ weights
-
-    def fitted(self, dual: np.ndarray) -> np.ndarray:
-        return self._scores(self._train, self._weights(dual))
-
-    def predicted(self, dual: np.ndarray) -> np.ndarray:
-        return self._scores(self._test, self._weights(dual))
-
-    def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-        weights, log_determinant = _regularised_solve(self._system, self._weights(response), C)
-        return C * (response - self._scores(self._train, weights)), log_determinant
+        return regularised_solve(self._train, response, C)
