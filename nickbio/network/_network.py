@@ -25,11 +25,12 @@ from ._checks import (
     overlaps,
 )
 from ._merge import merged_nodes
-from ._smoother import EqualizedSmoother, Smoother
 from ._topology import Topology
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from ._smoother import Smoother
 
 Laplacian = Literal["combinatorial", "normalized", "equalized"]
 Null = Literal["shuffle", "degree", "rewire"]
@@ -237,6 +238,8 @@ class Network:
 
     def smoother(self, beta: float, *, laplacian: Laplacian = "combinatorial", n_jobs: int = 1) -> Smoother:
         """The operator Q, for arrays whose columns are exactly `genes`."""
+        from ._smoother import EqualizedSmoother, Smoother  # the solver loads numba
+
         check_beta(beta)
         if beta == 0 or self.n_edges == 0:
             return Smoother(None, self._members[:0])

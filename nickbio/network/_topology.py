@@ -1,12 +1,15 @@
 """A graph without gene names: the part that shuffled copies of a network share."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from .._jit import njit
-from ._laplacian import Penalty
+
+if TYPE_CHECKING:
+    from ._laplacian import Penalty
 
 _MAX_CACHED_PENALTIES = 4
 _SWAPS_PER_EDGE = 10
@@ -32,7 +35,9 @@ class Topology:
     def mean_strength(self) -> float:
         return float(self.adjacency.sum() / self.adjacency.shape[0])
 
-    def penalty(self, beta: float, laplacian: str) -> Penalty:
+    def penalty(self, beta: float, laplacian: str) -> "Penalty":
+        from ._laplacian import Penalty  # the solver loads numba
+
         key = (float(beta), laplacian)
         penalty = self._penalties.get(key)
         if penalty is None:
