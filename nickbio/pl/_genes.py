@@ -40,6 +40,7 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
     """The `n_genes` largest effects in the model of `tl.analyze`, with their 95% range over halves of the cohort.
 
     An effect is the weight times the gene's standard deviation. Beyond two classes each row names its class.
+    A gene whose weight is mostly borrowed is hollow, and has no range.
 
     Examples
     --------
@@ -59,8 +60,13 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
     ax.axvline(0, color=GREY, linewidth=1)
     for color, side in [(BLUE, top["effect"] < 0), (RED, top["effect"] >= 0)]:
         intervals(ax, rows[side], effects[side], color=color)
+    entries = sign_entries(signature)
+    if (borrowed := top["weight_low"].isna()).any():
+        ax.plot(top["effect"][borrowed], rows[borrowed], "o", color="white", markersize=2.5)
+        ring = Line2D([], [], marker="o", linestyle="", color=GREY, markerfacecolor="white", markeredgewidth=1.5)
+        entries.append((ring, "Mostly borrowed"))
     ax.set_xlabel("Change in score per standard deviation")
-    legend(ax, sign_entries(signature))
+    legend(ax, entries)
     return ax
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,11 +9,14 @@ from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import depth_first_order
 
+from .._errors import ArgumentError
 from ..evaluation import BooleanRules
 from ..evaluation._engine._study import checked_count
 from ._genes import sign_entries
-from ._source import Source, find, with_genes
+from ._source import NO_NETWORK, Source, find, with_genes
 from ._style import BLUE, GREY, INK, RED, SMALL, canvas, legend, plain, say
 
 _RING_ROWS = 18
@@ -67,17 +69,24 @@ def _chord(start: np.ndarray, end: np.ndarray) -> Path:
     return Path([start, pull * (start + end) / 2, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
 
 
-def _strongest_linked(genes: pd.DataFrame, edges: pd.DataFrame, n_genes: int) -> nx.Graph:
-    """Go down the ranking, taking each gene that links to a stronger one, with that one."""
-    whole, taken = nx.from_pandas_edgelist(edges, "gene_a", "gene_b"), set[str]()
+def _strongest_links(genes: pd.DataFrame, edges: pd.DataFrame, n_genes: int) -> list[tuple[str, str]]:
+    """Go down the ranking, taking each gene that links to a stronger one, with that one. Give all their links."""
+    links, taken = list(zip(edges["gene_a"], edges["gene_b"], strict=True)), set[str]()
     rank = {gene: place for place, gene in enumerate(genes.index)}
-    for pair in sorted(whole.edges, key=lambda pair: sorted(map(rank.__getitem__, pair), reverse=True)):
+    for pair in sorted(links, key=lambda pair: sorted(map(rank.__getitem__, pair), reverse=True)):
         if len(taken.union(pair)) <= n_genes:
             taken.update(pair)
-    graph = nx.Graph()
-    graph.add_nodes_from(sorted(taken, key=rank.__getitem__))
-    graph.add_edges_from(pair for pair in whole.edges if taken.issuperset(pair))
-    return graph
+    return [pair for pair in links if taken.issuperset(pair)]
+
+
+def _depth_first(genes: pd.Index, links: list[tuple[str, str]]) -> list[str]:
+    """The linked genes, in an order that puts most neighbours side by side."""
+    ends = genes.get_indexer(np.ravel(links)).reshape(-1, 2)
+    graph, walk = csr_array((np.ones(len(ends)), ends.T), (len(genes), len(genes))), list[int]()
+    for start in np.unique(ends):
+        if start not in walk:
+            walk.extend(depth_first_order(graph, start, directed=False, return_predecessors=False))
+    return genes[walk].tolist()
 
 
 def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax: Axes | None = None) -> Axes:
@@ -94,20 +103,21 @@ def subnetwork(source: Source, key: str | None = None, *, n_genes: int = 40, ax:
     12
     """
     genes, edges, signature = with_genes(source, key)
+    if edges is None:
+        raise ArgumentError(NO_NETWORK)
     genes = genes[genes["module"] > 0].drop_duplicates("gene").set_index("gene")
-    graph = _strongest_linked(genes, edges, checked_count(n_genes, "genes", low=2, high=_MAX_GENES))
+    links = _strongest_links(genes, edges, checked_count(n_genes, "genes", low=2, high=_MAX_GENES))
     ax = canvas(ax, "Top genes that are linked", n_rows=_RING_ROWS)
-    if not graph:
+    if not links:
         return say(ax, "The top genes have no links to one another.")
-    # A depth-first walk puts most neighbours side by side.
-    genes = genes.loc[list(nx.dfs_preorder_nodes(graph))]
+    genes = genes.loc[_depth_first(genes.index, links)]
     modules = [list(members.index) for _, members in genes.groupby("module")]
     places = _ring(ax, modules)
     for members in modules:
         first, last = (np.arctan2(*places[gene]) % (2 * np.pi) for gene in (members[0], members[-1]))
         arc = np.linspace(first, last, 90)
         ax.plot(np.sin(arc), np.cos(arc), color="#e4e9ee", linewidth=14, solid_capstyle="round", zorder=1)
-    chords = [_chord(places[a], places[b]) for a, b in graph.edges]
+    chords = [_chord(places[a], places[b]) for a, b in links]
     ax.add_collection(PathCollection(chords, facecolors="none", edgecolors=GREY, linewidths=0.9, alpha=0.65))
     effects = genes["effect"]
     x, y = np.transpose([places[gene] for gene in genes.index])

@@ -13,6 +13,7 @@ from ..models._signature._signature import Signature
 Source: TypeAlias = AnnData | Result
 _One = TypeVar("_One", bound=Result)
 _Other = TypeVar("_Other", bound=Result)
+NO_NETWORK = "This analysis was run without a network. Add one with `pp.add_network`, and run it again."
 
 # For each kind of result: the keys to try, and the part of an `Analysis` that is of this kind.
 _HOMES: dict[type[Result], tuple[tuple[str, ...], str | None]] = {
@@ -53,6 +54,8 @@ def find(source: Source, key: str | None, *kinds: type[Result]) -> Result:
     part = homes[0][1]
     if isinstance(source, Analysis) and part:
         if getattr(source, part) is None:
+            if part in ("network_test", "sweep"):
+                raise ArgumentError(NO_NETWORK)
             remedy = "Give it `borrow`" if part == "borrowing" else f"Run `tl.{keys[0]}` first"
             raise ArgumentError(f"This analysis was run without {part}. {remedy}.")
         source = getattr(source, part)
@@ -65,7 +68,7 @@ def find(source: Source, key: str | None, *kinds: type[Result]) -> Result:
     return source
 
 
-def with_genes(source: Source, key: str | None) -> tuple[pd.DataFrame, pd.DataFrame, Signature]:
+def with_genes(source: Source, key: str | None) -> tuple[pd.DataFrame, pd.DataFrame | None, Signature]:
     """The `genes`, `edges` and `signature` of an `Analysis`."""
     result = find(source, key, Analysis)
     if result.genes is None or result.signature is None:

@@ -12,6 +12,8 @@ _GENE_TERMS = {
     "Effect": "The weight times the gene's standard deviation: how far the gene moves the score.",
     "Its 95% range": "Of the weight, over models refitted on random halves of the cohort.",
     "Same sign": "The share of those models in which the weight has this sign.",
+    "Borrowed": "The part of the weight that came from elsewhere. Where that is most of it, the gene has no range: "
+    "refits on this cohort cannot tell how uncertain it is.",
     "Degree": "How many of the genes used it is linked to in the network; with weighted edges, their total weight.",
     "Module": "Of the top 100 genes that have links, those that connect share a number. 1 is the largest set.",
 }
@@ -35,7 +37,7 @@ def _fixed_point(values: pd.Series) -> str:
     return f"+.{int(np.clip(2 - np.floor(np.log10(typical)), 0, 12)) if typical > 0 else 3}f"
 
 
-def _gene_table(effects: pd.DataFrame, universe: pd.Series) -> Table:
+def _gene_table(effects: pd.DataFrame, universe: pd.Series, *, with_network: bool) -> Table:
     top = effects if len(effects) <= _MAX_GENE_ROWS else effects.drop_duplicates("gene")
     columns = {"Gene": top["gene"].tolist(), "Rank": numbers(top.index + 1, "d")}
     if top["class"].nunique() > 1:
@@ -46,9 +48,12 @@ def _gene_table(effects: pd.DataFrame, universe: pd.Series) -> Table:
         "Weight": numbers(top["weight"], form),
         "Its 95% range": ranges(top["weight_low"], top["weight_high"], form),
         "Same sign": numbers(top["same_sign"], ".0%"),
-        "Degree": numbers(top["degree"], ".4g"),
-        "Module": [str(module or "") for module in top["module"]],
     }
+    if "borrowed" in top:
+        columns["Borrowed"] = numbers(top["borrowed"].where(top["borrowed"] != 0), form)
+    if with_network:
+        columns["Degree"] = numbers(top["degree"], ".4g")
+        columns["Module"] = [str(module or "") for module in top["module"].tolist()]
     caption = "The genes of the saved model" + ("." if top is effects else ", each with its largest effect.")
     if unused := universe[~universe.isin(top["gene"])].tolist():
         caption += f" Empty rows are the {len(unused):,} genes that it gave no weight."
@@ -62,10 +67,13 @@ def genes(result: Analysis) -> Section:
         "These genes move the model's score most. Correlated genes share their weight, and another cohort "
         "would rank them differently: read the list as leads, not as causes."
     )
-    links = "The model favours linked genes, so modules appear even by chance."
-    if result.beta == 0:
-        links = "The model did not use these links."
     spread = "Dots are the saved model. Bars cover 95% of the models refitted on random halves of the cohort."
-    ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
-    figures = [figure(pl.weights, result, spread), figure(pl.subnetwork, result, ring)]
-    return Section("Genes", [text], figures=figures, tables=[_gene_table(result.genes, result.universe["gene"])])
+    figures = [figure(pl.weights, result, spread)]
+    if result.edges is not None:
+        links = "The model favours linked genes, so modules appear even by chance."
+        if result.beta == 0:
+            links = "The model did not use these links."
+        ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
+        figures.append(figure(pl.subnetwork, result, ring))
+    table = _gene_table(result.genes, result.universe["gene"], with_network=result.edges is not None)
+    return Section("Genes", [text], figures=figures, tables=[table])

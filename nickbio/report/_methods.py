@@ -239,7 +239,7 @@ def _analysis(result: results.Analysis) -> list[str]:
     return [
         _model(result) + final,
         _cross_validation(result.cross_validation),
-        _network_test(result.network_test, _tested(result.network_test)),
+        "" if result.network_test is None else _network_test(result.network_test, _tested(result.network_test)),
         " ".join(text for part in parts if part is not None for text in methods(part)),
     ]
 

@@ -46,16 +46,21 @@ def _estimates(table: pd.DataFrame, columns: list[str], form: str) -> list[str]:
     return [_estimate(value, low, high, form) for value, low, high in table[columns].to_numpy(dtype=float)]
 
 
-def score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
-    """Scores and their paired differences. The row that the others are compared with has none."""
+def difference_columns(table: pd.DataFrame) -> dict[str, list[str]]:
+    """Paired differences. The row that the others are compared with has none."""
     own = table["p_value"].isna() if "p_value" in table else np.zeros(len(table), dtype=bool)
     gains = table[["difference", "difference_low", "difference_high"]].mask(pd.Series(own, table.index), axis=0)
     return {
-        METRIC_NAMES[metric]: numbers(table["score" if "score" in table else metric]),
-        "95% interval": ranges(table["ci_low"], table["ci_high"]),
         "Difference": numbers(gains["difference"], "+.3f"),
         "Its 95% interval": ranges(gains["difference_low"], gains["difference_high"], "+.3f"),
     } | {name: numbers(table[column], ".2g") for column, name in [("p_value", "p"), ("fdr", "FDR")] if column in table}
+
+
+def score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
+    return {
+        METRIC_NAMES[metric]: numbers(table["score" if "score" in table else metric]),
+        "95% interval": ranges(table["ci_low"], table["ci_high"]),
+    } | difference_columns(table)
 
 
 def covariates_table(result: Controls | Validation, table: pd.DataFrame) -> Table:

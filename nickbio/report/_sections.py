@@ -19,7 +19,12 @@ from ..evaluation._performance._performance import METRIC_NAMES
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._genes import genes, short_signature
 from ._names import model_titles
-from ._prediction import covariates_table, performance, score_columns
+from ._prediction import covariates_table, difference_columns, performance, score_columns
+
+_TESTED_MODEL = (
+    "The test uses a model whose settings are fixed in advance, so that the real network, the random ones and none "
+    "meet on equal terms. Its scores therefore differ from the one at the top, which is the one to report."
+)
 
 
 def _networks_table(networks: pd.DataFrame) -> Table:
@@ -84,23 +89,49 @@ def comparison(result: Comparison) -> list[Section]:
     return [Section("Comparison of models", [text], figures=[drawn], tables=[listing])]
 
 
+def _cohorts_test(result: CohortValidation, test: PermutationTest) -> Section:
+    (section,), table = network_test(test), result.table
+    columns = {
+        "Cohort": table["cohort"].tolist(),
+        "With the network": numbers(table["nick"]),
+        "Without": numbers(table["no_network"]),
+    }
+    listing = Table(
+        f"The {METRIC_NAMES[result.metric]} of the test's model in each cohort.",
+        columns | difference_columns(table),
+        ["Cohort"],
+    )
+    return replace(section, paragraphs=[*section.paragraphs, _TESTED_MODEL], tables=[*section.tables, listing])
+
+
 def cohorts(result: CohortValidation) -> list[Section]:
     table = result.table
-    columns = {"Cohort": table["cohort"].tolist()} | score_columns(table, result.metric)
-    columns |= {"Scored": numbers(table["n_samples"], ","), "Left out": numbers(table["n_overlap"], ",")}
-    terms = {
-        "Difference": "What the network changes, in the model that the verdict tests."
-        if "nick" in table
-        else "From no network; zero where the model did not use the network.",
-        "Left out": "Patients who are also in a training cohort.",
+    columns = {
+        "Cohort": table["cohort"].tolist(),
+        METRIC_NAMES[result.metric]: numbers(table["score"]),
+        "95% interval": ranges(table["ci_low"], table["ci_high"]),
+        "Scored": numbers(table["n_samples"], ","),
+        "Left out": numbers(table["n_overlap"], ","),
     }
-    paragraphs, caption = ["Each cohort was scored by a model that was trained on the others."], ""
+    if "difference" in table and "nick" not in table:  # format 1 had one model only
+        columns |= difference_columns(table)
+    terms = {
+        "Difference": "From no network; zero where the model did not use the network.",
+        "Left out": "Samples of patients who are also in a training cohort.",
+    }
+    paragraphs, caption = ["Each cohort was scored by a model built like the saved one, and trained on the others."], ""
+    if n_shared := table["n_overlap"].sum():
+        n_scored = table["n_samples"].sum()
+        paragraphs[0] += (
+            f" Of the {n_scored + n_shared:,} samples, {n_scored:,} were scored. The rest are of patients who are in "
+            "several cohorts, and served for training only."
+        )
     if result.pooled is not None and result.signature is not None:
         caption = " The pooled estimate weighs them by their precision, and allows for true differences."
         paragraphs += [result.pooled_words(), result.saved_model_words()]
     drawn = figure(pl.forest, result, f"The mean gives every cohort the same weight.{caption}")
-    listing = Table("Each held-out cohort.", columns, ["Cohort"], terms=terms)
-    test = [] if result.network_test is None else network_test(result.network_test)
+    listing = Table("Each held-out cohort, scored as at the top of the page.", columns, ["Cohort"], terms=terms)
+    test = [] if result.network_test is None else [_cohorts_test(result, result.network_test)]
     return [Section("Across cohorts", paragraphs, figures=[drawn], tables=[listing]), *test]
 
 
@@ -141,21 +172,23 @@ def stability(result: Stability) -> list[Section]:
     return [Section("Stability", result.findings(), figures=[figure(pl.stability, result, caption)])]
 
 
-def analysis(result: Analysis) -> list[Section]:
-    scores, *further = performance(result.cross_validation)
+def _test_and_sweep(result: Analysis) -> list[Section]:
+    if result.network_test is None or result.sweep is None:
+        return []
     (test,), (swept,) = network_test(result.network_test), sweep(result.sweep)
     paragraphs = list(test.paragraphs)
     if result.network_test.observed != result.cross_validation.score:
-        paragraphs.append(
-            "The test uses a model whose settings are fixed in advance, so that the real network, the random ones and "
-            "none meet on equal terms. Its scores therefore differ from the one at the top, which is the one to report."
-        )
+        paragraphs.append(_TESTED_MODEL)
+    figures, tables = [*test.figures, *swept.figures], [*test.tables, *swept.tables]
+    return [replace(test, paragraphs=paragraphs, figures=figures, tables=tables)]
+
+
+def analysis(result: Analysis) -> list[Section]:
+    scores, *further = performance(result.cross_validation)
     return [
         replace(scores, paragraphs=[*scores.paragraphs, result.saved_model_words()]),
         *further,
-        replace(
-            test, paragraphs=paragraphs, figures=[*test.figures, *swept.figures], tables=[*test.tables, *swept.tables]
-        ),
+        *_test_and_sweep(result),
         *([_borrowing(result.borrowing)] if result.borrowing else []),
         *(controls(result.controls) if result.controls else []),
         *([genes(result)] if result.signature else []),

@@ -61,6 +61,13 @@ def several_networks():
     return adata
 
 
+def without_network(verb, *arguments, **options):
+    adata = cohort()
+    del adata.varp["network"]
+    verb(adata, *arguments, **options)
+    return adata
+
+
 def borrowing():
     return after(nb.tl.analyze, "outcome", borrow=[PUBLISHED], covariates=["age"], n_permutations=1, **QUICK)
 
@@ -96,6 +103,7 @@ def example(analysed, tmp_path_factory):
         "continuous": lambda: after(tl.analyze, "time", continuous=True, n_permutations=1, **paper),
         "three classes": lambda: after(tl.analyze, "kind", n_permutations=1, **paper),
         "no signature": lambda: after(tl.analyze, "outcome", "naive_bayes", n_permutations=1, **paper),
+        "no network": lambda: without_network(tl.analyze, "outcome", signature_size=20, **QUICK),
         "validation": validation,
         "survival validation": survival_validation,
         "published list": lambda: after(tl.validate, "outcome", PUBLISHED),
