@@ -67,7 +67,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _command in (demo, inspect, analyze, predict, validate, compare, cohorts, differential, convert, reproduce, doctor):
-    app.command(cls=Command)(spread(_command))
+    app.command(cls=Command)(spread(_command, brief=_command in (demo, analyze, validate, compare, cohorts)))
 
 
 def _show_version(wanted: bool) -> None:
@@ -85,7 +85,7 @@ def _program(
         typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
-    """From expression, an outcome and a gene network to a validated model. Does the network help?"""
+    """From expression and an outcome to a validated model, and a test of whether a gene network helps."""
 
 
 def main() -> None:

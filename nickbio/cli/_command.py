@@ -4,14 +4,19 @@ import copy
 import dataclasses
 import inspect
 import shlex
+import textwrap
 from collections.abc import Callable, Container
 from typing import Annotated, Any, get_args, get_origin
 
+from typer import Context, Exit, Option, echo
 from typer.core import TyperCommand
 from typer.models import ArgumentInfo
 
 from .._errors import InputError
-from ._console import flags_shown
+from ._console import flags_shown, verbose
+
+_USUAL = ("target", "samples", "time", "positive", "probes", "network", "models", "out", "verbose")
+"""The options that most runs need, in the order of the help."""
 
 
 class Without(frozenset[str]):
@@ -33,10 +38,22 @@ def _fields(group: Any, left_out: Container[str]) -> list[inspect.Parameter]:
     return parameters
 
 
-def spread(command: Callable[..., None]) -> Callable[..., None]:
+def _show_all_help(ctx: Context, wanted: bool) -> None:
+    if wanted:
+        ctx.meta["help_all"] = True
+        echo(ctx.get_help())
+        raise Exit
+
+
+_VERBOSE = Option("--verbose", help="Also list each step, and the files written.")
+_HELP_ALL = Option("--help-all", help="Explain every option.", callback=_show_all_help, is_eager=True)
+
+
+def spread(command: Callable[..., None], *, brief: bool = False) -> Callable[..., None]:
     """Give typer the fields of each dataclass that `command` takes, and `command` the filled dataclass.
 
     A parameter of the command's own takes the place of a field of the same name, which is then `None`.
+    A `brief` command keeps its steps for `--verbose`, and most of its help for `--help-all`.
     """
     own = inspect.signature(command).parameters
     parameters = []
@@ -49,8 +66,13 @@ def spread(command: Callable[..., None]) -> Callable[..., None]:
             parameters += fields
         else:
             parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+    for name, option in {"verbose": _VERBOSE, "help_all": _HELP_ALL}.items() if brief else ():
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter(name, keyword, default=False, annotation=Annotated[bool, option]))
 
     def run(**values: Any) -> None:
+        verbose.set(values.pop("verbose", True))
+        values.pop("help_all", None)
         filled = {}
         for name, (kind, offered) in groups.items():
             replaced = {field.name: None for field in dataclasses.fields(kind) if field.name in own}
@@ -107,12 +129,23 @@ class Command(TyperCommand):
             raise
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
-        for parameter in self.params:
-            general = "Options" if parameter.param_type_name == "option" else "Arguments"
-            if record := parameter.get_help_record(ctx):
-                sections.setdefault(getattr(parameter, "rich_help_panel", None) or general, []).append(record)
-        for heading, records in sections.items():
-            if records:
+        options = {option.name: option for option in self._options()}
+        sections = {"Arguments": [parameter for parameter in self.params if parameter.name not in options]}
+        if is_brief := "help_all" in options:
+            sections["Most runs need only"] = [options.pop(name) for name in _USUAL if name in options]
+            del options["help_all"]
+        others: dict[str, list[Any]] = {}
+        for option in options.values():
+            others.setdefault(option.rich_help_panel or "Options", []).append(option)
+        names_only = is_brief and not ctx.meta.get("help_all")
+        for heading, parameters in (sections if names_only else sections | others).items():
+            if records := list(filter(None, (parameter.get_help_record(ctx) for parameter in parameters))):
                 with formatter.section(heading):
                     formatter.write_dl(records)
+        if names_only:
+            with formatter.section("More options, which --help-all explains"):
+                for group in others.values():
+                    # Wrapped here, since the formatter would break a flag at its hyphens.
+                    flags = " ".join(option.opts[0] for option in group)
+                    lines = textwrap.wrap(flags, formatter.width - 2, break_on_hyphens=False)
+                    formatter.write("".join(f"  {line}\n" for line in lines))

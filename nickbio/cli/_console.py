@@ -25,9 +25,13 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Quoted text is the user's own. An apostrophe, as in "the model's", opens no quotation.
 _QUOTED = r"""(?<!\w)(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")(?!\w)"""
 _OPTION = rf"(?<![^\s(])`(?P<option>\w+(?:=(?:{_QUOTED}|[^`]+))?)`(?![\w/]|\.\w)"
+_LEAD = re.compile(r"  - |(?=.{11} \S)[A-Z]\w+: +")
+"""A bullet, or a label of the summary, beside which a long line is wrapped."""
 _Item = TypeVar("_Item")
 
 flags_shown: ContextVar[dict[str, str]] = ContextVar("flags_shown")
+verbose: ContextVar[bool] = ContextVar("verbose", default=True)
+"""Whether the steps are shown. It is off only in a command that has `--verbose`, and was not given it."""
 
 
 def as_flag(option: str) -> str:
@@ -55,7 +59,7 @@ def say(text: str = "", *, err: bool = False) -> None:
         # A command to copy stays on one line.
         if (sys.stderr if err else sys.stdout).isatty() and not line.startswith("  nickbio "):
             width = min(shutil.get_terminal_size().columns, 110)
-            indent = "    " if line.startswith("  - ") else ""
+            indent = " " * len(lead[0]) if (lead := _LEAD.match(line)) else ""
             line = textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
         try:
             typer.echo(line, err=err)
@@ -66,11 +70,10 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 def conclude(notes: Iterable["Note"], answer: str, written: str) -> None:
     """The `answer` holds the warnings."""
-    say("The data")
-    for note in notes:
-        if note.weight != "warning":
-            say(f"  - {note.words(as_flag)}")
-    say(f"\n{answer}\n\n{written}")
+    if verbose.get():
+        steps = [f"  - {note.words(as_flag)}" for note in notes if note.weight != "warning"]
+        say("\n".join(["The data", *steps, ""]))
+    say(f"{answer}\n{written}")
 
 
 def _progress_bar(items: Iterable[_Item], description: str, total: int) -> Iterator[_Item]:
@@ -87,6 +90,12 @@ def _progress_bar(items: Iterable[_Item], description: str, total: int) -> Itera
         yield from bar.track(items, total, description=description)
 
 
+def _progress_line(items: Iterable[_Item], description: str, total: int) -> Iterator[_Item]:
+    if verbose.get():
+        say(f"{description} ...", err=True)
+    return iter(items)
+
+
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(with_flags(record.getMessage()), err=True)
@@ -96,14 +105,13 @@ class _Handler(logging.Handler):
 def plain_messages() -> Iterator[None]:
     """Show progress, as bars on a terminal, and show warnings without their source lines."""
     with ExitStack() as stack, warnings.catch_warnings():
-        if sys.stderr.isatty():
-            stack.callback(display.reset, display.set(_progress_bar))
+        stack.callback(display.reset, display.set(_progress_bar if sys.stderr.isatty() else _progress_line))
         handler = _Handler()
         stack.callback(logger.removeHandler, handler)
         stack.callback(logger.setLevel, logger.level)
         logger.addHandler(handler)
         logger.setLevel(logging.INFO)
         warnings.showwarning = lambda message, *_, **__: say(with_flags(f"Warning: {message}"), err=True)
-        # Repeated ids are averaged, and the summary says so.
+        # Repeated ids are averaged, and the steps say so.
         warnings.filterwarnings("ignore", "Variable names are not unique")
         yield

@@ -14,13 +14,14 @@ from anndata import AnnData
 from .. import get, io
 from .._errors import FileError
 from ..evaluation import Analysis
+from ..evaluation._summary import labelled
 from ..get._steps import step_params
 from ..io._write._atomic import atomic_paths, is_read_only
 from ..io._write._h5ad import write_h5ad
 from ..models import Signature
 from ..network import Network
 from ..notes import notes_of
-from ._console import as_flag, conclude, say
+from ._console import as_flag, conclude, say, verbose
 from ._record import add_to_record, checksum, recorded
 
 Writer = Callable[[Path], object]
@@ -110,12 +111,16 @@ class Output:
         first, *others = writers
         if not others:
             return f"Wrote {self.folder / first}"
-        words = f"Open {self.folder / first}. Beside it: {', '.join(others)}."
+        words = labelled("Report", f"{self.folder / first}")
         if replaces:
-            words += " They replace the earlier files of these names."
+            words += " (replaces the earlier run)"
+        if verbose.get():
+            words += "\n" + labelled("Files", ", ".join(others))
         if stale:
             names = ", ".join(path.name for path in stale)
-            words += f"\nThis run makes no {names}. Those of the earlier run are now in {aside}."
+            words += "\n" + labelled(
+                "Moved", f"This run makes no {names}. Those of the earlier run are now in {aside}."
+            )
         return words
 
 
@@ -193,4 +198,4 @@ def write_analysis(adata: AnnData, output: Output) -> None:
         writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())
     # What an earlier run wrote besides would pass for this run's.
     written = output.write(writers, outdated=sorted({*ANALYSIS_FILES, _SHORT_SIGNATURE} - set(writers)))
-    conclude(notes_of(result.cross_validation.notes), f"{result.summary(as_flag)}\nVerdict: {result.verdict}", written)
+    conclude(notes_of(result.cross_validation.notes), result.summary(as_flag), written)

@@ -14,8 +14,9 @@ from ..models._nick._trainer import KernelTrainer
 from ..models._registry import MODELS, Wishes
 from ..models._signature._signature import Signature
 from ..network import Network
-from ..notes import Note
-from ..stats._outcomes._outcome import METRICS
+from ..notes import Note, Spelling
+from ..notes._note import in_python
+from . import _summary
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, batch_control, chance_controls, covariate_control
@@ -28,7 +29,6 @@ from ._performance._clinical import Clinical, for_the_clinic
 from ._performance._cross_validation import CrossValidation, summarise_folds
 from ._performance._headline import Headline, headline
 from ._performance._overall import overall_figures
-from ._performance._performance import score_words
 from ._saved_model import ShortSignature, shorten
 from ._signature import as_signature, lineage_of
 
@@ -106,23 +106,9 @@ class Analysis(Headline):
         if self.signature is not None:
             mark(self.genes, lineage_of(self.signature))
 
-    def findings(self) -> list[str]:
-        found = self.cross_validation
-        doubt = "" if found.ci[0] > METRICS[self.metric].chance else " That is not clearly better than chance."
-        which = ""
-        if self.positive is not None and found.confusion is not None:
-            which = f" ({self.positive!r} against {found.confusion['observed'][0]!r})"
-        batches = " and ".join(map(repr, self.params.get("batch_columns", [])))
-        within = f", comparing only samples with the same {batches}" if batches else ""
-        score = (
-            f"The model predicts {self.params['target']!r}{which} with a cross-validated "
-            f"{score_words(self.metric, found.score, found.ci)}, from {self.n_samples:,} samples and "
-            f"{self.n_genes:,} genes{within}.{doubt}"
-        )
-        parts = (self.borrowing, self.controls, self.short_signature, self.stability)
-        of_network = [] if self.network_test is None else self.network_test.findings()
-        lines = [score, *found.clinical_words(), *of_network, self.saved_model_words()]
-        return lines + [line for part in parts if part is not None for line in part.findings()]
+    def summary(self, spell: Spelling = in_python) -> str:
+        """The answer in labelled lines. `spell` writes an option as another front end names it."""
+        return _summary.of_analysis(self, spell)
 
     def recorded_notes(self) -> list[Note]:
         """:meta private:"""

@@ -9,15 +9,17 @@ import pandas as pd
 from .._parallel import single_threaded_blas
 from ..models._contract import Prediction, Trainer
 from ..models._signature._signature import Signature
-from ..notes import notes_table
+from ..notes import Spelling, notes_table
+from ..notes._note import in_python
 from ..stats._inference import CROSS_TRAINING, Estimate
 from ..stats._patients._fingerprint import fingerprints
 from ..stats._pooling import random_effects
+from . import _summary
 from ._engine._loop import make_trainer, recorded, run_folds
 from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan, bootstrap
 from ._engine._study import Study
-from ._performance._performance import difference_words, score_words
+from ._performance._performance import score_words
 from ._results._result import Summarised
 from ._signature import as_signature
 from ._validation import require_scorable
@@ -60,16 +62,9 @@ class CohortValidation(Summarised):
     """The model trained on all cohorts."""
     notes: pd.DataFrame
 
-    def findings(self) -> list[str]:
-        lines = [
-            f"{row.cohort}: {score_words(self.metric, row.score, (row.ci_low, row.ci_high))} on "
-            f"{row.n_samples:,} samples, with {row.n_overlap:,} left out as training patients; the network changes it "
-            f"by {difference_words(row.difference, (row.difference_low, row.difference_high))}."
-            for row in self.table.itertuples()
-        ]
-        if self.network_test is not None:
-            lines += [self.pooled_words(), *self.network_test.findings(), self.saved_model_words()]
-        return lines
+    def summary(self, spell: Spelling = in_python) -> str:
+        """The answer in labelled lines. `spell` writes an option as another front end names it."""
+        return _summary.of_cohorts(self, spell)
 
     def pooled_words(self) -> str:
         """The cohorts taken together."""

@@ -11,12 +11,13 @@ from scipy.stats import false_discovery_control, rankdata
 from .._progress import track
 from ..models._nick._trainer import KernelTrainer
 from ..models._registry import entry_named
-from ..notes import notes_table
+from ..notes import Spelling, notes_table
+from ..notes._note import in_python
 from ..stats._inference import Estimate
+from . import _summary
 from ._engine._loop import Model, estimate, make_trainer, model_name, recorded, run_folds
 from ._engine._plan import Plan
 from ._engine._study import Study
-from ._performance._performance import difference_words, score_words
 from ._results._result import Result, Summarised
 
 
@@ -43,15 +44,9 @@ class Comparison(Summarised):
     n_genes: int
     notes: pd.DataFrame
 
-    def findings(self) -> list[str]:
-        lines = []
-        for row in self.table.itertuples():
-            line = f"{row.model}: {score_words(self.metric, getattr(row, self.metric), (row.ci_low, row.ci_high))}"
-            if row.model != self.reference:
-                gain = difference_words(row.difference, (row.difference_low, row.difference_high))
-                line += f"; against {self.reference} {gain}"
-            lines.append(line)
-        return lines
+    def summary(self, spell: Spelling = in_python) -> str:
+        """The answer in labelled lines. `spell` writes an option as another front end names it."""
+        return _summary.of_comparison(self, spell)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

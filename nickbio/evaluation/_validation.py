@@ -10,16 +10,19 @@ import pandas as pd
 from .._errors import TargetError
 from ..models._signature._clinical import JointModel, design_matrix
 from ..models._signature._signature import Signature
+from ..notes import Spelling
+from ..notes._note import in_python
 from ..stats._inference import Estimate
 from ..stats._outcomes._accuracy import dependent_clusters
 from ..stats._outcomes._outcome import Outcome
+from . import _summary
 from ._comparison import paired_table
-from ._controls import added_words, frozen_added_value
+from ._controls import frozen_added_value
 from ._engine._plan import bootstrap
 from ._frozen import Timing, frozen_predictions
 from ._performance._hazards import RATIO_COLUMNS, hazard_ratios
 from ._performance._held_out import HeldOut
-from ._performance._performance import METRIC_NAMES, Performance, difference_words, score_words
+from ._performance._performance import Performance, score_words
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -102,26 +105,9 @@ class Validation(Performance):
         lost = f"with {self.weight_lost:.0%} of its weight"
         return f"{words} {self.n_missing_genes:,} of the signature's genes were missing, {lost}."
 
-    def findings(self) -> list[str]:
-        lines = [self.opening_words(), *self.clinical_words()]
-        has_risks = self.mean_predicted is not None or self.confusion is not None or self.risk_groups is not None
-        if not self.cohort_wide:
-            lines.append("The values were not harmonised, so each patient scores as they would alone.")
-        elif has_risks:
-            lines.append(
-                "Risks, calls and groups rest on harmonising the whole cohort, and do not hold for a patient alone."
-            )
-        else:
-            lines.append("The genes were harmonised across the whole cohort.")
-        if self.covariates is not None:
-            lines.append(added_words(self.covariates, self.metric, self.params["joint_covariates"]))
-        for row in [] if self.comparison is None else self.comparison.iloc[1:].itertuples():
-            difference = difference_words(row.difference, (row.difference_low, row.difference_high))
-            lines.append(
-                f"{row.signature} reaches {METRIC_NAMES[self.metric]} {row.score:.3f}: {difference} against "
-                f"{self.signature_name}, p = {row.p_value:.2g}."
-            )
-        return lines
+    def summary(self, spell: Spelling = in_python) -> str:
+        """The answer in labelled lines. `spell` writes an option as another front end names it."""
+        return _summary.of_validation(self, spell)
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:

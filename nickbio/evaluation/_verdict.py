@@ -10,6 +10,8 @@ from ._performance._performance import METRIC_NAMES, difference_words
 ALPHA = 0.05
 ROUNDING = 1e-12
 """A gain no larger than this is none."""
+SMALLEST_THAT_MATTERS = 0.01
+"""In AUC or C-index, one more pair of samples in a hundred that is ranked rightly."""
 
 
 class _Words(NamedTuple):
@@ -53,19 +55,27 @@ class Verdict:
         return "hurts" if high < -ROUNDING else "no evidence"
 
     @property
+    def is_slight(self) -> bool:
+        """Whether the change is clear, but too small to matter."""
+        return self.word != "no evidence" and abs(self.gain) < SMALLEST_THAT_MATTERS
+
+    @property
     def heading(self) -> str:
         sentence = WORDS[self.word].heading.format(self.subject)
+        if self.is_slight:
+            sentence = f"{sentence[:-1]}, but the change is too small to matter."
         return sentence[0].upper() + sentence[1:]
 
     @property
     def answer(self) -> str:
-        return WORDS[self.word].answer
+        return "Too small a change to matter" if self.is_slight else WORDS[self.word].answer
 
     @property
     def change(self) -> str:
         return f"{difference_words(self.gain, self.interval)} against {self.baseline}"
 
-    def _doubt(self) -> str:
+    def doubt(self) -> str:
+        """Why a gain that looks good does not count, if it does not."""
         is_clear = self.interval[0] > ROUNDING
         if self.word == "helps" and not is_clear:
             return "The gain is not clear of 0, which the release that gave this verdict did not ask. Run it again."
@@ -81,7 +91,7 @@ class Verdict:
 
     def evidence(self) -> list[str]:
         """How the rivals did, and why a gain that looks good does not count."""
-        sentences = [self._doubt()]
+        sentences = [self.doubt()]
         if self.as_good is not None:
             count = f"{self.as_good.sum()} of {len(self.as_good):,} {self.rivals}"
             sentences.insert(0, f"{count} did at least as well (p = {self.p_value:.3g}).")

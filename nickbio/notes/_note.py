@@ -61,13 +61,15 @@ class Kind:
 
     name: str
     text: str
-    """For the summary and the page."""
+    """For the page and the list of steps."""
     methods: str | None = None
     """For a paper's methods, if not `text`; empty to leave it out of them."""
     option: str = ""
     """The keyword that overrides it, such as `groups=False`. It may hold values, as in `biology={column!r}`."""
     remedy: str = "{option} turns this off."
     weight: Weight = "step"
+    brief: str = ""
+    """A few words for the summary, if the answer cannot be read rightly without them. It may hold `{option}`."""
 
     def __post_init__(self) -> None:
         if KINDS.setdefault(self.name, self) != self:
@@ -76,7 +78,7 @@ class Kind:
     def __call__(self, **values: object) -> "Note":
         note = Note(self.name, {name: _plain(value) for name, value in values.items()})
         # A value that is missing shows now, and not once the work is done.
-        note.words(), note.methods()
+        note.words(), note.methods(), note.brief()
         return note
 
 
@@ -111,6 +113,10 @@ class Note:
         if kind.option:
             text += " " + self._filled(kind.remedy, option=spell(self.option))
         return self._headed(text)
+
+    def brief(self, spell: Spelling = in_python) -> str:
+        """The sentence for the summary, which most notes do without."""
+        return self._headed(self._filled(KINDS[self.kind].brief, option=spell(self.option)))
 
     def methods(self) -> str:
         """The sentence for a manuscript, which may be none."""

@@ -11,38 +11,49 @@ UNLABELLED = _decision(
     "unlabelled",
     "Left out {n:#unlabelled sample}, with no value for {target!r}.",
     "We excluded {n:#sample} without an outcome.",
+    brief="Left out {n:#unlabelled sample}.",
 )
 WITHOUT_EXPRESSION = _decision(
     "without_expression",
     "Left out {n:#sample} without expression values.",
     "We excluded {n:#sample} without expression values.",
+    brief="Left out {n:#sample} without expression.",
 )
 NORMAL_TISSUE = _decision(
     "normal_tissue",
     "Left out {n:#sample} of normal tissue, whose {target!r} is the tumour's.",
     "We excluded {n:#sample} of normal tissue.",
+    brief="Left out {n:#sample} of normal tissue.",
 )
 OTHER_LEVELS = _decision(
     "other_levels",
     "Left out {n:#sample} of other levels: {sizes:counts}.",
     "We excluded {n:#sample} of other classes: {sizes:counts}.",
+    brief="Left out {n:#sample} of other levels.",
 )
-POOLED_LEVELS = _decision("pooled_levels", "These levels were pooled as {name!r}: {sizes:counts}.")
+POOLED_LEVELS = _decision(
+    "pooled_levels",
+    "These levels were pooled as {name!r}: {sizes:counts}.",
+    brief="The other levels were pooled as {name!r}.",
+)
 LETTER_CASE = _decision("letter_case", "Levels of {target!r} that differ only in letter case were kept apart.", "")
 TWO_CLASSES = _decision(
     "two_classes",
     "The positive class is {positive!r} ({n_positive:#sample}), against {negative!r} ({n_negative:,}).",
     "The positive class was {positive!r} ({n_positive:#sample}), and the negative {negative!r} ({n_negative:,}).",
+    brief="The positive class is {positive!r} ({n_positive:#sample}), against {negative!r} ({n_negative:,}).",
 )
 MANY_CLASSES = Kind(
     "many_classes",
     "There are {n} classes, each scored against the rest: {sizes:counts}.",
     "Each of {n} classes was scored against the rest: {sizes:counts}.",
+    brief="Each of {n} classes is scored against the rest.",
 )
 UNTIMED = _decision(
     "untimed",
     "Left out {n:#sample} without a time, such as {example!r}.",
     "We excluded {n:#sample} without a follow-up time.",
+    brief="Left out {n:#sample} without a time.",
 )
 OUTLASTED = _decision(
     "outlasted",
@@ -53,24 +64,35 @@ EVENT = _decision(
     "event",
     "The event is {level!r} ({n_events:#sample}); {n_censored:,} are censored.",
     "Follow-up ended in an event for {n_events:#sample}, and was censored for {n_censored:,}.",
+    brief="The event is {level!r} ({n_events:#sample}); {n_censored:,} are censored.",
 )
 HORIZON = Kind(
     "horizon",
     "The positive class is {positive!r} ({n_positive:#sample}), against {n_negative:,} without.",
     "The positive class was {positive!r} ({n_positive:#sample}), against {n_negative:,} without.",
+    brief="The positive class is {positive!r} ({n_positive:#sample}).",
 )
 CENSORED_EARLY = Kind("censored_early", "These were weighted to stand in for the {n:#sample} censored earlier.")
 RENAMED_LEVELS = _decision(
-    "renamed_levels", "The levels {levels:and} of {target!r} were read as those of the first cohort: {first:and}."
+    "renamed_levels",
+    "The levels {levels:and} of {target!r} were read as those of the first cohort: {first:and}.",
+    brief="{levels:and} were read as {first:and}.",
 )
 LONGEST_FOLLOW_UP = Kind("longest_follow_up", "Follow-up runs to {time:g}.", "")
 
 # Donors
 _ONE_FOLD = "Samples with the same {column!r} stayed in one fold ({evidence[n_groups]:#group})."
-GIVEN_DONORS = Kind("given_donors", _ONE_FOLD, option="groups=False")
-NAMED_DONORS = _decision("named_donors", _ONE_FOLD + " That reads as a donor's id.", _ONE_FOLD, "groups=False")
+_KEPT_TOGETHER = "Samples with the same {column!r} stayed in one fold."
+GIVEN_DONORS = Kind("given_donors", _ONE_FOLD, option="groups=False", brief=_KEPT_TOGETHER)
+NAMED_DONORS = _decision(
+    "named_donors", _ONE_FOLD + " That reads as a donor's id.", _ONE_FOLD, "groups=False", brief=_KEPT_TOGETHER
+)
 ALIKE_DONORS = _decision(
-    "alike_donors", _ONE_FOLD + " They resemble one another as a donor's do.", _ONE_FOLD, "groups=False"
+    "alike_donors",
+    _ONE_FOLD + " They resemble one another as a donor's do.",
+    _ONE_FOLD,
+    "groups=False",
+    brief=_KEPT_TOGETHER,
 )
 REPEATS = _decision(
     "repeats",
@@ -78,6 +100,7 @@ REPEATS = _decision(
     "between training and testing.",
     "Near-identical profiles ({evidence[n_samples]:,} samples) were kept in the same fold.",
     "groups=False",
+    brief="{evidence[n_samples]:,} samples look like repeats, and stayed in one fold.",
 )
 COHORT_DONORS = _decision("cohort_donors", "Samples with the same {column!r} count as one donor.")
 
@@ -94,6 +117,7 @@ TRACKING_BATCH = _decision(
     "a batch only.",
     "The batch {column!r} " + _WITHIN,
     "batch=False",
+    brief="The batch {column!r} tracks the {tracked}.",
 )
 LIKELY_BATCH = _decision(
     "likely_batch",
@@ -102,6 +126,7 @@ LIKELY_BATCH = _decision(
     "The variable {column!r} was associated with expression and " + _WITHIN,
     "biology={column!r}",
     remedy="If it is biology, say so with {option}.",
+    brief="{column!r} tracks the {tracked} and may be a batch; if it is biology, use {option}.",
 )
 MINOR_COLUMN = Kind(
     "minor_column", "The column {column!r} explains little of the score.", "", option="biology={column!r}"

@@ -52,12 +52,30 @@ RANKS_ONLY = _warning(
 )
 
 # The outcome
-SCORE_STANDS_FOR = _decision("score_stands_for", "A high score of {signature} was taken to stand for {ours}.")
-SAME_DIRECTION = _decision("same_direction", "{signature} scores {theirs}, and was taken to go with {ours}.")
-REVERSED = _decision("reversed", "{signature} scores {theirs}, and was reversed to go with {ours}.")
-OTHER_OUTCOME = _decision("other_outcome", "A high score stood for {theirs} in training, and here stands for {ours}.")
+SCORE_STANDS_FOR = _decision(
+    "score_stands_for",
+    "A high score of {signature} was taken to stand for {ours}.",
+    brief="A high score of {signature} means {ours}.",
+)
+SAME_DIRECTION = _decision(
+    "same_direction",
+    "{signature} scores {theirs}, and was taken to go with {ours}.",
+    brief="In {signature}, {theirs} was matched with {ours}.",
+)
+REVERSED = _decision(
+    "reversed",
+    "{signature} scores {theirs}, and was reversed to go with {ours}.",
+    brief="{signature} was reversed to go with {ours}.",
+)
+OTHER_OUTCOME = _decision(
+    "other_outcome",
+    "A high score stood for {theirs} in training, and here stands for {ours}.",
+    brief="The model was trained for {theirs}.",
+)
 ABSENT_CLASSES = _decision(
-    "absent_classes", "No sample is {classes:or}, so the AUC is the mean over the other classes."
+    "absent_classes",
+    "No sample is {classes:or}, so the AUC is the mean over the other classes.",
+    brief="No sample is {classes:or}.",
 )
 
 # Patients
@@ -66,6 +84,7 @@ REPEATED_PATIENTS = _decision(
     "The {n:,} samples come from {n_patients:,} patients, told by {told_by:list}, and the intervals allow for that.",
     "The {n:,} samples came from {n_patients:,} patients, and the intervals allowed for that.",
     "groups=False",
+    brief="The samples come from {n_patients:,} patients.",
 )
 NO_OVERLAP = Kind("no_overlap", "No sample matches a training patient.", "No sample matched a training patient.")
 OVERLAP_UNCHECKED = _decision(
@@ -86,6 +105,7 @@ LENDERS_PATIENTS = _decision(
     "lenders_patients",
     "Left out {n:#sample} of patients that a borrowed signature was trained on; {n_left:,} remain.",
     "We excluded {n:#sample} of patients on whom a borrowed signature had been trained, which left {n_left:,}.",
+    brief="Left out {n:#sample} that a borrowed signature was trained on.",
 )
 REMAINING_POSITIVES = Kind("remaining_positives", "Of those that remain, {n:,} are {positive!r}.")
 

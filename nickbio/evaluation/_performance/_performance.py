@@ -96,25 +96,12 @@ class Performance(Headline):
         words = f"The hazard ratio per standard deviation is {_ratio_words(self.hazard_ratio, self.hazard_ratio_ci)}"
         if self.adjusted_hazard_ratio is not None and self.adjusted_hazard_ratio_ci is not None:
             words += f", and {_ratio_words(self.adjusted_hazard_ratio, self.adjusted_hazard_ratio_ci)} adjusted"
+        if (
+            self.hazard_ratios is not None
+            and (self.hazard_ratios.drop_duplicates("model")["proportional_p"] <= 0.05).any()
+        ):
+            return f"{words}; it changes over time."
         return f"{words}."
-
-    def clinical_words(self) -> list[str]:
-        """The overall score, the hazard ratio, the calls and the risks in plain words, a line each."""
-        lines = self.overall_words()
-        if self.hazard_ratios is not None and (ratios := self.ratio_words()):
-            changing = (self.hazard_ratios.drop_duplicates("model")["proportional_p"] <= 0.05).any()
-            lines.append(f"{ratios} It changes over time, so read it as an average." if changing else ratios)
-        if self.sensitivity is not None and self.specificity is not None and self.threshold is not None:
-            lines.append(
-                f"At a probability above {self.threshold:.3g}, sensitivity is {self.sensitivity:.0%} and specificity "
-                f"{self.specificity:.0%}."
-            )
-        if self.mean_predicted is not None and self.observed_rate is not None:
-            by = "" if self.at is None else f" by {self.at:g} {self.time_unit or ''}".rstrip()
-            lines.append(
-                f"The mean predicted risk{by} is {self.mean_predicted:.0%}; {self.observed_rate:.0%} was observed."
-            )
-        return lines
 
 
 def unexplained_columns(params: Params) -> list[str]:
