@@ -35,10 +35,12 @@ verbose: ContextVar[bool] = ContextVar("verbose", default=True)
 
 
 def as_flag(option: str) -> str:
-    """Spell the library's `keyword` or `keyword=value` as the running command's flag, if it has one."""
+    """Spell the library's `keyword` or `keyword=value` as the running command's flag, or as nothing if it has none."""
     keyword, _, value = option.partition("=")
+    if option == "network_key=False":
+        keyword, value = "network", "none"
     if (flag := flags_shown.get({}).get(keyword)) is None:
-        return f"`{option}`"
+        return ""
     if value in ("", "True"):
         return flag
     if value == "False":
@@ -50,7 +52,7 @@ def as_flag(option: str) -> str:
 
 def with_flags(message: str) -> str:
     """Spell as flags the options in an error or a log line, which unlike a note have no record."""
-    return re.sub(f"{_QUOTED}|{_OPTION}", lambda one: as_flag(one["option"]) if one["option"] else one[0], message)
+    return re.sub(f"{_QUOTED}|{_OPTION}", lambda one: as_flag(one["option"] or "") or one[0], message)
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -90,7 +92,7 @@ def _progress_bar(items: Iterable[_Item], description: str, total: int) -> Itera
         yield from bar.track(items, total, description=description)
 
 
-def _progress_line(items: Iterable[_Item], description: str, total: int) -> Iterator[_Item]:
+def _progress_line(items: Iterable[_Item], description: str, _total: int) -> Iterator[_Item]:
     if verbose.get():
         say(f"{description} ...", err=True)
     return iter(items)

@@ -82,7 +82,10 @@ class Networks(_Group):
     heading = "The network"
     network: Annotated[
         list[str] | None,
-        Option(help="A network or gene-set file, string, biogrid, intact or none. By default the built-in STRING."),
+        Option(
+            help="A network or gene-set file, string, biogrid, intact, or none. By default the built-in STRING, "
+            "unless an .h5ad file brings its own."
+        ),
     ] = None
     min_score: Annotated[
         list[float] | None, Option(help="The lowest edge score kept; 700 for STRING. Once, or once for each network.")

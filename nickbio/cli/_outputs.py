@@ -11,16 +11,15 @@ from typing import Any
 
 from anndata import AnnData
 
-from .. import get, io
+from .. import evaluation, get, io
 from .._errors import FileError
-from ..evaluation import Analysis
-from ..evaluation._summary import labelled
 from ..get._steps import step_params
 from ..io._write._atomic import atomic_paths, is_read_only
 from ..io._write._h5ad import write_h5ad
 from ..models import Signature
 from ..network import Network
 from ..notes import notes_of
+from ..notes._note import labelled
 from ._console import as_flag, conclude, say, verbose
 from ._record import add_to_record, checksum, recorded
 
@@ -180,7 +179,7 @@ def write_result(adata: AnnData, key: str, table: str, output: Output, signature
 
 
 def write_analysis(adata: AnnData, output: Output) -> None:
-    result: Analysis = _with_checksums(adata, "analyze", output.inputs)
+    result: evaluation.Analysis = _with_checksums(adata, "analyze", output.inputs)
     writers: dict[str, Writer] = {
         "report.html": _report_of(adata, "analyze"),
         "results.json": _text(result.to_json()),
@@ -189,10 +188,11 @@ def write_analysis(adata: AnnData, output: Output) -> None:
     }
     if result.signature is not None:
         writers["signature.json"] = _text(result.signature.to_json())
+    if result.genes is not None:
+        writers["genes.csv"] = partial(io.write_table, result.genes)
     if result.genes is not None and result.edges is not None:
         top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
         modules = Network.from_edges(result.edges, weight="weight")
-        writers["genes.csv"] = partial(io.write_table, result.genes)
         writers["modules.graphml"] = partial(io.write_network, modules, attributes=top)
     if result.short_signature is not None:
         writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())

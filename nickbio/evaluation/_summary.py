@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from ..models._signature._signature import Signature
-from ..notes import Spelling
+from ..notes import Note, Spelling
+from ..notes._note import labelled
+from ..notes._verbs import UNKNOWN_FEATURES
 from ..stats._outcomes._outcome import METRICS
 from ._performance._performance import METRIC_NAMES, Interval, Performance, difference_words, score_words
 from ._results._result import Summarised
-from ._verdict import ALPHA, Verdict
+from ._verdict import ALPHA, ROUNDING, Verdict
 
 if TYPE_CHECKING:
     from ._analysis import Analysis
     from ._cohorts import CohortValidation
     from ._comparison import Comparison
     from ._controls import Controls
-    from ._engine._network_test import PermutationTest
     from ._validation import Validation
 
 _GRADES = ("Weak", "Moderate", "Good", "Excellent")
@@ -29,17 +30,21 @@ _GRADE_STARTS = {"auc": (0.65, 0.75, 0.9), "c_index": (0.65, 0.75, 0.9), "r2": (
 _N_DRIVERS = 6
 
 
-def labelled(label: str, text: str) -> str:
-    return f"{label + ':':<11} {text}"
-
-
 def grade(metric: str, score: float, ci: Interval) -> str:
     """The score in a plain word. None is earned while the interval includes chance."""
+    level = np.searchsorted(_GRADE_STARTS[metric], round(score, 2), side="right")
+    if ci[0] > METRICS[metric].chance:
+        return _GRADES[level]
+    return "Uncertain" if level else "No clear signal"
+
+
+def against_chance(metric: str, ci: Interval) -> str:
+    """Nothing, if the score is clearly better."""
+    if ci[0] > METRICS[metric].chance:
+        return ""
     if ci[1] < METRICS[metric].chance:
-        return "Worse than chance"
-    if ci[0] <= METRICS[metric].chance:
-        return "Not clearly better than chance"
-    return _GRADES[np.searchsorted(_GRADE_STARTS[metric], round(score, 2), side="right")]
+        return "That is worse than chance."
+    return "The interval includes chance."
 
 
 def drivers(signature: Signature) -> dict[str, list[str]]:
@@ -83,9 +88,8 @@ def standing(table: pd.DataFrame, names: list[str]) -> Standing:
     )
 
 
-def caveats(result: Summarised, spell: Spelling) -> list[str]:
+def caveats(notes: list[Note], spell: Spelling) -> list[str]:
     """What the figures cannot be read rightly without, warnings apart."""
-    notes = result.recorded_notes()
     # What is said of all cohorts together need not be said of each.
     whole = {note.kind for note in notes if not note.about}
     briefs = [note.brief(spell) for note in notes if not (note.about and note.kind in whole)]
@@ -110,7 +114,7 @@ def validation_caveats(result: "Validation") -> list[str]:
 
 
 def _text(result: Summarised, spell: Spelling, lines: dict[str, str], more: Iterable[str] = ()) -> str:
-    rows = [*lines.items(), ("Note", " ".join([*caveats(result, spell), *more]))]
+    rows = [*lines.items(), ("Note", " ".join([*caveats(result.recorded_notes(), spell), *more]))]
     rows += [("Warning", note.words(spell)) for note in result.recorded_notes() if note.weight == "warning"]
     return "\n".join(labelled(label, text.strip()) for label, text in rows if text.strip())
 
@@ -118,7 +122,7 @@ def _text(result: Summarised, spell: Spelling, lines: dict[str, str], more: Iter
 def _prediction(result: Summarised, metric: str, score: float, ci: Interval, how: str) -> str:
     batches = " and ".join(map(repr, result.params.get("batch_columns", [])))
     within = f", comparing only samples with the same {batches}" if batches else ""
-    return f"{grade(metric, score, ci)}: {score_words(metric, score, ci)} {how}{within}."
+    return f"{grade(metric, score, ci)}: {score_words(metric, score, ci)} {how}{within}. {against_chance(metric, ci)}".strip()
 
 
 def _performance(result: Performance, how: str) -> str:
@@ -133,26 +137,33 @@ def _performance(result: Performance, how: str) -> str:
 def _drivers(signature: Signature | None, *, predicts: bool) -> str:
     if signature is None:
         return "This model has no weights on the genes, so no signature is saved."
-    sides = "; ".join(f"{', '.join(genes)} (towards {side})" for side, genes in drivers(signature).items())
+    sides = "; ".join(f"{', '.join(genes)} towards {side}" for side, genes in drivers(signature).items())
     if not sides:
         return "No gene has a weight."
-    doubt = "" if predicts else " They may be noise."
-    return f"Of {len(signature.genes):,} genes, {sides} weigh most.{doubt}"
+    doubt = "" if predicts else ", perhaps by chance"
+    return f"{sides} (the heaviest of {len(signature.genes):,} genes{doubt})."
 
 
 def _change(verdict: Verdict, subject: str, where: str = "") -> str:
     # "No evidence" would read as if the model itself had failed.
-    said = "brings no clear gain" if verdict.word == "no evidence" else verdict.word
+    said = verdict.word
+    if said == "no evidence":
+        said = "is not shown to help" if verdict.interval[0] > ROUNDING else "brings no clear gain"
     slight = ", but the change is too small to matter" if verdict.is_slight else ""
     rivals = f"; p = {verdict.p_value:.2g} against {verdict.rivals}" if verdict.rivals else ""
     change = f"{METRIC_NAMES[verdict.metric]} {difference_words(verdict.gain, verdict.interval)}{where}{rivals}"
     return f"{subject} {said}{slight}: {change}. {verdict.doubt()}".strip()
 
 
-def _network(test: "PermutationTest | None", *, is_headline: bool) -> str:
-    if test is None:
-        return "None was used."
-    name, others = str(test.params.get("network_name") or "The network"), ""
+def why_no_network(result: Summarised) -> str:
+    reasons = (note.words() for note in result.recorded_notes() if note.kind == UNKNOWN_FEATURES.name)
+    return next(reasons, "No network was used.")
+
+
+def _network(result: "Analysis | CohortValidation", *, is_headline: bool) -> str:
+    if (test := result.network_test) is None:
+        return why_no_network(result)
+    name, others = test.params.get("network", "The network"), ""
     if test.networks is not None:
         best, *rest = test.networks.itertuples()
         name = f"The best of {len(test.networks)}, {best.network!r},"
@@ -188,7 +199,7 @@ def of_analysis(result: "Analysis", spell: Spelling) -> str:
     lines = {
         "Prediction": _performance(found, how),
         "Drivers": _drivers(result.signature, predicts=found.ci[0] > METRICS[result.metric].chance),
-        "Network": _network(test, is_headline=test is not None and test.observed == found.score),
+        "Network": _network(result, is_headline=test is not None and test.observed == found.score),
     }
     if (loan := result.borrowing) is not None:
         lines["Borrowing"] = _change(loan.full_verdict(), "Borrowing")
@@ -261,7 +272,7 @@ def of_cohorts(result: "CohortValidation", spell: Spelling) -> str:
         "Prediction": _prediction(result, metric, result.pooled, result.pooled_ci, f"pooled {over}"),
         "Cohorts": each,
         "Drivers": _drivers(result.signature, predicts=result.pooled_ci[0] > METRICS[metric].chance),
-        "Network": _network(result.network_test, is_headline=False),
+        "Network": _network(result, is_headline=False),
     }
     if result.signature is not None and result.signature.cohort_wide:
         more.append("The saved model scores cohorts, and not single patients.")

@@ -21,7 +21,7 @@ class _Words(NamedTuple):
 
 WORDS = {
     "helps": _Words("{} helps.", "Yes, it helps"),
-    "no evidence": _Words("there is no evidence that {} helps.", "No evidence"),
+    "no evidence": _Words("there is no evidence that {} helps.", "No clear gain"),
     "hurts": _Words("{} hurts.", "No, it hurts"),
 }
 """By the word that results store, from the best down."""

@@ -12,7 +12,7 @@ Weight = Literal["step", "decision", "warning"]
 """What was done as a matter of course; what was inferred or left out; and what limits the answer, which the
 summary and the top of the page show."""
 Spelling = Callable[[str], str]
-"""Writes an option, given as `groups=False`, as a front end's user would type it."""
+"""Writes an option, given as `groups=False`, as a front end's user would type it, or as nothing if it has none."""
 
 KINDS: dict[str, "Kind"] = {}
 _MOST_LISTED = 12
@@ -20,6 +20,11 @@ _MOST_LISTED = 12
 
 def in_python(option: str) -> str:
     return f"`{option}`"
+
+
+def labelled(label: str, text: str) -> str:
+    """A line of a summary."""
+    return f"{label + ':':<11} {text}"
 
 
 def _plain(value: object) -> Value:
@@ -110,7 +115,7 @@ class Note:
         """The sentence for a user, with the way to override it."""
         kind = KINDS[self.kind]
         text = self._filled(kind.text)
-        if kind.option:
+        if kind.option and spell(self.option):
             text += " " + self._filled(kind.remedy, option=spell(self.option))
         return self._headed(text)
 

@@ -17,8 +17,10 @@ from ..evaluation import (
     Validation,
 )
 from ..evaluation._controls import added_verdict
-from ..evaluation._performance._performance import METRIC_NAMES, Interval, unexplained_columns
+from ..evaluation._performance._performance import METRIC_NAMES, Interval
+from ..evaluation._summary import against_chance, drivers, grade, standing, why_no_network
 from ..evaluation._verdict import ALPHA, Verdict
+from ..models import Signature
 from ..pl._words import time_words
 from ..stats._outcomes._outcome import METRICS
 from ._blocks import quoted
@@ -81,29 +83,21 @@ def _meaning(result: Performance) -> str:
     )
 
 
+def _graded(metric: str, score: float, ci: Interval) -> str:
+    return f"{grade(metric, score, ci)}: {METRIC_NAMES[metric]} {score:.2f}"
+
+
 def _performance_card(result: Performance) -> Card:
     chance, (low, high) = METRICS[result.metric].chance, result.ci
-    finding = "That is better than chance." if low > chance else "That is not clearly better than chance."
-    external = isinstance(result, Validation)
+    finding, external = against_chance(result.metric, result.ci), isinstance(result, Validation)
     if external and high < chance and result.metric != "r2":
-        finding = "That is worse than chance: check that the outcome runs the same way as in training."
-    paragraphs = [f"{finding} {_meaning(result)}"]
-    if result.overall_score is not None and result.overall_ci is not None:
-        columns = quoted(unexplained_columns(result.params))
-        paragraphs[0] += (
-            f" That is within the levels of {columns}. Over all samples the {METRIC_NAMES[result.metric]} is "
-            f"{result.overall_score:.2f} ({result.overall_ci[0]:.2f} to {result.overall_ci[1]:.2f}), which holds only "
-            "if that is biology."
-        )
+        finding += " Check that the outcome runs the same way as in training."
+    paragraphs = [f"{finding or 'That is better than chance.'} {_meaning(result)}"]
     if ratios := result.ratio_words():
         paragraphs.append(ratios)
-    if isinstance(result, Validation) and result.weight_lost >= 0.01:
-        paragraphs.append(f"The cohort lacks genes that carry {result.weight_lost:.0%} of the model's weight.")
-    if isinstance(result, Validation) and not result.overlap_checked:
-        paragraphs.append("Without the training data, patients who were also trained on could not be ruled out.")
     return Card(
         "How well is this cohort predicted?" if external else "How well does expression predict?",
-        f"{METRIC_NAMES[result.metric]} {result.score:.2f}",
+        _graded(result.metric, result.score, result.ci),
         f"95% interval {low:.2f} to {high:.2f}, {'with the frozen model' if external else 'cross-validated'}",
         paragraphs,
         _score_gauge(result.metric, result.score, result.ci),
@@ -111,27 +105,54 @@ def _performance_card(result: Performance) -> Card:
     )
 
 
+def _drivers_card(signature: Signature | None, *, predicts: bool) -> Card | None:
+    if signature is None or not (sides := drivers(signature)):
+        return None
+    paragraphs = [f"Towards {side}: {', '.join(genes)}." for side, genes in sides.items()]
+    caution = "A weight is no proof of cause." if predicts else "Without a clear prediction, these may be chance."
+    paragraphs.append(f"Higher expression moves the score that way. {caution}")
+    names = ", ".join(genes[0] for genes in sides.values())
+    detail = f"the heaviest for each side, of {len(signature.genes):,} genes"
+    return Card("What drives it?", names, detail, paragraphs, tone="plain" if predicts else "unclear")
+
+
 def _verdict_card(question: str, verdict: Verdict, paragraphs: list[str]) -> Card:
     reach = max(0.05, 1.25 * np.abs(verdict.interval).max())
     gauge = _gauge(verdict.gain, verdict.interval, line=(-reach, 0, reach), labels=("worse", "no change", "better"))
     if evidence := verdict.evidence():
         paragraphs = [" ".join(evidence), *paragraphs]
-    return Card(question, verdict.answer, verdict.change, paragraphs, gauge, tone=verdict.word.replace(" ", "-"))
+    tone = "unclear" if verdict.is_slight else verdict.word.replace(" ", "-")
+    return Card(question, verdict.answer, verdict.change, paragraphs, gauge, tone)
 
 
-def _network_card(result: PermutationTest) -> Card:
+def _network_card(result: PermutationTest, headline: float | None = None) -> Card:
     question, paragraphs = "Does the network help?", []
     if result.networks is not None:
         question, (best, *others) = "Does any of the networks help?", result.networks.itertuples()
         paragraphs.append(f"That is for the best, “{best.network}”, corrected for testing {len(result.networks)}.")
         if helping := [one.network for one in others if one.verdict == "helps"]:
             paragraphs[0] += f" The verdict is the same for {quoted(helping)}."
+    if headline is not None and headline != result.observed:
+        paragraphs.append(
+            f"This is for a test model with fixed settings, and not the first card's: {result.observed:.3f} with "
+            f"{result.params.get('network', 'the network')}, {result.no_network:.3f} without."
+        )
     if result.verdict == "no evidence":
         if (gain := result.detectable_gain) is None or not result.n_planted_found:
             paragraphs.append(_NO_EVIDENCE)
         else:
             paragraphs.append(f"This cohort could have shown a gain of about {gain:.2f}, and can miss a smaller one.")
     return _verdict_card(question, result.full_verdict(), paragraphs)
+
+
+def _model_cards(result: Analysis | CohortValidation, score: float, ci: Interval | None) -> list[Card | None]:
+    """What follows the score of a model that was trained here."""
+    genes = _drivers_card(result.signature, predicts=ci is not None and not against_chance(result.metric, ci))
+    if result.network_test is not None:
+        return [genes, _network_card(result.network_test, score)]
+    if ci is None:  # format 1 tested no network across cohorts
+        return [genes]
+    return [genes, Card("Does the network help?", "Not tested", "", [why_no_network(result)], tone="unclear")]
 
 
 def _covariates_card(result: Controls | Validation | None) -> Card | None:
@@ -191,23 +212,20 @@ def _calibration_card(result: Validation) -> Card | None:
 
 def _winner_card(table: pd.DataFrame, noun: str) -> Card:
     """`table` has a `name` and a `score` for each, and paired differences from the first."""
-    question, table = f"Is one {noun} clearly the best?", table.reset_index(drop=True)
-    first, best = table.iloc[0], table.loc[table["score"].idxmax()]
-    rest, clear = table.drop(best.name), table["fdr"] <= ALPHA
-    # Two that differ from the first by intervals that do not overlap differ from each other too.
-    beats_rest = clear[best.name] and best["difference_low"] > rest["difference_high"].max()
-    wins = clear[1:].all() and (rest["difference"] < 0).all() if best.name == 0 else beats_rest
-    lines = [
-        f"Clearly {word} than “{first['name']}”: {quoted(names)}."
-        for word, side in [("better", table["difference"] > 0), ("worse", table["difference"] < 0)]
-        if (names := table.loc[side & clear, "name"].tolist())
-    ]
-    lines = lines or [f"No {noun} differs clearly from “{first['name']}”."]
-    lines.append("“Clearly” means a paired test with a false discovery rate of at most 5%.")
-    lead = f"leads the next by {best['score'] - rest['score'].max():.3f}"
-    if wins:
-        return Card(question, best["name"], lead, lines, tone="helps")
-    return Card(question, "No clear winner", f"“{best['name']}” {lead}, which may be chance", lines, tone="unclear")
+    question, names = f"Is one {noun} clearly the best?", table["name"].tolist()
+    leaders, beaten_by = standing(table, names)
+    lines = [f"“{name}” is clearly worse than {quoted(better)}." for name, better in beaten_by.items()]
+    lines = lines or [f"No {noun} differs clearly from “{names[0]}”."]
+    lines.append(f"“Clearly” rests on paired tests against “{names[0]}”, with a false discovery rate of at most 5%.")
+    best, second = table["score"].nlargest(2)
+    lead = f"leads the next by {best - second:.3f}"
+    if len(leaders) == 1:
+        return Card(question, leaders[0], lead, lines, tone="helps")
+    detail = f"“{leaders[0]}” {lead}, which may be chance"
+    if not beaten_by:
+        return Card(question, "No clear winner", detail, lines, tone="unclear")
+    behind = f"“{next(iter(beaten_by))}” is" if len(beaten_by) == 1 else f"{len(beaten_by)} are"
+    return Card(question, f"{len(leaders)} lead, and {behind} clearly behind", detail, lines)
 
 
 def _comparison_card(result: Comparison) -> Card:
@@ -216,7 +234,12 @@ def _comparison_card(result: Comparison) -> Card:
         return _winner_card(table, "model")
     (only,) = table.itertuples()
     detail = f"95% interval {only.ci_low:.2f} to {only.ci_high:.2f}, cross-validated"
-    return Card(f"How well does “{only.name}” predict?", f"{METRIC_NAMES[result.metric]} {only.score:.2f}", detail, [])
+    return Card(
+        f"How well does “{only.name}” predict?",
+        _graded(result.metric, only.score, (only.ci_low, only.ci_high)),
+        detail,
+        [],
+    )
 
 
 def _cohorts_card(result: CohortValidation) -> Card:
@@ -226,21 +249,21 @@ def _cohorts_card(result: CohortValidation) -> Card:
     if result.pooled is None or result.pooled_ci is None:
         return Card(question, f"{name} {result.score:.2f}", f"the mean of {len(table)} cohorts, {span}", paragraphs)
     low, high = result.pooled_ci
-    paragraphs[0] += f" They range {span}."
+    paragraphs[0] += f" They range {span}, each scored by a model of the others."
     if result.heterogeneity_p is not None and result.heterogeneity_p <= ALPHA:
         paragraphs.append(f"They differ by more than chance (I² = {result.i_squared:.0%}), and so may the next one.")
     detail = f"95% interval {low:.2f} to {high:.2f}, pooled over {len(table)} held-out cohorts"
     gauge = _score_gauge(result.metric, result.pooled, result.pooled_ci)
-    return Card(
-        question, f"{name} {result.pooled:.2f}", detail, paragraphs, gauge, "plain" if low > chance else "unclear"
-    )
+    answer = _graded(result.metric, result.pooled, result.pooled_ci)
+    return Card(question, answer, detail, paragraphs, gauge, "plain" if low > chance else "unclear")
 
 
 def cards(result: Result) -> list[Card]:
     found: list[Card | None] = []
     match result:
         case Analysis():
-            found = [_performance_card(result.cross_validation), _network_card(result.network_test)]
+            scored = result.cross_validation
+            found = [_performance_card(scored), *_model_cards(result, scored.score, scored.ci)]
             found.append(_covariates_card(result.controls))
             if (loan := result.borrowing) is not None:
                 found.append(_verdict_card("Does borrowing help?", loan.full_verdict(), loan.overlap_words()))
@@ -257,5 +280,5 @@ def cards(result: Result) -> list[Card]:
         case Comparison():
             found = [_comparison_card(result)]
         case CohortValidation():
-            found = [_cohorts_card(result), _network_card(result.network_test) if result.network_test else None]
+            found = [_cohorts_card(result), *_model_cards(result, result.score, result.pooled_ci)]
     return [card for card in found if card is not None]

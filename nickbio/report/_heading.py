@@ -1,10 +1,12 @@
-"""What stands above the answer: the title, the size of the study, and anything that undermines it."""
+"""What stands around the answer: the title, the size of the study, and what the reader must know."""
 
 from typing import NamedTuple
 
-from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation
-from ..evaluation._performance._performance import unexplained_columns
+from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation, _summary
+from ..evaluation._performance._performance import score_words, unexplained_columns
 from ..evaluation._results._result import Summarised
+from ..notes._note import in_python
+from ..notes._samples import LIKELY_BATCH, TRACKING_BATCH
 from ..notes._scoring import OVERLAP_KEPT
 from ..pl._words import outcome_words
 from ._blocks import quoted
@@ -65,11 +67,21 @@ def facts(result: Result) -> list[str]:
     sizes = [f"{count:,} {noun}" for name, noun in nouns.items() if (count := getattr(result, name, None))]
     if isinstance(result, CohortValidation):
         sizes.insert(0, f"{result.table['n_samples'].sum():,} samples scored in {len(result.table)} cohorts")
+        if n_overlap := result.table["n_overlap"].sum():
+            sizes[0] += f", without {n_overlap:,} whose patients are in a training cohort too"
     if isinstance(result, Validation) and result.cohort:
         sizes[0] = f"In {result.cohort}: {sizes[0]}"
     if donors := result.params.get("group_columns"):
         sizes.append(f"split by {quoted(donors)}")
     return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation) else [])]
+
+
+def caveats(result: Result) -> list[str]:
+    """As in the summary, but for batches, which have an alert."""
+    notes = result.recorded_notes() if isinstance(result, Summarised) else []
+    notes = [note for note in notes if note.kind not in (LIKELY_BATCH.name, TRACKING_BATCH.name)]
+    more = _summary.validation_caveats(result) if isinstance(result, Validation) else []
+    return [*_summary.caveats(notes, in_python), *more]
 
 
 def alerts(result: Result) -> list[Alert]:
@@ -88,6 +100,13 @@ def _design_alerts(result: Result) -> list[Alert]:
             "Its levels differ in expression and in outcome or follow-up, as batches do. So the scores and the verdict "
             "on this page compare samples within its levels only. If it is biology, name it in the option “biology”."
         )
+        if (
+            isinstance(result, Analysis | Performance)
+            and result.overall_score is not None
+            and result.overall_ci is not None
+        ):
+            overall = score_words(result.metric, result.overall_score, result.overall_ci)
+            text += f" Only then does the score over all samples hold: {overall}."
         return [Alert(f"{quoted(unknown)} may be a batch", text)]
     if batches := result.params.get("batch_columns"):
         text = "So the scores and the verdict on this page compare samples within a batch only."
