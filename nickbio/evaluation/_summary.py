@@ -120,9 +120,10 @@ def _text(result: Summarised, spell: Spelling, lines: dict[str, str], more: Iter
 
 
 def _prediction(result: Summarised, metric: str, score: float, ci: Interval, how: str) -> str:
-    batches = " and ".join(map(repr, result.params.get("batch_columns", [])))
-    within = f", comparing only samples with the same {batches}" if batches else ""
-    return f"{grade(metric, score, ci)}: {score_words(metric, score, ci)} {how}{within}. {against_chance(metric, ci)}".strip()
+    if batches := " and ".join(map(repr, result.params.get("batch_columns", []))):
+        how += f", comparing only samples with the same {batches}"
+    words = f"{grade(metric, score, ci)}: {score_words(metric, score, ci)} {how}."
+    return f"{words} {against_chance(metric, ci)}".strip()
 
 
 def _performance(result: Performance, how: str) -> str:

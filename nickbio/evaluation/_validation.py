@@ -57,6 +57,10 @@ class Validation(Performance):
     n_missing_genes: int
     weight_lost: float
     """The share of |weight| x spread that the missing genes carry."""
+    missing_genes: pd.DataFrame | None = None
+    """Each missing `gene` and its `share` of the weight, largest first."""
+    log_rank_p: float | None = None
+    """Of the risk groups, if their cut-offs were frozen in training: within batches, and on one sample a patient."""
     training_score: float | None = None
     """The cross-validated estimate in the training cohort, in `training_metric`, if it is known."""
     training_metric: str | None = None

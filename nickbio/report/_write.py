@@ -124,6 +124,7 @@ def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None)
         title=title or _heading.title(first),
         facts=_heading.facts(first),
         warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result)),
+        caveats=_heading.caveats(first),
         cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
         sections=_body(adata, results),
         methods=paragraphs,
