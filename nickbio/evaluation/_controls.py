@@ -199,9 +199,11 @@ def _shuffled_outcome_score(trainer: Trainer, study: Study, plan: Plan, index: i
 def _random_genes_score(trainer: KernelTrainer, study: Study, plan: Plan, size: int, index: int) -> float:
     by_name = study.genes.argsort()
     chosen = by_name[study.rng("random genes", index).choice(len(by_name), size, replace=False)]
-    root = trainer.model.smoother(trainer.networks[0], 1.0).root_of(chosen, len(by_name))
+    values = study.values[:, chosen]
+    if trainer.networks:
+        values = values @ trainer.model.smoother(trainer.networks[0], 1.0).root_of(chosen, len(by_name))
     plain = trainer.with_networks([]).with_params(select=None)
-    return mean_score(plain.with_samples(values=study.values[:, chosen] @ root, genes=study.genes[chosen]), plan)
+    return mean_score(plain.with_samples(values=values, genes=study.genes[chosen]), plan)
 
 
 def chance_controls(

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from .._parallel import parallel_map
 from .._progress import track
+from ..models._borrowing import BlendedFit
 from ..models._contract import Fit, Trainer
 from ..models._nick._cohort import MAX_KERNEL_SAMPLES
 from ..network import Network
@@ -37,17 +38,19 @@ class Stability(Summarised):
 
     n_genes: int
     observed: float
-    """The mean overlap with the real network."""
-    no_network: float
-    null: np.ndarray
+    """The mean overlap with the real network. If there is no network, the fields below are `None`."""
+    no_network: float | None = None
+    null: np.ndarray | None = None
     """The mean overlap with each shuffled network."""
-    p_value: float
+    p_value: float | None = None
 
     def findings(self) -> list[str]:
+        agree = f"Disjoint halves of the cohort agree on {self.observed:.0%} of their top {self.n_genes} genes"
+        if self.null is None:
+            return [f"{agree}."]
         return [
-            f"Disjoint halves of the cohort agree on {self.observed:.0%} of their top {self.n_genes} genes with the "
-            f"network, {self.no_network:.0%} without, and {self.null.mean():.0%} with shuffled networks "
-            f"(p = {self.p_value:.3g})."
+            f"{agree} with the network, {self.no_network:.0%} without, and {self.null.mean():.0%} with shuffled "
+            f"networks (p = {self.p_value:.3g})."
         ]
 
 
@@ -73,8 +76,8 @@ def _modules(network: Network, ranked: pd.Index) -> tuple[pd.Series, pd.DataFram
 
 
 def gene_tables(
-    trainer: Trainer, study: Study, fit: Fit, network: Network, *, n_jobs: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+    trainer: Trainer, study: Study, fit: Fit, network: Network | None, *, n_jobs: int
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """The `genes` and `edges` of an `Analysis`."""
     task = partial(_resampled_weights, trainer.settled(fit), study, fit)
     count = _N_RESAMPLES if len(study.samples) <= MAX_KERNEL_SAMPLES else _N_RESAMPLES_OF_THOUSANDS
@@ -91,19 +94,25 @@ def gene_tables(
             "weight_high": high.ravel(),
             "same_sign": (draws * fit.weights > 0).mean(axis=0).ravel(),
             "effect": (fit.weights * np.sqrt(column_moments(study.values)[1])).ravel(),
-            "degree": np.tile(network.degrees, n_scores),
+            "degree": 0 if network is None else np.tile(network.degrees, n_scores),
         }
     )
+    if isinstance(fit, BlendedFit):
+        own = fit.own_weights.ravel()
+        table["borrowed"] = table["weight"] - own
+        # No refit on this cohort can tell how uncertain another cohort's weights are.
+        table.loc[table["borrowed"].abs() > np.abs(own), ["weight_low", "weight_high", "same_sign"]] = np.nan
     table = table[table["weight"] != 0].sort_values("effect", key=abs, ascending=False, ignore_index=True)
+    if network is None:
+        return table.assign(module=0), None
     modules, edges = _modules(network, pd.Index(table.loc[table["degree"] > 0, "gene"].unique()))
     return table.assign(module=modules.reindex(table["gene"], fill_value=0).to_numpy(dtype=int)), edges
 
 
 def _overlap(trainer: Trainer, study: Study, halves: list[Split], size: int, index: int) -> float:
     """Index 0 is the real network, 1 is none, and the others are shuffled."""
-    network = trainer.networks[0]
     if index:
-        rng = study.rng("null network", index)
+        network, rng = trainer.networks[0], study.rng("null network", index)
         trainer = trainer.with_networks([] if index == 1 else [network.shuffled(rng, null=study.protocol.null)])
     spread = np.sqrt(column_moments(study.values)[1])
 
@@ -118,8 +127,12 @@ def signature_stability(trainer: Trainer, study: Study, *, n_genes: int, n_permu
     size = min(n_genes, len(study.genes))
     halves = [k_fold(study.outcome, study.groups, 2, study.rng("halves", k))[0] for k in range(_N_HALVINGS)]
     trainer.prepare()
-    draws = parallel_map(partial(_overlap, trainer, study, halves, size), range(n_permutations + 2), n_jobs=n_jobs)
-    real, none, *null = track(draws, "Stability", n_permutations + 2)
+    count = n_permutations + 2 if trainer.networks else 1
+    draws = parallel_map(partial(_overlap, trainer, study, halves, size), range(count), n_jobs=n_jobs)
+    real, *others = track(draws, "Stability", count)
+    if not others:
+        return Stability(n_genes=size, observed=real, params=study.params)
+    none, *null = others
     return Stability(
         n_genes=size,
         observed=real,
