@@ -47,7 +47,7 @@ class AveragingTrainer(KernelTrainer):
             relevance = (1 - share) * relevance + share * smoothed * relevance.sum() / max(smoothed.sum(), 1e-300)
             members.append((share / 2, geometries[best + 1], spaces[best + 1], selected))
         focus = top_columns(relevance, _FOCUSED_GENES, self.samples.genes) if selected is None else selected
-        focused = ScaledGenes(self.cohort, relevance, squared_loss=self.model.squared_loss)
+        focused = ScaledGenes(self.cohort, geometries[0].smoother, relevance, squared_loss=self.model.squared_loss)
         members.append((1 / 2, focused, focused.space(train, test, focus, normalize=True), focus))
         return [member for member in members if member[0]], shares
 

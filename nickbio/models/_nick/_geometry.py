@@ -8,7 +8,7 @@ from ...network import Smoother
 from ...network._laplacian import MAX_DENSE_GENES
 from ._cohort import Cohort
 from ._gene_spaces import GeneSpace, ScatterSpace
-from ._spaces import KernelSpace, Space
+from ._spaces import FactoredSpace, KernelSpace, Space
 
 Selected = np.ndarray | None
 """The positions of the selected genes; `None` is all."""
@@ -21,6 +21,8 @@ class Geometry:
 
     It is the kernel; or in gene space the features, or for a squared loss the prior itself.
     """
+
+    _kernel_space = KernelSpace
 
     def __init__(self, cohort: Cohort, smoother: Smoother, *, squared_loss: bool) -> None:
         self.cohort, self.smoother = cohort, smoother
@@ -41,8 +43,10 @@ class Geometry:
     def space(self, train: np.ndarray, test: np.ndarray, selected: Selected, *, normalize: bool) -> Space:
         if self._by_scatter:
             return ScatterSpace(self.cohort, self._prior(selected), train, test, normalize=normalize)
-        kind = GeneSpace if self.cohort.in_gene_space else KernelSpace
-        return kind(self._restricted(selected), train, test, normalize=normalize)
+        if self.cohort.in_gene_space:
+            return GeneSpace(self._restricted(selected), train, test, normalize=normalize)
+        tolerance = self.smoother.tolerance
+        return self._kernel_space(self._restricted(selected), train, test, normalize=normalize, tolerance=tolerance)
 
     def _restricted(self, _selected: Any) -> np.ndarray:
         return self._matrix
@@ -75,15 +79,18 @@ class SelectedGenes(Geometry):
 class ScaledGenes(SelectedGenes):
     """The selected genes, each with its own prior standard deviation."""
 
-    def __init__(self, cohort: Cohort, scaling: np.ndarray, *, squared_loss: bool) -> None:
-        super().__init__(cohort, NO_SMOOTHING, squared_loss=squared_loss)
+    _kernel_space = FactoredSpace
+
+    def __init__(self, cohort: Cohort, smoother: Smoother, scaling: np.ndarray, *, squared_loss: bool) -> None:
+        super().__init__(cohort, smoother, squared_loss=squared_loss)
         self._scaling = scaling / max(scaling.max(), 1e-300)
 
     def _restricted(self, selected: np.ndarray) -> np.ndarray:
         if self.cohort.in_gene_space:
             return self.cohort.product(selected, np.diag(self._scaling[selected]))
-        features = self.cohort.values[:, selected] * self._scaling[selected]
-        return features @ features.T
+        features = self.cohort.values.T.take(selected, axis=0)
+        features *= self._scaling[selected, None]
+        return features
 
     def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
         return super().weights(direction, selected) * self._scaling**2

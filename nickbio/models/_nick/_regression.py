@@ -73,7 +73,9 @@ class NICKCox(NICKModel):
         """:meta private:"""
         outcome = cast(Survival, outcome)
         likelihood = CoxLikelihood(outcome.time, outcome.event)
-        dual = np.zeros(len(outcome)) if start is None else start[:, 0]
+        dual = np.zeros(len(outcome)) if start is None else start[:, 0].copy()
+        if space.descend(outcome.event, likelihood.slots, C, dual):
+            return dual[:, None], np.zeros(1)
         risk = space.fitted(dual)
         local = likelihood.at(risk)
         for _ in range(_MAX_NEWTON_STEPS):

@@ -6,40 +6,24 @@ The spaces all find the same a.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
-from ..._jit import njit
+from ...stats._survival._curves import Slots
 from . import _svm
+from ._descent import descend
 
 Curvature = Callable[[np.ndarray], np.ndarray]
 
 Solved = tuple[np.ndarray, np.ndarray]
 """The dual coefficients (samples x scores) and the intercepts."""
 
-
-@njit(cache=True, nogil=True)
-def _centred_rows(kernel: np.ndarray, rows: np.ndarray, train: np.ndarray, normalize: bool) -> tuple[np.ndarray, float]:
-    """kernel[rows][:, train] as if genes were centred on `train`, with which `rows` begins; and its scale."""
-    n = len(train)
-    block, means = np.empty((len(rows), n)), np.empty(len(rows))
-    for i in range(len(rows)):
-        source, total = kernel[rows[i]], 0.0
-        for j in range(n):
-            block[i, j] = source[train[j]]
-            total += block[i, j]
-        means[i] = total / n
-    grand, diagonal = 0.0, 0.0
-    for i in range(n):
-        grand += means[i] / n
-        diagonal += block[i, i] / n
-    scale = diagonal - grand if normalize and diagonal - grand > 1e-14 * diagonal else 1.0
-    for i in range(len(rows)):
-        shift, factor = grand - means[i], 1 / scale
-        for j in range(n):
-            block[i, j] = (block[i, j] - means[j] + shift) * factor
-    return block, scale
+_NO_SLOTS = np.empty(0, dtype=np.intp), np.empty(0, dtype=np.intp)
+_FINEST_TOLERANCE = 1e-11
+# One factorisation serves any number of classes, while each needs its own descent.
+_MOST_DESCENTS = 3
 
 
 class Space(ABC):
@@ -75,6 +59,10 @@ class Space(ABC):
         misfit = np.maximum(np.sum(dual * response, axis=0), 1e-300)
         return float(-(log_determinant + (len(dual) - 1) * np.log(misfit)).sum() / 2)
 
+    def descend(self, response: np.ndarray, slots: Slots, C: float, dual: np.ndarray) -> bool:  # noqa: ARG002
+        """Improve `dual` in place by cheap steps, if this space has any. Returns whether they reached the optimum."""
+        return False
+
     def svm(self, signs: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray) -> float:
         """Optimise the feasible `dual` in place, and return the intercept."""
         raise NotImplementedError
@@ -93,18 +81,63 @@ def regularised_solve(matrix: np.ndarray, right: np.ndarray, C: float) -> tuple[
 
 
 class KernelSpace(Space):
-    """For up to a few thousand samples, or more genes than samples."""
+    """For up to a few thousand samples, or more genes than samples. `matrix` is the whole cohort's kernel."""
 
-    def __init__(self, kernel: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
-        rows = np.concatenate([train, test]).astype(np.uint32)
-        block, self.scale = _centred_rows(kernel, rows, rows[: len(train)], normalize)
-        self._train, self._test = block[: len(train)], block[len(train) :]
+    _is_kernel = True
+
+    def __init__(
+        self, matrix: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool, tolerance: float
+    ) -> None:
+        self._matrix, self._rows, self._test_rows = np.ascontiguousarray(matrix), np.array(train, dtype=np.intp), test
+        self._tolerance = max(tolerance, _FINEST_TOLERANCE)
+        self._shares = np.bincount(train, minlength=matrix.shape[1]) / len(train)
+        self._means = self._times(self._shares)
+        squares = self._shares @ self._diagonal()
+        variance = squares - self._shares @ self._means
+        self.scale = variance if normalize and variance > 1e-14 * squares else 1.0
+
+    def _times(self, columns: np.ndarray) -> np.ndarray:
+        return self._matrix @ columns
+
+    def _diagonal(self) -> np.ndarray:
+        return self._matrix.diagonal()
+
+    def _among(self, rows: np.ndarray) -> np.ndarray:
+        return self._matrix.take(rows, axis=0).take(rows, axis=1)
+
+    @cached_property
+    def _train(self) -> np.ndarray:
+        """The training samples' own kernel."""
+        block, means = self._among(self._rows), self._means[self._rows]
+        block -= means
+        block -= (means - means.mean())[:, None]
+        block /= self.scale
+        return block
+
+    def _scores(self, rows: np.ndarray, dual: np.ndarray) -> np.ndarray:
+        spread = np.zeros((len(self._shares), *dual.shape[1:]))
+        np.add.at(spread, self._rows, dual - dual.sum(axis=0) / len(dual))
+        scores = self._times(spread)
+        return (scores[rows] - self._shares @ scores) / self.scale
 
     def fitted(self, dual: np.ndarray) -> np.ndarray:
-        return self._train @ dual
+        return self._scores(self._rows, dual)
 
     def predicted(self, dual: np.ndarray) -> np.ndarray:
-        return self._test @ dual
+        return self._scores(self._test_rows, dual)
+
+    def descend(self, response: np.ndarray, slots: Slots, C: float, dual: np.ndarray) -> bool:
+        matrix, response = self._matrix, np.array(response, dtype=np.float64)
+        return descend(
+            matrix, self._is_kernel, self._rows, self.scale, response, slots, float(C), self._tolerance, dual
+        )
+
+    def ridge(self, response: np.ndarray, C: float) -> np.ndarray:
+        duals = np.zeros(response.T.shape)
+        reached = (self.descend(column, _NO_SLOTS, C, dual) for column, dual in zip(response.T, duals, strict=True))
+        if self._last_ridge is None and len(duals) <= _MOST_DESCENTS and all(reached):
+            return duals.T
+        return super().ridge(response, C)
 
     def svm(self, signs: np.ndarray, low: np.ndarray, high: np.ndarray, dual: np.ndarray) -> float:
         gradient = signs - self._train @ dual
@@ -117,3 +150,19 @@ class KernelSpace(Space):
 
     def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
         return regularised_solve(self._train, response, C)
+
+
+class FactoredSpace(KernelSpace):
+    """For a kernel FᵀF that serves one fit, which costs less than forming it. `matrix` is F, features x samples."""
+
+    _is_kernel = False
+
+    def _times(self, columns: np.ndarray) -> np.ndarray:
+        return self._matrix.T @ (self._matrix @ columns)
+
+    def _diagonal(self) -> np.ndarray:
+        return np.einsum("ij,ij->j", self._matrix, self._matrix)
+
+    def _among(self, rows: np.ndarray) -> np.ndarray:
+        features = self._matrix.take(rows, axis=1)
+        return features.T @ features

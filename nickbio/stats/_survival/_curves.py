@@ -1,7 +1,7 @@
 """Cox's partial likelihood and the Kaplan-Meier estimate."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,9 @@ import pandas as pd
 from scipy import special
 
 from ..._jit import njit
+
+Slots = tuple[np.ndarray, np.ndarray]
+"""The order of a cohort's events: each sample's slot, and the number of events in each slot."""
 
 
 class Expansion(NamedTuple):
@@ -18,6 +21,37 @@ class Expansion(NamedTuple):
     gradient: np.ndarray
     curvature: Callable[[np.ndarray], np.ndarray]
     """Multiplies a samples x anything matrix by minus the Hessian, without forming it."""
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def expected_events(
+    slots: Slots, event: np.ndarray, predictor: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sample's expected events and its risk against the highest; and for each event, the risk of its risk set."""
+    slot, ties = slots
+    risk, expected, totals = np.empty(len(slot)), np.empty(len(slot)), np.empty(len(slot))
+    at_risk, dying = np.zeros(len(ties)), np.zeros(len(ties))
+    top = -np.inf
+    for i in range(len(slot)):
+        top = max(top, predictor[i])
+    for i in range(len(slot)):
+        risk[i] = np.exp(max(predictor[i] - top, -300.0))
+        at_risk[slot[i]] += risk[i]
+        dying[slot[i]] += risk[i] * event[i]
+    for s in range(len(ties) - 2, 0, -1):
+        at_risk[s] += at_risk[s + 1]
+    hazard, spared, term = np.zeros(len(ties)), np.zeros(len(ties)), 0
+    for s in range(1, len(ties)):
+        hazard[s] = hazard[s - 1]
+        for k in range(ties[s]):
+            removed = k / ties[s]
+            totals[term] = at_risk[s] - removed * dying[s]
+            hazard[s] += 1 / totals[term]
+            spared[s] += removed / totals[term]
+            term += 1
+    for i in range(len(slot)):
+        expected[i] = risk[i] * (hazard[slot[i]] - event[i] * spared[slot[i]])
+    return expected, risk, totals[:term]
 
 
 @njit(cache=True, nogil=True)
@@ -60,26 +94,28 @@ class CoxLikelihood:
         event_times, ties = np.unique(time[event], return_counts=True)
         # A sample is at risk up to its slot; slot 0 is before the first event.
         self._slot, self._n_slots = np.searchsorted(event_times, time, side="right"), len(ties) + 1
-        # One term an event: the k-th of d tied events has k/d of their risk removed from its risk set.
-        self._term_slot = np.repeat(np.arange(1, self._n_slots), ties)
-        rank = np.arange(len(self._term_slot)) - np.repeat(np.cumsum(ties) - ties, ties)
-        self._removed = rank / np.repeat(ties, ties)
+        self.slots: Slots = self._slot, np.append(0, ties)
+
+    @cached_property
+    def _term_slot(self) -> np.ndarray:
+        """There is one term an event."""
+        return np.repeat(np.arange(self._n_slots), self.slots[1])
+
+    @cached_property
+    def _removed(self) -> np.ndarray:
+        """The k-th of d tied events has k/d of their risk removed from its risk set."""
+        terms = self._term_slot
+        return (np.arange(len(terms)) - terms.searchsorted(terms)) / self.slots[1][terms]
 
     def at(self, predictor: np.ndarray) -> Expansion:
-        slot, event, removed = self._slot, self._event, self._removed
-        over_samples = partial(np.bincount, slot, minlength=self._n_slots)
-        over_terms = partial(np.bincount, self._term_slot, minlength=self._n_slots)
-        predictor = np.maximum(predictor - predictor.max(), -300)
-        risk = np.exp(predictor)
-        at_risk, dying = np.cumsum(over_samples(risk)[::-1])[::-1], over_samples(risk * event)
-        totals = at_risk[self._term_slot] - removed * dying[self._term_slot]
-        expected = risk * (np.cumsum(over_terms(1 / totals))[slot] - event * over_terms(removed / totals)[slot])
-        moments = np.array([over_terms(removed**k / totals**2) for k in range(3)])
+        event, predictor = self._event, np.array(predictor, dtype=np.float64)
+        expected, risk, totals = expected_events(self.slots, event, predictor)
 
         def curvature(matrix: np.ndarray) -> np.ndarray:
-            return _curvature(slot, event, risk, expected, moments, np.ascontiguousarray(matrix))
+            moments = [np.bincount(self._term_slot, self._removed**k / totals**2, self._n_slots) for k in range(3)]
+            return _curvature(self._slot, event, risk, expected, np.array(moments), np.ascontiguousarray(matrix))
 
-        return Expansion(float(predictor @ event - np.log(totals).sum()), event - expected, curvature)
+        return Expansion(float(np.log(risk) @ event - np.log(totals).sum()), event - expected, curvature)
 
 
 def product_limit(time: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

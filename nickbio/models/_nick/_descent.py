@@ -1,0 +1,109 @@
+"""Conjugate gradients for the squared loss and for Cox's, without the GIL.
+
+They minimise ½ aᵀKa / C + loss(Ka). A normalised kernel is well conditioned, so some twenty products with it do
+the work of a factorisation. Each product runs on the whole cohort's matrix, so no training set is copied out.
+"""
+
+import numpy as np
+
+from ..._jit import njit
+from ...stats._survival._curves import Slots, expected_events
+
+_MAX_STEPS = 100
+_MAX_TRIALS = 8
+_FAST = {"contract", "reassoc", "nsz"}
+
+
+@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+def _product(matrix: np.ndarray, is_kernel: bool, train: np.ndarray, scale: float, dual: np.ndarray) -> np.ndarray:
+    """K `dual`, centred on `train`. `matrix` is the kernel, or features x samples."""
+    n, width = len(train), matrix.shape[1]
+    spread, total, used = np.zeros(width), np.zeros(width), np.zeros(width)
+    mean = 0.0
+    for k in range(n):
+        mean += dual[k] / n
+    for k in range(n):
+        spread[train[k]] += dual[k] - mean
+        used[train[k]] = 1
+    for i in range(len(matrix)):
+        line, along = matrix[i], 0.0
+        if not is_kernel:
+            for j in range(width):
+                along += line[j] * spread[j]
+            for j in range(width):
+                total[j] += line[j] * along
+        elif used[i]:
+            own = spread[i]
+            for j in range(i):
+                along += line[j] * spread[j]
+                total[j] += line[j] * own
+            total[i] += along + line[i] * own
+    product, mean = np.empty(n), 0.0
+    for k in range(n):
+        mean += total[train[k]] / n
+    for k in range(n):
+        product[k] = (total[train[k]] - mean) / scale
+    return product
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def descend(
+    matrix: np.ndarray,
+    is_kernel: bool,
+    train: np.ndarray,
+    scale: float,
+    response: np.ndarray,
+    slots: Slots,
+    C: float,
+    tolerance: float,
+    dual: np.ndarray,
+) -> bool:
+    """Improve `dual` in place. Returns whether the weights' relative error is certainly within `tolerance`.
+
+    With `slots`, the loss is Cox's and `response` holds the events. With empty ones it is the squared loss.
+    """
+    n = len(train)
+    fitted = _product(matrix, is_kernel, train, scale, dual)
+    direction, change, trial = np.zeros(n), np.zeros(n), np.empty(n)
+    residual, earlier = np.empty(n), np.zeros(n)
+    length, slope, last_norm = C, 0.0, np.inf
+    for step in range(_MAX_STEPS):
+        # The secant method finds where the slope along `direction` is 0. The first round has no direction yet.
+        tried, tried_slope = 0.0, slope
+        for attempt in range(_MAX_TRIALS):
+            for k in range(n):
+                trial[k] = fitted[k] + length * change[k]
+            expected = expected_events(slots, response, trial)[0] if len(slots[0]) else trial
+            left = 0.0
+            for k in range(n):
+                residual[k] = response[k] - expected[k] - (dual[k] + length * direction[k]) / C
+                left += residual[k] * change[k]
+            if abs(left) <= (0.01 if attempt else 0.0) * slope:
+                break
+            tried, tried_slope, length = length, left, length + left * (length - tried) / (tried_slope - left)
+        else:
+            return False
+        pull = _product(matrix, is_kernel, train, scale, residual)
+        size, norm, overlap, squares = 0.0, 0.0, 0.0, 0.0
+        for k in range(n):
+            dual[k] += length * direction[k]
+            fitted[k] = trial[k]
+            size += dual[k] * fitted[k]
+            norm += residual[k] * pull[k]
+            overlap += earlier[k] * pull[k]
+            squares += pull[k] * pull[k]
+        if abs(norm) * C**2 <= tolerance**2 * size:
+            return True
+        # Polak and Ribière's direction.
+        momentum, slope = max((norm - overlap) / last_norm, 0.0), 0.0
+        for k in range(n):
+            direction[k] = residual[k] + momentum * direction[k]
+            change[k] = pull[k] + momentum * change[k]
+            slope += residual[k] * change[k]
+            earlier[k] = residual[k]
+        if not (norm > 0 and slope > 0):  # rounding has taken over
+            return False
+        if step == 0:
+            length = 1 / (1 / C + squares / norm)
+        last_norm = norm
+    return False
