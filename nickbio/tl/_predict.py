@@ -9,7 +9,6 @@ from ..evaluation import Result
 from ..models._signature._signature import Signature
 from ..preparation._probes import ProbeMapping
 from ..scoring._new_data import as_signature, scorable
-from ..scoring._new_patients import is_training_patient
 from ..scoring._prediction import gene_contributions, predictions
 from ..stats._values._scale import Scale
 from ._store import stored
@@ -99,6 +98,8 @@ def contributions(
     >>> nb.get.result(adata, "contributions").table.columns.tolist()
     ['gene', 'deviation', 'weight', 'contribution']
     """
+    from ..scoring._new_patients import is_training_patient  # it loads scikit-learn, which `predict` does without
+
     if sample not in adata.obs_names:
         raise SampleError(f"There is no sample {sample!r}. The samples begin {', '.join(adata.obs_names[:5])}.")
     model = as_signature(signature)
