@@ -14,6 +14,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 FOLDER = Path(__file__).parents[1] / "nickbio" / "datasets" / "data"
@@ -44,8 +45,10 @@ def write_network(package: Path) -> None:
     command = ["Rscript", "-", str(package)]
     lines = subprocess.run(command, input=PRINT_EDGES, capture_output=True, text=True, check=True).stdout
     pairs = {tuple(sorted(line.split("\t"))) for line in lines.splitlines()}
-    edges = pd.DataFrame(sorted(pair for pair in pairs if pair[0] != pair[1]), columns=["gene_a", "gene_b"])
-    edges.to_csv(FOLDER / "string.tsv.xz", sep="\t", index=False)
+    edges = np.array(sorted(pair for pair in pairs if pair[0] != pair[1]))
+    genes, codes = np.unique(edges.ravel(), return_inverse=True)
+    first, second = codes.reshape(-1, 2).T.astype(np.uint16)
+    np.savez_compressed(FOLDER / "string.npz", genes=genes, first=first, second=second)
     print(f"{len(edges)} edges")
 
 

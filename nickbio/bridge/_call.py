@@ -86,6 +86,10 @@ def _run(verb: str, arguments: dict[str, Any]) -> object:
     adata = arguments.pop("x", None)
     if verb.startswith("tl.") and "key_added" in arguments:
         raise ArgumentError("`key_added` has no use in R, where the result is returned. Leave it out.")
+    if arguments.get("network") is False:
+        del arguments["network"]
+        if "network_key" in parameters:
+            arguments["network_key"] = False
     if adata is not None:
         attach_columns(adata, arguments)
         if "network" in arguments:

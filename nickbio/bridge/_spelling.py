@@ -18,6 +18,7 @@ _FUNCTION = re.compile(r"`(?:nb\.|nickbio\.)?(pl|pp|tl|io|datasets)\.(\w+)`")
 def in_r(option: str) -> str:
     """`groups=False` is `groups = FALSE`. Text in quotes is the user's, and stays."""
     spelt = _CONSTANTS | _SIGNS
+    option = "network=False" if option == "network_key=False" else option
     return f"`{_TOKENS.sub(lambda token: spelt.get(token[0], token[0]), option)}`"
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from .._errors import ArgumentError, NetworkError
 from .._progress import logger
@@ -14,7 +14,6 @@ from ._options import Networks
 from ._sources import load_network
 
 _ENDINGS = re.compile(r"(\.(gz|bz2|xz|zst|zip|txt|tsv|csv|tab|xlsx|sif|graphml|gmt|rds|mitab))+$", re.I)
-NO_NETWORK = "There is no network. Give --network a file, or one of string, biogrid and intact."
 
 
 def network_keys(sources: Sequence[str]) -> list[str]:
@@ -34,8 +33,21 @@ def network_keys(sources: Sequence[str]) -> list[str]:
     return keys
 
 
+def _is_refused(options: Networks) -> bool:
+    """Whether the network is `none`. A file of that name is ./none."""
+    sources = {source.strip().lower() for source in options.network or []}
+    if "none" in sources and len(sources) > 1:
+        raise ArgumentError("--network is given as none, and as a network too. Keep one.")
+    return "none" in sources
+
+
+def chosen_key(options: Networks, keys: Sequence[str] = ()) -> list[str] | Literal[False] | None:
+    """The verbs' `network_key`. With `None` they choose: an .h5ad file's own network, or the built-in one."""
+    return False if _is_refused(options) else list(keys) or None
+
+
 def _scored_sources(options: Networks) -> list[tuple[str, float | None]]:
-    sources = options.network or []
+    sources = [] if _is_refused(options) else options.network or []
     scores: list[float | None] = [*options.min_score] if options.min_score else [None]
     if len(set(scores)) == 1:
         scores = scores[:1] * len(sources)
@@ -85,5 +97,7 @@ def one_network(options: Networks) -> Network | None:
 
 def required_network(options: Networks) -> Network:
     if (network := one_network(options)) is None:
-        raise NetworkError(NO_NETWORK)
+        raise NetworkError(
+            "This needs a network. Give --network a file, or one of string, biogrid, intact and example."
+        )
     return network

@@ -150,7 +150,7 @@ def load_network(
     name = str(source).lower()
     if name not in {"string", "biogrid", "intact", "example"}:
         raise FileNotFoundError(
-            f"There is no file {source}. Give a network file, or one of string, biogrid, intact and example."
+            f"There is no file {source}. Give a network file, or one of string, biogrid, intact, example and none."
         )
     _refuse_options(name, names=names)
     if name == "string":

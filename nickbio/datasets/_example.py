@@ -1,28 +1,40 @@
 """The cohort and the network that come with the package."""
 
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 from anndata import AnnData
+from scipy import sparse
 
 from .. import get, io
 from ..network import Network
 from ..notes._reading import EXAMPLE
 
 _FOLDER = Path(__file__).parent / "data"
+BUILT_IN = "STRING 12.0"
+
+
+@cache
+def _string() -> Network:
+    with np.load(_FOLDER / "string.npz") as stored:
+        genes, first, second = stored["genes"].tolist(), stored["first"], stored["second"]
+    half = sparse.csr_array((np.ones(len(first)), (first, second)), shape=(len(genes), len(genes)))
+    return Network.from_adjacency(half + half.T, genes)
 
 
 def example_network() -> Network:
-    """Load the embedded human STRING network, by gene symbol.
+    """Load the built-in human network, by gene symbol. It is used when no other is given.
 
-    STRING (Szklarczyk et al.) is licensed under CC BY 4.0. This is the unweighted extract that the R
-    package pathfindR.data 2.1.0 distributes.
+    It holds the pairs of STRING 12.0 (Szklarczyk et al., CC BY 4.0) with a combined score of at least 800,
+    unweighted, as the R package pathfindR.data 2.1.0 distributes them.
 
     Examples
     --------
     >>> "TP53" in nb.datasets.example_network().genes
     True
     """
-    return io.read_network(_FOLDER / "string.tsv.xz")
+    return _string()
 
 
 def example() -> AnnData:

@@ -9,13 +9,14 @@ import networkx as nx
 import numpy as np
 from anndata import AnnData
 
-from .. import get, io
+from .. import io
 from .._errors import DataError, DesignError, GeneError, NetworkError
 from .._params import Params
 from .._typing import Seed
 from ..evaluation import GeneSetTest
 from ..genes import match_ids
 from ..network import Network
+from ..pp._chosen_network import needed_network
 from ..stats._enrichment import as_lists, membership
 from ._limma import ask_limma
 from ._linear_model import LinearModel
@@ -35,7 +36,7 @@ def gene_set_test(
     adata: AnnData,
     model: LinearModel,
     gene_sets: GeneSets | None,
-    network_key: str,
+    network_key: str | None,
     choice: Params,
     options: Params,
 ) -> GeneSetTest:
@@ -48,7 +49,9 @@ def gene_set_test(
     model = replace(model, values=model.values.loc[:, complete], weights=weights)
     codes, genes = model.values.columns.factorize()
     if gene_sets is None:
-        sets = _modules(get.network(adata, key=network_key).subgraph(genes), choice["resolution"], choice["rng"])
+        network, of_network = needed_network(adata, network_key)
+        choice = choice | of_network
+        sets = _modules(network.subgraph(genes), choice["resolution"], choice["rng"])
     else:
         sets = named_as(gene_sets, adata)
     members = membership(sets, genes, "genes of the gene sets")[:, codes].sorted_indices()

@@ -165,7 +165,7 @@ def _network_parts(
 def _linear_parts(saved: Trainer, fit: Fit, study: Study, shown: str | None, *, n_jobs: int) -> dict[str, Any]:
     """The model on all samples, and what it says of the genes."""
     names = list(study.networks)
-    parts = {"beta": fit.beta, "C": fit.C} if np.isfinite(fit.beta) else {}
+    parts = {"beta": fit.beta if names else 0.0, "C": fit.C} if np.isfinite(fit.beta) else {}
     if names and fit.network_shares is not None:
         parts["network_share"] = float(fit.network_shares.sum())
         if len(names) > 1 and parts["network_share"]:

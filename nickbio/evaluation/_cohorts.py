@@ -29,6 +29,8 @@ from ._validation import require_scorable
 class CohortValidation(Summarised):
     """The result of `tl.leave_one_cohort_out`. One stored in format 1 has none of the optional fields.
 
+    Without a network there is no `verdict`, `network_p` or `network_test`, and `table` ends with `beta`.
+
     Examples
     --------
     >>> adata = nb.datasets.simulate()
@@ -127,13 +129,17 @@ def _trainer(model: str, study: Study, cohorts: np.ndarray, *, standardised: boo
 
 
 def _table(plan: CohortPlan, cohorts: np.ndarray, *models: list[Prediction]) -> pd.DataFrame:
-    """From the folds of the saved model, the tested one, and that without a network."""
+    """From the folds of the saved model and, given a network, of the tested one with and without it."""
     estimates, rows = [plan.by_cohort([fold.scores for fold in folds]) for folds in models], []
-    for (train, test), fold, saved, nick, plain in zip(plan.splits, models[0], *estimates, strict=True):
+    for (train, test), fold, saved, *pair in zip(plan.splits, models[0], *estimates, strict=True):
         row = {"cohort": cohorts[test[0]], "n_samples": len(test), "n_overlap": len(cohorts) - len(train) - len(test)}
         row |= zip(("score", "ci_low", "ci_high"), (saved.value, *saved.interval()), strict=True)
-        row |= {"beta": fold.beta, "nick": nick.value, "no_network": plain.value, "difference": (nick - plain).value}
-        rows.append(row | dict(zip(("difference_low", "difference_high"), (nick - plain).interval(), strict=True)))
+        row["beta"] = fold.beta
+        if pair:
+            nick, plain = pair
+            row |= {"nick": nick.value, "no_network": plain.value, "difference": (nick - plain).value}
+            row |= zip(("difference_low", "difference_high"), (nick - plain).interval(), strict=True)
+        rows.append(row)
     return pd.DataFrame(rows)
 
 
@@ -149,19 +155,21 @@ def validate_across_cohorts(
     study: Study, cohorts: np.ndarray, *, standardised: bool, draws: NullDraws, n_jobs: int
 ) -> CohortValidation:
     """Hold out each cohort in turn. The study's genes are `standardised` within each, or else are ranks."""
-    study.required_network()
     plan, rules, names = _plan(study, cohorts), study.protocol, list(dict.fromkeys(cohorts))
-    saved, tested = (_trainer(model, study, cohorts, standardised=standardised) for model in ("default", rules.tested))
-    # Planted signal measures the power of folds within one cohort.
-    of_tested = replace(
-        study, protocol=replace(rules, n_plantings=0), params=study.params | recorded(rules.tested, tested)
-    )
-    test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
-    if test.networks is not None:
-        tested = tested.with_networks([study.networks[test.networks["network"][0]]])
+    saved, test, pair = _trainer("default", study, cohorts, standardised=standardised), None, []
+    if study.networks:
+        tested = _trainer(rules.tested, study, cohorts, standardised=standardised)
+        # Planted signal measures the power of folds within one cohort.
+        of_tested = replace(
+            study, protocol=replace(rules, n_plantings=0), params=study.params | recorded(rules.tested, tested)
+        )
+        test = network_test(tested, of_tested, plan, draws, n_jobs=n_jobs)
+        if test.networks is not None:
+            tested = tested.with_networks([study.networks[test.networks["network"][0]]])
+        pair = [run_folds(one, plan) for one in (tested, tested.with_networks([]))]
     # Calibrating puts the scores of a hazard on the scale of the saved model's.
     folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=True, description="Cohorts")
-    table = _table(plan, cohorts, folds, *(run_folds(one, plan) for one in (tested, tested.with_networks([]))))
+    table = _table(plan, cohorts, folds, *pair)
     errors = np.maximum((table["ci_high"] - table["ci_low"]).to_numpy() / (2 * 1.96), 1e-6)
     pooled: dict[str, Any] = random_effects(table["score"].to_numpy(), errors)
     pooled["pooled_ci"] = np.clip(pooled["pooled_ci"], study.outcome.lowest, 1)
@@ -174,8 +182,8 @@ def validate_across_cohorts(
     return CohortValidation(
         metric=study.outcome.metric,
         score=score,
-        verdict=test.verdict,
-        network_p=test.p_value,
+        verdict=None if test is None else test.verdict,
+        network_p=None if test is None else test.p_value,
         network_test=test,
         table=table,
         n_genes=len(study.genes),

@@ -16,7 +16,8 @@ LINKED_GENES = Kind(
 BUILT_IN_NETWORK = Kind(
     "built_in_network",
     "No network was given, so the built-in {name} was used. It names {n_named:,} of the {n_genes:,} genes.",
-    methods="The network was the human {name} (Szklarczyk et al.), which named {n_named:,} of the {n_genes:,} genes.",
+    methods="The network was the human {name} (Szklarczyk et al.) at a combined score of at least 800, which named "
+    "{n_named:,} of the {n_genes:,} genes.",
     option="network_key=False",
     weight="decision",
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from anndata import AnnData
 
+from .. import get
 from .._typing import GeneMask, Level, Seed
 from ..evaluation._analysis import run_analysis
 from ..evaluation._engine._loop import Model
@@ -11,13 +12,14 @@ from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._plan import make_plan
 from ..evaluation._engine._study import checked_count
 from ..evaluation._performance._clinical import Clinical
+from ..get._own_columns import remove_columns, write_columns
 from ..network import Null
+from ..pp._chosen_network import NetworkKey
 from ..samples._covariates import covariate_table, factor
 from ..samples._design._design import Column
 from ..scoring._borrow import borrowed
 from ..scoring._sources import Sources
-from ._store import stored
-from ._study import Request, make_study
+from ._study import Request, make_study, network_needs
 
 
 def analyze(
@@ -49,7 +51,7 @@ def analyze(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "analyze",
@@ -64,7 +66,7 @@ def analyze(
     Parameters
     ----------
     adata
-        Samples x genes, with a network from `pp.add_network`.
+        Samples x genes, with or without a network from `pp.add_network`.
     target
         The column of `.obs` to predict: two or more classes, the event if `time` is given, or a number
         if `continuous`.
@@ -121,13 +123,18 @@ def analyze(
     layer, mask_var
         The values to use instead of `.X`; the genes, as booleans or a column of `.var`.
     network_key
-        The key in `.varp`. Of several, each gets a verdict, corrected for their number.
+        The key in `.varp`, or `False` for no network. Of several keys, each gets a verdict, corrected for their number.
+        By default it is `"network"`. If there is none, human and mouse genes get the built-in STRING, and other
+        features no network.
     n_jobs, rng
         The number of workers, which changes no result, and the seed.
 
     Returns
     -------
     `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.Analysis`.
+    For scanpy's plots it also sets `.obs["analyze_score"]`, each sample's out-of-fold score, and
+    `.var["analyze_weight"]`, each gene's weight; the names begin with `key_added`. With three classes or more, the
+    score is that of the predicted class, and each class has a column of weights. A column of yours is never replaced.
 
     Examples
     --------
@@ -137,14 +144,17 @@ def analyze(
     'helps'
     """
     request = Request.of(locals())
-    study, loans = borrowed(make_study(request, covariates=covariates), borrow)
+    model = "default" if model is None else model
+    # The network is tested even if the saved model takes none.
+    models = [model] if network_needs([model])[1] else [model, "default"]
+    study, loans = borrowed(make_study(request, models=models, covariates=covariates), borrow)
     table = covariate_table(
         adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=study.notes
     )
     result = run_analysis(
         study,
         make_plan(study, n_repeats=n_repeats),
-        "default" if model is None else model,
+        model,
         draws=NullDraws(n_permutations, null, early_stop),
         loans=loans,
         clinical=Clinical(covariates=table, at=at, sensitivity=sensitivity, risk_groups=risk_groups),
@@ -153,4 +163,8 @@ def analyze(
         signature_size=None if signature_size is None else checked_count(signature_size, "signature genes"),
         n_jobs=n_jobs,
     )
-    return stored(adata, key_added, result, copy=copy)
+    adata = adata.copy() if copy else adata
+    remove_columns(adata, key_added)
+    get.store(adata, key_added, result)
+    write_columns(adata, key_added)
+    return adata if copy else None

@@ -2,9 +2,10 @@
 
 from anndata import AnnData
 
-from .. import get, stats
+from .. import stats
 from .._typing import GeneMask, Seed
 from ..evaluation import Coexpression
+from ..pp._chosen_network import needed_network
 from ..preparation._values import log_values
 from ..stats._coexpression import pairable_genes
 from ._store import stored
@@ -15,7 +16,7 @@ def coexpression(
     *,
     n_pairs: int = 20_000,
     n_permutations: int = 199,
-    network_key: str = "network",
+    network_key: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
     scale: str = "auto",
@@ -50,7 +51,7 @@ def coexpression(
     >>> nb.get.result(adata, "coexpression").table.loc[0, ["population", "shuffle_p"]].tolist()
     ['adjacent', np.float64(0.05)]
     """
-    network = get.network(adata, key=network_key)
+    network, params = needed_network(adata, network_key)
     expression, scale = log_values(adata, layer=layer, mask_var=mask_var, scale=scale)
     table, levels = stats.coexpression(expression, network, n_pairs=n_pairs, n_permutations=n_permutations, rng=rng)
     result = Coexpression(
@@ -59,6 +60,6 @@ def coexpression(
         n_samples=adata.n_obs,
         n_genes=len(pairable_genes(expression, network)),
         n_permutations=n_permutations,
-        params={"n_pairs": n_pairs, "network_key": network_key, "layer": layer, "scale": scale, "rng": rng},
+        params=params | {"n_pairs": n_pairs, "layer": layer, "scale": scale, "rng": rng},
     )
     return stored(adata, key_added, result, copy=copy)

@@ -12,6 +12,7 @@ from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._study import Study
 from ..network import Null
 from ..notes._verbs import WITHIN_COHORTS
+from ..pp._chosen_network import NetworkKey
 from ..preparation._values import log_values
 from ..samples._covariates import factor
 from ..samples._design._design import Column
@@ -19,7 +20,7 @@ from ..samples._joined_cohorts import check_same_coding, check_same_unit
 from ..scoring._overlap import kept_apart
 from ..stats._values._missing import filled
 from ._store import stored
-from ._study import Request, make_study
+from ._study import Request, by_genes, make_study
 
 
 def _as_ranks(study: Study, request: Request) -> Study:
@@ -49,7 +50,7 @@ def leave_one_cohort_out(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "leave_one_cohort_out",
@@ -60,7 +61,7 @@ def leave_one_cohort_out(
     Genes are standardised within each cohort, without the outcomes, and must be measured in all. With
     `scale="ranks"` they are not, and the saved model can score a single patient. A patient
     who is also in a training cohort is not scored. Join the cohorts with `anndata.concat(cohorts,
-    label="cohort", index_unique="-")`, and then add the network.
+    label="cohort", index_unique="-")`, and then add any network of your own.
 
     The other parameters are those of `analyze`.
 
@@ -81,7 +82,7 @@ def leave_one_cohort_out(
     >>> nb.get.result(adata, "leave_one_cohort_out").table["n_samples"].tolist()
     [60, 60]
     """
-    request = Request.of(locals())
+    request = by_genes(Request.of(locals()))
     if not continuous:
         check_same_coding(adata, target, cohort)
     study = make_study(request, cohort=cohort)

@@ -13,6 +13,7 @@ from ..evaluation._engine._network_test import require_network
 from ..evaluation._engine._plan import Scheme, make_plan
 from ..evaluation._engine._study import checked_count
 from ..models._nick._trainer import KernelTrainer
+from ..pp._chosen_network import NetworkKey
 from ..samples._design._design import Column
 from ._store import stored
 from ._study import Request, make_study
@@ -36,7 +37,7 @@ def _named(models: Sequence[Model] | Mapping[str, Model]) -> Mapping[str, Model]
 def compare(
     adata: AnnData,
     target: str,
-    models: Sequence[Model] | Mapping[str, Model] = ("svm", "nick"),
+    models: Sequence[Model] | Mapping[str, Model] | None = None,
     *,
     select: int | None = None,
     scheme: Scheme = "kfold",
@@ -55,7 +56,7 @@ def compare(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "compare",
@@ -68,7 +69,8 @@ def compare(
     Parameters
     ----------
     models
-        Names from `nickbio.models.MODEL_NAMES` or scikit-learn estimators; a dict gives them labels.
+        Names from `nickbio.models.MODEL_NAMES` or scikit-learn estimators; a dict gives them labels. By default
+        they are `"svm"` and `"nick"`, or without a network `"svm"` and `"default"`.
     select
         How many genes each named model keeps by t-test inside the fold. `None` is the protocol's number,
         or else the model's own.
@@ -86,9 +88,12 @@ def compare(
     'nick'
     """
     request = Request.of(locals())
-    study = make_study(request)
+    named = _named(("svm", "nick") if models is None else models)
+    study = make_study(request, models=named.values())
+    if models is None and not study.networks:
+        named = _named(("svm", "default"))
     plan = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats)
-    result = compare_models(_named(models), study, plan, select=select, n_jobs=n_jobs)
+    result = compare_models(named, study, plan, select=select, n_jobs=n_jobs)
     return stored(adata, key_added, result, copy=copy)
 
 
@@ -113,7 +118,7 @@ def sweep(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "sweep",
@@ -148,7 +153,7 @@ def sweep(
         raise ArgumentError(f"parameter is {parameter!r}. Use 'beta' or 'n_genes'.")
     values = list(_USUAL_VALUES[parameter] if values is None else values)
     checked_count(len(values), "values", high=1000)
-    study = make_study(request)
+    study = make_study(request, models=["default" if model is None else model])
     model = study.protocol.tested if model is None else model
     trainer, plan = make_trainer(model, study), make_plan(study, n_repeats=n_repeats)
     require_network(trainer, study)

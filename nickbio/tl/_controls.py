@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
 
 from anndata import AnnData
 
 from .._typing import GeneMask, Level, Seed
-from ..evaluation._analysis import USUAL_SIGNATURE_SIZE
+from ..evaluation._analysis import USUAL_SIGNATURE_SIZE, fixed_trainer
 from ..evaluation._controls import Controls, batch_control, chance_controls, covariate_control
 from ..evaluation._engine._loop import estimate, make_trainer, recorded, run_folds
 from ..evaluation._engine._plan import make_plan
 from ..evaluation._engine._study import checked_count
 from ..evaluation._interpretation import signature_stability
 from ..evaluation._saved_model import shorten
-from ..models._nick._trainer import KernelTrainer
+from ..pp._chosen_network import NetworkKey
 from ..samples._covariates import covariate_table, factor
 from ..samples._design._decision import Confounded
 from ..samples._design._design import Column
@@ -43,7 +42,7 @@ def controls(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "controls",
@@ -87,7 +86,6 @@ def controls(
             raise
         # A named batch is what this checks, so that check is made. Any other score would only be the batch's.
         study, covariates, n_permutations = make_study(replace(request, batch=False)), None, 0
-    study.required_network()
     plan = make_plan(study, n_repeats=n_repeats)
     checks = batch_control(plan, factor(adata, batch, study.samples)) if batch else {}
     table = covariate_table(adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=[])
@@ -96,7 +94,7 @@ def controls(
         folds = run_folds(make_trainer("default", study), plan, n_jobs=n_jobs, calibrate=True)
         checks |= covariate_control(plan, table, folds)[0]
     if n_permutations:
-        nick = cast(KernelTrainer, make_trainer(study.protocol.tested, study))
+        nick = fixed_trainer(study)
         checks |= chance_controls(nick, study, plan, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)
     result = Controls(metric=study.outcome.metric, params=study.params, **checks)
     return stored(adata, key_added, result, copy=copy)
@@ -121,7 +119,7 @@ def stability(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "stability",
@@ -155,7 +153,7 @@ def stability(
     request = Request.of(locals())
     n_genes, n_permutations = checked_count(n_genes, "genes"), checked_count(n_permutations, "permutations")
     study = make_study(request)
-    trainer = make_trainer(study.protocol.tested, study)
+    trainer = fixed_trainer(study)
     result = signature_stability(trainer, study, n_genes=n_genes, n_permutations=n_permutations, n_jobs=n_jobs)
     return stored(adata, key_added, result, copy=copy)
 
@@ -179,7 +177,7 @@ def short_signature(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "short_signature",

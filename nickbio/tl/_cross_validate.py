@@ -12,6 +12,7 @@ from ..evaluation._engine._plan import Scheme, make_plan
 from ..evaluation._performance._cross_validation import summarise_folds
 from ..evaluation._performance._overall import overall_figures
 from ..network import Null
+from ..pp._chosen_network import NetworkKey
 from ..samples._design._design import Column
 from ._store import stored
 from ._study import Request, make_study
@@ -38,7 +39,7 @@ def cross_validate(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "cross_validate",
@@ -72,8 +73,8 @@ def cross_validate(
     True
     """
     request = Request.of(locals())
-    study = make_study(request)
     model = "default" if model is None else model
+    study = make_study(request, models=[model])
     plan, trainer = make_plan(study, scheme=scheme, n_folds=n_folds, n_repeats=n_repeats), make_trainer(model, study)
     study.params.update(recorded(model, trainer))
     # A model that takes no weights would give the inflated risks of the uncensored samples.
@@ -105,7 +106,7 @@ def permutation_test(
     scale: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str | Sequence[str] = Request.network_key,
+    network_key: NetworkKey = None,
     n_jobs: int = Request.n_jobs,
     rng: Seed = Request.rng,
     key_added: str = "permutation_test",
@@ -137,7 +138,7 @@ def permutation_test(
     'helps'
     """
     request = Request.of(locals())
-    study = make_study(request)
+    study = make_study(request, models=["default" if model is None else model])
     model = study.protocol.tested if model is None else model
     plan, trainer = make_plan(study, n_repeats=n_repeats), make_trainer(model, study)
     study.params.update(recorded(model, trainer))

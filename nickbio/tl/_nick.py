@@ -6,6 +6,7 @@ from anndata import AnnData
 from .. import get
 from .._typing import GeneMask
 from ..network import Laplacian, Root
+from ..pp._chosen_network import needed_network
 from ..stats._values._missing import filled
 
 
@@ -17,7 +18,7 @@ def nick(
     laplacian: Laplacian = "combinatorial",
     layer: str | None = None,
     mask_var: GeneMask = None,
-    network_key: str = "network",
+    network_key: str | None = None,
     n_jobs: int = -1,
     key_added: str = "X_nick",
     copy: bool = False,
@@ -42,7 +43,7 @@ def nick(
     """
     expression = get.expression(adata, layer=layer, mask_var=mask_var)
     complete = pd.DataFrame(filled(expression.to_numpy()), expression.index, expression.columns)
-    network = get.network(adata, key=network_key)
+    network = needed_network(adata, network_key)[0]
     features = network.transform(complete, beta, root=root, laplacian=laplacian, n_jobs=n_jobs)
     adata = adata.copy() if copy else adata
     adata.obsm[key_added] = features.to_numpy(copy=True)

@@ -8,8 +8,10 @@ from anndata import AnnData
 
 from .. import get
 from .._errors import ArgumentError
+from .._params import Params
 from .._typing import GeneMask, Seed
 from ..evaluation._unsupervised import clustering, principal_components
+from ..pp._chosen_network import given_keys, needed_network
 from ..preparation._values import log_values
 
 
@@ -18,7 +20,7 @@ def pca(
     n_comps: int | None = None,
     *,
     beta: float = 0.0,
-    network_key: str = "network",
+    network_key: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
     scale: str = "auto",
@@ -53,9 +55,9 @@ def pca(
     (120, 5)
     """
     expression, scale = log_values(adata, layer=layer, mask_var=mask_var, scale=scale)
-    network = None if beta == 0 else get.network(adata, key=network_key)
+    network, params = (None, Params(network_key=network_key)) if beta == 0 else needed_network(adata, network_key)
     result, loadings = principal_components(expression, n_comps, network, beta)
-    result = replace(result, params={"network_key": network_key, "layer": layer, "scale": scale})
+    result = replace(result, params=params | {"layer": layer, "scale": scale})
     adata = adata.copy() if copy else adata
     scores_key, loadings_key = ("X_pca", "PCs") if key_added == "pca" else (key_added, key_added)
     adata.obsm[scores_key] = result.scores.drop(columns="sample").to_numpy(copy=True)
@@ -70,7 +72,7 @@ def cluster(
     *,
     axis: Literal["samples", "genes"] = "samples",
     beta: float | None = None,
-    network_key: str = "network",
+    network_key: str | None = None,
     layer: str | None = None,
     mask_var: GeneMask = None,
     scale: str = "auto",
@@ -88,7 +90,7 @@ def cluster(
     axis
         Genes are standardised first, so that distance follows Pearson correlation.
     beta
-        The weight of the network. By default 1 for samples if there is a network, and otherwise 0: gene
+        The weight of the network. By default 1 for samples if `.varp` has a network, and otherwise 0: gene
         clusters that the network shaped would be enriched for pathways whatever the expression.
     scale
         As in :func:`nickbio.pp.log_transform`. Logarithms are taken if needed; `.X` is not changed.
@@ -110,12 +112,11 @@ def cluster(
     if key_added in (adata.obs if axis == "samples" else adata.var) and key_added not in adata.uns:
         raise ArgumentError(f"The {axis} already have a column {key_added!r} of yours. Choose another key_added.")
     if beta is None:
-        has_network = network_key in adata.varp or network_key != "network"
-        beta = 1.0 if axis == "samples" and has_network else 0.0
+        beta = 1.0 if axis == "samples" and given_keys(adata, network_key) else 0.0
     expression, scale = log_values(adata, layer=layer, mask_var=mask_var, scale=scale)
-    network = None if beta == 0 else get.network(adata, key=network_key)
+    network, params = (None, Params(network_key=network_key)) if beta == 0 else needed_network(adata, network_key)
     result = clustering(expression, n_clusters, network, beta, axis=axis, rng=rng)
-    result = replace(result, params={"network_key": network_key, "layer": layer, "scale": scale, "rng": rng})
+    result = replace(result, params=params | {"layer": layer, "scale": scale, "rng": rng})
     adata = adata.copy() if copy else adata
     clusters = pd.Categorical(result.table["cluster"], [str(k) for k in range(n_clusters)])
     if axis == "samples":

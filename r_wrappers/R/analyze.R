@@ -19,7 +19,8 @@
 #' @param ... `null` and `early_stop` as in [nick_permutation_test()], `batch` as in [nick_controls()],
 #'   `controls = TRUE` to run those, and the [shared arguments][nick_arguments].
 #' @return A [nick_result] with the names of `results.json`, among them:
-#' * `verdict`: `"helps"`, `"no evidence"` or `"hurts"`, and `network_p`;
+#' * `verdict`: `"helps"`, `"no evidence"` or `"hurts"`, and `network_p`. Without a network these and
+#'   `auc_nick` are absent;
 #' * `auc` (the nested estimate for the saved model) and `auc_ci`, `auc_nick` (the network model that the verdict
 #'   tests) and `auc_no_network`. For survival `c_index` stands for `auc`, and for a number `r2`;
 #' * `overall_score` and `overall_ci`, if `auc` is within the levels of a column that may be a batch. If that column is

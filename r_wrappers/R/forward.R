@@ -33,7 +33,7 @@ to_python <- function(value, name) {
     training = if (inherits(value, "nick_sources")) lapply(value, outside_model) else to_python(value, "x"),
     x = ,
     reference = c(.kind = "data", unpack_data(value)),
-    network = network_argument(value),
+    network = if (is_no_network(value)) FALSE else network_argument(value),
     signature = c(.kind = "signature", stored_form(as_signature(value))),
     borrow = lapply(if (is.object(value)) list(value) else unname(as.list(value)), outside_model),
     results = lapply(value, to_python, "result"),
@@ -51,6 +51,8 @@ outside_model <- function(source) {
 }
 
 holds_signature <- function(value) inherits(value, c("nick_result", "nick_signature"))
+
+is_no_network <- function(value) isFALSE(value) || (is_string(value) && identical(tolower(value), "none"))
 
 network_argument <- function(network) {
   if (is_string(network)) {

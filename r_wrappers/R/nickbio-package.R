@@ -23,9 +23,10 @@ NULL
 #'   a right-censored `survival::Surv()`. A vector with names is matched to the samples by them, or refused. Samples
 #'   with `NA` are left out.
 #' @param network An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
-#'   column `weight`), an adjacency matrix with names, a file, or the value of [nick_read_network()]. It may be left
-#'   out if `x` holds a network from [nick_add_network()]. [nick_analyze()] also takes a named list of
-#'   networks, and gives each a verdict.
+#'   column `weight`), an adjacency matrix with names, a file, or the value of [nick_read_network()]. By default it
+#'   is the one that `x` holds from [nick_add_network()]; or else human and mouse genes get the built-in STRING, and
+#'   other features none. `FALSE` or `"none"` asks for none. [nick_analyze()] also takes a named list of networks, and
+#'   gives each a verdict.
 #' @param positive,negative The two levels to compare. One alone is compared with all others. The result names the
 #'   positive level.
 #' @param time,horizon Follow-up times, which make `target` the event of a Cox model. With `horizon`, predict an

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from ..._errors import NetworkError
 from .. import _options as o
 
 
@@ -48,7 +47,7 @@ def analyze(
     from ... import pp, tl
     from .._cluster import running
     from .._inputs import prepare
-    from .._networks import NO_NETWORK, load_networks
+    from .._networks import chosen_key, load_networks
     from .._outputs import analysis_output, write_analysis
     from .._sources import load_expression
 
@@ -59,8 +58,6 @@ def analyze(
     graphs = load_networks(networks)
     first, *others = list(graphs) or ["network"]
     adata = prepare(adata, graphs.get(first), key_added=first, **preparation.keywords())
-    if first not in adata.varp:
-        raise NetworkError(NO_NETWORK)
     for key in others:
         pp.add_network(adata, graphs[key], key_added=key)
     with running(run) as keywords:
@@ -69,7 +66,7 @@ def analyze(
             model=model,
             borrow=borrow,
             n_permutations=n_permutations,
-            network_key=[first, *others] if others else first,
+            network_key=chosen_key(networks, list(graphs)),
             null=null,
             early_stop=early_stop,
             covariates=covariates,

@@ -53,7 +53,7 @@ def cohorts(
 ) -> None:
     """Score each cohort by a model of the others, and save the model of all.
 
-    The cohorts share one --network, which must be given.
+    The cohorts share one network: --network, or else the built-in STRING.
     With --scale ranks the saved model can score a single patient.
     """
     import anndata
@@ -65,7 +65,7 @@ def cohorts(
     from ...samples._target import Target
     from .._cluster import running
     from .._inputs import prepare
-    from .._networks import required_network
+    from .._networks import chosen_key, one_network
     from .._outputs import Output, write_result
     from .._sources import load_expression
 
@@ -82,7 +82,7 @@ def cohorts(
         "--negative": negative,
     }
     settings = (_for_each(values, option, len(labels)) for option, values in options.items())
-    graph = required_network(networks)
+    graph = one_network(networks)
     parts, targets, notes, designs = {}, [], [], []
     for label, path, column, follow_up, table, mapping, donor, plate, *levels in zip(
         labels, source, *settings, strict=True
@@ -101,9 +101,11 @@ def cohorts(
     adata = anndata.concat(parts, label="cohort", index_unique="-")
     for note in [*notes, *decided, *design_notes]:
         get.record_step(adata, "cohort", note)
-    pp.add_network(adata, graph)
+    if graph is not None:
+        pp.add_network(adata, graph)
     with running(run) as keywords:
         keywords |= asdict(shared) | folds.keywords("biology") | design_keywords
+        keywords["network_key"] = chosen_key(networks)
         if preparation.scale == "ranks":
             keywords["scale"] = "ranks"
         tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)

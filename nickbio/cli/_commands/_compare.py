@@ -28,7 +28,7 @@ def compare(
     from ... import tl
     from .._cluster import running
     from .._inputs import prepare
-    from .._networks import one_network
+    from .._networks import chosen_key, one_network
     from .._outputs import Output, write_result
     from .._sources import load_expression
 
@@ -40,5 +40,5 @@ def compare(
         keywords |= outcome.keywords() | folds.keywords()
         if models:
             keywords["models"] = o.comma_separated(models)
-        tl.compare(adata, select=select, scheme=scheme, n_folds=n_folds, **keywords)
+        tl.compare(adata, network_key=chosen_key(networks), select=select, scheme=scheme, n_folds=n_folds, **keywords)
     write_result(adata, "compare", "table", output)

@@ -13,6 +13,7 @@ from ..._typing import Matrix, Seed
 from ...models._signature._preparation import Preparation
 from ...network import Network
 from ...notes import Note
+from ...notes._verbs import NO_NETWORK, UNKNOWN_FEATURES
 from ...stats._outcomes._outcome import Outcome
 from ._protocols import Protocol
 
@@ -50,7 +51,9 @@ class Study:
 
     def required_network(self) -> Network:
         if self.network is None:
-            raise NetworkError("The data has no network. Add one with `pp.add_network`, or check `network_key`.")
+            reasons = [str(note) for note in self.notes if note.kind in (NO_NETWORK.name, UNKNOWN_FEATURES.name)]
+            remedy = "Give one, or choose a model that needs none, such as 'default' or 'svm'."
+            raise NetworkError(" ".join(["The model needs a gene network.", *reasons, remedy]))
         for name, network in self.networks.items():
             if network.n_edges == 0:
                 which = f" {name!r}" if len(self.networks) > 1 else ""
