@@ -13,7 +13,6 @@ from ..models._contract import Fit, Trainer
 from ..models._nick._trainer import KernelTrainer
 from ..models._registry import MODELS, Wishes
 from ..models._signature._signature import Signature
-from ..network import Network
 from ..notes import Note, Spelling
 from ..notes._note import in_python
 from . import _summary
@@ -90,7 +89,8 @@ class Analysis(Headline):
     genes: pd.DataFrame | None = None
     """The genes with a weight, by falling |effect|: `gene`, `class`, `weight`, its 95% range over refits on
     halves `weight_low` and `weight_high`, `same_sign` (the share of refits that agree), `effect` (the
-    weight times the gene's standard deviation), `degree`, and `module` (0 for none)."""
+    weight times the gene's standard deviation), `degree`, and `module` (0 for none). With `borrow` there is also
+    `borrowed`, that part of the weight; a gene whose weight is mostly borrowed has no range."""
     edges: pd.DataFrame | None = None
     """The edges among the top 100 linked genes, whose connected sets are the modules: `gene_a`, `gene_b`, `weight`."""
     universe: pd.DataFrame
@@ -170,9 +170,8 @@ def _linear_parts(saved: Trainer, fit: Fit, study: Study, shown: str | None, *, 
         parts["network_share"] = float(fit.network_shares.sum())
         if len(names) > 1 and parts["network_share"]:
             study.params["saved_network"] = shown = names[fit.network_shares.argmax()]
-    network = study.networks[shown] if shown else Network.from_edges(pd.DataFrame(columns=[0, 1])).subgraph(study.genes)
-    genes, edges = gene_tables(saved, study, fit, network, n_jobs=n_jobs)
-    return parts | {"genes": genes, "edges": edges if shown else None, "signature": as_signature(fit, study)}
+    genes, edges = gene_tables(saved, study, fit, study.networks[shown] if shown else None, n_jobs=n_jobs)
+    return parts | {"genes": genes, "edges": edges, "signature": as_signature(fit, study)}
 
 
 def run_analysis(

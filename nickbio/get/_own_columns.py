@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from ..models._signature._signature import Signature
+
 
 def _scores(stored: Mapping[str, Any], samples: pd.Index) -> dict[str, np.ndarray]:
     scores = stored["cross_validation"]["predictions"].set_index("sample")["score"]
@@ -20,7 +22,11 @@ def _weights(stored: Mapping[str, Any], features: pd.Index) -> dict[str, np.ndar
     if "genes" not in stored:
         return {}
     table = stored["genes"].pivot(index="gene", columns="class", values="weight")
-    table = table.reindex(stored["universe"]["gene"]).fillna(0.0).reindex(features)
+    table = table.reindex(stored["universe"]["gene"]).fillna(0.0)
+    if not features.isin(table.index).any():  # probes, each of which shows its gene's weight
+        merged = Signature.from_json(stored["signature"]["json"]).preparation.probes or {}
+        features = features.map({probe: gene for gene, probes in merged.items() for probe in probes.split("///")})
+    table = table.reindex(features)
     # HDF5 does not allow "/" in a name.
     names = ["weight"] if table.shape[1] == 1 else [f"weight_{level}".replace("/", "_") for level in table]
     return dict(zip(names, table.to_numpy(float).T, strict=False))

@@ -104,7 +104,8 @@ def make_study(
     target = Target(**{item.name: getattr(request, item.name) for item in fields(Target)})
     values, preparation, preparation_notes = prepared(adata, layer=request.layer, scale=request.scale)
     rows, outcome, outcome_notes = target.read(adata, unmeasured=unmeasured(values))
-    notes = [*dict.fromkeys([*step_notes(adata), *preparation_notes]), *outcome_notes]
+    history = step_notes(adata, without=[] if given_keys(adata, request.network_key) else ["add_network"])
+    notes = [*dict.fromkeys([*history, *preparation_notes]), *outcome_notes]
     cohorts, variances = None, None
     if cohort is None:
         values = values if len(rows) == adata.n_obs else values[rows]

@@ -53,7 +53,7 @@ def cohorts(
 ) -> None:
     """Score each cohort by a model of the others, and save the model of all.
 
-    The cohorts share one network: --network, or else the built-in STRING.
+    The cohorts share one network: --network, that of their .h5ad files, or else the built-in STRING.
     With --scale ranks the saved model can score a single patient.
     """
     import anndata
@@ -65,7 +65,7 @@ def cohorts(
     from ...samples._target import Target
     from .._cluster import running
     from .._inputs import prepare
-    from .._networks import chosen_key, one_network
+    from .._networks import chosen_key, one_network, shared_network
     from .._outputs import Output, write_result
     from .._sources import load_expression
 
@@ -101,6 +101,8 @@ def cohorts(
     adata = anndata.concat(parts, label="cohort", index_unique="-")
     for note in [*notes, *decided, *design_notes]:
         get.record_step(adata, "cohort", note)
+    if graph is None and chosen_key(networks) is None:
+        graph = shared_network(parts, adata.var_names)
     if graph is not None:
         pp.add_network(adata, graph)
     with running(run) as keywords:
