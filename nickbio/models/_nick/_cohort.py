@@ -59,21 +59,29 @@ class Cohort:
         mean = self.mixed(train, np.full((len(train), 1), 1 / len(train)))[0]
         return mean if self.in_gene_space else mean + self.mean
 
-    @cached_property
-    def _squares(self) -> Matrix:
-        return self.values**2
+    def _mean_squares(self, shares: np.ndarray) -> np.ndarray:
+        """`shares` times the squared values, which are squared in blocks that the processor's cache holds."""
+        values = self.values
+        if sparse.issparse(values):
+            return shares @ values**2
+        count = 1 + values.size // 2**16
+        if values.flags.f_contiguous:
+            return np.hstack(
+                [shares @ np.square(block, dtype=np.float64) for block in np.array_split(values, count, axis=1)]
+            )
+        blocks = zip(np.array_split(shares, count, axis=1), np.array_split(values, count), strict=True)
+        return sum(part @ np.square(block, dtype=np.float64) for part, block in blocks)
 
-    def correlations(self, train: np.ndarray, response: np.ndarray) -> np.ndarray:
-        """Of each centred column of `response` with each gene; 0 for a constant gene."""
-        evenly = np.full((len(train), 1), 1 / len(train))
-        sums = self.mixed(train, np.c_[evenly, evenly * response / np.maximum(response.std(axis=0), 1e-150)])
-        (shares,) = self._by_sample(train, evenly)
-        if self.in_gene_space and not sparse.issparse(self.values):  # too large to keep twice
-            squares = np.einsum("i,ij,ij->j", shares, self.values, self.values)
-        else:
-            squares = shares @ self._squares
-        variance = squares - sums[0] ** 2
-        return sums[1:] / np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, np.inf))
+    def correlations(self, trains: list[np.ndarray], responses: list[np.ndarray]) -> np.ndarray:
+        """Training sets x centred columns of their response x genes; 0 for a constant gene."""
+        by_sample = []
+        for train, response in zip(trains, responses, strict=True):
+            standard = response / np.maximum(response.std(axis=0), 1e-150)
+            by_sample.append(self._by_sample(train, np.c_[np.ones(len(train)), standard]) / len(train))
+        sums = np.asarray(np.concatenate(by_sample) @ self.values).reshape(len(trains), -1, self.n_genes)
+        squares = self._mean_squares(np.array(by_sample)[:, 0])[:, None]
+        variance = squares - sums[:, :1] ** 2
+        return sums[:, 1:] / np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, np.inf))
 
     def _chunks(self, rows: np.ndarray, columns: np.ndarray | slice) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(rows), _CHUNK):

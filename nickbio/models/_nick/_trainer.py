@@ -1,6 +1,6 @@
 """Fitting a NICK model on any subset of one cohort. `fit` and cross-validation both come here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from ...network import Network, Smoother
+from ...stats._outcomes._folds import Split
 from .._contract import NO_SAMPLES, Fit, Prediction, SampleChanges, Samples, Trainer
 from .._selection import selected_columns
 from ._cohort import Cohort
@@ -39,6 +40,10 @@ def _near_best(merits: np.ndarray) -> np.ndarray:
     if n_folds > 1:
         error = np.sqrt(shortfall.var(axis=-1, ddof=1) * (1 / n_folds + 1 / (n_folds - 1)))
     return np.argwhere(shortfall.mean(axis=-1) <= error + 1e-12)
+
+
+def _within(train: np.ndarray, splits: list[Split]) -> list[Split]:
+    return [(train[fit_on], train[score_on]) for fit_on, score_on in splits]
 
 
 class KernelTrainer(Trainer):
@@ -124,16 +129,17 @@ class KernelTrainer(Trainer):
         weights = partial(self._weights, geometry, train, selected, dual / space.scale)
         return Solution(space.predicted(dual), intercept, weights)
 
-    def _path(self, train: np.ndarray, test: np.ndarray, beta: float, Cs: list[float]) -> list[Solution]:
-        """A solution for each of the rising `Cs`; each starts the next."""
-        geometry, selected = self._geometry(self._used_networks()[0], beta), self._selected(train)
-        space = geometry.space(train, test, selected, normalize=self.model.normalize)
-        outcome = self.samples.outcome[train]
-        solutions, solved = [], (None, None)
-        for C in Cs:
-            solved = self.model.solve(space, outcome, C, solved[0])
-            solutions.append(self._solution(geometry, space, train, selected, solved))
-        return solutions
+    def _paths(self, splits: list[Split], beta: float, Cs: list[float]) -> Iterator[list[Solution]]:
+        """For each split, a solution for each of the rising `Cs`; each starts the next."""
+        geometry = self._geometry(self._used_networks()[0], beta)
+        for train, test in splits:
+            selected, outcome = self._selected(train), self.samples.outcome[train]
+            space = geometry.space(train, test, selected, normalize=self.model.normalize)
+            solutions, solved = [], (None, None)
+            for C in Cs:
+                solved = self.model.solve(space, outcome, C, solved[0])
+                solutions.append(self._solution(geometry, space, train, selected, solved))
+            yield solutions
 
     def _tune(self, train: np.ndarray) -> tuple[float, float, np.ndarray]:
         """Choose β and C by cross-validation within `train`, and return their out-of-fold scores.
@@ -145,11 +151,11 @@ class KernelTrainer(Trainer):
         splits = self._inner_splits(train)
         merits = np.empty((len(betas), len(Cs), len(splits)))
         scores = np.empty((len(betas), len(Cs), len(train), outcome.n_scores))
-        for fold, (fit_on, score_on) in enumerate(splits):
-            for b, beta in enumerate(betas):
-                path = [one.scores + one.intercept for one in self._path(train[fit_on], train[score_on], beta, Cs)]
-                scores[b][:, score_on] = path
-                merits[b, :, fold] = [outcome[score_on].score(scored) for scored in path]
+        for b, beta in enumerate(betas):
+            for fold, path in enumerate(self._paths(_within(train, splits), beta, Cs)):
+                score_on = splits[fold][1]
+                scores[b][:, score_on] = [one.scores + one.intercept for one in path]
+                merits[b, :, fold] = [outcome[score_on].score(scored[score_on]) for scored in scores[b]]
         b, c = min(_near_best(np.nan_to_num(merits)), key=lambda pair: (pair[0], abs(np.log(Cs[pair[1]]))))
         return betas[b], Cs[c], scores[b, c]
 
@@ -158,9 +164,15 @@ class KernelTrainer(Trainer):
     ) -> tuple[Solution, float, float, np.ndarray | None]:
         """The solution, its β and C, and the inner scores if they were needed."""
         beta, C, inner_scores = self.model.betas[0], self.model.Cs[0], None
-        if inner or len(self.model.betas) * len(self.model.Cs) > 1:
+        splits = []
+        if len(self.model.betas) * len(self.model.Cs) > 1:
             beta, C, inner_scores = self._tune(train)
-        return self._path(train, test, beta, [C])[0], beta, C, inner_scores
+        elif inner:
+            splits, inner_scores = self._inner_splits(train), np.empty((len(train), self.samples.outcome.n_scores))
+        *parts, whole = (path[0] for path in self._paths([*_within(train, splits), (train, test)], beta, [C]))
+        for (_, score_on), part in zip(splits, parts, strict=True):
+            inner_scores[score_on] = part.scores + part.intercept  # type: ignore[index]
+        return whole, beta, C, inner_scores
 
     def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:
         solution, beta, C, inner_scores = self._solve(train, test, inner=calibrate)
