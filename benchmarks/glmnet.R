@@ -4,10 +4,13 @@ setwd(commandArgs(TRUE)[1])
 model <- commandArgs(TRUE)[2]
 samples <- read.csv("samples.csv")
 x <- matrix(readBin("values.bin", "double", file.size("values.bin") / 8), nrow(samples), byrow = TRUE)
+# With follow-up times, the label is the event.
+family <- if (is.null(samples$time)) "binomial" else "cox"
+y <- if (family == "cox") cbind(time = samples$time, status = samples$label) else cbind(samples$label)
 
 # Genes keep their own variances, and the penalty is the path's smallest, so the model is never empty.
 expert_scores <- function(test) {
-  fit <- glmnet(x[!test, ], samples$label[!test], family = "binomial", alpha = 0, standardize = FALSE)
+  fit <- glmnet(x[!test, ], y[!test, ], family = family, alpha = 0, standardize = FALSE)
   predict(fit, x[test, ], s = min(fit$lambda))
 }
 
@@ -16,7 +19,7 @@ default_scores <- function(test, alpha) {
   donors <- unique(samples[!test, c("group", "label")])
   donors <- donors[order(donors$label, runif(nrow(donors))), ]
   inner <- match(samples$group[!test], donors$group) %% 5 + 1
-  fit <- cv.glmnet(x[!test, ], samples$label[!test], family = "binomial", alpha = alpha, foldid = inner)
+  fit <- cv.glmnet(x[!test, ], y[!test, ], family = family, alpha = alpha, foldid = inner)
   predict(fit, x[test, ], s = "lambda.min")
 }
 

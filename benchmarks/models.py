@@ -37,9 +37,11 @@ def ours(adata, folds, **options):
     return scores, seconds
 
 
-def glmnet(adata, folds, model):
+def glmnet(adata, folds, model, follow_up=None):
     adata = nb.pp.impute(adata[folds.index])
     samples = folds.assign(label=adata.obs["label"].astype(int), group=adata.obs.get("donor", adata.obs_names))
+    if follow_up:
+        samples["time"] = adata.obs[follow_up]
     with tempfile.TemporaryDirectory() as folder:
         samples.to_csv(Path(folder, "samples.csv"))
         adata.X.astype(float).tofile(Path(folder, "values.bin"))

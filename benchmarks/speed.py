@@ -1,6 +1,6 @@
 """The hot paths, each beside its baseline in the same run.
 
-Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/speed.py [null kernel nested thousand workers]
+Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/speed.py [null kernel nested thousand workers lasso]
 """
 
 import sys
@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from measuring import best_time, cohort, network, peak_memory, print_table
+from measuring import best_time, cohort, data, network, peak_memory, print_table
+from models import cross_validated, glmnet
 from scipy import linalg, sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_selection import f_classif
@@ -127,7 +128,25 @@ def workers():
     yield row(f"Two workers against one, 300 nulls ({same} scores)", one, two)
 
 
+def lasso():
+    """CPU seconds. Both sides have five inner folds; ours include the preparation, the network and the summary."""
+    folder = data("benchmark/ovarian_gse51088")
+    small = nb.io.read_expression(folder / "expression.tsv.gz", folder / "samples.tsv")
+    small = nb.pp.impute(small[small.obs["label"].notna() & (small.obs["time"] > 0)][:100])
+    nb.pp.add_network(small, network("string_700"))
+    large = nb.datasets.simulate(n_samples=1000, n_genes=5000, effect=0.15)
+    large.obs["label"] = large.obs["outcome"].astype(int)
+    for adata, n_repeats in ((small, 5), (large, 1)):
+        for kind, follow_up in (("classes", None), ("Cox", "time")):
+            if follow_up:
+                adata.obs["label"] = adata.obs["event"].astype(int)
+            runs = [cross_validated(adata, n_repeats, time=follow_up) for _ in range(2)]
+            baseline = glmnet(adata, runs[0][0], "lasso", follow_up)[1]
+            work = f"`cross_validate` against `cv.glmnet`'s lasso: {kind}, {adata.n_obs:,} x {adata.n_vars:,}"
+            yield row(f"{work}, {5 * n_repeats} folds", baseline, min(run[2] for run in runs))
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (null, kernel, nested, thousand, workers)}
+    parts = {part.__name__: part for part in (null, kernel, nested, thousand, workers, lasso)}
     rows = (line for name in sys.argv[1:] or parts for line in parts[name]())
     print_table(["Work", "Baseline", "nickbio", "Ratio"], rows)
