@@ -22,11 +22,12 @@ def weight_below(scores: np.ndarray, others: np.ndarray, weights: np.ndarray) ->
 @njit(cache=True, nogil=True)
 def event_pairs(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> tuple[float, float]:
     """For Harrell's C: how many pairs `risk` orders rightly, of those whose order of events is known."""
-    wins, pairs = 0.0, 0.0
+    half_wins, pairs = 0, 0
     for i in range(len(time)):
         if event[i]:
+            # Without branches, so that the processor compares many at once.
             for j in range(len(time)):
-                if time[j] > time[i] or (time[j] == time[i] and not event[j]):
-                    wins += (risk[i] > risk[j]) + 0.5 * (risk[i] == risk[j])
-                    pairs += 1
-    return wins, pairs
+                later = (time[j] > time[i]) | ((time[j] == time[i]) & ~event[j])
+                half_wins += (later & (risk[i] > risk[j])) + (later & (risk[i] >= risk[j]))
+                pairs += later
+    return half_wins / 2, float(pairs)

@@ -1,0 +1,80 @@
+"""The iterative route of a fold, against dense algebra on a copy of its samples."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from scipy.special import logsumexp
+
+from nickbio.models import NICKCox, NICKRidge
+from nickbio.models._nick._cohort import Cohort
+from nickbio.models._nick._spaces import FactoredSpace, KernelSpace
+from nickbio.stats._outcomes._outcome import Continuous, Survival
+
+RNG = np.random.default_rng(0)
+VALUES = RNG.normal(size=(70, 5)) @ RNG.normal(size=(5, 150)) + RNG.normal(size=(70, 150)) + 3
+TIED = np.c_[RNG.integers(1, 12, 70), RNG.random(70) < 0.7].astype(float)
+TEST = np.arange(60, 70)
+TRAINS = {"distinct": RNG.permutation(60)[:45], "repeated": RNG.integers(0, 60, 50)}
+
+
+def space_of(kind, values, train, normalize=True):
+    matrix = values @ values.T if kind is KernelSpace else values.T
+    return kind(matrix, train, TEST, normalize=normalize, tolerance=1e-8)
+
+
+def features(values, train, normalize=True):
+    centred = values - values[train].mean(axis=0)
+    return centred / np.sqrt(values[train].var(axis=0).sum()) if normalize else centred
+
+
+def efron_gradient(risk, time, event):
+    gradient = event.copy()
+    for moment in np.unique(time[event > 0]):
+        dying = (time == moment) & (event > 0)
+        for k in range(dying.sum()):
+            presence = (time >= moment) - dying * k / dying.sum()
+            gradient -= presence * np.exp(risk - logsumexp(risk, b=presence))
+    return gradient
+
+
+@pytest.mark.parametrize("kind", [KernelSpace, FactoredSpace])
+@pytest.mark.parametrize("train", TRAINS.values(), ids=TRAINS)
+@pytest.mark.parametrize("C", [0.1, 1, 10])
+def test_cheap_steps_alone_reach_the_optimum(kind, train, C, monkeypatch):
+    monkeypatch.setattr(KernelSpace, "_train", None)
+    space, X, outcome = space_of(kind, VALUES, train), features(VALUES, train), Continuous(TIED[train, 0])
+    weights = np.linalg.solve(X[train].T @ X[train] + np.eye(150) / C, X[train].T @ outcome.response)
+    assert_allclose(space.predicted(NICKRidge().solve(space, outcome, C, None)[0]), X[TEST] @ weights, atol=1e-6)
+
+    dual = NICKCox().solve(space, Survival(TIED[train]), C, None)[0][:, 0]
+    weights = X[train].T @ dual
+    assert_allclose(weights, C * X[train].T @ efron_gradient(X[train] @ weights, *TIED[train].T), atol=1e-6)
+    assert_allclose(space.predicted(dual), X[TEST] @ weights, atol=1e-10)
+
+
+@pytest.mark.parametrize("kind", [KernelSpace, FactoredSpace])
+def test_exact_steps_finish_a_badly_conditioned_fit(kind):
+    values, train = VALUES * np.geomspace(1e-8, 10, 150), TRAINS["distinct"]
+    X, space = features(values, train, False), space_of(kind, values, train, False)
+    weights = X[train].T @ NICKCox().solve(space, Survival(TIED[train]), 100, None)[0][:, 0]
+    assert "_train" in vars(space)
+    assert_allclose(weights, 100 * X[train].T @ efron_gradient(X[train] @ weights, *TIED[train].T), atol=1e-3)
+
+    space, response = space_of(kind, values, train, False), Continuous(TIED[train, 0]).response
+    weights = np.linalg.solve(X[train].T @ X[train] + np.eye(150) / 100, X[train].T @ response)
+    assert_allclose(space.predicted(space.ridge(response, 100)), X[TEST] @ weights, atol=1e-5)
+    assert "_train" in vars(space)
+
+
+@pytest.mark.parametrize("shape", [(80, 2000), (6000, 30)])
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_correlations_of_several_training_sets_at_once(shape, container):
+    rng = np.random.default_rng(1)
+    values, outcome = rng.normal(5, size=shape), rng.normal(size=(shape[0], 2))
+    values[:, 0] = 7
+    trains = [rng.integers(0, shape[0], size) for size in (40, 60, 75)]
+    responses = [outcome[train] - outcome[train].mean(axis=0) for train in trains]
+    for train, found in zip(trains, Cohort(container(values)).correlations(trains, responses), strict=True):
+        assert not found[:, 0].any()
+        assert_allclose(found[:, 1:], np.corrcoef(outcome[train].T, values[train, 1:].T)[:2, 2:], atol=1e-10)
