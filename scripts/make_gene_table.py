@@ -1,9 +1,10 @@
 """Rebuild the table of gene ids in nickbio/genes/data from HGNC's and MGI's tables.
 
-    python scripts/make_gene_table.py hgnc_entries.tsv mgi_entries.tsv
+    python scripts/make_gene_table.py hgnc_entries.tsv mgi_entries.tsv mouse_entrez.tsv
 
 The first is a custom download from HGNC with the columns in `HGNC_COLUMNS`. The second has MGI's `ID`, `symbol` and
-`ensembl` for each mouse gene. The README beside the table says where both came from; update its date.
+`ensembl` for each mouse gene, and the third a mouse `symbol` and its `entrez`. The README beside the table says
+where they came from; update its date.
 """
 
 import argparse
@@ -51,7 +52,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("hgnc", type=Path)
     parser.add_argument("mgi", type=Path)
-    hgnc, mgi = (pd.read_csv(p, sep="\t", dtype=str, na_filter=False) for p in vars(parser.parse_args()).values())
+    parser.add_argument("mouse_entrez", type=Path)
+    paths = vars(parser.parse_args()).values()
+    hgnc, mgi, entrez = (pd.read_csv(path, sep="\t", dtype=str, na_filter=False) for path in paths)
 
     human = hgnc[hgnc["Status"] == "Approved"].rename(columns=HGNC_COLUMNS)
     table, taken = human[["symbol"]].copy(), set(human["symbol"].str.upper())
@@ -67,8 +70,11 @@ def main() -> None:
     pairs = orthologues(human, mouse)
     table = table.join(mouse.loc[pairs].set_axis(pairs.index))
     mouse_only = mouse.drop(pairs).dropna().sort_values("mouse_symbol")
+    genes = pd.concat([table, mouse_only], ignore_index=True)
+    entrez = entrez[~entrez["symbol"].duplicated(keep=False) & ~entrez["entrez"].duplicated(keep=False)]
+    genes["mouse_entrez"] = genes["mouse_symbol"].map(entrez.set_index("symbol")["entrez"])
     with zipfile.ZipFile(TABLE, "w") as archive:
-        for name, cells in pd.concat([table, mouse_only]).fillna("").items():
+        for name, cells in genes.fillna("").items():
             # A ZipInfo has a fixed date, so the same sources give the same bytes.
             archive.writestr(zipfile.ZipInfo(f"{name}.txt"), "\n".join(cells), zipfile.ZIP_DEFLATED, 9)
     print(f"{len(table):,} human genes, {len(pairs):,} with an orthologue; {len(mouse_only):,} other mouse genes")

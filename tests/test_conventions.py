@@ -18,7 +18,7 @@ PUBLIC = {
     if inspect.isfunction(member := getattr(getattr(nb, package), name)) or inspect.isclass(member)
 } | {"Network": nb.Network}
 FUNCTIONS = {name: member for name, member in PUBLIC.items() if inspect.isfunction(member)}
-SHARED_DEFAULTS = {"copy": False, "layer": None, "mask_var": None, "network_key": "network", "rng": 0, "ax": None}
+SHARED_DEFAULTS = {"copy": False, "layer": None, "mask_var": None, "network_key": None, "rng": 0, "ax": None}
 SYNONYMS = {"seed", "random_state", "inplace", "net", "use_layer", "label", "key_out", "show", "save"}
 
 

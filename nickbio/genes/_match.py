@@ -15,6 +15,7 @@ _KIND_WORDS = {
     "uniprot": "UniProt accessions",
     "mouse_symbol": "mouse symbols",
     "mouse_ensembl": "mouse Ensembl ids",
+    "mouse_entrez": "mouse Entrez ids",
 }
 
 

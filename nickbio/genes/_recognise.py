@@ -12,6 +12,8 @@ _NUMBER = re.compile(r"(\d{1,12})(?:\.0)?")
 _SYMBOL_AND_ENTREZ = re.compile(r"([^|\s]*)\s*[|(](\d+)\)?")
 _UNIPROT = re.compile(r"(?:(?:sp|tr)\|)?([A-Z]\d[A-Z0-9]{3}\d(?:[A-Z0-9]{4})?)(?:-\d+)?(?:\|\w+)?")
 _CURRENT, _VARIANT, _PREVIOUS, _ALIAS = range(4)
+# The table has the Entrez ids of only those mouse genes that have a human orthologue.
+_KNOWN_OF_SMALL = {"entrez": 0.88, "mouse_entrez": 0.75}
 
 # A plain tuple: 60,000 named ones cost a tenth of a second in garbage collection.
 Gene = tuple[int | str, str, int]
@@ -19,20 +21,21 @@ Gene = tuple[int | str, str, int]
 the column that holds such ids. Of several ids of one gene, that of the lowest rank has the best claim."""
 
 
-def _are_entrez(numbers: list[str]) -> bool:
+def _are_entrez(numbers: list[str], kind: str) -> bool:
     """Tell Entrez ids from probe and row numbers, most of which are some gene's Entrez id too if they are small."""
-    known, values = rows("entrez"), set(map(int, numbers))
+    known, values = rows(kind), set(map(int, numbers))
     if len(values) > 2 and max(values) - min(values) < len(values):
         return False
     small = [value for value in values if value < 100_000]
     n_known, n_small_known = (sum(str(value) in known for value in group) for group in (values, small))
-    return n_known >= 0.4 * len(values) and n_small_known >= 0.88 * len(small)
+    return n_known >= 0.4 * len(values) and n_small_known >= _KNOWN_OF_SMALL[kind] * len(small)
 
 
 def _by_number(numbers: dict[str, str]) -> Iterator[tuple[str, Gene]]:
-    known = rows("entrez") if _are_entrez(list(numbers.values())) else {}
+    kind = next((kind for kind in _KNOWN_OF_SMALL if _are_entrez(list(numbers.values()), kind)), None)
+    known = rows(kind) if kind else {}
     for name, number in numbers.items():
-        yield name, (known.get(number, number), "entrez" if known else "number", _CURRENT)
+        yield name, (known.get(number, number), kind or "number", _CURRENT)
 
 
 @lru_cache(maxsize=2**17)

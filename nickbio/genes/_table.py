@@ -18,6 +18,6 @@ def rows(name: str) -> dict[str, int]:
     cells = column(name)
     if name in {"symbol", "previous", "alias"}:
         cells = "\n".join(cells).upper().split("\n")
-    if name in {"symbol", "mouse_symbol", "ensembl", "entrez"}:  # one id a row
+    if name in {"symbol", "mouse_symbol", "ensembl", "entrez", "mouse_entrez"}:  # one id a row
         return dict(compress(zip(cells, count()), cells))
     return {gene: row for row, cell in compress(enumerate(cells), cells) for gene in cell.split()}

@@ -90,8 +90,7 @@ def choose_networks(
         return Choice()
     if added := sorted({step["key"] for step in step_params(adata, "add_network")} & set(adata.varp)):
         raise NetworkError(
-            f"The data holds networks under other names than 'network': {examples(added)}. Choose among them with "
-            "`network_key`, or on the command line give --network."
+            f"The data holds networks under other names than 'network': {examples(added)}. Choose one with `network_key`."
         )
     return _built_in(adata.var_names, genes)
 

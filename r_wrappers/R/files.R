@@ -154,7 +154,8 @@ nick_write_table <- function(frame, path, index = NULL) invisible(forward("io.wr
 #' Example data
 #'
 #' `nick_example()` is the breast cancer cohort of Bild et al. (2006), GEO series GSE3143, with `event`, `time` and a
-#' network. `nick_example_network()` is that network in full, an extract of STRING (CC BY 4.0). `nick_simulate()` makes
+#' network. `nick_example_network()` is that network in full, STRING 12.0 at a score of at least 800 (CC BY 4.0),
+#' which is used when no other is given. `nick_simulate()` makes
 #' a cohort whose `outcome` shifts whole modules of its network. None needs the internet.
 #'
 #' @inheritParams nick_arguments

@@ -18,7 +18,7 @@ OF_A_NETWORK = {"verdict", "network_p", "auc_nick", "network_test", "sweep", "ed
 def tumours():
     """Real expression of genes that have an id of every kind, without a network."""
     adata = nb.datasets.example()
-    kinds = ("ensembl", "entrez", "uniprot", "mouse_symbol", "mouse_ensembl")
+    kinds = ("ensembl", "entrez", "uniprot", "mouse_symbol", "mouse_ensembl", "mouse_entrez")
     linked = adata.var_names[nb.get.network(adata).degrees > 30]
     known = [gene for gene in linked if gene in rows("symbol")]
     genes = [gene for gene in known if all(column(kind)[rows("symbol")[gene]] for kind in kinds)][:200]
@@ -47,7 +47,9 @@ def test_with_no_network_given_the_result_is_that_of_adding_the_built_in_one(tum
     assert "network" not in given.params
 
 
-@pytest.mark.parametrize("kind", ["ensembl", "entrez", "uniprot", "mouse_symbol", "mouse_ensembl", "previous"])
+@pytest.mark.parametrize(
+    "kind", ["ensembl", "entrez", "uniprot", "mouse_symbol", "mouse_ensembl", "mouse_entrez", "previous"]
+)
 def test_every_kind_of_id_gets_the_same_edges(tumours, kind):
     genes = tumours.var_names
     if kind == "previous":
@@ -66,6 +68,7 @@ def test_every_kind_of_id_gets_the_same_edges(tumours, kind):
         range(1, 3000),
         np.random.default_rng(0).choice(20_000, 5_000, replace=False),
         np.random.default_rng(0).choice(np.arange(100, 1500), 300, replace=False),
+        np.random.default_rng(0).choice(np.arange(12_000, 22_000), 3_000, replace=False),
         [f"F{number}" for number in range(1, 13)],
         [f"C{number}" for number in range(1, 20)],
         [f"{number}_at" for number in range(1000, 1500)],
