@@ -15,10 +15,11 @@ from ..models._registry import MODELS, Wishes
 from ..models._signature._signature import Signature
 from ..notes import Note, Spelling
 from ..notes._note import in_python
+from ..stats._outcomes._outcome import METRICS
 from . import _summary
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
 from ._comparison import Sweep, sweep_beta
-from ._controls import Controls, batch_control, chance_controls, covariate_control
+from ._controls import Controls, added_verdict, batch_control, chance_controls, covariate_control
 from ._engine._loop import Model, make_trainer, model_name, recorded, run_folds
 from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan
@@ -28,6 +29,7 @@ from ._performance._clinical import Clinical, for_the_clinic
 from ._performance._cross_validation import CrossValidation, summarise_folds
 from ._performance._headline import Headline, headline
 from ._performance._overall import overall_figures
+from ._performance._performance import score_words
 from ._saved_model import ShortSignature, shorten
 from ._signature import as_signature, lineage_of
 
@@ -108,7 +110,31 @@ class Analysis(Headline):
 
     def summary(self, spell: Spelling = in_python) -> str:
         """The answer in labelled lines. `spell` writes an option as another front end names it."""
-        return _summary.of_analysis(self, spell)
+        found, test, more = self.cross_validation, self.network_test, []
+        how = f"for {self.params['target']!r}, cross-validated on {self.n_samples:,} samples"
+        lines = {
+            "Prediction": _summary.performance_line(found, how),
+            "Drivers": _summary.drivers_line(self.signature, predicts=found.ci[0] > METRICS[self.metric].chance),
+            "Network": _summary.network_line(
+                self, self.network_test, is_headline=test is not None and test.observed == found.score
+            ),
+        }
+        if (loan := self.borrowing) is not None:
+            lines["Borrowing"] = _summary.change_line(loan.full_verdict(), "Borrowing")
+            if not loan.sources["overlap_checked"].all():
+                more.append("Overlap with the borrowed patients could not be checked, and would flatter the gain.")
+        if self.controls is not None:
+            if (table := self.controls.covariates) is not None:
+                lines["Covariates"] = _summary.covariates_line(table, added_verdict(table, self.metric))
+            rivals = {"shuffled outcomes": self.controls.label_p, "random genes": self.controls.genes_p}
+            lines["Controls"] = _summary.controls_line(rivals)
+            if self.controls.batch_warning and not self.params.get("batch_columns"):
+                more.append("The batch predicts the outcome, so the score may not hold elsewhere.")
+        if (short := self.short_signature) is not None:
+            lines["Signature"] = (
+                f"{short.n_genes} genes alone reach {score_words(short.metric, short.score, short.ci)}."
+            )
+        return _summary.summary_text(self, spell, lines, more)
 
     def recorded_notes(self) -> list[Note]:
         """:meta private:"""

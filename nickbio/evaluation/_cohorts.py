@@ -12,6 +12,7 @@ from ..models._signature._signature import Signature
 from ..notes import Spelling, notes_table
 from ..notes._note import in_python
 from ..stats._inference import CROSS_TRAINING, Estimate
+from ..stats._outcomes._outcome import METRICS
 from ..stats._patients._fingerprint import fingerprints
 from ..stats._pooling import random_effects
 from . import _summary
@@ -19,10 +20,11 @@ from ._engine._loop import make_trainer, recorded, run_folds
 from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan, bootstrap
 from ._engine._study import Study
-from ._performance._performance import score_words
+from ._performance._performance import METRIC_NAMES, score_words
 from ._results._result import Summarised
 from ._signature import as_signature
 from ._validation import require_scorable
+from ._verdict import ALPHA
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -66,7 +68,25 @@ class CohortValidation(Summarised):
 
     def summary(self, spell: Spelling = in_python) -> str:
         """The answer in labelled lines. `spell` writes an option as another front end names it."""
-        return _summary.of_cohorts(self, spell)
+        table, metric, more = self.table, self.metric, []
+        each = ", ".join(f"{row.cohort} {row.score:.3f}" for row in table.itertuples()) + "."
+        if self.heterogeneity_p is not None and self.heterogeneity_p <= ALPHA:
+            each += " They differ by more than chance."
+        if n_overlap := table["n_overlap"].sum():
+            more.append(f"{n_overlap:,} samples were left out as training patients.")
+        over = f"over {len(table)} held-out cohorts ({table['n_samples'].sum():,} samples)"
+        if self.pooled is None or self.pooled_ci is None:
+            lines = {"Prediction": f"The mean {METRIC_NAMES[metric]} {over} is {self.score:.3f}.", "Cohorts": each}
+            return _summary.summary_text(self, spell, lines, more)
+        lines = {
+            "Prediction": _summary.prediction_line(self, metric, self.pooled, self.pooled_ci, f"pooled {over}"),
+            "Cohorts": each,
+            "Drivers": _summary.drivers_line(self.signature, predicts=self.pooled_ci[0] > METRICS[metric].chance),
+            "Network": _summary.network_line(self, self.network_test, is_headline=False),
+        }
+        if self.signature is not None and self.signature.cohort_wide:
+            more.append("The saved model scores cohorts, and not single patients.")
+        return _summary.summary_text(self, spell, lines, more)
 
     def pooled_words(self) -> str:
         """The cohorts taken together."""

@@ -13,6 +13,7 @@ from ..models._nick._trainer import KernelTrainer
 from ..models._registry import entry_named
 from ..notes import Spelling, notes_table
 from ..notes._note import in_python
+from ..notes._verbs import UNKNOWN_FEATURES
 from ..stats._inference import Estimate
 from . import _summary
 from ._engine._loop import Model, estimate, make_trainer, model_name, recorded, run_folds
@@ -46,7 +47,20 @@ class Comparison(Summarised):
 
     def summary(self, spell: Spelling = in_python) -> str:
         """The answer in labelled lines. `spell` writes an option as another front end names it."""
-        return _summary.of_comparison(self, spell)
+        table, metric = self.table, self.metric
+        best = table.loc[table[metric].idxmax()]
+        which = best["model"] if len(table) == 1 else f"{best['model']}, the highest of {len(table)}"
+        how = f"for {self.params['target']!r} by {which}, cross-validated on {self.n_samples:,} samples"
+        lines = {
+            "Prediction": _summary.prediction_line(self, metric, best[metric], (best["ci_low"], best["ci_high"]), how)
+        }
+        if len(table) > 1:
+            lines |= _summary.ranking_lines(table, table["model"].tolist(), table[metric])
+        if "network" in self.params:
+            lines["Network"] = f"Models with a network use the built-in {self.params['network']}."
+        elif any(note.kind == UNKNOWN_FEATURES.name for note in self.recorded_notes()):
+            lines["Network"] = _summary.why_no_network(self)
+        return _summary.summary_text(self, spell, lines)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -17,7 +17,7 @@ from ..stats._outcomes._accuracy import dependent_clusters
 from ..stats._outcomes._outcome import Outcome
 from . import _summary
 from ._comparison import paired_table
-from ._controls import frozen_added_value
+from ._controls import added_verdict, frozen_added_value
 from ._engine._plan import bootstrap
 from ._frozen import Timing, frozen_predictions
 from ._performance._hazards import RATIO_COLUMNS, hazard_ratios
@@ -109,9 +109,41 @@ class Validation(Performance):
         lost = f"with {self.weight_lost:.0%} of its weight"
         return f"{words} {self.n_missing_genes:,} of the signature's genes were missing, {lost}."
 
+    def caveats(self) -> list[str]:
+        """What the figures cannot be read rightly without."""
+        sentences = []
+        if self.n_overlap:
+            sentences.append(f"{self.n_overlap:,} samples were left out as training patients.")
+        if not self.overlap_checked:
+            fully = "fully " if self.n_overlap or self.comparison is not None else ""
+            sentences.append(f"Overlap with the training patients could not be {fully}checked.")
+        if self.n_missing_genes:
+            lost = f"with {self.weight_lost:.0%} of its weight"
+            sentences.append(f"{self.n_missing_genes:,} of the signature's genes were missing, {lost}.")
+        if self.cohort_wide and any(one is not None for one in (self.mean_predicted, self.confusion, self.risk_groups)):
+            sentences.append(
+                "Risks and calls rest on harmonising the whole cohort, and do not hold for a patient alone."
+            )
+        return sentences
+
     def summary(self, spell: Spelling = in_python) -> str:
         """The answer in labelled lines. `spell` writes an option as another front end names it."""
-        return _summary.of_validation(self, spell)
+        which = "" if self.comparison is None else f" by {self.signature_name}"
+        lines = {
+            "Prediction": _summary.performance_line(
+                self, f"for {self.params['target']!r}{which}, on {self.n_samples:,} new samples"
+            )
+        }
+        if self.mean_predicted is not None and self.observed_rate is not None:
+            by = "" if self.at is None else f" by {self.at:g} {self.time_unit or ''}".rstrip()
+            lines["Risks"] = (
+                f"The mean predicted risk{by} is {self.mean_predicted:.0%}; {self.observed_rate:.0%} was observed."
+            )
+        if self.covariates is not None:
+            lines["Covariates"] = _summary.covariates_line(self.covariates, added_verdict(self.covariates, self.metric))
+        if (table := self.comparison) is not None:
+            lines |= _summary.ranking_lines(table, table["signature"].tolist(), table["score"])
+        return _summary.summary_text(self, spell, lines, self.caveats())
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:

@@ -80,7 +80,7 @@ def caveats(result: Result) -> list[str]:
     """As in the summary, but for batches, which have an alert."""
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
     notes = [note for note in notes if note.kind not in (LIKELY_BATCH.name, TRACKING_BATCH.name)]
-    more = _summary.validation_caveats(result) if isinstance(result, Validation) else []
+    more = result.caveats() if isinstance(result, Validation) else []
     return [*_summary.caveats(notes, in_python), *more]
 
 

@@ -54,7 +54,7 @@ def analysis(tmp_path_factory):
     write_inputs(folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        output = succeed(f"analyze {INPUTS} --target status --out out --signature-size 10 {QUICK}")
+        output = succeed(f"analyze {INPUTS} --target status --out out --signature-size 10 --verbose {QUICK}")
     return folder / "out", output
 
 
@@ -68,7 +68,7 @@ def test_analyze_says_what_it_did_and_writes_files_that_agree(analysis):
         "Left out 1 unlabelled sample,",
         "positive class is 'case'",
         f"AUC {results['auc']:.3f}",
-        f"Verdict: {results['verdict']}",
+        f"p = {results['network_p']:.2g} against random networks",
     ):
         assert phrase in output
     stored = nb.get.result(anndata.read_h5ad(out / "data.h5ad"), "analyze")
@@ -159,7 +159,7 @@ def test_no_input_is_overwritten(analysis, folder):
 
 
 def test_ctrl_c_stops_the_run_and_leaves_nothing(folder):
-    command = f"-m nickbio analyze {INPUTS} --target status --out out --permutations 1000000 --no-early-stop"
+    command = f"-m nickbio analyze {INPUTS} --target status --verbose --out out --permutations 1000000 --no-early-stop"
     settings = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     with subprocess.Popen(
         [sys.executable, *command.split()], **settings, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
