@@ -77,15 +77,6 @@ ABSENT_CLASSES = _decision(
     "No sample is {classes:or}, so the AUC is the mean over the other classes.",
     brief="No sample is {classes:or}.",
 )
-UNIT_OF_TRAINING = _decision(
-    "unit_of_training",
-    "The times in {column!r} were taken to be in {unit}, as in training.",
-    "Follow-up was taken to be in {unit}, as in training.",
-    option="time_unit",
-    remedy="{option} names another unit.",
-    brief="The times were taken to be in {unit}.",
-)
-LOG_RANK_OF_FIRST = Kind("log_rank_of_first", "The log-rank test used the first sample of each of {n:,} patients.")
 
 # Patients
 REPEATED_PATIENTS = _decision(

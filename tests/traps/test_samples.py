@@ -39,7 +39,7 @@ def test_another_case_mix_is_no_other_platform(trap, run):
     run("analyze A --target y N --out out")
     values = pd.read_csv("b.csv", index_col=0).assign(b_1=0.0)
     values.to_csv("b.csv")
-    assert "not harmonised" in run("validate out B --target y --out same")
+    assert "not harmonised" in run("validate out B --target y --verbose --out same")
     result = stored("same/results.json")
     assert (result["n_unscored"], result["n_samples"]) == (1, 119)
     assert result["specificity"] > 0.95

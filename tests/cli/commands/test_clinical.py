@@ -65,7 +65,7 @@ def test_a_signature_alone_is_validated_and_recalibrated_to_another_scale(analys
     shutil.copy(analysed / "model/signature.json", analysed / "alone")
     nb.datasets.simulate(n_samples=20, n_genes=60, n_modules=1).write_h5ad(analysed / "alone/data.h5ad")
     output = run(f"validate alone/signature.json linear.csv {SURVIVAL} --scale linear --out checked")
-    assert "10 samples match training patients, and were left out" in output
+    assert "10 samples were left out as training patients" in output
     run("predict checked/recalibrated_signature.json linear.csv --at 2 --out recalibrated.csv")
     results = json.loads((analysed / "checked/results.json").read_text())
     risks = pd.read_csv(analysed / "recalibrated.csv")["risk"]

@@ -51,7 +51,7 @@ def test_a_model_of_donors_scores_donors_and_never_cells(means):
     counts = sparse.csr_matrix(np.random.default_rng(0).poisson(means.loc[donors] / 5))
     cells = anndata.AnnData(counts, obs={"who": pd.Categorical(donors)}, var=pd.DataFrame(index=means.columns))
     cells.write_h5ad("cells.h5ad")
-    assert "from 30 samples" in run(f"analyze cells.h5ad --pseudobulk who {ANALYZE}")
+    assert "on 30 samples" in run(f"analyze cells.h5ad --pseudobulk who {ANALYZE}")
     cells.obs.columns = ["person"]
     cells.write_h5ad("new.h5ad")
     for name in ("cells", "new"):
