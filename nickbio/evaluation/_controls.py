@@ -196,8 +196,9 @@ def _shuffled_outcome_score(trainer: Trainer, study: Study, plan: Plan, index: i
     return mean_score(trainer.with_samples(outcome=outcome), plan)
 
 
-def _random_genes_score(trainer: KernelTrainer, study: Study, plan: Plan, size: int, index: int) -> float:
-    by_name = study.genes.argsort()
+def _random_genes_score(
+    trainer: KernelTrainer, study: Study, plan: Plan, by_name: np.ndarray, size: int, index: int
+) -> float:
     chosen = by_name[study.rng("random genes", index).choice(len(by_name), size, replace=False)]
     values = study.values[:, chosen]
     if trainer.networks:
@@ -211,7 +212,7 @@ def chance_controls(
 ) -> dict[str, Any]:
     """The label-permutation test, and selected genes against random ones."""
     size = min(n_genes, len(study.genes))
-    random_genes = partial(_random_genes_score, trainer, study, plan, size)
+    random_genes = partial(_random_genes_score, trainer, study, plan, study.genes.argsort(), size)
     tests = {
         "label": ("Shuffled outcomes", trainer, partial(_shuffled_outcome_score, trainer, study, plan)),
         "genes": ("Random gene sets", trainer.with_params(select=size), random_genes),

@@ -109,18 +109,18 @@ def gene_tables(
     return table.assign(module=modules.reindex(table["gene"], fill_value=0).to_numpy(dtype=int)), edges
 
 
-def _overlap(trainer: Trainer, study: Study, halves: list[Split], size: int, index: int) -> float:
+def _overlap(trainer: Trainer, study: Study, halves: list[Split], spread: np.ndarray, size: int, index: int) -> float:
     """Index 0 is the real network, 1 is none, and the others are shuffled."""
     if index:
         network, rng = trainer.networks[0], study.rng("null network", index)
         trainer = trainer.with_networks([] if index == 1 else [network.shuffled(rng, null=study.protocol.null)])
-    spread = np.sqrt(column_moments(study.values)[1])
 
-    def top(half: np.ndarray) -> np.ndarray:
-        effects = np.abs(trainer.fit(half, calibrate=False).weights).max(axis=0) * spread
+    def top(weights: np.ndarray) -> np.ndarray:
+        effects = np.abs(weights).max(axis=0) * spread
         return top_columns(effects, min(size, int(np.count_nonzero(effects))) or 1, study.genes)
 
-    return float(np.mean([len(np.intersect1d(top(one), top(two))) / size for one, two in halves]))
+    tops = [top(weights) for weights in trainer.weights([half for pair in halves for half in pair])]
+    return float(np.mean([len(np.intersect1d(*pair)) / size for pair in zip(tops[::2], tops[1::2], strict=True)]))
 
 
 def signature_stability(trainer: Trainer, study: Study, *, n_genes: int, n_permutations: int, n_jobs: int) -> Stability:
@@ -128,7 +128,8 @@ def signature_stability(trainer: Trainer, study: Study, *, n_genes: int, n_permu
     halves = [k_fold(study.outcome, study.groups, 2, study.rng("halves", k))[0] for k in range(_N_HALVINGS)]
     trainer.prepare()
     count = n_permutations + 2 if trainer.networks else 1
-    draws = parallel_map(partial(_overlap, trainer, study, halves, size), range(count), n_jobs=n_jobs)
+    task = partial(_overlap, trainer, study, halves, np.sqrt(column_moments(study.values)[1]), size)
+    draws = parallel_map(task, range(count), n_jobs=n_jobs)
     real, *others = track(draws, "Stability", count)
     if not others:
         return Stability(n_genes=size, observed=real, params=study.params)

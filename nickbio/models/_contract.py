@@ -131,6 +131,10 @@ class Trainer(ABC):
     def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
         """A linear model's weights on the original genes."""
 
+    def weights(self, trains: list[np.ndarray]) -> list[np.ndarray]:
+        """The weights of an uncalibrated fit on each training set."""
+        return [self.fit(train, calibrate=False).weights for train in trains]
+
     def _inner_splits(self, train: np.ndarray) -> list[Split]:
         splits = inner_splits(
             self.samples.outcome[train], self.samples.groups[train], np.random.default_rng(self._seed)

@@ -70,7 +70,7 @@ class Cohort:
                 [shares @ np.square(block, dtype=np.float64) for block in np.array_split(values, count, axis=1)]
             )
         blocks = zip(np.array_split(shares, count, axis=1), np.array_split(values, count), strict=True)
-        return sum(part @ np.square(block, dtype=np.float64) for part, block in blocks)
+        return np.asarray(sum(part @ np.square(block, dtype=np.float64) for part, block in blocks))
 
     def correlations(self, trains: list[np.ndarray], responses: list[np.ndarray]) -> np.ndarray:
         """Training sets x centred columns of their response x genes; 0 for a constant gene."""

@@ -10,7 +10,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite, column_or_1d
 
 from ...stats._outcomes._outcome import Continuous, Outcome, Survival, survival_outcome
-from ...stats._survival._curves import CoxLikelihood
 from ._base import NICKModel
 from ._spaces import Solved, Space
 
@@ -72,7 +71,7 @@ class NICKCox(NICKModel):
     def solve(self, space: Space, outcome: Outcome, C: float, start: np.ndarray | None) -> Solved:
         """:meta private:"""
         outcome = cast(Survival, outcome)
-        likelihood = CoxLikelihood(outcome.time, outcome.event)
+        likelihood = outcome.likelihood
         dual = np.zeros(len(outcome)) if start is None else start[:, 0].copy()
         if space.descend(outcome.event, likelihood.slots, C, dual):
             return dual[:, None], np.zeros(1)

@@ -12,11 +12,14 @@ from sklearn.utils import check_random_state
 
 from ...network import Network, Smoother
 from ...stats._outcomes._folds import Split
+from ...stats._outcomes._outcome import Outcome
 from .._contract import NO_SAMPLES, Fit, Prediction, SampleChanges, Samples, Trainer
 from .._selection import selected_columns
 from ._cohort import Cohort
 from ._geometry import NO_SMOOTHING, Geometry, Selected, SelectedGenes, SelectedPivots
 from ._spaces import Solved, Space
+
+_KEPT_OUTCOMES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,7 @@ class KernelTrainer(Trainer):
         self.cohort, self._tolerance = Cohort(samples.values), tolerance
         self._geometries: dict[tuple[Network | None, float], Geometry] = {}
         self._selections: dict[bytes, np.ndarray] = {}
+        self._outcomes: dict[bytes, Outcome] = {}
 
     def with_networks(self, networks: list[Network]) -> Self:
         other = copy(self)
@@ -72,6 +76,8 @@ class KernelTrainer(Trainer):
     def with_samples(self, **changes: Unpack[SampleChanges]) -> Self:
         other = super().with_samples(**changes)
         other._selections = {}
+        if "outcome" in changes:
+            other._outcomes = {}
         if "values" in changes:
             other.cohort, other._geometries = Cohort(other.samples.values), {}
         return other
@@ -110,6 +116,15 @@ class KernelTrainer(Trainer):
             self._geometries[key] = geometry
         return self._geometries[key]
 
+    def _outcome(self, train: np.ndarray) -> Outcome:
+        """Kept with its response and its order of events, which every random network needs again."""
+        key = train.tobytes()
+        if (outcome := self._outcomes.get(key)) is None:
+            outcome = self.samples.outcome[train]
+            if len(self._outcomes) < _KEPT_OUTCOMES:
+                self._outcomes[key] = outcome
+        return outcome
+
     def _selected(self, train: np.ndarray) -> np.ndarray | None:
         if self.model.select is None:
             return None
@@ -133,7 +148,7 @@ class KernelTrainer(Trainer):
         """For each split, a solution for each of the rising `Cs`; each starts the next."""
         geometry = self._geometry(self._used_networks()[0], beta)
         for train, test in splits:
-            selected, outcome = self._selected(train), self.samples.outcome[train]
+            selected, outcome = self._selected(train), self._outcome(train)
             space = geometry.space(train, test, selected, normalize=self.model.normalize)
             solutions, solved = [], (None, None)
             for C in Cs:
@@ -178,6 +193,18 @@ class KernelTrainer(Trainer):
         solution, beta, C, inner_scores = self._solve(train, test, inner=calibrate)
         prediction = Prediction(solution.scores + solution.intercept, None, beta, C, inner_scores)
         return self._calibrated(prediction, train) if calibrate else prediction
+
+    def weights(self, trains: list[np.ndarray]) -> list[np.ndarray]:
+        model = self.model
+        if model.average or model.select is not None or len(model.betas) * len(model.Cs) > 1:
+            return super().weights(trains)
+        # A network smooths a block of rows as quickly as one.
+        geometry, directions = self._geometry(self._used_networks()[0], model.betas[0]), []
+        for train in trains:
+            space = geometry.space(train, NO_SAMPLES, None, normalize=model.normalize)
+            dual = model.solve(space, self._outcome(train), model.Cs[0], None)[0]
+            directions.append(self.cohort.mixed(train, dual - dual.mean(axis=0)) / space.scale)
+        return np.split(geometry.weights(np.concatenate(directions), None), len(trains))
 
     def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
         outcome = self.samples.outcome[train]

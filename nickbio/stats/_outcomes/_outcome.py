@@ -297,6 +297,10 @@ class Survival(Outcome):
     def event(self) -> np.ndarray:
         return self.values[:, 1] > 0
 
+    @cached_property
+    def likelihood(self) -> CoxLikelihood:
+        return CoxLikelihood(self.time, self.event)
+
     @property
     def follow_up(self) -> Self:
         return self
@@ -321,7 +325,7 @@ class Survival(Outcome):
     @property
     def design(self) -> np.ndarray:
         """Martingale residuals, as in Cox's score test."""
-        return CoxLikelihood(self.time, self.event).at(np.zeros(len(self))).gradient[:, None]
+        return self.likelihood.at(np.zeros(len(self))).gradient[:, None]
 
     @property
     def observed(self) -> dict[str, np.ndarray]:
@@ -333,7 +337,7 @@ class Survival(Outcome):
     def batch_p_value(self, batches: np.ndarray) -> float:
         """The log-rank test, which does not take a longer follow-up for a higher risk."""
         members = np.eye(batches.max() + 1)[batches]
-        null = CoxLikelihood(self.time, self.event).at(np.zeros(len(self)))
+        null = self.likelihood.at(np.zeros(len(self)))
         surplus, variance = null.gradient @ members, members.T @ null.curvature(members)
         freedom = np.linalg.matrix_rank(variance, tol=1e-9)
         return float(special.chdtrc(freedom, surplus @ np.linalg.pinv(variance, 1e-9) @ surplus)) if freedom else 1.0
@@ -341,7 +345,7 @@ class Survival(Outcome):
     def shrinkage(self, scores: np.ndarray) -> float:
         from scipy.optimize import minimize_scalar
 
-        likelihood = CoxLikelihood(self.time, self.event)
+        likelihood = self.likelihood
         bounds, options = (_LEAST_SHRINKAGE, 20), {"xatol": 1e-9}
         return float(
             minimize_scalar(lambda slope: -likelihood.at(slope * scores[:, 0]).value, bounds=bounds, options=options).x

@@ -6,7 +6,9 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import logsumexp
 
+from nickbio import get
 from nickbio.models import NICKCox, NICKRidge
+from nickbio.models._contract import Samples
 from nickbio.models._nick._cohort import Cohort
 from nickbio.models._nick._spaces import FactoredSpace, KernelSpace
 from nickbio.stats._outcomes._outcome import Continuous, Survival
@@ -78,3 +80,16 @@ def test_correlations_of_several_training_sets_at_once(shape, container):
     for train, found in zip(trains, Cohort(container(values)).correlations(trains, responses), strict=True):
         assert not found[:, 0].any()
         assert_allclose(found[:, 1:], np.corrcoef(outcome[train].T, values[train, 1:].T)[:2, 2:], atol=1e-10)
+
+
+@pytest.mark.parametrize("settings", [{}, {"average": True}, {"select": 30}, {"C": (0.1, 1)}], ids=str)
+def test_the_weights_of_several_training_sets_are_those_of_plain_fits(adata, settings):
+    X, y, network = adata.to_df(), adata.obs[["time", "event"]].to_numpy(float), get.network(adata)
+    model = NICKCox(network, **settings)
+    trainer = model.trainer(Samples(X.to_numpy(), X.columns, Survival(y), np.arange(len(y))), [network])
+    trains = [np.arange(0, len(y), 2), np.arange(10, len(y))]
+    for train, (weights,) in zip(trains, trainer.weights(trains), strict=True):
+        plain = model.fit(X.iloc[train], y[train]).coef_
+        # Only a calibrated average is put on the scale of hazards.
+        factor = np.linalg.norm(plain) / np.linalg.norm(weights) if model.average else 1
+        assert_allclose(factor * weights, plain, atol=1e-6)
