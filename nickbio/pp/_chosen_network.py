@@ -90,7 +90,8 @@ def choose_networks(
         return Choice()
     if added := sorted({step["key"] for step in step_params(adata, "add_network")} & set(adata.varp)):
         raise NetworkError(
-            f"The data holds networks under other names than 'network': {examples(added)}. Choose one with `network_key`."
+            f"The data holds networks under other names than 'network': {examples(added)}. Give the `network` "
+            "again, or in Python and R choose among them by their network_key."
         )
     return _built_in(adata.var_names, genes)
 

@@ -61,7 +61,9 @@ def test_cohorts_use_their_own_network_or_the_built_in_one(tumours, tmp_path, he
     ],
 )
 def test_what_cannot_be_done_as_asked_is_refused(tmp_path, options, message):
-    nb.datasets.simulate(n_genes=50).write_h5ad(tmp_path / "data.h5ad")
+    adata = nb.datasets.simulate(n_genes=100)
+    adata.obs["event"] = adata.obs["outcome"]
+    adata.write_h5ad(tmp_path / "data.h5ad")
     done = run("analyze", tmp_path / "data.h5ad", *options, "--out", tmp_path / "o")
     assert done.exit_code != 0
     assert message in " ".join(done.output.split())

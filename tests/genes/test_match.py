@@ -67,7 +67,8 @@ def test_names_of_other_organisms_are_not_read_as_human_aliases():
 
 def test_mouse_genes_stay_mouse_genes_and_paralogues_stay_apart():
     assert translate_ids(["Trp53", "Myc", "C3"], "ensembl")["C3"] == "ENSMUSG00000024164"
-    assert translate_ids(["Trp53"], "entrez") == {}
+    assert translate_ids(["Trp53"], "entrez") == {"Trp53": "22059"}
+    assert translate_ids(["Trp53"], "uniprot") == {}
     assert match_ids(["ENSMUSG00000035804", "ENSMUSG00000000215"], ["Ins2", "Ins1"]) == {
         "ENSMUSG00000035804": "Ins1",
         "ENSMUSG00000000215": "Ins2",
