@@ -54,12 +54,13 @@ def _look_up(genes: pd.Series, probes: pd.Index) -> pd.Series:
         )
     rows = genes.index.get_indexer(probes)
     # R's read.table turns 1007_s_at into X1007_s_at, and GEO's ids sometimes differ in case.
-    theirs, ours = (
-        index.str.lower().str.replace(r"^x(?=\d)", "", regex=True).str.replace(r"\W", ".", regex=True)
-        for index in (genes.index, probes)
-    )
-    if theirs.is_unique:
-        rows = np.where(rows >= 0, rows, theirs.get_indexer(ours))
+    if (unknown := rows < 0).any():
+        theirs, ours = (
+            index.str.lower().str.replace(r"^x(?=\d)", "", regex=True).str.replace(r"\W", ".", regex=True)
+            for index in (genes.index, probes[unknown])
+        )
+        if theirs.is_unique:
+            rows[unknown] = theirs.get_indexer(ours)
     if (rows >= 0).sum() < max(1, min(len(probes), len(genes)) / 20):
         raise GeneError(
             f"The probe table lists only {(rows >= 0).sum()} of {len(probes):,} features. The data have "

@@ -33,7 +33,7 @@ class Applied:
     """With the preparation that this cohort needed."""
     method: Harmonization
     expression: pd.DataFrame
-    """Of all genes, before harmonisation."""
+    """Before harmonisation, and of more genes than the signature's."""
     scores: np.ndarray
     reasons: pd.Series
     """Why a sample's score must not be used, or ""."""
@@ -97,7 +97,7 @@ def applied(
     stand_in = source.signature.preparation.needs_counts and not signature.preparation.needs_counts
     if source.published or signature.cohort_wide or (stand_in and harmonize is None):
         harmonize = "zscore"
-    expression, notes = gene_expression(
+    new = gene_expression(
         adata,
         signature if source.published else source.signature,
         probes=probes,
@@ -105,9 +105,10 @@ def applied(
         layer=layer,
         exact=harmonize == "none",
     )
+    expression, notes = new.expression, new.notes
     lost, weight_lost = lost_genes(expression, signature)
-    require_genes(expression, signature, lost)
-    reasons = other_cells(adata, signature, unmeasured_reasons(expression, signature, offered=~lost))
+    require_genes(new.genes, signature, lost)
+    reasons = other_cells(adata, signature, unmeasured_reasons(expression, signature, offered=~lost, flat=new.flat))
     if (reasons != "").all():
         raise SignatureError(
             f"No sample can be scored by {source.name}, such as {reasons.index[0]!r}. {reasons.iloc[0]}"

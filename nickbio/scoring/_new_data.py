@@ -13,7 +13,7 @@ from .._errors import GeneError, ScaleError, SignatureError
 from .._typing import Matrix
 from ..genes import match_ids
 from ..get._column import matching_columns
-from ..get._matrices import dense, matrix
+from ..get._matrices import matrix
 from ..get._steps import declared_scale, pseudobulk_columns, step_params
 from ..models._signature._preparation import Preparation
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
@@ -27,7 +27,8 @@ from ..samples._levels import levels
 from ..stats._outcomes._outcome import samples
 from ..stats._values._missing import standardised
 from ..stats._values._scale import SCALE_WORDS, detect_scale
-from ._screen import MAX_EMPTY_WEIGHT, against_cohort, against_training, unmeasured_reasons, zero_filled
+from ._measured import Measured, normalized
+from ._screen import MAX_EMPTY_WEIGHT, against_cohort, against_training, unmeasured_reasons
 
 # With fewer of training's features, library sizes and so all values shift.
 _MIN_LIBRARY_SHARE = 0.9
@@ -135,15 +136,6 @@ def _check_scale(steps: Preparation, views: list[Matrix], declared: str | None) 
         )
 
 
-def _zero_cells(merged: np.ndarray, raw: Matrix | None) -> np.ndarray:
-    """Where genes are 0. Once values are ranks, those are the lowest of a sample whose `raw` values start at 0."""
-    if raw is None:
-        return merged == 0
-    raw = dense(raw)
-    from_zero = np.fmin.reduce(raw, axis=1, keepdims=True) == 0
-    return from_zero & (merged == np.fmin.reduce(merged, axis=1, keepdims=True))
-
-
 def _trained_names(genes: pd.Index, signature: Signature) -> pd.Index:
     """`genes`, under the signature's names for those that it knows. The genes that it needs are matched first."""
     needed, matches = _needed_genes(signature), {}
@@ -164,7 +156,7 @@ def gene_expression(
     scale: str | None,
     layer: str | None,
     exact: bool = False,
-) -> tuple[pd.DataFrame, list[Note]]:
+) -> Measured:
     """Prepared values of the genes in `adata`, under the signature's names for them, and notes on what was done.
 
     Each sample is prepared without regard to the others. Unless `exact`, other values may stand in for counts,
@@ -216,21 +208,14 @@ def gene_expression(
     names = _trained_names(genes.var_names, signature)
     if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
         notes.append(kinds.OTHER_IDS(n=n_translated))
-    expression = pd.DataFrame(dense(steps.normalized(merged, names)), index=adata.obs_names, columns=names)
-    merged = dense(merged)
-    gaps = zero_filled(expression, _zero_cells(merged, ranked), signature)
-    if gaps.any():
-        rows = gaps.any(axis=1)
-        expression = expression.astype(np.float64)
-        expression.iloc[rows] = steps.normalized(np.where(gaps[rows], np.nan, merged[rows]), names)
-        notes.append(kinds.ZEROS_AS_MISSING(n_zeros=gaps.sum(), n=rows.sum(), example=adata.obs_names[rows.argmax()]))
-    return expression, notes
+    new = normalized(merged, raw=ranked, samples=adata.obs_names, genes=names, steps=steps, signature=signature)
+    return new._replace(notes=notes + new.notes)
 
 
-def _check_library(adata: AnnData, expression: pd.DataFrame, steps: Preparation, *, logged: bool) -> None:
+def _check_library(adata: AnnData, genes: pd.Index, steps: Preparation, *, logged: bool) -> None:
     n_found, n_needed = adata.n_vars, 0 if logged else steps.n_counted
     if steps.needs_counts:
-        n_found, n_needed = expression.columns.isin(list(steps.reference)).sum(), len(steps.reference)
+        n_found, n_needed = genes.isin(list(steps.reference)).sum(), len(steps.reference)
     if n_found < _MIN_LIBRARY_SHARE * n_needed:
         raise SignatureError(
             f"The model's library sizes were summed over {n_needed:,} features, and the counts have {n_found:,} "
@@ -251,13 +236,13 @@ def lost_genes(expression: pd.DataFrame, signature: Signature) -> tuple[np.ndarr
     return lost, float(signature.weight_shares[lost].sum())
 
 
-def require_genes(expression: pd.DataFrame, signature: Signature, lost: np.ndarray) -> None:
+def require_genes(offered: pd.Index, signature: Signature, lost: np.ndarray) -> None:
     share = float(signature.weight_shares[lost].sum())
     if share > MAX_LOST_WEIGHT:
         raise GeneError(
             f"The data has too few of the signature's genes: {lost.sum():,} of {len(lost):,} are missing, with "
             f"{share:.0%} of the weight, and the limit is {MAX_LOST_WEIGHT:.0%}. The signature has "
-            f"{', '.join(signature.genes[:5])}; the data has {', '.join(expression.columns[:5])}. Give the "
+            f"{', '.join(signature.genes[:5])}; the data has {', '.join(offered[:5])}. Give the "
             "probe table with `probes`, or train on the genes that both have."
         )
 
@@ -312,15 +297,17 @@ def scorable(
     """Prepare and check new samples. Data that lacks genes, or is on another scale, is refused as a whole."""
     alone = not signature.cohort_wide
     scale = scale if alone else _cohort_scale(adata, scale, layer)
-    expression, notes = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=alone)
+    new = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=alone)
+    expression, notes = new.expression, new.notes
     offered = pd.Index(signature.genes).isin(expression.columns)
     if alone and not allow_missing and signature.preparation.normalization != "ranks":
-        signature.require_genes(expression.columns)
+        signature.require_genes(new.genes)
         logged = scale not in (None, "counts") or earlier_logs(adata, layer, scale) is not None
-        _check_library(adata, expression, signature.preparation, logged=logged)
-    require_genes(expression, signature, ~offered)
+        _check_library(adata, new.genes, signature.preparation, logged=logged)
+    require_genes(new.genes, signature, ~offered)
     limit = MAX_LOST_WEIGHT if allow_missing else MAX_EMPTY_WEIGHT
-    reasons = other_cells(adata, signature, unmeasured_reasons(expression, signature, offered=offered, limit=limit))
+    reasons = unmeasured_reasons(expression, signature, offered=offered, flat=new.flat, limit=limit)
+    reasons = other_cells(adata, signature, reasons)
     if alone:
         reasons, fault = against_training(expression, signature, reasons)
         if fault:

@@ -74,7 +74,7 @@ def is_training_patient(
     signature = source.signature
     expression = gene_expression(
         adata, signature, probes=probes, scale=scale, layer=layer, exact=not signature.cohort_wide
-    )[0]
+    ).expression
     if source.training is not None and is_among_training(expression.loc[[sample]], source):
         return True
     row, cohort = expression.index.get_loc(sample), measured(expression)

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from .._typing import Matrix
 from ..models._signature._likeness import Likeness, correlations
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
 from ..notes import Note
 from ..notes._scoring import UNSCORED
 from ..stats._outcomes._outcome import samples
+from ..stats._values._dense import as_array, is_sparse, row_blocks
 from ..stats._values._missing import filled
 
 MAX_EMPTY_WEIGHT = 0.5
@@ -51,6 +53,20 @@ def _zeros_stand_apart(values: np.ndarray, trained_share: float) -> bool:
     return trained_share == 0 and bool(np.quantile(others, 0.01) > 0.25 * np.median(others))
 
 
+def may_be_zero_filled(signature: Signature) -> bool:
+    return (_likeness(signature).zero_share or 0) <= _SPARSE
+
+
+def are_flat(values: Matrix) -> np.ndarray:
+    """Which samples have one value for all their genes."""
+    n_known = values.shape[1] - (values != values).sum(axis=1)
+    if is_sparse(values):
+        low, high = (as_array(end).ravel() for end in (values.nanmin(axis=1), values.nanmax(axis=1)))
+    else:
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    return (low == high) & (n_known >= _MIN_GENES_TO_VARY)
+
+
 def zero_filled(expression: pd.DataFrame, zeros: np.ndarray, signature: Signature) -> np.ndarray:
     """Which of the cells that held `zeros` were not measured, but filled in. Each sample is judged alone."""
     likeness, steps = _likeness(signature), signature.preparation
@@ -61,8 +77,6 @@ def zero_filled(expression: pd.DataFrame, zeros: np.ndarray, signature: Signatur
     center, spread = moments[~moments.index.duplicated()].reindex(expression.columns).to_numpy().T
     spread = usable_spread(spread)
     trained_share = likeness.zero_share
-    if (trained_share or 0) > _SPARSE:
-        return np.zeros_like(zeros)
     counted = expression.columns.isin(list(steps.reference)) & (steps.normalization == "median_ratio")
     result, table = np.zeros_like(zeros), expression.to_numpy()
     for row in np.flatnonzero(zeros.any(axis=1) & (~zeros & ~np.isnan(table)).any(axis=1)):
@@ -89,7 +103,12 @@ def zero_filled(expression: pd.DataFrame, zeros: np.ndarray, signature: Signatur
 
 
 def unmeasured_reasons(
-    expression: pd.DataFrame, signature: Signature, *, offered: np.ndarray, limit: float = MAX_EMPTY_WEIGHT
+    expression: pd.DataFrame,
+    signature: Signature,
+    *,
+    offered: np.ndarray,
+    flat: np.ndarray,
+    limit: float = MAX_EMPTY_WEIGHT,
 ) -> pd.Series:
     """Why a sample holds too little to score, or "". The data has the signature's genes that are `offered`."""
     shares = signature.weight_shares
@@ -101,19 +120,18 @@ def unmeasured_reasons(
         f"Its values are missing or zero-filled for genes that carry {share:.0%} of the signature's weight."
         for share in lost[gaps]
     ]
-    flat = expression.max(axis="columns") == expression.min(axis="columns")
-    flat &= expression.count(axis="columns") >= _MIN_GENES_TO_VARY
-    reasons[flat.to_numpy()] = "All its genes have the same value."
+    reasons[flat] = "All its genes have the same value."
     return reasons
 
 
 def _unlike_reasons(expression: pd.DataFrame, likeness: Likeness, whose: str, *, any_level: bool) -> pd.Series:
     values, reasons = columns_of(expression, likeness.genes), _no_reasons(expression)
+    far, patternless = np.zeros((2, len(values)), dtype=bool)
+    for rows in row_blocks(values):
+        far[rows], patternless[rows] = likeness.too_far(values[rows]), likeness.patternless(values[rows])
     if not any_level:
-        reasons[likeness.too_far(values)] = (
-            f"It lies far from {whose}, as another tissue, cell type or platform, or a failed sample, would."
-        )
-    reasons[likeness.patternless(values)] = (
+        reasons[far] = f"It lies far from {whose}, as another tissue, cell type or platform, or a failed sample, would."
+    reasons[patternless] = (
         f"Its genes do not follow their pattern in {whose}, as with mixed-up gene names, another tissue, or log "
         "ratios in place of levels."
     )
@@ -161,8 +179,9 @@ def against_training(
     rest, reasons = (reasons == "").to_numpy(), reasons.copy()
     # Ranks are meant for other platforms, whose levels all differ. For cells, another type is the likelier cause.
     any_level = signature.preparation.normalization == "ranks" and not _likeness(signature).cells
-    unlike = _unlike_reasons(expression[rest], _likeness(signature), "the training samples", any_level=any_level)
-    off_scale, fault = _scale_reasons(expression[rest], signature)
+    expression = expression[rest]
+    unlike = _unlike_reasons(expression, _likeness(signature), "the training samples", any_level=any_level)
+    off_scale, fault = _scale_reasons(expression, signature)
     reasons[rest] = np.where(off_scale == "", unlike, off_scale)
     return reasons, fault
 

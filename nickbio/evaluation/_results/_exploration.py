@@ -1,12 +1,15 @@
 """Results of the analyses that need no outcome."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
 from ._result import Result
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -122,7 +125,7 @@ class BooleanRules(Result):
     n_incomplete: int
     max_inputs: int
 
-    def to_networkx(self, *, ambiguous: bool = False) -> nx.DiGraph:
+    def to_networkx(self, *, ambiguous: bool = False) -> "nx.DiGraph":
         """Give the wiring as a graph from input to gene, which :meth:`nickbio.Network.from_networkx` accepts.
 
         Nodes carry `status` and `rule`, and edges `sign`. A gene that no rule fits has no incoming edge.
@@ -141,6 +144,8 @@ class BooleanRules(Result):
         [('A', 'B', 1), ('B', 'A', -1)]
         """
         first = self.table[self.table["candidate"] == 0]
+        import networkx as nx
+
         graph = nx.DiGraph()
         graph.add_nodes_from((row.gene, {"status": row.status, "rule": row.rule}) for row in first.itertuples())
         drawn = first["n_input_sets"] >= 1 if ambiguous else first["n_input_sets"] == 1

@@ -115,10 +115,12 @@ class Grid:
             return False
 
         def with_nan(line: str) -> str:
-            if separator * 2 not in line and "NA" not in line and not line.endswith(separator):
-                return line
-            cells = line.split(separator)
-            return separator.join(map(_AS_NAN.get, cells, cells))
+            line += separator
+            for word in _AS_NAN:
+                # Neighbouring cells share a separator, so one pass may leave some.
+                while (cell := f"{separator}{word}{separator}") in line:
+                    line = line.replace(cell, f"{separator}nan{separator}")
+            return line
 
         try:
             self.values = np.loadtxt(map(with_nan, lines), delimiter=separator, usecols=columns, comments=None, ndmin=2)
@@ -166,8 +168,8 @@ class Grid:
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Give some rows and columns, which must hold finite numbers or be missing."""
-        values = self.values[np.ix_(rows, columns)]
-        if (bad := self.is_text[np.ix_(rows, columns)] | np.isinf(values)).any():
+        values, is_text = (part.take(rows, axis=0).take(columns, axis=1) for part in (self.values, self.is_text))
+        if (bad := is_text | np.isinf(values)).any():
             row, column = np.unravel_index(bad.argmax(), bad.shape)
             [(line, [cell])] = self._text([rows[row]], [columns[column]])
             place = f"{self.table.path}, line {line}, row {self.row_ids[rows[row]]!r}"

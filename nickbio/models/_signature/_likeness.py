@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..._typing import Matrix
 from ...stats._values._dense import as_array
+from ...stats._values._missing import row_medians
 
 _N_GENES, _N_SAMPLES = 1000, 400
 _MIN_SAMPLES, _MIN_TERMS = 8, 30
@@ -122,9 +123,9 @@ class Likeness:
 
         The genes that are high in training are high, those that reach far there reach far, and pairs agree.
         """
-        center, table = np.array(self.center), pd.DataFrame(values)
-        ranks = table.rank(axis="columns", pct=True).to_numpy()
-        reach = table.sub(table.median(axis="columns"), axis="index").abs().to_numpy()
+        center = np.array(self.center)
+        ranks = pd.DataFrame(values).rank(axis="columns", pct=True).to_numpy()
+        reach = np.abs(values - row_medians(values)[:, None])
         left, right = np.array(self.pairs, dtype=int).reshape(-1, 2).T
         signs = [
             correlations(values, center),
@@ -137,7 +138,9 @@ class Likeness:
 
     def patternless(self, values: np.ndarray) -> np.ndarray:
         """Which samples have values that bear no relation to their genes, where that can be told."""
-        n, patterns, between = (values == values).sum(axis=1), self._patterns(values), np.var(self.center)
+        n, between = (values == values).sum(axis=1), np.var(self.center)
         if between > _CLEAR_LEVELS**2 * (between + np.mean(np.square(self.spread))):
-            return (n >= _MIN_TERMS) & (patterns[:, 0] < 1)
-        return self.patterned & (n >= max(_MIN_TERMS, len(self.genes) / 2)) & (patterns.max(axis=1) < 1)
+            return (n >= _MIN_TERMS) & (self._patterns(values)[:, 0] < 1)
+        if not self.patterned:
+            return np.zeros(len(values), dtype=bool)
+        return (n >= max(_MIN_TERMS, len(self.genes) / 2)) & (self._patterns(values).max(axis=1) < 1)

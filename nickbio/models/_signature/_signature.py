@@ -19,6 +19,7 @@ from ..._typing import Matrix
 from ...stats._outcomes._calibration import Calibration
 from ...stats._outcomes._outcome import Kind, predicted_codes
 from ...stats._survival._baseline import CROWD, Baseline, check_time
+from ...stats._values._missing import row_medians
 from ._clinical import JointModel, with_arrays
 from ._likeness import Likeness
 from ._preparation import Preparation
@@ -92,17 +93,16 @@ class Signature:
         influence = np.abs(self.weights).sum(axis=0) * self.spread
         return influence / max(influence.sum(), 1e-300)
 
-    def amplitudes(self, values: Matrix) -> np.ndarray:
+    def amplitudes(self, values: np.ndarray) -> np.ndarray:
         """The size of each sample's typical value, zeros apart, against training. A log's base multiplies it."""
         sizes = np.where(self.spread > 1e-9, np.hypot(self.center, self.spread), np.inf)
-        ratios = abs(sparse.csr_array(values * (1 / sizes)))
-        rows = np.split(ratios.data, ratios.indptr[1:-1])
-        return np.array([np.median(row[row > 0]) if (row > 0).any() else np.nan for row in rows])
+        ratios = np.abs(values / sizes)
+        return row_medians(np.where(ratios > 0, ratios, np.nan))
 
     def distances(self, values: np.ndarray) -> np.ndarray:
         """How many standard deviations each sample's typical gene lies from its training mean."""
         varies = self.spread > 1e-9
-        return pd.DataFrame(np.abs(values - self.center)[:, varies] / self.spread[varies]).median(axis=1).to_numpy()
+        return row_medians(np.abs(values - self.center)[:, varies] / self.spread[varies])
 
     def with_training_range(self, values: Matrix) -> "Signature":
         """A copy that knows how far its training `values` (samples x `genes`) go, by no one patient's figure."""

@@ -38,6 +38,15 @@ def filled(values: Matrix) -> Matrix:
     return values
 
 
+def row_medians(values: np.ndarray) -> np.ndarray:
+    """Over the values that each row has. numpy's `nanmedian` takes one row at a time."""
+    if not values.shape[1]:
+        return np.full(len(values), np.nan)
+    ordered, rows = np.sort(values, axis=1), np.arange(len(values))
+    n_known = np.count_nonzero(~np.isnan(values), axis=1)
+    return (ordered[rows, (n_known - 1) // 2] + ordered[rows, n_known // 2]) / 2
+
+
 def standardised(expression: pd.DataFrame, *, scale: bool = True) -> pd.DataFrame:
     """Each column centred and scaled over the values that it has. A constant column becomes 0."""
     centred, spread = expression - expression.mean(), expression.std(ddof=0)
