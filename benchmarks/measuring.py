@@ -52,16 +52,17 @@ def peak_memory(work):
     return peak
 
 
-def run_process(arguments, environment=None):
-    """A fresh process's wall time, peak resident bytes and output."""
+def run_process(command, folder, environment):
+    """A fresh process's wall time and peak resident bytes."""
     start = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | (environment or {})) as child:
-        output = child.stdout.read()
+    with subprocess.Popen(
+        command, cwd=folder, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as child:
+        messages = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
     if status:
-        sys.exit(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * 1024, output
+        sys.exit(f"{command} failed:\n{messages}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024
 
 
 def print_table(header, rows):
