@@ -12,6 +12,7 @@ from ..._errors import DesignError
 from ..._params import ColumnRecord, Params
 from ..._typing import Matrix
 from ...get._column import column, matching_columns
+from ...get._own_columns import score_columns
 from ...notes import Note
 from ...stats._outcomes._outcome import Outcome
 from ...stats._patients._batches import crossed
@@ -90,7 +91,7 @@ def find_design(
     declared = [str(column(adata, name).name) for name in ([biology] if isinstance(biology, str) else biology or [])]
     if both := set(declared) & set(_present(adata, [groups or None, batch or None])):
         raise DesignError(f"{both.pop()!r} is given as `biology`, and as `groups` or `batch` too. Choose one.")
-    obs = adata.obs.iloc[rows].drop(columns=[*_present(adata, ignored), *declared])
+    obs = adata.obs.iloc[rows].drop(columns=[*_present(adata, ignored), *declared, *score_columns(adata)])
     decisions = [decision(name, "biology", "option", {}) for name in declared]
 
     codes, donors = np.arange(len(rows)), named_donors(adata, obs, rows, groups)
