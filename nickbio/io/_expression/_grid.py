@@ -167,8 +167,10 @@ class Grid:
         ]
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Give some rows and columns, which must hold finite numbers or be missing."""
-        values, is_text = (part.take(rows, axis=0).take(columns, axis=1) for part in (self.values, self.is_text))
+        """Give some rows and columns, in their order, which must hold finite numbers or be missing."""
+        values, is_text = self.values, self.is_text
+        if (len(rows), len(columns)) != values.shape:
+            values, is_text = values[np.ix_(rows, columns)], is_text[np.ix_(rows, columns)]
         if (bad := is_text | np.isinf(values)).any():
             row, column = np.unravel_index(bad.argmax(), bad.shape)
             [(line, [cell])] = self._text([rows[row]], [columns[column]])

@@ -162,7 +162,9 @@ def recognise(table: Table, *, in_folder: bool = False) -> SampleFile | None:
         first_line = table.header_line if headless else table.header_line + 1
         return SampleFile(Path(table.path), tool, columns, first_line, labels)
 
-    headless = is_headless(table.header) or (len(names) == 2 and gene_share(table.header[:1]) > 0)
+    # The table of genes is slow to load, so it is asked last.
+    ends_in_value = len(names) == 2 and is_number(table.header[1])
+    headless = is_headless(table.header) or (ends_in_value and gene_share(table.header[:1]) > 0)
     if _is_star(table, top):
         return found(STAR, STAR.marks, headless=headless)
     named = list(filter(None, names))

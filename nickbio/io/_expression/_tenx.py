@@ -7,7 +7,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pandas as pd
-import scipy.io
+import scipy
 from scipy import sparse
 
 from ..._errors import FileError

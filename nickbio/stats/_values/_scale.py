@@ -42,13 +42,18 @@ def _whole_share(sample: np.ndarray) -> float:
 
 def all_whole(values: Matrix) -> bool:
     """Whether the values could be counts, however low."""
-    rows = np.nan_to_num(inspected(values))
-    return np.array_equal(rows, np.abs(rows.round()))
+    rows = inspected(values)
+    # The first row mostly decides.
+    return all(np.array_equal(part, np.abs(part.round())) for part in map(np.nan_to_num, (rows[:1], rows)))
 
 
 def appearance(values: Matrix) -> Scale:
     """The scale that the numbers suggest by themselves, without comparing samples."""
     sample = inspected(values)
+    # Such values fit no other scale, and need not be sorted.
+    is_small = not ((sample > LARGEST_LOG_VALUE) | (sample < -20)).any()
+    if is_small and np.count_nonzero(sample == 0) < np.count_nonzero(sample > 0):
+        return "log"
     sample = sample[np.isfinite(sample)]
     sample = sample[~_far_out(sample)]
     # Beside a floor of zeros, a negative value is what a correction left of a zero, or a code.
