@@ -98,9 +98,9 @@ def fastest(command, folder, checkout=HERE.parent, n_runs=1):
     return min(run_process(command, folder, {"PYTHONPATH": str(checkout)}) for _ in range(n_runs))
 
 
-def shell(line, out="out"):
+def shell(line, out=None):
     verb = line.split()[0]
-    output = [] if verb == "inspect" else ["--force", "--out", out + SUFFIXES.get(verb, "")]
+    output = [] if verb == "inspect" else ["--force", "--out", out or verb + SUFFIXES.get(verb, "")]
     return [sys.executable, "-m", "nickbio", *shlex.split(line), *output]
 
 

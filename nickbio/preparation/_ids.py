@@ -63,7 +63,7 @@ def _built_in(ours: pd.Series, to: IdKind) -> tuple[pd.Series, pd.Series]:
     if genes.empty or kind is None:
         raise GeneError(
             f"nickbio has no {_KIND_WORDS[to]} for {kind or 'ids'} such as {', '.join(ours[:5])}. It knows human "
-            "genes, and mouse symbols and Ensembl ids. Give a table of ids as `mapping`."
+            "genes, and mouse symbols, Ensembl and Entrez ids. Give a table of ids as `mapping`."
         )
     # Aligners give the copy on the Y chromosome no reads, and it would halve the gene's mean.
     is_copy = ours[genes.index].str.contains("PAR_Y") & genes.duplicated(keep=False)
