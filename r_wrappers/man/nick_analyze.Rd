@@ -34,9 +34,10 @@ a right-censored \code{survival::Surv()}. A vector with names is matched to the 
 with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
-column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
-networks, and gives each a verdict.}
+column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. By default it
+is the one that \code{x} holds from \code{\link[=nick_add_network]{nick_add_network()}}; or else human and mouse genes get the built-in STRING, and
+other features none. \code{FALSE} or \code{"none"} asks for none. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks, and
+gives each a verdict.}
 
 \item{n_permutations}{The most random networks, or other permutations, to draw.}
 
@@ -76,7 +77,8 @@ Only a folder that the command line wrote holds the data by which single shared 
 \value{
 A \link{nick_result} with the names of \code{results.json}, among them:
 \itemize{
-\item \code{verdict}: \code{"helps"}, \code{"no evidence"} or \code{"hurts"}, and \code{network_p};
+\item \code{verdict}: \code{"helps"}, \code{"no evidence"} or \code{"hurts"}, and \code{network_p}. Without a network these and
+\code{auc_nick} are absent;
 \item \code{auc} (the nested estimate for the saved model) and \code{auc_ci}, \code{auc_nick} (the network model that the verdict
 tests) and \code{auc_no_network}. For survival \code{c_index} stands for \code{auc}, and for a number \code{r2};
 \item \code{overall_score} and \code{overall_ci}, if \code{auc} is within the levels of a column that may be a batch. If that column is

@@ -17,9 +17,10 @@ nick_coexpression(
 a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
-column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
-networks, and gives each a verdict.}
+column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. By default it
+is the one that \code{x} holds from \code{\link[=nick_add_network]{nick_add_network()}}; or else human and mouse genes get the built-in STRING, and
+other features none. \code{FALSE} or \code{"none"} asks for none. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks, and
+gives each a verdict.}
 
 \item{n_pairs}{The most pairs of each kind to draw.}
 

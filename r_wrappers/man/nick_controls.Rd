@@ -37,9 +37,10 @@ a right-censored \code{survival::Surv()}. A vector with names is matched to the 
 with \code{NA} are left out.}
 
 \item{network}{An igraph with named vertices, a data frame whose first two columns are gene ids (with weights in a
-column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. It may be left
-out if \code{x} holds a network from \code{\link[=nick_add_network]{nick_add_network()}}. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of
-networks, and gives each a verdict.}
+column \code{weight}), an adjacency matrix with names, a file, or the value of \code{\link[=nick_read_network]{nick_read_network()}}. By default it
+is the one that \code{x} holds from \code{\link[=nick_add_network]{nick_add_network()}}; or else human and mouse genes get the built-in STRING, and
+other features none. \code{FALSE} or \code{"none"} asks for none. \code{\link[=nick_analyze]{nick_analyze()}} also takes a named list of networks, and
+gives each a verdict.}
 
 \item{covariates}{Clinical factors to cross-validate alone and with expression: names of columns of the sample
 data, or a data frame. \code{\link[=nick_analyze]{nick_analyze()}} saves that joint model too, and adjusts the hazard ratio for them.}

@@ -32,7 +32,8 @@ A \link{nick_data}; from \code{nick_example_network()}, a network.
 }
 \description{
 \code{nick_example()} is the breast cancer cohort of Bild et al. (2006), GEO series GSE3143, with \code{event}, \code{time} and a
-network. \code{nick_example_network()} is that network in full, an extract of STRING (CC BY 4.0). \code{nick_simulate()} makes
+network. \code{nick_example_network()} is that network in full, STRING 12.0 at a score of at least 800 (CC BY 4.0),
+which is used when no other is given. \code{nick_simulate()} makes
 a cohort whose \code{outcome} shifts whole modules of its network. None needs the internet.
 }
 \examples{
