@@ -8,6 +8,7 @@ from typing import Self, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._typing import Matrix
@@ -115,6 +116,15 @@ class Trainer(ABC):
         other = copy(self)
         other.samples = replace(self.samples, **changes)
         return other
+
+    def with_random_network(self, network: Network) -> Self:
+        """For one draw of a null distribution, whose error need only be far below the spread of the draws."""
+        return self.with_networks([network])
+
+    def with_signal(self, signal: np.ndarray, shift: np.ndarray, outcome: Outcome) -> Self:
+        """The same model on another outcome, with each sample's `signal` times each gene's `shift` added."""
+        planted = sparse.csr_array(signal[:, None]) @ sparse.csr_array(shift[None])
+        return self.with_samples(values=self.samples.values + planted, outcome=outcome)
 
     def settled(self, fit: Fit) -> Self:  # noqa: ARG002
         """The model with the settings that `fit` chose."""

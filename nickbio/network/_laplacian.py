@@ -12,7 +12,7 @@ from scipy import fft, linalg, sparse
 from .._errors import ArgumentError, NetworkError
 from .._parallel import single_threaded_blas
 from ._lanes import WIDTH
-from ._sweeps import Rows, chebyshev_block, solve_block
+from ._sweeps import Rows, chebyshev_block, rough_block, solve_block
 
 Output = TypeVar("Output")
 
@@ -20,6 +20,7 @@ MAX_DENSE_GENES = 6_000
 """The most linked genes for which a dense genes x genes matrix is ever formed."""
 
 _CACHE_LINE = 64
+_PANEL = 4 * WIDTH
 _GUARANTEED_ERROR = 1e-6
 _MAX_FLOAT32_DIAGONAL = 1e5
 _MAX_CHEBYSHEV_DEGREE = 2**16
@@ -71,11 +72,15 @@ class Penalty:
         self.matrix = self._identity + self._scaled_laplacian
 
     @cached_property
+    def suits_float32(self) -> bool:
+        return bool(self.matrix.diagonal().max() < _MAX_FLOAT32_DIAGONAL)
+
+    @cached_property
     def _system(self) -> tuple[Rows, Rows, Rows, np.ndarray]:
         diagonal = self.matrix.diagonal()
         scaling = sparse.diags_array(diagonal**-0.5)
         lower = -sparse.tril(scaling @ self.matrix @ scaling, k=-1)
-        dtype = np.float32 if diagonal.max() < _MAX_FLOAT32_DIAGONAL else np.float64
+        dtype = np.float32 if self.suits_float32 else np.float64
         return _rows(self.matrix), _rows(lower, dtype), _rows(lower.T, dtype), diagonal**-0.5
 
     def solve(self, values: np.ndarray, *, tolerance: float, n_jobs: int) -> np.ndarray:
@@ -95,6 +100,21 @@ class Penalty:
         if not max(_share_blocks(solve_blocks, values.shape[1], n_jobs)) <= _GUARANTEED_ERROR:
             raise self._too_stiff()
         return solutions
+
+    def rough_kernel(self, values: np.ndarray, rows: np.ndarray, scaling: np.ndarray, tolerance: float) -> np.ndarray:
+        """XᵀSM⁻¹SX in float32, where X is `values[rows]`, a multiple of `WIDTH` wide, and S is diag(`scaling`)."""
+        _, lower, upper, to_unit_diagonal = self._system
+        n_samples = values.shape[1]
+        kernel, work = np.zeros((n_samples, n_samples), np.float32), _scratch(5, len(rows), np.float32)
+        solutions = _scratch(_PANEL // WIDTH, len(rows), np.float32).reshape(len(rows), _PANEL)
+        # The stiffer the system, the more error a residual hides.
+        scaling, reduction = scaling * to_unit_diagonal, tolerance / np.mean(to_unit_diagonal**-2)
+        for first in range(0, n_samples, _PANEL):
+            end = min(first + _PANEL, n_samples)
+            for start in range(first, end, WIDTH):
+                rough_block(lower, upper, scaling, rows, values, solutions, work, start, reduction)
+            kernel[first:end, :end] = solutions[:, : end - first].T @ values[:, :end]
+        return np.where(np.tri(n_samples, dtype=bool), kernel, kernel.T)
 
     def filter(self, values: np.ndarray, response: Callable[[np.ndarray], np.ndarray], *, n_jobs: int) -> np.ndarray:
         """Overwrite `values` with response(βB) X, by a Chebyshev series exact to about 1e-12."""
@@ -122,6 +142,11 @@ class Penalty:
         """Q = M⁻¹ as a dense matrix, which shuffled copies of a small network share."""
         with single_threaded_blas():
             return np.ascontiguousarray(linalg.inv(self._dense()))
+
+    @cached_property
+    def log_determinant(self) -> float:
+        with single_threaded_blas():
+            return float(2 * np.log(np.linalg.cholesky(self._dense()).diagonal()).sum())
 
     def cholesky_root(self, order: np.ndarray) -> np.ndarray:
         """The lower triangular L with LLᵀ = Q, for the nodes taken in `order`."""

@@ -5,14 +5,44 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from .._jit import njit
+from ._lanes import WIDTH
 from ._laplacian import Penalty
 
 EXACT = 1e-21
 """A tolerance that leaves only rounding error."""
 
+ROUGH = 1e-4
+"""A tolerance that allows float32 and no refinement. Kernels are then right to about a thousandth."""
+
 _MAX_GENES_TO_INVERT = 2_500
+
+
+class SplitValues:
+    """Expression split into linked genes and the rest, which is the same for all shuffles of a network and every β."""
+
+    def __init__(self, values: np.ndarray, is_linked: np.ndarray) -> None:
+        self.values, self.is_linked = values, is_linked
+
+    @cached_property
+    def unlinked_kernel(self) -> np.ndarray:
+        unlinked = self.values.T[~self.is_linked]
+        return unlinked.T @ unlinked
+
+    @cached_property
+    def unit(self) -> float:
+        """Dividing by it keeps float32 clear of overflow and underflow."""
+        return float(max(self.values.max(), -self.values.min())) or 1.0
+
+    @cached_property
+    def linked(self) -> np.ndarray:
+        """Genes x samples in float32 and in units of `unit`, padded with zeros to whole blocks."""
+        n_samples = len(self.values)
+        linked = np.zeros((self.is_linked.sum(), n_samples + -n_samples % WIDTH), np.float32)
+        np.divide(self.values.T[self.is_linked], self.unit, out=linked[:, :n_samples])
+        return linked
 
 
 @dataclass(frozen=True)
@@ -27,14 +57,22 @@ class Smoother:
     tolerance: float = 1e-7
     """A bound on the relative error of kernels."""
 
-    def kernel(self, values: np.ndarray) -> np.ndarray:
-        """X Q Xᵀ."""
+    def is_linked(self, n_genes: int) -> np.ndarray:
+        return self._nodes(n_genes) >= 0
+
+    def kernel(self, values: np.ndarray, split: SplitValues | None = None) -> np.ndarray:
+        """X Q Xᵀ. A `split` of the values saves work when it is used again."""
         if self.penalty is None:
             return values @ values.T
+        split, n = split or SplitValues(values, self.is_linked(values.shape[1])), len(values)
+        if self.tolerance >= ROUGH and self.penalty.suits_float32:
+            rows = (np.cumsum(split.is_linked) - 1)[self.members]
+            product = self.penalty.rough_kernel(split.linked, rows, self._scaling, self.tolerance)
+            return np.float64(split.unit**2) * product[:n, :n] + split.unlinked_kernel
         linked = self._linked(values)
-        product = self.penalty.solve(linked, tolerance=self.tolerance, n_jobs=self.n_jobs).T @ linked
-        isolated = values.T[self._nodes(values.shape[1]) < 0]
-        return (product + product.T) / 2 + isolated.T @ isolated
+        tolerance = min(self.tolerance, Smoother.tolerance)
+        product = self.penalty.solve(linked, tolerance=tolerance, n_jobs=self.n_jobs).T @ linked
+        return (product + product.T) / 2 + split.unlinked_kernel
 
     def smooth(self, values: np.ndarray) -> np.ndarray:
         """X Q."""
@@ -64,9 +102,17 @@ class Smoother:
 
     def matrix(self, n_genes: int) -> np.ndarray:
         """Q itself, dense."""
-        if self.penalty is None or len(self.members) > _MAX_GENES_TO_INVERT:
-            return self.smooth(np.eye(n_genes))
-        return self._block(np.arange(n_genes), n_genes)
+        return np.eye(n_genes) if self.penalty is None else self._block(np.arange(n_genes), n_genes)
+
+    def precision(self, n_genes: int) -> tuple[sparse.sparray, float]:
+        """Q⁻¹, which is sparse, and its log determinant."""
+        unlinked = sparse.diags_array(np.where(self.is_linked(n_genes), 0.0, 1.0))
+        if self.penalty is None:
+            return unlinked, 0.0
+        n_nodes = len(self.members)
+        place = sparse.csr_array((1 / self._scaling, (self.members, np.arange(n_nodes))), shape=(n_genes, n_nodes))
+        log_determinant = self.penalty.log_determinant - 2 * np.log(self._scaling).sum()
+        return place @ self.penalty.matrix @ place.T + unlinked, log_determinant
 
     def root_of(self, columns: np.ndarray, n_genes: int) -> np.ndarray:
         """A matrix R with RRᵀ = Q_SS."""
@@ -79,6 +125,10 @@ class Smoother:
         padded = np.zeros((len(values), n_genes), order="F")
         padded[:, columns] = values
         return self.kernel(padded)
+
+    @cached_property
+    def _scaling(self) -> np.ndarray:
+        return np.ones(len(self.members))
 
     def _nodes(self, n_genes: int) -> np.ndarray:
         nodes = np.full(n_genes, -1)
@@ -125,7 +175,7 @@ class EqualizedSmoother(Smoother):
 class HeatSmoother(Smoother):
     """exp(-2βB) in the place of Q: the spectral filter of Rapaport et al. (2007)."""
 
-    def kernel(self, values: np.ndarray) -> np.ndarray:
+    def kernel(self, values: np.ndarray, split: SplitValues | None = None) -> np.ndarray:  # noqa: ARG002
         features = self.root(values)
         return features @ features.T
 
@@ -134,9 +184,6 @@ class HeatSmoother(Smoother):
 
     def smooth(self, values: np.ndarray) -> np.ndarray:
         return self.root(self.root(values))
-
-    def matrix(self, n_genes: int) -> np.ndarray:
-        return self.smooth(np.eye(n_genes))
 
     def root(self, values: np.ndarray) -> np.ndarray:
         return self._replace(values, lambda m, x: m.filter(x, lambda e: np.exp(-e), n_jobs=self.n_jobs))

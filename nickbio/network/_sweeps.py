@@ -163,6 +163,32 @@ def solve_block(
 
 
 @njit(cache=True, nogil=True)
+def rough_block(
+    lower: Rows,
+    upper: Rows,
+    scaling: np.ndarray,
+    rows: np.ndarray,
+    values: np.ndarray,
+    solutions: np.ndarray,
+    work: np.ndarray,
+    start: int,
+    reduction: float,
+) -> None:
+    """One unrefined solve for the columns of `values` from `start`. Node i has the row `rows[i]` of both arrays.
+
+    Their widths are multiples of `WIDTH`, and `solutions` is filled round and round.
+    """
+    right_side = work[0]
+    stride, block = values.shape[1] // WIDTH, start // WIDTH
+    for i in range(len(rows)):
+        put(right_side, i, row(values, rows[i] * stride + block) * convert(scaling[i], values))
+    solution = _conjugate_gradients(lower, upper, work, reduction)
+    stride = solutions.shape[1] // WIDTH
+    for i in range(len(rows)):
+        put(solutions, rows[i] * stride + block % stride, row(solution, i) * convert(scaling[i], values))
+
+
+@njit(cache=True, nogil=True)
 def chebyshev_block(matrix: Rows, coefficients: np.ndarray, values: np.ndarray, work: np.ndarray, start: int) -> None:
     """Replace the columns of `values` from `start` by Σ c_k T_k(matrix) x (Clenshaw's recurrence)."""
     block, current, previous = work[0], work[1], work[2]

@@ -122,7 +122,7 @@ class PermutationTest(Summarised):
 
 def _null_score(trainer: Trainer, plan: Plan, study: Study, null: Null, index: int) -> float:
     shuffled = trainer.networks[0].shuffled(study.rng("null network", index), null=null)
-    return mean_score(trainer.with_networks([shuffled]), plan)
+    return mean_score(trainer.with_random_network(shuffled), plan)
 
 
 @dataclass(frozen=True)

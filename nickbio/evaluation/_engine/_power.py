@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from ..._parallel import parallel_map, single_threaded_blas
 from ..._progress import track
@@ -48,13 +48,12 @@ class _Planting:
     spread: np.ndarray
     modules: list[np.ndarray]
 
-    def _planted(self, size: float, index: int) -> tuple[Trainer, Plan]:
+    def _planted(self, trainer: Trainer, size: float, index: int) -> tuple[Trainer, Plan]:
         module, shift = self.modules[index], np.zeros(len(self.spread))
         outcome, plan = shuffled_outcome(self.study, self.plan, self.study.rng("planted outcome", index))
-        signal = outcome.response[:, :1] / (outcome.response[:, 0].std() or 1)
+        signal = outcome.response[:, 0] / (outcome.response[:, 0].std() or 1)
         shift[module] = size * np.sqrt(_MODULE_SIZE / len(module)) * self.spread[module]
-        values = self.study.values + sparse.csr_array(signal) @ sparse.csr_array(shift[None])
-        return self.trainer.with_samples(values=values, outcome=outcome), plan
+        return trainer.with_signal(signal, shift, outcome), plan
 
     def skill(self, found: Estimate) -> float:
         return (found.value - self.study.outcome.chance) / (1 - self.study.outcome.chance)
@@ -65,15 +64,15 @@ class _Planting:
         # That is 0.7 SD between two classes, on 100 of 8,000 genes in 100 tumours. The rest scales it.
         size, step = 0.35 * (n_genes / n_samples / 80) ** 0.25, 1.5
         for attempt in range(_MAX_ADJUSTMENTS):
-            planted, plan = self._planted(size, attempt % len(self.modules))
-            side = np.searchsorted(_TELLING_SKILL, self.skill(one_draw(planted.with_networks([]), plan))) - 1
+            planted, plan = self._planted(self.trainer.with_networks([]), size, attempt % len(self.modules))
+            side = np.searchsorted(_TELLING_SKILL, self.skill(one_draw(planted, plan))) - 1
             if not side:
                 break
             size, step = size / step**side, step**0.8
         return size
 
     def gain(self, size: float, index: int) -> tuple[Estimate, float]:
-        planted, plan = self._planted(size * _STRENGTHS[index % len(_STRENGTHS)], index)
+        planted, plan = self._planted(self.trainer, size * _STRENGTHS[index % len(_STRENGTHS)], index)
         none = one_draw(planted.with_networks([]), plan)
         return one_draw(planted, plan) - none, self.skill(none)
 
@@ -96,7 +95,7 @@ def planted_power(
     with single_threaded_blas():
         planting = _Planting(trainer, study, plan, np.sqrt(column_moments(study.values)[1]), _modules(trainer, study))
         task, count = partial(planting.gain, planting.size()), len(planting.modules)
-    # Each planting holds its own copy of the values.
+    # A planting may hold its own copy of the values.
     n_jobs = 1 if study.values.size > _MAX_VALUES_SIDE_BY_SIDE else n_jobs
     gains, skills = zip(*track(parallel_map(task, range(count), n_jobs=n_jobs), "Planted signal", count), strict=True)
     margins = np.array([gain.reach(alpha) + special.ndtri(_POWER) * gain.standard_error for gain in gains])

@@ -9,23 +9,37 @@ from scipy import sparse
 from ..._memory import require_memory
 from ..._typing import Matrix
 from ...network import Smoother
+from ...network._laplacian import MAX_DENSE_GENES
+from ...network._smoother import SplitValues
 from ...stats._values._dense import as_array, is_sparse
 
 MAX_KERNEL_SAMPLES = 4_000
 """Beyond this, a cohort with more samples than genes is handled in gene space."""
 
 _CHUNK = 2048
-_KEPT_SCATTERS = 5
+_SMALL_KERNEL = 300
+_KEPT_SCATTERS = (5, 25)
+_SPARE_VALUES = 2**25
+
+
+def _is_cheaper_in_gene_space(n_samples: int, n_genes: int, *, squared_loss: bool) -> bool:
+    """A fit costs a multiple of n² from a kernel, p³ from XᵀX, and np² a step from features."""
+    if n_samples > MAX_KERNEL_SAMPLES:
+        return n_samples > n_genes
+    return n_samples > max(_SMALL_KERNEL, n_genes * (3 if squared_loss else 8))
 
 
 class Cohort:
     """Centred on all samples, unless it is in gene space, so that no digits are lost later."""
 
-    def __init__(self, values: Matrix) -> None:
+    def __init__(self, values: Matrix, *, squared_loss: bool) -> None:
         self.n_samples, self.n_genes = values.shape
-        self.in_gene_space = self.n_samples > max(MAX_KERNEL_SAMPLES, self.n_genes)
+        self.in_gene_space = _is_cheaper_in_gene_space(*values.shape, squared_loss=squared_loss)
+        self._squared_loss = squared_loss
         self.mean = np.asarray(values.mean(axis=0, dtype=np.float64)).ravel()
         self._scatters: dict[bytes, np.ndarray] = {}
+        self._n_scatters = int(np.clip(_SPARE_VALUES // self.n_genes**2, *_KEPT_SCATTERS))
+        self._split: SplitValues | None = None
         if self.in_gene_space:
             self.values = sparse.csr_array(values, dtype=np.float64) if sparse.issparse(values) else values
             return
@@ -37,14 +51,25 @@ class Cohort:
     def require(self, *, n_copies: int, n_workers: int = 1) -> None:
         """Refuse to hold `n_copies` geometries, with `n_workers` at work on them, if memory is short."""
         n, p = float(self.n_samples), float(self.n_genes)
-        needed = n * p * (4 * n_copies + 2)
         if not self.in_gene_space:
             needed = 8 * n * p * (1 + 2 * n_workers) + 8 * n * n * (n_copies + 3 * n_workers)
+        elif self._squared_loss and p <= MAX_DENSE_GENES:
+            needed = 8 * p * p * (1 + self._n_scatters - len(self._scatters) + 2 * n_copies + 4 * n_workers)
+        else:
+            needed = n * p * (4 * n_copies + 2)
         require_memory(
             needed,
             f"Fitting {self.n_samples:,} samples x {self.n_genes:,} genes",
             "Choose fewer genes (`mask_var`), fewer samples or fewer jobs.",
         )
+
+    def kernel(self, smoother: Smoother) -> np.ndarray:
+        if smoother.penalty is None:
+            return smoother.kernel(self.values)
+        split, is_linked = self._split, smoother.is_linked(self.n_genes)
+        if split is None or not np.array_equal(split.is_linked, is_linked):
+            split = self._split = SplitValues(self.values, is_linked)
+        return smoother.kernel(self.values, split)
 
     def _by_sample(self, train: np.ndarray, columns: np.ndarray) -> np.ndarray:
         # Added up, since a bootstrap repeats samples.
@@ -110,14 +135,36 @@ class Cohort:
             else:
                 scatter = self._scatter_about_mean(times)
             scatter -= len(train) * np.outer(offset, offset)
-            self._scatters = dict([*list(self._scatters.items())[1 - _KEPT_SCATTERS :], (key, scatter)])
+            self._scatters = dict([*list(self._scatters.items())[1 - self._n_scatters :], (key, scatter)])
         return scatter
 
     def product(
         self, columns: np.ndarray | slice, basis: np.ndarray | None, smoother: Smoother | None = None
     ) -> np.ndarray:
-        """In gene space, float32 features: X[:, columns] @ basis, or else X times the smoother's root."""
-        features = np.empty((self.n_samples, self.n_genes if basis is None else basis.shape[1]), np.float32)
+        """In gene space, the features X[:, columns] @ basis, or else X times the smoother's root."""
+        dtype = np.float32 if self.n_samples > MAX_KERNEL_SAMPLES else np.float64
+        features = np.empty((self.n_samples, self.n_genes if basis is None else basis.shape[1]), dtype)
         for where, chunk in self._chunks(np.arange(self.n_samples), columns):
             features[where] = smoother.root(chunk) if smoother else chunk @ basis
         return features
+
+
+class ShiftedCohort(Cohort):
+    """A cohort plus the outer product of `signal` and `shift`. Its values are only worked out if they are needed."""
+
+    def __init__(self, base: Cohort, signal: np.ndarray, shift: np.ndarray) -> None:
+        self.n_samples, self.n_genes, self.in_gene_space = base.n_samples, base.n_genes, base.in_gene_space
+        self._squared_loss, self._n_scatters = base._squared_loss, base._n_scatters
+        self._scatters, self._split = {}, None
+        self._base, self._uncentred_signal, self.signal, self.shift = base, signal, signal - signal.mean(), shift
+        self.mean = base.mean + signal.mean() * shift
+
+    @cached_property
+    def values(self) -> Matrix:  # type: ignore[override]
+        signal = self._uncentred_signal if self.in_gene_space else self.signal
+        return self._base.values + sparse.csr_array(signal[:, None]) @ sparse.csr_array(self.shift[None])
+
+    @cached_property
+    def _whole_scatter(self) -> np.ndarray:
+        change = np.outer(self.shift, self.signal @ self._base.values + self.shift * (self.signal @ self.signal) / 2)
+        return self._base._whole_scatter + (change + change.T)

@@ -1,9 +1,10 @@
 """The spaces for more samples than genes: one training set as features, or as XᵀX."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from . import _linear_svm, _svm
 from ._cohort import Cohort
@@ -13,7 +14,7 @@ _CHUNK = 256
 
 
 class GeneSpace(Space):
-    """For more samples than a kernel can hold."""
+    """For many more samples than genes."""
 
     def __init__(self, features: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
         self._features, self._train, self._test = features, train, test
@@ -59,29 +60,45 @@ class GeneSpace(Space):
         return C * (response - features @ weights), log_determinant
 
 
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Q among the genes that may have a weight."""
+
+    genes: np.ndarray
+    """Their columns, in any order."""
+    covariance: np.ndarray | sparse.sparray
+    precision: np.ndarray | sparse.sparray
+    log_determinant: float
+    """Of the precision."""
+
+
 class ScatterSpace(Space):
     """For a squared loss in gene space. The samples enter only through XᵀX, which all networks share."""
 
-    def __init__(
-        self, cohort: Cohort, prior: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool
-    ) -> None:
+    def __init__(self, cohort: Cohort, prior: Prior, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
         self._cohort, self._prior, self._train, self._test = cohort, prior, train, test
-        self._center, self._system = cohort.center(train), prior @ cohort.scatter(train)
-        self.scale = (float(np.trace(self._system)) / len(train) if normalize else 0.0) or 1.0
-        self._system /= self.scale
+        self._center, self._scatter = cohort.center(train), cohort.scatter(train)
+        if not np.array_equal(prior.genes, np.arange(cohort.n_genes)):
+            self._scatter = self._scatter[np.ix_(prior.genes, prior.genes)]
+        self.scale = (float((prior.covariance * self._scatter).sum()) / len(train) if normalize else 0.0) or 1.0
 
-    def _weights(self, dual: np.ndarray) -> np.ndarray:
-        return self._prior @ self._cohort.mixed(self._train, dual - dual.mean(axis=0)).T / self.scale
+    def _direction(self, dual: np.ndarray) -> np.ndarray:
+        return self._cohort.mixed(self._train, dual - dual.mean(axis=0)).T[self._prior.genes] / self.scale
 
     def _scores(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return (self._cohort.values @ weights)[rows] - self._center @ weights
+        on_all = np.zeros((self._cohort.n_genes, weights.shape[1]))
+        on_all[self._prior.genes] = weights
+        return (self._cohort.values @ on_all)[rows] - self._center @ on_all
 
     def fitted(self, dual: np.ndarray) -> np.ndarray:
-        return self._scores(self._train, self._weights(dual))
+        return self._scores(self._train, self._prior.covariance @ self._direction(dual))
 
     def predicted(self, dual: np.ndarray) -> np.ndarray:
-        return self._scores(self._test, self._weights(dual))
+        return self._scores(self._test, self._prior.covariance @ self._direction(dual))
 
     def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-        weights, log_determinant = regularised_solve(self._system, self._weights(response), C)
+        system = self._scatter * (C / self.scale) + self._prior.precision
+        factor = np.linalg.cholesky(system.T)
+        weights = C * linalg.cho_solve((factor.T, False), self._direction(response), check_finite=False)
+        log_determinant = 2 * np.log(factor.diagonal()).sum() - self._prior.log_determinant
         return C * (response - self._scores(self._train, weights)), log_determinant

@@ -1,13 +1,15 @@
 """A cohort under one prior on the weights, such as a network's Q: the work that is done once for all folds."""
 
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from ...network import Smoother
 from ...network._laplacian import MAX_DENSE_GENES
-from ._cohort import Cohort
-from ._gene_spaces import GeneSpace, ScatterSpace
+from ._cohort import Cohort, ShiftedCohort
+from ._gene_spaces import GeneSpace, Prior, ScatterSpace
 from ._spaces import FactoredSpace, KernelSpace, Space
 
 Selected = np.ndarray | None
@@ -32,13 +34,28 @@ class Geometry:
     def _share(self) -> None:
         cohort, smoother = self.cohort, self.smoother
         if not cohort.in_gene_space:
-            self._matrix = smoother.kernel(cohort.values)
+            self._matrix = cohort.kernel(smoother)
         elif self._by_scatter:
-            self._matrix = smoother.matrix(cohort.n_genes)
+            n_genes = cohort.n_genes
+            self._whole_prior = Prior(np.arange(n_genes), smoother.matrix(n_genes), *smoother.precision(n_genes))
         elif smoother.penalty is not None and cohort.n_genes <= MAX_DENSE_GENES:
             self._matrix = cohort.product(slice(None), smoother.root(np.eye(cohort.n_genes)))
         else:
             self._matrix = cohort.product(slice(None), None, smoother)
+
+    def shifted(self, cohort: ShiftedCohort) -> Self:
+        """The same prior for the shifted copy of its cohort, whose kernel differs by a matrix of rank two."""
+        other = copy(self)
+        other.cohort = cohort
+        if not cohort.in_gene_space:
+            (smoothed,) = self.smoother.smooth(cohort.shift[None])
+            change = np.outer(
+                cohort.signal, self.cohort.values @ smoothed + cohort.signal * (cohort.shift @ smoothed) / 2
+            )
+            other._matrix = self._matrix + (change + change.T)
+        elif not self._by_scatter:
+            other._share()
+        return other
 
     def space(self, train: np.ndarray, test: np.ndarray, selected: Selected, *, normalize: bool) -> Space:
         if self._by_scatter:
@@ -51,8 +68,8 @@ class Geometry:
     def _restricted(self, _selected: Any) -> np.ndarray:
         return self._matrix
 
-    def _prior(self, selected: Selected) -> np.ndarray:
-        return self._matrix if selected is None else self.weights(np.eye(self.cohort.n_genes), selected)
+    def _prior(self, _selected: Any) -> Prior:
+        return self._whole_prior
 
     def weights(self, direction: np.ndarray, _selected: Any) -> np.ndarray:
         """Turn rows of Xᵀa into weights on the genes."""
@@ -70,6 +87,10 @@ class SelectedGenes(Geometry):
         if cohort.in_gene_space:
             return cohort.product(selected, self.smoother.root_of(selected, cohort.n_genes))
         return self.smoother.kernel_of(selected, cohort.values[:, selected], cohort.n_genes)
+
+    def _prior(self, selected: np.ndarray) -> Prior:
+        covariance = self.smoother.kernel_of(selected, np.eye(len(selected)), self.cohort.n_genes)
+        return Prior(selected, covariance, np.linalg.inv(covariance), -np.linalg.slogdet(covariance)[1])
 
     def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
         chosen = np.isin(np.arange(self.cohort.n_genes), selected)
@@ -95,11 +116,17 @@ class ScaledGenes(SelectedGenes):
     def weights(self, direction: np.ndarray, selected: np.ndarray) -> np.ndarray:
         return super().weights(direction, selected) * self._scaling**2
 
+    def _prior(self, selected: np.ndarray) -> Prior:
+        genes = np.sort(selected)
+        variances = np.maximum(self._scaling[genes] ** 2, 1e-200)
+        return Prior(genes, sparse.diags_array(variances), sparse.diags_array(1 / variances), -np.log(variances).sum())
+
 
 class SelectedPivots(Geometry):
     """The meta-features X L[:, S] whose pivots are the selected genes, L being the Cholesky factor of Q."""
 
     def _share(self) -> None:
+        self._by_scatter = False  # this prior has no inverse
         self._linked, self._factor = self.smoother.cholesky(self.cohort.n_genes)
 
     def _basis(self, selected: np.ndarray) -> np.ndarray:

@@ -11,11 +11,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 
 from ...network import Network, Smoother
+from ...network._smoother import ROUGH
 from ...stats._outcomes._folds import Split
 from ...stats._outcomes._outcome import Outcome
 from .._contract import NO_SAMPLES, Fit, Prediction, SampleChanges, Samples, Trainer
 from .._selection import selected_columns
-from ._cohort import Cohort
+from ._cohort import Cohort, ShiftedCohort
 from ._geometry import NO_SMOOTHING, Geometry, Selected, SelectedGenes, SelectedPivots
 from ._spaces import Solved, Space
 
@@ -60,7 +61,7 @@ class KernelTrainer(Trainer):
         model.check_parameters()
         seed = check_random_state(model.random_state).randint(2**31)
         super().__init__(model, samples, networks, model.abilities, seed)
-        self.cohort, self._tolerance = Cohort(samples.values), tolerance
+        self.cohort, self._tolerance = Cohort(samples.values, squared_loss=model.squared_loss), tolerance
         self._geometries: dict[tuple[Network | None, float], Geometry] = {}
         self._selections: dict[bytes, np.ndarray] = {}
         self._outcomes: dict[bytes, Outcome] = {}
@@ -79,7 +80,7 @@ class KernelTrainer(Trainer):
         if "outcome" in changes:
             other._outcomes = {}
         if "values" in changes:
-            other.cohort, other._geometries = Cohort(other.samples.values), {}
+            other.cohort, other._geometries = Cohort(other.samples.values, squared_loss=self.model.squared_loss), {}
         return other
 
     def with_params(self, **params: object) -> Self:
@@ -89,6 +90,24 @@ class KernelTrainer(Trainer):
         other.model.check_parameters()
         if "select" in params:
             other._geometries, other._selections = {}, {}
+        return other
+
+    def with_random_network(self, network: Network) -> Self:
+        other = self.with_networks([network])
+        # The ridge must dwarf the kernel's error: it does so for a scaled kernel, but an SVM has none.
+        has_ridge = self.model.squared_loss or self.samples.outcome.kind == "survival"
+        if has_ridge and self.model.normalize and max(self.model.Cs) <= 1 and self.model.select is None:
+            other._tolerance = ROUGH
+        return other
+
+    def with_signal(self, signal: np.ndarray, shift: np.ndarray, outcome: Outcome) -> Self:
+        if self.model.select is not None:
+            return super().with_signal(signal, shift, outcome)
+        # Only the choice of genes reads `samples.values`, so they can stay as they are.
+        other = self.with_samples(outcome=outcome)
+        cohort = other.cohort = ShiftedCohort(self.cohort, signal, shift)
+        networks = {None, *self.networks}
+        other._geometries = {key: one.shifted(cohort) for key, one in self._geometries.items() if key[0] in networks}
         return other
 
     def settled(self, fit: Fit) -> Self:
