@@ -108,7 +108,7 @@ class Penalty:
         kernel, work = np.zeros((n_samples, n_samples), np.float32), _scratch(5, len(rows), np.float32)
         solutions = _scratch(_PANEL // WIDTH, len(rows), np.float32).reshape(len(rows), _PANEL)
         # The stiffer the system, the more error a residual hides.
-        scaling, reduction = scaling * to_unit_diagonal, tolerance / np.mean(to_unit_diagonal**-2)
+        scaling, reduction = scaling * to_unit_diagonal, 0.01 * tolerance / np.mean(to_unit_diagonal**-2)
         for first in range(0, n_samples, _PANEL):
             end = min(first + _PANEL, n_samples)
             for start in range(first, end, WIDTH):

@@ -15,7 +15,7 @@ EXACT = 1e-21
 """A tolerance that leaves only rounding error."""
 
 ROUGH = 1e-4
-"""A tolerance that allows float32 and no refinement. Kernels are then right to about a thousandth."""
+"""A tolerance that allows float32 and no refinement."""
 
 _MAX_GENES_TO_INVERT = 2_500
 

@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
+from ...stats._survival._curves import Slots
 from . import _linear_svm, _svm
 from ._cohort import Cohort
-from ._spaces import Curvature, Space, regularised_solve
+from ._descent import descend
+from ._spaces import FINEST_TOLERANCE, Curvature, Space, regularised_solve
 
 _CHUNK = 256
 
@@ -16,8 +18,11 @@ _CHUNK = 256
 class GeneSpace(Space):
     """For many more samples than genes."""
 
-    def __init__(self, features: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool) -> None:
+    def __init__(
+        self, features: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool, tolerance: float
+    ) -> None:
         self._features, self._train, self._test = features, train, test
+        self._tolerance = max(tolerance, FINEST_TOLERANCE)
         self._mean = _linear_svm.combine(features, train, np.full(len(train), 1 / len(train)))
         squares = np.einsum("ij,ij->i", features, features, dtype=np.float64)[train].mean()
         variance = squares - self._mean @ self._mean
@@ -43,9 +48,13 @@ class GeneSpace(Space):
 
     @cached_property
     def _centred(self) -> np.ndarray:
-        centred = self._features[self._train] - self._mean
+        centred = np.subtract(self._features[self._train], self._mean, order="F")
         centred /= np.sqrt(self.scale)
         return centred
+
+    def descend(self, response: np.ndarray, slots: Slots, C: float, dual: np.ndarray) -> bool:
+        rows, response = np.arange(len(dual)), np.array(response, dtype=np.float64)
+        return descend(self._centred.T, False, rows, 1.0, response, slots, float(C), self._tolerance, dual)
 
     def least_squares(self, curvature: Curvature, response: np.ndarray, C: float) -> np.ndarray:
         features = self._centred

@@ -49,9 +49,8 @@ class Geometry:
         other.cohort = cohort
         if not cohort.in_gene_space:
             (smoothed,) = self.smoother.smooth(cohort.shift[None])
-            change = np.outer(
-                cohort.signal, self.cohort.values @ smoothed + cohort.signal * (cohort.shift @ smoothed) / 2
-            )
+            overlap = self.cohort.values @ smoothed + cohort.signal * (cohort.shift @ smoothed) / 2
+            change = np.outer(cohort.signal, overlap)
             other._matrix = self._matrix + (change + change.T)
         elif not self._by_scatter:
             other._share()
@@ -60,10 +59,8 @@ class Geometry:
     def space(self, train: np.ndarray, test: np.ndarray, selected: Selected, *, normalize: bool) -> Space:
         if self._by_scatter:
             return ScatterSpace(self.cohort, self._prior(selected), train, test, normalize=normalize)
-        if self.cohort.in_gene_space:
-            return GeneSpace(self._restricted(selected), train, test, normalize=normalize)
-        tolerance = self.smoother.tolerance
-        return self._kernel_space(self._restricted(selected), train, test, normalize=normalize, tolerance=tolerance)
+        kind = GeneSpace if self.cohort.in_gene_space else self._kernel_space
+        return kind(self._restricted(selected), train, test, normalize=normalize, tolerance=self.smoother.tolerance)
 
     def _restricted(self, _selected: Any) -> np.ndarray:
         return self._matrix
@@ -108,7 +105,7 @@ class ScaledGenes(SelectedGenes):
 
     def _restricted(self, selected: np.ndarray) -> np.ndarray:
         if self.cohort.in_gene_space:
-            return self.cohort.product(selected, np.diag(self._scaling[selected]))
+            return self.cohort.product(selected, sparse.diags_array(self._scaling[selected]))
         features = self.cohort.values.T.take(selected, axis=0)
         features *= self._scaling[selected, None]
         return features

@@ -21,7 +21,7 @@ Solved = tuple[np.ndarray, np.ndarray]
 """The dual coefficients (samples x scores) and the intercepts."""
 
 _NO_SLOTS = np.empty(0, dtype=np.intp), np.empty(0, dtype=np.intp)
-_FINEST_TOLERANCE = 1e-11
+FINEST_TOLERANCE = 1e-11
 # One factorisation serves any number of classes, while each needs its own descent.
 _MOST_DESCENTS = 3
 
@@ -89,7 +89,7 @@ class KernelSpace(Space):
         self, matrix: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool, tolerance: float
     ) -> None:
         self._matrix, self._rows, self._test_rows = np.ascontiguousarray(matrix), np.array(train, dtype=np.intp), test
-        self._tolerance = max(tolerance, _FINEST_TOLERANCE)
+        self._tolerance = max(tolerance, FINEST_TOLERANCE)
         self._shares = np.bincount(train, minlength=matrix.shape[1]) / len(train)
         self._means = self._times(self._shares)
         squares = self._shares @ self._diagonal()
