@@ -46,10 +46,10 @@ def given_keys(adata: AnnData, key: NetworkKey) -> list[str]:
 
 def gene_annotation(adata: AnnData) -> pd.Series | None:
     """The gene of each feature by `.var`, if the features' own names are not genes, as with probes."""
-    if not adata.var.shape[1] or id_kind(adata.var_names):
+    columns = [genes for kind in KINDS if (genes := io.probe_genes(adata.var, kind)) is not None]
+    if not columns or id_kind(adata.var_names):
         return None
-    columns = (io.probe_genes(adata.var, kind) for kind in KINDS)
-    return next((genes for genes in columns if genes is not None and id_kind(genes[genes != ""])), None)
+    return next((genes for genes in columns if id_kind(genes[genes != ""])), None)
 
 
 def _built_in(features: pd.Index, genes: pd.Index) -> Choice:

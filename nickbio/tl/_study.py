@@ -16,7 +16,6 @@ from ..evaluation._engine._protocols import protocol_named
 from ..evaluation._engine._study import Study, as_seed
 from ..evaluation._engine._study_genes import most_variable, usable_genes, within_cohorts
 from ..get._matrices import dense, gene_mask, matrix
-from ..get._own_columns import score_columns
 from ..get._steps import step_notes
 from ..models._estimator_trainer import network_parameters
 from ..models._nick._cohort import MAX_KERNEL_SAMPLES
@@ -128,7 +127,7 @@ def make_study(
         groups=request.groups,
         batch=request.batch,
         biology=request.biology,
-        ignored=[request.target, request.time, cohort, *score_columns(adata)],
+        ignored=[request.target, request.time, cohort],
         covariates=covariates,
         cohorts=cohorts,
     )

@@ -82,7 +82,7 @@ print.nick_result <- function(x, ...) {
     print_fields(class(x)[1], contents(x))
   } else {
     parts <- paste("Fields:", toString(names(contents(x))))
-    writeLines(strwrap(c(paste0("<", class(x)[1], ">"), strsplit(words, "\n")[[1]], parts), exdent = 2))
+    writeLines(c(paste0("<", class(x)[1], ">"), words, strwrap(parts, exdent = 2)))
   }
   invisible(x)
 }
@@ -132,7 +132,7 @@ plot.nick_result <- function(x, y = NULL, ...) {
 
 usual_figure <- function(x) {
   switch(x$type,
-    Analysis = ,
+    Analysis = if (is.null(x[["network_test"]])) usual_figure(x$cross_validation) else "null",
     PermutationTest = "null",
     CrossValidation = ,
     Validation = intersect(c("roc", "survival", "predictions"), names(x))[1],
