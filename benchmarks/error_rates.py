@@ -69,10 +69,12 @@ def plant(adata, draw, seed, kind="two classes"):
         adata.X = adata.X + np.outer(
             signal, pd.Series(draw(rng), dtype=float).reindex(adata.var_names, fill_value=0) * spread
         )
-    if kind == "survival":
-        time, follow_up = rng.exponential(np.exp(-4 * latent)), rng.exponential(4, 100)
+    if kind.startswith("survival"):
+        time = rng.exponential(np.exp(-4 * latent))
+        follow_up = rng.exponential(4, 100) if kind == "survival" else time.max()
         adata.obs = adata.obs.assign(y=1 * (time < follow_up), time=np.minimum(time, follow_up))
-    return adata, {"survival": {"time": "time"}, "continuous": {"continuous": True}}.get(kind, {})
+        return adata, {"time": "time"}
+    return adata, {"continuous": True} if kind == "continuous" else {}
 
 
 def row(adata, draw, n_runs, kind="two classes", *, saved=False):
@@ -102,7 +104,7 @@ def kinds():
     draws = signals(adata)
     rows = (
         [kind, name, *row(adata, draws[name], 20, kind)[:5]]
-        for kind in ("three classes", "survival", "continuous")
+        for kind in ("three classes", "survival", "survival, followed up fully", "continuous")
         for name in ("Three communities, 0.4 SD", "120 scattered genes, 0.7 SD", "None")
     )
     print_table(["Outcome", "Signal", *COLUMNS[:5]], rows)

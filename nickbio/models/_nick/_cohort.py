@@ -43,22 +43,22 @@ class Cohort:
         if self.in_gene_space:
             self.values = sparse.csr_array(values, dtype=np.float64) if sparse.issparse(values) else values
             return
-        self.require(n_copies=1)
+        self.require(n_copies=1, n_tables=1)
         self.values = values.toarray(order="F") if is_sparse(values) else np.array(values, order="F")
         self.values = self.values.astype(np.float64, copy=False)
         self.values -= self.mean
 
-    def require(self, *, n_copies: int, n_workers: int = 1) -> None:
-        """Refuse to hold `n_copies` geometries, with `n_workers` at work on them, if memory is short."""
+    def require(self, *, n_copies: int, n_workers: int = 1, n_tables: int = 0) -> None:
+        """Refuse `n_copies` geometries, `n_workers` at work and `n_tables` copies of the values, if memory is short."""
         n, p = float(self.n_samples), float(self.n_genes)
         if not self.in_gene_space:
-            needed = 8 * n * p * (1 + 2 * n_workers) + 8 * n * n * (n_copies + 3 * n_workers)
+            needed = 16 * n * p * n_workers + 8 * n * n * (n_copies + 3 * n_workers)
         elif self._squared_loss and p <= MAX_DENSE_GENES:
             needed = 8 * p * p * (1 + self._n_scatters - len(self._scatters) + 2 * n_copies + 4 * n_workers)
         else:
             needed = n * p * (4 * n_copies + 2)
         require_memory(
-            needed,
+            needed + 8 * n * p * n_tables,
             f"Fitting {self.n_samples:,} samples x {self.n_genes:,} genes",
             "Choose fewer genes (`mask_var`), fewer samples or fewer jobs.",
         )
