@@ -37,6 +37,7 @@ IMPOSSIBLE = Kind(
     "Treated as missing, being impossible among {scale}: {value:g} for {gene!r} in sample {sample!r}.",
     methods="Values that were impossible among {scale} ({n:,}) were treated as missing.",
     weight="decision",
+    brief="Impossible values, such as {value:g} for {gene!r}, were treated as missing.",
 )
 ALSO_IMPOSSIBLE = Kind("also_impossible", "The same holds for {n:#other value}, of {genes:and}.", methods="")
 IMPUTED = Kind(

@@ -96,7 +96,7 @@ def test_a_covariate_that_only_cases_have_is_refused():
 def test_no_gain_is_claimed_that_could_not_be_shown(trap, run, cohort, reason):
     trap("impossible_gain")
     said = run(f"analyze {cohort} --target y N --out out")
-    assert reason in said
+    assert reason in Path("out/report.html").read_text("utf-8")
     assert "could have shown" not in said + Path("out/report.html").read_text()
     assert "detectable_gain" not in json.loads(Path("out/results.json").read_text())["network_test"]
 

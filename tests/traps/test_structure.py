@@ -121,7 +121,7 @@ def test_an_unnamed_batch_gives_the_figure_within_it_and_the_overall_one(trap, r
     assert results()["auc_ci"][0] < 0.5 < 0.85 < results()["overall_score"]
     assert "--biology center" in said
     assert f"{results()['overall_score']:.3f}" in said
-    assert f"Over all samples the AUC is {results()['overall_score']:.2f}" in Path("out/report.html").read_text("utf-8")
+    assert f"over all samples hold: AUC {results()['overall_score']:.3f}" in Path("out/report.html").read_text("utf-8")
     run("analyze A --target y N --biology center --out meant")
     assert results("meant")["auc"] == results()["overall_score"]
     assert "overall_score" not in results("meant")

@@ -98,5 +98,5 @@ def test_an_old_result_keeps_its_verdict_and_its_warnings(tmp_path):
     nb.get.store(holder, "analyze", result)
     nb.report.write(holder, tmp_path / "report.html")
     for text in (result.summary(), (tmp_path / "report.html").read_text("utf-8")):
-        for phrase in ("The network helps.", "Run it again.", "Half of these may be its patients."):
+        for phrase in ("The network helps", "Run it again.", "Half of these may be its patients."):
             assert phrase in text
