@@ -224,8 +224,8 @@ def _winner_card(table: pd.DataFrame, noun: str) -> Card:
     detail = f"“{leaders[0]}” {lead}, which may be chance"
     if not beaten_by:
         return Card(question, "No clear winner", detail, lines, tone="unclear")
-    behind = f"“{next(iter(beaten_by))}” is" if len(beaten_by) == 1 else f"{len(beaten_by)} are"
-    return Card(question, f"{len(leaders)} lead, and {behind} clearly behind", detail, lines)
+    behind = f"“{next(iter(beaten_by))}” is" if len(beaten_by) == 1 else f"{len(beaten_by)} {noun}s are"
+    return Card(question, f"{behind} clearly behind", detail, lines)
 
 
 def _comparison_card(result: Comparison) -> Card:

@@ -39,6 +39,7 @@ def cohort():
 @pytest.fixture(scope="module")
 def analysis(cohort):
     adata = cohort.copy()
+    adata.obs = adata.obs[["status"]]
     nb.tl.analyze(adata, "status", n_repeats=1, n_permutations=19, n_jobs=1)
     return nb.get.result(adata, "analyze")
 
@@ -55,7 +56,9 @@ def analysis(cohort):
 def test_all_that_analyze_prints_is_the_summary_in_150_words(cohort, tmp_path, monkeypatch, options, note):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("nickbio.report._write.render", lambda *_: "")
-    cohort.write_h5ad("data.h5ad")
+    adata = cohort.copy()
+    adata.obs = adata.obs[[name for name in adata.obs if name in options.split()]]
+    adata.write_h5ad("data.h5ad")
     output = run(f"analyze data.h5ad {options} {QUICK} --permutations 19 --out out")
     lines = lines_of(output)
     assert len(output.split()) <= 150

@@ -62,12 +62,14 @@ def holding(result):
     return adata
 
 
-def test_the_warning_and_the_answer_come_first_and_the_methods_last(analysed, report):
+def test_the_answer_and_one_warning_come_first_and_the_methods_last(analysed, report):
     result, text = nb.get.result(analysed), Page(report).text
     parts = [
-        "The batch “plate” tracks the outcome",
         f"AUC {result.auc:.2f}",
+        "What drives it?",
         "Does the network help?",
+        "The batch “plate” tracks the outcome",
+        "Good to know.",
         *(note.partition("`")[0].strip() for note in result.cross_validation.notes["note"]),
         result.saved_model_words(),
         "For a manuscript",
@@ -78,8 +80,11 @@ def test_the_warning_and_the_answer_come_first_and_the_methods_last(analysed, re
         f"numpy {np.__version__}",
         "ab" * 32,
     ]
-    places = [text.index(part) for part in parts]
+    places = [text.index(part) for part in parts[:5]] + [
+        text.index(part, text.index("Patients and data")) for part in parts[5:]
+    ]
     assert places == sorted(places)
+    assert Page(report).top.count("tracks the outcome") == 1
 
 
 def test_the_page_loads_nothing(report):
@@ -143,7 +148,7 @@ def test_the_top_has_one_auc_and_names_the_covariates(analysed, report):
     assert f"{result.controls.covariates['difference'][2]:+.3f}" in top
 
 
-@pytest.mark.parametrize(("lowest", "answer"), [(0.6, "Yes, it helps"), (0.4, "No evidence")])
+@pytest.mark.parametrize(("lowest", "answer"), [(0.6, "Yes, it helps"), (0.4, "No clear gain")])
 def test_a_gain_over_the_covariates_counts_only_above_chance(analysed, lowest, answer):
     controls = nb.get.result(analysed).controls
     table = controls.covariates.assign(difference=0.2, difference_low=0.1, difference_high=0.3, ci_low=lowest)
@@ -197,7 +202,7 @@ def test_a_survival_validation_sets_training_beside_it_in_the_unit_of_time(examp
 def test_a_published_list_is_given_no_training_and_no_risks(example):
     page = Page(example("published list")[1])
     assert "a published list of genes and weights" in page.top
-    assert "could not be ruled out" in page.top
+    assert "training patients could not be checked" in page.top
     assert "weighted sum of the cohort's z-scores" in page.methods
     assert not any(phrase in page.text for phrase in ("trained on 0", "face value", "Sensitivity"))
 
@@ -229,9 +234,10 @@ def test_a_validation_opens_with_its_bias_its_model_and_those_scored(example):
 @pytest.mark.parametrize(
     ("gains", "fdr", "answer"),
     [
-        ([0, 0.005, -0.2], [0.6, 0.01], "No clear winner"),
-        ([0, -0.005, -0.2], [0.6, 0.01], "No clear winner"),
-        ([0, 0.1, 0.09], [0.01, 0.01], "No clear winner"),
+        ([0, 0.005, -0.2], [0.6, 0.01], "“Five nearest neighbours” is clearly behind"),
+        ([0, -0.005, -0.2], [0.6, 0.01], "“Five nearest neighbours” is clearly behind"),
+        ([0, 0.1, 0.09], [0.01, 0.01], "“Linear SVM, no network” is clearly behind"),
+        ([0, 0.01, 0.005], [0.6, 0.7], "No clear winner"),
         ([0, -0.1, -0.2], [0.01, 0.01], "Linear SVM, no network"),
         ([0, 0.1, 0.0], [0.01, 1], "NICK: an SVM with the network's kernel"),
     ],
@@ -293,7 +299,7 @@ def test_a_score_near_chance_is_not_praised(small, page_of):
     small.obs["coin"] = [0, 1] * 20
     nb.tl.cross_validate(small, "coin", scheme="loo", protocol="paper", n_jobs=1)
     text = page_of(small).text
-    assert "not clearly better than chance" in text
+    assert "The interval includes chance" in text
     assert "a linear support vector machine" in text
     assert "leave-one-out" in text
     assert "Nadeau" not in text
