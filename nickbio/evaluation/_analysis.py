@@ -20,6 +20,7 @@ from . import _summary
 from ._borrowing import Borrowing, Loans, borrowing_test, borrowing_trainer
 from ._comparison import Sweep, sweep_beta
 from ._controls import Controls, added_verdict, batch_control, chance_controls, covariate_control
+from ._engine._budget import require_analysis_memory
 from ._engine._loop import Model, make_trainer, model_name, recorded, run_folds
 from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan
@@ -220,6 +221,9 @@ def run_analysis(
     with single_threaded_blas():
         saved = saved if loans is None else borrowing_trainer(saved, study, loans)
     nick, best = fixed_trainer(study), None
+    # The sweep's β of 0 and 1 are held already.
+    n_swept = len(_SWEPT_BETAS) - 2 if study.networks else 0
+    require_analysis_memory([saved, nick], n_swept=n_swept, n_jobs=n_jobs)
     parts: dict[str, Any] = {}
     if study.networks:
         study.required_network()

@@ -101,8 +101,8 @@ def compare_models(
     models: Mapping[str, Model], study: Study, plan: Plan, *, select: int | None, n_jobs: int
 ) -> Comparison:
     for model in models.values():
-        if isinstance(model, str):
-            entry_named(model_name(model))
+        if isinstance(model, str) and entry_named(model_name(model)).network == "needed":
+            study.required_network()
     estimates, seconds, records = [], [], []
     for name, model in models.items():
         start, trainer = time.perf_counter(), make_trainer(model, study, select=select)

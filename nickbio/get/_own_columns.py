@@ -47,7 +47,7 @@ def _analyses(adata: AnnData) -> dict[str, Mapping[str, Any]]:
     return {
         key: item
         for key, item in adata.uns.items()
-        if isinstance(item, Mapping) and "format_version" in item and item.get("type") == "Analysis"
+        if isinstance(item, Mapping) and "format_version" in item and str(item.get("type")) == "Analysis"
     }
 
 
