@@ -1,7 +1,7 @@
 """Conjugate gradients for the squared loss and for Cox's, without the GIL.
 
 They minimise ½ aᵀKa / C + loss(Ka). A normalised kernel is well conditioned, so some twenty products with it do
-the work of a factorisation. Each product runs on the whole cohort's matrix, so no training set is copied out.
+the work of a factorisation. Each product runs on the whole cohort's kernel, so no training set is copied out.
 """
 
 import numpy as np
@@ -9,15 +9,19 @@ import numpy as np
 from ..._jit import njit
 from ...stats._survival._curves import Slots, expected_events
 
+Operator = tuple[np.ndarray, np.ndarray, np.ndarray, float]
+"""K as a kernel or as float32 features x samples, the other having no rows; the training samples; and its scale."""
+
 _MAX_STEPS = 100
 _MAX_TRIALS = 8
 _FAST = {"contract", "reassoc", "nsz"}
 
 
 @njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
-def _product(matrix: np.ndarray, is_kernel: bool, train: np.ndarray, scale: float, dual: np.ndarray) -> np.ndarray:
-    """K `dual`, centred on `train`. `matrix` is the kernel, or features x samples."""
-    n, width = len(train), matrix.shape[1]
+def _product(operator: Operator, dual: np.ndarray) -> np.ndarray:
+    """K `dual`, centred on the training samples."""
+    kernel, features, train, scale = operator
+    n, width = len(train), max(len(kernel), features.shape[1])
     spread, total, used = np.zeros(width), np.zeros(width), np.zeros(width)
     mean = 0.0
     for k in range(n):
@@ -25,15 +29,15 @@ def _product(matrix: np.ndarray, is_kernel: bool, train: np.ndarray, scale: floa
     for k in range(n):
         spread[train[k]] += dual[k] - mean
         used[train[k]] = 1
-    for i in range(len(matrix)):
-        line, along = matrix[i], 0.0
-        if not is_kernel:
-            for j in range(width):
-                along += line[j] * spread[j]
-            for j in range(width):
-                total[j] += line[j] * along
-        elif used[i]:
-            own = spread[i]
+    for i in range(len(features)):
+        feature, along = features[i], 0.0
+        for j in range(width):
+            along += feature[j] * spread[j]
+        for j in range(width):
+            total[j] += feature[j] * along
+    for i in range(len(kernel)):
+        if used[i]:
+            line, own, along = kernel[i], spread[i], 0.0
             for j in range(i):
                 along += line[j] * spread[j]
                 total[j] += line[j] * own
@@ -48,22 +52,14 @@ def _product(matrix: np.ndarray, is_kernel: bool, train: np.ndarray, scale: floa
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def descend(
-    matrix: np.ndarray,
-    is_kernel: bool,
-    train: np.ndarray,
-    scale: float,
-    response: np.ndarray,
-    slots: Slots,
-    C: float,
-    tolerance: float,
-    dual: np.ndarray,
+    operator: Operator, response: np.ndarray, slots: Slots, C: float, tolerance: float, dual: np.ndarray
 ) -> bool:
-    """Improve `dual` in place. Returns whether the weights' relative error is certainly within `tolerance`.
+    """Improve `dual` in place. Returns whether the weights' relative error is within `tolerance`.
 
     With `slots`, the loss is Cox's and `response` holds the events. With empty ones it is the squared loss.
     """
-    n = len(train)
-    fitted = _product(matrix, is_kernel, train, scale, dual)
+    n = len(dual)
+    fitted = _product(operator, dual)
     direction, change, trial = np.zeros(n), np.zeros(n), np.empty(n)
     residual, earlier = np.empty(n), np.zeros(n)
     length, slope, last_norm = C, 0.0, np.inf
@@ -83,7 +79,7 @@ def descend(
             tried, tried_slope, length = length, left, length + left * (length - tried) / (tried_slope - left)
         else:
             return False
-        pull = _product(matrix, is_kernel, train, scale, residual)
+        pull = _product(operator, residual)
         size, norm, overlap, squares = 0.0, 0.0, 0.0, 0.0
         for k in range(n):
             dual[k] += length * direction[k]

@@ -13,7 +13,7 @@ from scipy import linalg
 
 from ...stats._survival._curves import Slots
 from . import _svm
-from ._descent import descend
+from ._descent import Operator, descend
 
 Curvature = Callable[[np.ndarray], np.ndarray]
 
@@ -83,8 +83,6 @@ def regularised_solve(matrix: np.ndarray, right: np.ndarray, C: float) -> tuple[
 class KernelSpace(Space):
     """For up to a few thousand samples, or more genes than samples. `matrix` is the whole cohort's kernel."""
 
-    _is_kernel = True
-
     def __init__(
         self, matrix: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool, tolerance: float
     ) -> None:
@@ -104,6 +102,10 @@ class KernelSpace(Space):
 
     def _among(self, rows: np.ndarray) -> np.ndarray:
         return self._matrix.take(rows, axis=0).take(rows, axis=1)
+
+    @cached_property
+    def _operator(self) -> Operator:
+        return self._matrix, np.empty((0, 0), np.float32), self._rows, float(self.scale)
 
     @cached_property
     def _train(self) -> np.ndarray:
@@ -127,10 +129,7 @@ class KernelSpace(Space):
         return self._scores(self._test_rows, dual)
 
     def descend(self, response: np.ndarray, slots: Slots, C: float, dual: np.ndarray) -> bool:
-        matrix, response = self._matrix, np.array(response, dtype=np.float64)
-        return descend(
-            matrix, self._is_kernel, self._rows, self.scale, response, slots, float(C), self._tolerance, dual
-        )
+        return descend(self._operator, np.array(response, dtype=np.float64), slots, float(C), self._tolerance, dual)
 
     def ridge(self, response: np.ndarray, C: float) -> np.ndarray:
         duals = np.zeros(response.T.shape)
@@ -149,13 +148,22 @@ class KernelSpace(Space):
         return np.linalg.solve(curvature(self._train) + np.eye(len(response)) / C, response)
 
     def _ridge(self, response: np.ndarray, C: float) -> tuple[np.ndarray, float]:
-        return regularised_solve(self._train, response, C)
+        system = C * self._train
+        system.flat[:: len(system) + 1] += 1
+        factor, solution, failed = linalg.lapack.dposv(system.T, response, lower=True, overwrite_a=True)
+        if failed:  # with a huge C, the kernel's rounding outweighs the ridge
+            return regularised_solve(self._train, response, C)
+        return C * solution, 2 * float(np.log(factor.diagonal()).sum())
 
 
 class FactoredSpace(KernelSpace):
     """For a kernel FᵀF that serves one fit, which costs less than forming it. `matrix` is F, features x samples."""
 
-    _is_kernel = False
+    @cached_property
+    def _operator(self) -> Operator:
+        # A step is as quick as the features can be read. Their rounding is below a fold's tolerance.
+        features = self._matrix.astype(np.float32).take(self._rows, axis=1)
+        return np.empty((0, 0)), features, np.arange(len(self._rows)), float(self.scale)
 
     def _times(self, columns: np.ndarray) -> np.ndarray:
         return self._matrix.T @ (self._matrix @ columns)

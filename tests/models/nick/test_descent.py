@@ -51,7 +51,7 @@ def test_cheap_steps_alone_reach_the_optimum(kind, train, C, monkeypatch):
 
     dual = NICKCox().solve(space, Survival(TIED[train]), C, None)[0][:, 0]
     weights = X[train].T @ dual
-    assert_allclose(weights, C * X[train].T @ efron_gradient(X[train] @ weights, *TIED[train].T), atol=1e-6)
+    assert_allclose(weights / C, X[train].T @ efron_gradient(X[train] @ weights, *TIED[train].T), atol=1e-6)
     assert_allclose(space.predicted(dual), X[TEST] @ weights, atol=1e-10)
 
 
@@ -93,3 +93,15 @@ def test_the_weights_of_several_training_sets_are_those_of_plain_fits(adata, set
         # Only a calibrated average is put on the scale of hazards.
         factor = np.linalg.norm(plain) / np.linalg.norm(weights) if model.average else 1
         assert_allclose(factor * weights, plain, atol=1e-6)
+
+
+@pytest.mark.parametrize("noise", [0, 0.3])
+def test_the_exact_solve_and_determinant_bear_an_indefinite_kernel(noise):
+    train, errors = TRAINS["distinct"], np.random.default_rng(2).normal(0, noise, (70, 70))
+    kernel, response = VALUES[:, :5] @ VALUES[:, :5].T + errors + errors.T, Continuous(TIED[train, 0]).response
+    centring = np.eye(45) - 1 / 45
+    covariance = centring @ kernel[np.ix_(train, train)] @ centring + np.eye(45)
+    assert (np.linalg.eigvalsh(covariance)[0] < 0) == (noise > 0)
+    dual, log_determinant = KernelSpace(kernel, train, TEST, normalize=False, tolerance=0)._ridge(response, 1)
+    assert_allclose(covariance @ dual, response, atol=1e-8)
+    assert log_determinant == pytest.approx(np.linalg.slogdet(covariance)[1])
