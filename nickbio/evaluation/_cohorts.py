@@ -16,6 +16,7 @@ from ..stats._outcomes._outcome import METRICS
 from ..stats._patients._fingerprint import fingerprints
 from ..stats._pooling import random_effects
 from . import _summary
+from ._engine._budget import require_analysis_memory
 from ._engine._loop import make_trainer, recorded, run_folds
 from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan, bootstrap
@@ -179,6 +180,7 @@ def validate_across_cohorts(
     saved, test, pair = _trainer("default", study, cohorts, standardised=standardised), None, []
     if study.networks:
         tested = _trainer(rules.tested, study, cohorts, standardised=standardised)
+        require_analysis_memory([saved, tested], n_swept=0, n_jobs=n_jobs)
         # Planted signal measures the power of folds within one cohort.
         of_tested = replace(
             study, protocol=replace(rules, n_plantings=0), params=study.params | recorded(rules.tested, tested)

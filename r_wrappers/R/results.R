@@ -132,7 +132,7 @@ plot.nick_result <- function(x, y = NULL, ...) {
 
 usual_figure <- function(x) {
   switch(x$type,
-    Analysis = if (is.null(x[["network_test"]])) usual_figure(x$cross_validation) else "null",
+    Analysis = if (isTRUE(x$n_edges == 0)) usual_figure(x$cross_validation) else "null",
     PermutationTest = "null",
     CrossValidation = ,
     Validation = intersect(c("roc", "survival", "predictions"), names(x))[1],
