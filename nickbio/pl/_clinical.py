@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from ..evaluation import Performance
+from ..evaluation import Performance, Validation
 from ._performance import headline, table_of
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, PALE, RED, SMALL, canvas, intervals, label_rows, legend, plain
@@ -17,6 +17,7 @@ _GROUP_LOOKS = {"low risk": (BLUE, "-"), "high risk": (RED, "--")}
 _MIDDLE_LOOKS = ((GREY, "-."), ("#009e73", ":"), ("#cc79a7", "-."))
 _RATIO_TICKS = ((0.25, 0.5, 1, 2, 4), (0.03, 0.1, 0.3, 1, 3, 10, 30), (0.01, 1, 100))
 _MAX_TERMS = 40
+_FEWEST_THRESHOLDS = 20
 
 
 def _numbers_at_risk(ax: Axes, rows: list[tuple[str, str, pd.DataFrame]], ticks: list[float]) -> None:
@@ -32,6 +33,8 @@ def _numbers_at_risk(ax: Axes, rows: list[tuple[str, str, pd.DataFrame]], ticks:
 def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Kaplan-Meier curves of the risk groups, with 95% bands and the numbers at risk.
 
+    A validation whose groups were frozen in training also gets their log-rank test.
+
     Examples
     --------
     >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
@@ -42,7 +45,10 @@ def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) 
     result = find(source, key, Performance)
     table = table_of(result, "survival", "a follow-up time")
     n_groups = table["group"].nunique()
-    ax = canvas(ax, headline(result), n_rows=11 + 2 * n_groups)
+    title = headline(result)
+    if isinstance(result, Validation) and result.log_rank_p is not None:
+        title = f"Risk groups: log-rank p = {result.log_rank_p:.2g}"
+    ax = canvas(ax, title, n_rows=11 + 2 * n_groups)
     end = table["time"].max() or 1.0
     ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
     entries, rows = [], []
@@ -120,6 +126,7 @@ def decision_curve(source: Source, key: str | None = None, *, ax: Axes | None = 
     """The net benefit of treating the patients whose risk is above a threshold, beside treating all and none.
 
     Net benefit is the share of true positives, less that of false positives times the threshold's odds.
+    Those odds grow without bound, so the figure ends where a model's harm would exceed the greatest benefit.
 
     Examples
     --------
@@ -134,13 +141,17 @@ def decision_curve(source: Source, key: str | None = None, *, ax: Axes | None = 
     curves = [(table, "model", "Expression", BLUE, "-"), (table, "treat_all", "Treat all", GREY, "--")]
     if result.joint is not None and result.joint.decision_curve is not None:
         curves.insert(1, (result.joint.decision_curve, "model", "With covariates", RED, "-."))
+    models = np.array([one[column] for one, column, *_ in curves[:-1]])
+    top = max(models.max(), table["treat_all"].max(), 0.01)
+    harmful = np.flatnonzero(models.min(axis=0) < -top)
+    end = max(harmful[0], _FEWEST_THRESHOLDS) if len(harmful) else len(table)
     entries = [
-        (ax.plot(one["threshold"], one[column], dashes, color=color, linewidth=1.7)[0], name)
+        (ax.plot(one["threshold"][:end], one[column][:end], dashes, color=color, linewidth=1.7)[0], name)
         for one, column, name, color, dashes in curves
     ]
     entries.append((ax.axhline(0, color=INK, linewidth=1, linestyle=":"), "Treat none"))
-    top = max(table[["model", "treat_all"]].max().max(), 0.01)
-    ax.set(xlim=(0, table["threshold"].max()), ylim=(-0.3 * top, 1.08 * top))
+    bottom = min(models[:, :end].min(), -0.2 * top)
+    ax.set(xlim=(0, table["threshold"].iloc[end - 1] + 0.01), ylim=(bottom - 0.08 * top, 1.08 * top))
     ax.set(xlabel="Risk above which one would treat", ylabel="Net benefit")
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.locator_params(nbins=5)

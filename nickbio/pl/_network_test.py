@@ -4,24 +4,25 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from .._errors import ArgumentError
 from ..evaluation import PermutationTest, Stability, Sweep
 from ..evaluation._performance._performance import METRIC_NAMES
-from ._source import Source, find
+from ._source import NO_NETWORK, Source, find
 from ._style import BLUE, INK, PALE, canvas, legend
 
 _MAX_TICKS = 9
 
 
-def _against_null(ax: Axes, result: PermutationTest | Stability) -> None:
-    scores = np.append(result.null, [result.observed, result.no_network])
+def _against_null(ax: Axes, observed: float, no_network: float, null: np.ndarray) -> None:
+    scores = np.append(null, [observed, no_network])
     span = (scores.min() - 1e-3, scores.max() + 1e-3)
-    bars = ax.hist(result.null, bins=24, range=span, color=PALE, edgecolor="white", linewidth=0.6)[2]
+    bars = ax.hist(null, bins=24, range=span, color=PALE, edgecolor="white", linewidth=0.6)[2]
     entries = [
-        (ax.axvline(result.observed, color=BLUE, linewidth=2.4), "Real network"),
-        (ax.axvline(result.no_network, color=INK, linewidth=1.4, linestyle="--"), "No network"),
+        (ax.axvline(observed, color=BLUE, linewidth=2.4), "Real network"),
+        (ax.axvline(no_network, color=INK, linewidth=1.4, linestyle="--"), "No network"),
         (bars, "Random"),
     ]
-    ax.set_ylabel(f"Random networks (of {len(result.null):,})")
+    ax.set_ylabel(f"Random networks (of {len(null):,})")
     ax.locator_params(axis="x", nbins=5)
     ax.locator_params(axis="y", integer=True)
     legend(ax, entries)
@@ -39,7 +40,7 @@ def null(source: Source, key: str | None = None, *, ax: Axes | None = None) -> A
     """
     result = find(source, key, PermutationTest)
     ax = canvas(ax, f"Network test: {result.verdict} (p = {result.p_value:.3g})")
-    _against_null(ax, result)
+    _against_null(ax, result.observed, result.no_network, result.null)
     ax.set_xlabel(f"Cross-validated {METRIC_NAMES[result.metric]}")
     return ax
 
@@ -55,8 +56,10 @@ def stability(source: Source, key: str | None = None, *, ax: Axes | None = None)
     'Top 10 genes shared by two halves'
     """
     result = find(source, key, Stability)
+    if result.null is None or result.no_network is None:
+        raise ArgumentError(NO_NETWORK)
     ax = canvas(ax, f"Stability of the top genes (p = {result.p_value:.3g})")
-    _against_null(ax, result)
+    _against_null(ax, result.observed, result.no_network, result.null)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set_xlabel(f"Top {result.n_genes} genes shared by two halves")
     return ax

@@ -6,15 +6,21 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import matplotlib.style
+import matplotlib as mpl
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 
 from ..evaluation import Result
+from ..genes._recognise import recognise
+from ..genes._table import column
 from ..pl._style import Sheet
 
 MAX_TABLE_ROWS = 100_000
 _ROWS_WITHOUT_SCRIPTS = 100
+# Elsewhere the function's name says what the figure shows.
+_FILE_NAMES = {"null": "network_test", "forest": "cohorts", "weights": "gene_weights", "flow": "sample_flow"}
 _SVG_STYLE = {
+    # `matplotlib.style` would first read every style sheet. A change of backend would close the user's figures.
+    **{name: value for name, value in mpl.rcParamsDefault.items() if name not in ("backend", "interactive")},
     "svg.fonttype": "none",
     "svg.hashsalt": "nickbio",
     # The browser draws the text, in a font that is no wider than the one it was laid out with.
@@ -44,6 +50,8 @@ class Table:
     """What the columns mean."""
     absent: str = ""
     """Why a search may find nothing."""
+    of_genes: bool = False
+    """The rows are genes, which a search also finds by their other names."""
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -53,9 +61,25 @@ class Table:
 
     @property
     def further_cells(self) -> list[Sequence[str]]:
-        """The other rows, by column, which the page's script shows on demand."""
-        start = len(self.rows)
-        return [cells[start:MAX_TABLE_ROWS] for cells in self.columns.values()]
+        """The other rows, by column, which the page's script shows on demand. Numbers are joined, to save room."""
+        further = {name: cells[_ROWS_WITHOUT_SCRIPTS:MAX_TABLE_ROWS] for name, cells in self.columns.items()}
+        return [cells if name in self.text else "|".join(cells) for name, cells in further.items()]
+
+    @property
+    def other_names(self) -> str:
+        """For each row its gene's symbol, earlier symbols and aliases, with a bar between rows."""
+        ids = self.columns["Gene"][:MAX_TABLE_ROWS]
+        known, lines = recognise(tuple(dict.fromkeys(ids))), []
+        symbols, previous, aliases = map(column, ("symbol", "previous", "alias"))
+        for name in ids:
+            row, kind, _ = known.get(name, (name, "", 0))
+            names = []
+            if isinstance(row, int):
+                names = [symbols[row], previous[row], aliases[row]]
+                if kind == "mouse_ensembl":
+                    names.append(column("mouse_symbol")[row])
+            lines.append(" ".join([other for other in names if other and other != name]))
+        return "|".join(lines)
 
     @property
     def wordy(self) -> bool:
@@ -77,7 +101,7 @@ class Section:
 
 def figure(draw: Callable[..., object], result: Result, caption: str) -> Figure:
     """A function of `pl` drawn as SVG, with no display and whatever the user's matplotlib settings."""
-    with matplotlib.style.context(["default", _SVG_STYLE]), warnings.catch_warnings():
+    with mpl.rc_context(_SVG_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         sheet = Sheet(dpi=300)
         canvas, ax, svg = FigureCanvasSVG(sheet), sheet.add_subplot(), io.BytesIO()
@@ -85,7 +109,8 @@ def figure(draw: Callable[..., object], result: Result, caption: str) -> Figure:
         # `savefig` would draw everything twice.
         canvas.print_svg(svg, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-    return Figure(uri, ax.get_title("left").replace(r"\$", "$"), getattr(draw, "func", draw).__name__, caption)
+    name = getattr(draw, "func", draw).__name__
+    return Figure(uri, ax.get_title("left").replace(r"\$", "$"), _FILE_NAMES.get(name, name), caption)
 
 
 def listed(words: Sequence[str]) -> str:

@@ -27,9 +27,8 @@ def differential_expression(result: DifferentialExpression) -> list[Section]:
     columns = {"Gene": top.index.tolist()}
     columns |= {name: numbers(values, ".3g") for name, values in top.select_dtypes("number").items()}
     drawn = figure(pl.volcano, result, "One point a gene. Those with the smallest p-values are named.")
-    table = Table(
-        "The genes tested.", columns, ["Gene"], _BY_P, absent="It may have another name here, or was not tested."
-    )
+    absent = "Such a gene was not tested, or has another name here."
+    table = Table("The genes tested.", columns, ["Gene"], _BY_P, absent=absent, of_genes=True)
     return [Section("Differential expression", [result.summary()], figures=[drawn], tables=[table])]
 
 

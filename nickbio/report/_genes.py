@@ -27,7 +27,9 @@ def short_signature(result: ShortSignature) -> list[Section]:
         columns["Weight"] = numbers(signature.weights[0, order], "+.3g")
     columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
     drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
-    table = Table("The short signature, fitted on all samples.", columns, ["Gene"], "largest share first")
+    table = Table(
+        "The short signature, fitted on all samples.", columns, ["Gene"], "largest share first", of_genes=True
+    )
     return [Section("Short signature", result.findings(), figures=[drawn], tables=[table])]
 
 
@@ -58,8 +60,8 @@ def _gene_table(effects: pd.DataFrame, universe: pd.Series, *, with_network: boo
     if unused := universe[~universe.isin(top["gene"])].tolist():
         caption += f" Empty rows are the {len(unused):,} genes that it gave no weight."
         columns = {name: cells + (unused if name == "Gene" else [""] * len(unused)) for name, cells in columns.items()}
-    absent = "It may have another name here, was not measured, or was left out before modelling (see the data above)."
-    return Table(caption, columns, ["Gene", "Class"], "largest effect first", _GENE_TERMS, absent)
+    absent = "Such a gene was not measured, was left out before modelling (see above), or has another name here."
+    return Table(caption, columns, ["Gene", "Class"], "largest effect first", _GENE_TERMS, absent, of_genes=True)
 
 
 def genes(result: Analysis) -> Section:

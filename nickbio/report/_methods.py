@@ -108,14 +108,13 @@ def _model(result: results.Result) -> str:
 
 def _clinical(result: results.Performance) -> str:
     """The sentences on the figures beyond the metric, each after a space."""
-    sentences = []
+    sentences, strata = [], ", stratified by batch" if result.params.get("batch_columns") else ""
     if result.sensitivity is not None and result.threshold is not None:
         sentences.append(
             f"Sensitivity, specificity and predictive values (with Wilson intervals) refer to a probability above "
             f"{result.threshold:.3g}, {_threshold_rule(result)}."
         )
     if result.hazard_ratios is not None:
-        strata = ", stratified by batch" if result.params.get("batch_columns") else ""
         adjusted = ""
         if result.hazard_ratios["model"].nunique() > 1:
             adjusted = f", alone and adjusted for {covariate_words(result)}"
@@ -125,6 +124,8 @@ def _clinical(result: results.Performance) -> str:
         )
     if result.survival is not None:
         sentences.append(f"Risk groups were split {cut_words(result)}, and described by Kaplan-Meier curves.")
+    if isinstance(result, results.Validation) and result.log_rank_p is not None:
+        sentences.append(f"They were compared by the log-rank test{strata}.")
     if result.time_auc is not None:
         sentences.append("The time-dependent AUC (cumulative cases, dynamic controls) was weighted for censoring.")
     if result.brier is not None:
@@ -347,10 +348,12 @@ def _paragraph(result: results.Result) -> str:
                 f"{_listed(result.table['value'])} on shared folds, with {_CORRECTED}."
             )
         case results.Stability():
+            networks = ""
+            if result.null is not None:
+                networks = f", with the network, without it and with {len(result.null):,} shuffled networks"
             return (
                 f"Stability was the share of the top {result.n_genes} genes on which models of disjoint "
-                f"halves of the cohort agreed, with the network, without it and with {len(result.null):,} "
-                "shuffled networks."
+                f"halves of the cohort agreed{networks}."
             )
         case results.ShortSignature():
             return f"A signature of {result.n_genes} genes was cross-validated, with selection in each fold."

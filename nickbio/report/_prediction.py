@@ -15,6 +15,7 @@ from ._heading import origin
 from ._names import covariate_words, joint_words
 
 _MAX_CLASSES_DRAWN = 30
+_MAX_GENES_NAMED = 5
 # Each measure's name, form and meaning.
 _MEASURES = {metric: (name, ".3f", "") for metric, name in METRIC_NAMES.items()} | {
     "hazard_ratio": ("Hazard ratio", ".2f", "Per standard deviation of the score."),
@@ -177,6 +178,9 @@ def _survival(result: Performance) -> Section:
     if result.survival is not None:
         bands = "Bands are 95% intervals, and ticks" if "low" in result.survival else "Ticks"
         caption = f"Kaplan-Meier curves of groups split {cut_words(result)}. {bands} mark censored samples."
+        if isinstance(result, Validation) and result.log_rank_p is not None:
+            within = " within batches" if result.params.get("batch_columns") else ""
+            caption += f" The log-rank test{within} gives p = {result.log_rank_p:.2g}."
         figures.append(figure(pl.survival, result, caption))
     if result.time_auc is not None:
         caption = "How well those with an event by each time are told from those without, allowing for censoring."
@@ -236,9 +240,20 @@ def _overlap(pairs: pd.DataFrame) -> Section:
     return Section("Shared patients", tables=[table])
 
 
+def _missing_genes(result: Validation, genes: pd.DataFrame) -> Section:
+    columns = {"Gene": genes["gene"].tolist(), "Share of the model": numbers(genes["share"], ".2%")}
+    caption = f"The genes of the signature that this cohort lacks, with {result.weight_lost:.0%} of its weight in all."
+    return Section("Missing genes", tables=[Table(caption, columns, ["Gene"], "largest share first", of_genes=True)])
+
+
 def validation(result: Validation) -> list[Section]:
     scores, *sections = performance(result)
     paragraphs = [origin(result), result.opening_words()]
+    if result.missing_genes is not None:
+        names = result.missing_genes["gene"].tolist()
+        which = "Missing" if len(names) <= _MAX_GENES_NAMED else "The most important of the missing"
+        paragraphs[-1] += f" {which}: {listed(names[:_MAX_GENES_NAMED])}."
+        sections.append(_missing_genes(result, result.missing_genes))
     if result.training_score is not None and result.training_metric is not None:
         name = METRIC_NAMES[result.training_metric]
         paragraphs.append(f"In the training cohort, cross-validation gave {name} {result.training_score:.3f}.")

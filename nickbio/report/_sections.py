@@ -168,6 +168,8 @@ def controls(result: Controls) -> list[Section]:
 
 
 def stability(result: Stability) -> list[Section]:
+    if result.null is None:
+        return [Section("Stability", result.findings())]
     caption = "Any network makes gene lists look steadier, so the fair comparison is with random ones."
     return [Section("Stability", result.findings(), figures=[figure(pl.stability, result, caption)])]
 

@@ -1,7 +1,7 @@
 """Validating frozen signatures on a cohort: who is scored, what is adjusted for, and what is recalibrated."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, cast
 
@@ -12,7 +12,7 @@ from anndata import AnnData
 from .._errors import SignatureError
 from .._formats import software_versions
 from .._params import Params
-from ..evaluation._frozen import recalibrated, timing
+from ..evaluation._frozen import Timing, recalibrated, timing
 from ..evaluation._performance._patients import flow_table
 from ..evaluation._validation import NewCohort, Validation, require_scorable
 from ..get._column import matching_columns
@@ -21,9 +21,11 @@ from ..io._annotation._outside import Outside
 from ..models._signature._signature import Signature
 from ..notes import Note
 from ..notes import _verbs as said
+from ..notes._validation import UNIT_OF_TRAINING
 from ..samples._covariates import covariate_table, trained_covariates
 from ..samples._design._design import Column
 from ..samples._target import Target
+from ..stats._outcomes._outcome import Outcome
 from ._applied import Applied
 from ._new_design import new_design, overall_figures
 from ._new_patients import also_fitted_on, overlap
@@ -72,6 +74,17 @@ def _unscored(models: list[Applied], labelled: np.ndarray) -> pd.DataFrame:
     return table
 
 
+def _unit_of_training(signature: Signature, outcome: Outcome, when: Timing) -> str | None:
+    """Training's unit, if the risks rest on this cohort's times being in it too."""
+    same_horizon = bool(outcome.classes) and when.at is not None and when.at == signature.provenance.get("horizon")
+    return signature.provenance.get("time_unit") if when.trained_at is not None or same_horizon else None
+
+
+def _missing_genes(model: Applied) -> pd.DataFrame | None:
+    table = pd.DataFrame({"gene": model.signature.genes, "share": model.signature.weight_shares})[model.lost]
+    return table.sort_values("share", ascending=False, kind="stable", ignore_index=True) if len(table) else None
+
+
 def _comparison(scored: NewCohort, models: list[Applied], rows: np.ndarray) -> pd.DataFrame | None:
     if len(models) == 1:
         return None
@@ -117,8 +130,11 @@ def validation(
     notes += main.notes + [one.missing_genes.of(one.source.name) for one in models[1:]] + seen.notes
     outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=batch)
     when = timing(signature, outcome, at, given.time_unit, given.time)
+    if wanted.time_unit is None and (unit := _unit_of_training(signature, outcome, when)):
+        wanted = replace(wanted, time_unit=unit)
+        notes.append(UNIT_OF_TRAINING(column=wanted.time, unit=unit))
     scored = NewCohort(
-        samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=given.time_unit, seed=seed
+        samples=samples, outcome=outcome, groups=codes, timing=when, time_unit=wanted.time_unit, seed=seed
     )
     params = cast(Params, asdict(wanted))
     for_joint, joint_notes = _joint_covariates(adata, signature, samples)
@@ -133,6 +149,8 @@ def validation(
         parts |= joint
 
     frozen_groups = bool(signature.baseline or signature.calibration)
+    if frozen_groups:
+        parts["log_rank_p"] = own.log_rank_p(notes)
     settings: Params = {
         "harmonize": main.method,
         "rng": seed,
@@ -165,6 +183,7 @@ def validation(
         n_genes=int((~main.lost).sum()),
         n_missing_genes=int(main.lost.sum()),
         weight_lost=main.weight_lost,
+        missing_genes=_missing_genes(main),
         comparison=_comparison(scored, models, rows),
         recalibrated=also_fitted_on(refitted, main.expression.iloc[rows]),
         params=params | columns | settings,

@@ -120,9 +120,21 @@ def test_hazard_ratios_stand_in_the_rows_that_name_them(everything):
     assert_allclose(ax.lines[0].get_xydata(), [[result.hazard_ratio, 0], [result.adjusted_hazard_ratio, 1]])
 
 
+def test_the_decision_curve_cuts_off_no_model(everything):
+    result = nb.get.result(everything, "validate")
+    table, at = result.decision_curve, result.decision_curve["threshold"]
+    own = table.assign(model=0.1 - 0.1 * at / (1 - at), treat_all=0.1 - at)
+    joint = replace(result.joint, decision_curve=table.assign(model=0.3))
+    ax = nb.pl.decision_curve(replace(result, decision_curve=own, joint=joint))
+    drawn = np.concatenate([line.get_ydata() for line in ax.lines[:2]])
+    assert ax.get_ylim()[0] < drawn.min() < -0.25
+    assert ax.get_ylim()[1] > drawn.max() == 0.3
+    assert ax.get_xlim()[1] > 0.75
+
+
 def test_weights_are_drawn_per_standard_deviation(everything):
     top = nb.get.result(everything).genes.head(8)
-    dots = np.vstack([line.get_xydata() for line in nb.pl.weights(everything, n_genes=8).lines[1:]])
+    dots = np.vstack([line.get_xydata() for line in nb.pl.weights(everything, n_genes=8).lines[1:3]])
     spread = everything.to_df()[top["gene"]].std(ddof=0).to_numpy()
     assert_allclose(dots[dots[:, 1].argsort(), 0], top["weight"] * spread, rtol=0.02)
 

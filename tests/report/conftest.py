@@ -17,7 +17,7 @@ PUBLISHED = pd.DataFrame({"gene": [f"G{k}" for k in range(1, 21)], "weight": 1.0
 def analysed():
     """A confounded cohort, whose names would be markup, maths or formulas unless kept as text."""
     adata = nb.datasets.simulate(n_samples=60, n_genes=300, effect=0.8)
-    names = ["<script>alert(1)</script>", "=1+1", "$x^$", "遺伝子", "bell\a", "{{ 7 * 7 }}"]
+    names = ["<script>alert(1)</script>", "=1+1", "$x^$", "遺伝子", "bell\a", "{{ 7 * 7 }}", "-1+1", "+e1"]
     adata.var_names = [*names, *adata.var_names[len(names) :]]
     adata.obs["<b>state"] = np.where(adata.obs["outcome"], '"><img src=x>', "健康")
     adata.obs["plate"] = np.where(adata.obs["outcome"] | (np.arange(60) < 10), "A", "B")
@@ -61,10 +61,11 @@ def several_networks():
     return adata
 
 
-def without_network(verb, *arguments, **options):
+def without_network():
+    """With real genes under several kinds of name."""
     adata = cohort()
-    del adata.varp["network"]
-    verb(adata, *arguments, **options)
+    adata.var_names = ["ERBB2", "cd274", "SEPT2", "ENSG00000141510", *(f"KRT{k}" for k in range(1, 57))]
+    nb.tl.analyze(adata, "outcome", network_key=False, signature_size=20, **QUICK)
     return adata
 
 
@@ -89,8 +90,8 @@ def example(analysed, tmp_path_factory):
     timed = {"time": "time", "time_unit": "months"}
 
     def survival_validation():
-        new = cohort(rng=1)
-        tl.validate(new, "event", [made("survival")[0], PUBLISHED], cohort_name="<i>second", **timed)
+        new = cohort(rng=1)[:, :-2].copy()
+        tl.validate(new, "event", [made("survival")[0], PUBLISHED], cohort_name="<i>second", time="time")
         return new
 
     makers = {
@@ -103,7 +104,7 @@ def example(analysed, tmp_path_factory):
         "continuous": lambda: after(tl.analyze, "time", continuous=True, n_permutations=1, **paper),
         "three classes": lambda: after(tl.analyze, "kind", n_permutations=1, **paper),
         "no signature": lambda: after(tl.analyze, "outcome", "naive_bayes", n_permutations=1, **paper),
-        "no network": lambda: without_network(tl.analyze, "outcome", signature_size=20, **QUICK),
+        "no network": without_network,
         "validation": validation,
         "survival validation": survival_validation,
         "published list": lambda: after(tl.validate, "outcome", PUBLISHED),

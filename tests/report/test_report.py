@@ -173,6 +173,8 @@ def test_borrowing_opens_with_its_gain_and_the_overlap_that_was_not_checked(exam
     adata, path = example("borrowing")
     result, page = nb.get.result(adata).borrowing, Page(path)
     assert f"{result.gain:+.3f}" in page.top.partition("Does borrowing help?")[2]
+    assert "Mostly borrowed" in page.figure_text()
+    assert "Borrowed" in page.pieces
     assert "Overlap could not be checked" in page.top
     assert "199 random signatures" in page.methods
 
@@ -197,6 +199,35 @@ def test_a_survival_validation_sets_training_beside_it_in_the_unit_of_time(examp
     row = pieces[pieces.index("Hazard ratio") + 1 :]
     assert [row[0][:4], row[2][:4]] == [f"{one.hazard_ratio:.2f}"[:4] for one in (result, trained)]
     assert "cut-offs frozen in training" in page.methods
+
+
+def test_a_survival_validation_names_its_missing_genes_and_tests_its_groups(example):
+    adata, path = example("survival validation")
+    result, page = nb.get.result(adata, "validate"), Page(path)
+    assert sorted(result.missing_genes["gene"]) == ["G59", "G60"]
+    assert result.missing_genes["share"].sum() == pytest.approx(result.weight_lost)
+    assert {"G59", "G60"} <= set(page.pieces)
+    assert f"Risk groups: log-rank p = {result.log_rank_p:.2g}" in page.figure_text()
+    assert "log-rank" in page.methods
+    assert "log-rank" not in Page(example("survival")[1]).text
+
+
+def test_a_page_without_a_network_shows_nothing_of_one(example):
+    adata, path = example("no network")
+    page = Page(path)
+    assert not {"The network test", "Degree", "Module"} & set(page.pieces)
+    assert "random networks" not in page.text
+    for draw in (nb.pl.null, nb.pl.sweep, nb.pl.subnetwork):
+        with pytest.raises(ValueError, match="without a network"):
+            draw(adata)
+
+
+def test_cohorts_keep_their_two_models_and_two_counts_apart(example, page_of):
+    result = nb.get.result(example("cohorts")[0], "leave_one_cohort_out")
+    table = result.table.assign(n_overlap=[2, 3], score=0.611, nick=0.722)
+    saved, tested = page_of(holding(replace(result, table=table))).text.rsplit("The network test", 1)
+    assert "Of the 65 samples, 60 were scored" in saved
+    assert ("0.611" in saved, "0.722" in saved, "0.611" in tested, "0.722" in tested) == (True, False, False, True)
 
 
 def test_a_published_list_is_given_no_training_and_no_risks(example):

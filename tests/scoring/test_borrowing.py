@@ -331,6 +331,10 @@ def test_the_command_line_borrows_a_folder_and_a_list(world, tmp_path, monkeypat
     result = nb.evaluation.Result.from_json(Path("ours/results.json").read_text(encoding="utf-8"))
     sources = result.borrowing.sources[["source", "n_overlap", "overlap_checked"]].to_numpy().tolist()
     assert sources == [["other", 10, True], ["list.csv", 0, False]]
-    top = result.genes.head(20)
+    genes = result.genes
+    mostly = genes["borrowed"].abs() > (genes["weight"] - genes["borrowed"]).abs()
+    assert 0 < mostly.sum() < len(genes)
+    assert genes.loc[mostly, ["weight_low", "weight_high", "same_sign"]].isna().all(axis=None)
+    top = genes[~mostly].head(20)
     assert top["weight"].between(top["weight_low"], top["weight_high"]).all()
     assert "could not be checked" in Path("ours/report.html").read_text(encoding="utf-8")

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from ...notes import Note, notes_table
+from ...notes._validation import LOG_RANK_OF_FIRST
 from ...stats._inference import Estimate, inflation_within
 from ...stats._outcomes._accuracy import Accuracy, Limits, dependent_clusters, log_odds, proportion
 from ...stats._outcomes._outcome import Classes, Outcome, Survival
 from ...stats._survival._curves import observed_risk
+from ...stats._survival._log_rank import log_rank_p
 from ._hazards import cox, group_tables, hazard_notes, hazard_ratios, time_auc
 from ._headline import Headline
 from ._patients import characteristics, outcome_counts
@@ -156,6 +158,18 @@ class HeldOut:
             tables["time_auc"] = time_auc(outcome, self.scores, self.at, self.time_unit, self._clusters, self.inflation)
             tables |= group_tables(outcome, self.predictions, self.at, self._clusters, self.inflation)
         return tables
+
+    def log_rank_p(self, notes: list[Note]) -> float | None:
+        """Of the risk groups. It holds only if one frozen model made them."""
+        if not isinstance(self.outcome, Survival):
+            return None
+        rows = np.arange(len(self.groups))
+        if self._clusters is not None:
+            rows = np.unique(self._clusters, return_index=True)[1]
+            notes.append(LOG_RANK_OF_FIRST(n=len(rows)))
+        outcome, groups = self.outcome[rows], self.predictions["risk_group"].to_numpy()[rows]
+        p_value = log_rank_p(outcome.time, outcome.event, groups, outcome.batches)
+        return p_value if np.isfinite(p_value) else None
 
     def performance(self, notes: list[Note]) -> dict[str, Any]:
         """The fields of a `Performance`."""

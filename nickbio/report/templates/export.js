@@ -23,10 +23,17 @@ for (const button of document.querySelectorAll("figure button")) {
   });
 }
 
-// A spreadsheet runs a cell that starts like a formula, unless an apostrophe marks it as text.
-function spreadsheetText(rows) {
-  const safe = (cell) => (/^\s*[=+\-@"]/.test(cell) && !/^[+-][\d.,e+%-]+$/.test(cell) ? `'${cell}` : cell);
-  return rows.map((row) => row.map((cell) => safe(cell.replace(/\s/g, " "))).join("\t")).join("\n");
+// A spreadsheet runs a cell that starts like a formula, unless it is one number or an apostrophe marks it as text.
+function spreadsheetCell(cell, isText) {
+  if (/^[+-][\d.,]+(e[+-]?\d+)?%?$/.test(cell)) return cell;
+  // A range needs no apostrophe, once it has true minus signs and no plus signs.
+  const text = (isText ? cell : cell.replace(/(^|[ (])\+/g, "$1").replace(/(^|[ (])-/g, "$1−")).replace(/\s/g, " ");
+  return /^ *[=+\-@"]/.test(text) ? `'${text}` : text;
+}
+
+function spreadsheetText(header, rows, isText) {
+  const lines = rows.map((row) => row.map((cell, column) => spreadsheetCell(cell, isText[column])));
+  return [header.map((cell) => spreadsheetCell(cell, true)), ...lines].map((cells) => cells.join("\t")).join("\n");
 }
 
 function copies(button, text) {
