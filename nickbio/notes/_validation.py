@@ -9,5 +9,6 @@ UNIT_OF_TRAINING = Kind(
     option="time_unit",
     remedy="{option} names another unit.",
     weight="decision",
+    brief="The times were taken to be in {unit}.",
 )
 LOG_RANK_OF_FIRST = Kind("log_rank_of_first", "The log-rank test used the first sample of each of {n:,} patients.")

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -18,8 +19,8 @@ MAX_TABLE_ROWS = 100_000
 _ROWS_WITHOUT_SCRIPTS = 100
 # Elsewhere the function's name says what the figure shows.
 _FILE_NAMES = {"null": "network_test", "forest": "cohorts", "weights": "gene_weights", "flow": "sample_flow"}
-_SVG_STYLE = {
-    # `matplotlib.style` would first read every style sheet. A change of backend would close the user's figures.
+_SVG_STYLE: dict[Any, object] = {
+    # `matplotlib.style` would first read every style sheet. The backend is no part of a style.
     **{name: value for name, value in mpl.rcParamsDefault.items() if name not in ("backend", "interactive")},
     "svg.fonttype": "none",
     "svg.hashsalt": "nickbio",
