@@ -94,6 +94,6 @@ def main() -> None:
     # A pipe in a narrow encoding must not fail on "β" after the work is done.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Imports and tables make a million lasting objects, and searching them for cycles takes a tenth of a short run.
-    gc.set_threshold(20_000, 20, 20)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)
     app(prog_name="nickbio")

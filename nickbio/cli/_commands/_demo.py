@@ -21,7 +21,7 @@ def demo(
     from .._outputs import analysis_output, write_analysis
 
     output = analysis_output(out, [], force)
-    say("Does expression predict death in 158 breast cancers (GSE3143)?\n")
+    say("Does expression predict death in 158 breast cancers (GSE3143), and does STRING help?\n")
     adata = datasets.example()
     adata.obs["death"] = adata.obs["event"].map({0: "alive", 1: "died"})
     tl.analyze(adata, "death", n_permutations=n_permutations, **folds.keywords(), **run.keywords())

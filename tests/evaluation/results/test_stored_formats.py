@@ -97,6 +97,8 @@ def test_an_old_result_keeps_its_verdict_and_its_warnings(tmp_path):
     result, holder = Result.from_json(Result.from_json(json.dumps(stored)).to_json()), anndata.AnnData()
     nb.get.store(holder, "analyze", result)
     nb.report.write(holder, tmp_path / "report.html")
+    assert "'modules', helps" in result.summary()
+    assert "The network helps" in (tmp_path / "report.html").read_text("utf-8")
     for text in (result.summary(), (tmp_path / "report.html").read_text("utf-8")):
-        for phrase in ("The network helps", "Run it again.", "Half of these may be its patients."):
+        for phrase in ("Run it again.", "Half of these may be its patients."):
             assert phrase in text
