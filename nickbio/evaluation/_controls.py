@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._errors import DesignError
-from .._parallel import parallel_map
+from .._parallel import n_workers, parallel_map, single_threaded_blas
 from .._progress import track
 from ..models._contract import Prediction, Trainer
 from ..models._nick._trainer import KernelTrainer
@@ -203,7 +203,7 @@ def _random_genes_score(
     values = study.values[:, chosen]
     if trainer.networks:
         values = values @ trainer.model.smoother(trainer.networks[0], 1.0).root_of(chosen, len(by_name))
-    plain = trainer.with_networks([]).with_params(select=None)
+    plain = trainer.with_networks([]).with_params(select=None).rough()
     return mean_score(plain.with_samples(values=values, genes=study.genes[chosen]), plan)
 
 
@@ -213,8 +213,11 @@ def chance_controls(
     """The label-permutation test, and selected genes against random ones."""
     size = min(n_genes, len(study.genes))
     random_genes = partial(_random_genes_score, trainer, study, plan, study.genes.argsort(), size)
+    rough = trainer.rough()
+    with single_threaded_blas():
+        rough.prepare(n_workers(n_jobs))
     tests = {
-        "label": ("Shuffled outcomes", trainer, partial(_shuffled_outcome_score, trainer, study, plan)),
+        "label": ("Shuffled outcomes", trainer, partial(_shuffled_outcome_score, rough, study, plan)),
         "genes": ("Random gene sets", trainer.with_params(select=size), random_genes),
     }
     fields: dict[str, Any] = {"n_genes": size}

@@ -111,9 +111,11 @@ def gene_tables(
 
 def _overlap(trainer: Trainer, study: Study, halves: list[Split], spread: np.ndarray, size: int, index: int) -> float:
     """Index 0 is the real network, 1 is none, and the others are shuffled."""
-    if index:
-        network, rng = trainer.networks[0], study.rng("null network", index)
-        trainer = trainer.with_networks([] if index == 1 else [network.shuffled(rng, null=study.protocol.null)])
+    if index == 1:
+        trainer = trainer.with_networks([])
+    elif index:
+        shuffled = trainer.networks[0].shuffled(study.rng("null network", index), null=study.protocol.null)
+        trainer = trainer.with_random_network(shuffled)
 
     def top(weights: np.ndarray) -> np.ndarray:
         effects = np.abs(weights).max(axis=0) * spread

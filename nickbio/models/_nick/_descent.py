@@ -14,6 +14,7 @@ Operator = tuple[np.ndarray, np.ndarray, np.ndarray, float]
 
 _MAX_STEPS = 100
 _MAX_TRIALS = 8
+_FLOAT32_ERROR = 1e-7
 _FAST = {"contract", "reassoc", "nsz"}
 
 
@@ -51,13 +52,9 @@ def _product(operator: Operator, dual: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def descend(
+def _conjugate_gradients(
     operator: Operator, response: np.ndarray, slots: Slots, C: float, tolerance: float, dual: np.ndarray
 ) -> bool:
-    """Improve `dual` in place. Returns whether the weights' relative error is within `tolerance`.
-
-    With `slots`, the loss is Cox's and `response` holds the events. With empty ones it is the squared loss.
-    """
     n = len(dual)
     fitted = _product(operator, dual)
     direction, change, trial = np.zeros(n), np.zeros(n), np.empty(n)
@@ -103,3 +100,30 @@ def descend(
             length = 1 / (1 / C + squares / norm)
         last_norm = norm
     return False
+
+
+def descend(
+    matrix: np.ndarray,
+    is_kernel: bool,
+    train: np.ndarray,
+    scale: float,
+    response: np.ndarray,
+    slots: Slots,
+    C: float,
+    tolerance: float,
+    dual: np.ndarray,
+) -> bool:
+    """Improve `dual` in place. Returns whether the weights' relative error is within `tolerance`.
+
+    `matrix` is a kernel, or features x samples. With `slots`, the loss is Cox's and `response` holds the events.
+    With empty ones it is the squared loss.
+    """
+    if is_kernel:
+        operator = matrix, np.empty((0, 0), np.float32), train, float(scale)
+    elif tolerance < _FLOAT32_ERROR:
+        return False
+    else:
+        # A step is as quick as the features can be read.
+        features = matrix.astype(np.float32, order="C").take(train, axis=1)
+        operator = np.empty((0, 0)), features, np.arange(len(train)), float(scale)
+    return _conjugate_gradients(operator, np.array(response, dtype=np.float64), slots, float(C), tolerance, dual)

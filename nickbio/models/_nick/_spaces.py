@@ -13,7 +13,7 @@ from scipy import linalg
 
 from ...stats._survival._curves import Slots
 from . import _svm
-from ._descent import Operator, descend
+from ._descent import descend
 
 Curvature = Callable[[np.ndarray], np.ndarray]
 
@@ -83,6 +83,8 @@ def regularised_solve(matrix: np.ndarray, right: np.ndarray, C: float) -> tuple[
 class KernelSpace(Space):
     """For up to a few thousand samples, or more genes than samples. `matrix` is the whole cohort's kernel."""
 
+    _is_kernel = True
+
     def __init__(
         self, matrix: np.ndarray, train: np.ndarray, test: np.ndarray, *, normalize: bool, tolerance: float
     ) -> None:
@@ -102,10 +104,6 @@ class KernelSpace(Space):
 
     def _among(self, rows: np.ndarray) -> np.ndarray:
         return self._matrix.take(rows, axis=0).take(rows, axis=1)
-
-    @cached_property
-    def _operator(self) -> Operator:
-        return self._matrix, np.empty((0, 0), np.float32), self._rows, float(self.scale)
 
     @cached_property
     def _train(self) -> np.ndarray:
@@ -129,7 +127,7 @@ class KernelSpace(Space):
         return self._scores(self._test_rows, dual)
 
     def descend(self, response: np.ndarray, slots: Slots, C: float, dual: np.ndarray) -> bool:
-        return descend(self._operator, np.array(response, dtype=np.float64), slots, float(C), self._tolerance, dual)
+        return descend(self._matrix, self._is_kernel, self._rows, self.scale, response, slots, C, self._tolerance, dual)
 
     def ridge(self, response: np.ndarray, C: float) -> np.ndarray:
         duals = np.zeros(response.T.shape)
@@ -159,11 +157,7 @@ class KernelSpace(Space):
 class FactoredSpace(KernelSpace):
     """For a kernel FᵀF that serves one fit, which costs less than forming it. `matrix` is F, features x samples."""
 
-    @cached_property
-    def _operator(self) -> Operator:
-        # A step is as quick as the features can be read. Their rounding is below a fold's tolerance.
-        features = self._matrix.astype(np.float32).take(self._rows, axis=1)
-        return np.empty((0, 0)), features, np.arange(len(self._rows)), float(self.scale)
+    _is_kernel = False
 
     def _times(self, columns: np.ndarray) -> np.ndarray:
         return self._matrix.T @ (self._matrix @ columns)

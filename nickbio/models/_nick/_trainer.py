@@ -93,11 +93,15 @@ class KernelTrainer(Trainer):
         return other
 
     def with_random_network(self, network: Network) -> Self:
-        other = self.with_networks([network])
+        return self.with_networks([network]).rough()
+
+    def rough(self) -> Self:
+        """For the draws of a null distribution."""
+        other = copy(self)
         # The ridge must dwarf the kernel's error: it does so for a scaled kernel, but an SVM has none.
         has_ridge = self.model.squared_loss or self.samples.outcome.kind == "survival"
         if has_ridge and self.model.normalize and max(self.model.Cs) <= 1 and self.model.select is None:
-            other._tolerance = ROUGH
+            other._tolerance, other._geometries = ROUGH, {}
         return other
 
     def with_signal(self, signal: np.ndarray, shift: np.ndarray, outcome: Outcome) -> Self:

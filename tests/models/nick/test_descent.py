@@ -22,7 +22,7 @@ TRAINS = {"distinct": RNG.permutation(60)[:45], "repeated": RNG.integers(0, 60, 
 
 def space_of(kind, values, train, normalize=True):
     matrix = values @ values.T if kind is KernelSpace else values.T
-    return kind(matrix, train, TEST, normalize=normalize, tolerance=1e-8)
+    return kind(matrix, train, TEST, normalize=normalize, tolerance=1e-7)
 
 
 def features(values, train, normalize=True):
@@ -77,7 +77,9 @@ def test_correlations_of_several_training_sets_at_once(shape, container):
     values[:, 0] = 7
     trains = [rng.integers(0, shape[0], size) for size in (40, 60, 75)]
     responses = [outcome[train] - outcome[train].mean(axis=0) for train in trains]
-    for train, found in zip(trains, Cohort(container(values)).correlations(trains, responses), strict=True):
+    for train, found in zip(
+        trains, Cohort(container(values), squared_loss=True).correlations(trains, responses), strict=True
+    ):
         assert not found[:, 0].any()
         assert_allclose(found[:, 1:], np.corrcoef(outcome[train].T, values[train, 1:].T)[:2, 2:], atol=1e-10)
 
