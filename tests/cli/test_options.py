@@ -72,7 +72,9 @@ def test_notes_are_worded_with_flags(tmp_path):
     adata.obs["patient"] = [f"P{row // 2}" for row in range(40)]
     nb.get.record_step(adata, "own", "I set `groups=False` once.")
     adata.write_h5ad(tmp_path / "data.h5ad")
-    result = run(f"compare {tmp_path}/data.h5ad --target outcome --models svm --repeats 1 --jobs 1 --verbose --out {tmp_path}")
+    result = run(
+        f"compare {tmp_path}/data.h5ad --target outcome --models svm --repeats 1 --jobs 1 --verbose --out {tmp_path}"
+    )
     assert "I set `groups=False` once." in result.output
     assert "--groups none turns this off." in result.output
 
