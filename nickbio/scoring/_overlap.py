@@ -21,7 +21,15 @@ from ..notes import _scoring as kinds
 from ..stats._outcomes._association import column_moments
 from ..stats._outcomes._outcome import Outcome
 from ..stats._patients._duplicates import matching_samples, merged_groups
-from ..stats._patients._fingerprint import Fingerprint, fingerprints, gene_columns, likeness, same_moments, shared_share
+from ..stats._patients._fingerprint import (
+    Fingerprint,
+    Membership,
+    fingerprints,
+    gene_columns,
+    likeness,
+    same_moments,
+    shared_share,
+)
 from ..stats._patients._mirror import mirrors
 from ..stats._values._missing import MAX_MISSING, filled, missing_share
 from ._training_patients import training_patients
@@ -81,12 +89,14 @@ def table_lineage(values: pd.DataFrame, library_sizes: np.ndarray | None) -> str
 
 
 def recognised(
-    fingerprint: Fingerprint, values: Matrix, genes: pd.Index, *, faint: bool = True, standardised: bool = False
+    fingerprint: Fingerprint, values: Matrix, genes: pd.Index, *, standardised: bool = False
 ) -> np.ndarray | None:
     """Which samples are the fingerprint's patients, if it can tell."""
-    if "averages" not in fingerprint:
-        return None
-    if (found := likeness(fingerprint, values, genes, standardised=standardised)) is None:
+    return _members(likeness(fingerprint, values, genes, standardised=standardised), faint=True)
+
+
+def _members(found: Membership | None, *, faint: bool) -> np.ndarray | None:
+    if found is None:
         return None
     z = np.where(found.parts > _MIN_PART, found.z, 0)
     clear = z > stats.norm.isf(_CHANCE / len(z))
@@ -102,14 +112,16 @@ def _same_levels(theirs: list[str], means: ArrayLike, spreads: ArrayLike, values
     return same_moments((np.array(means)[here], np.array(spreads)[here]), (mean, np.sqrt(variance)), values.shape[0])
 
 
-def _shares_patients(fingerprint: Fingerprint, values: Matrix, genes: pd.Index, rest: np.ndarray) -> bool | None:
+def _shares_patients(
+    fingerprint: Fingerprint, found: Membership | None, values: Matrix, genes: pd.Index, rest: np.ndarray
+) -> bool | None:
     """By the `rest` of the samples together, who can show what none does alone. `None` if it cannot tell."""
     if "means" in fingerprint:
         return _same_levels(fingerprint["genes"], fingerprint["means"], fingerprint["spreads"], values, genes) or None
     if "moments" in fingerprint:
         share = shared_share(fingerprint, values[np.flatnonzero(rest)], genes)
         return None if np.isnan(share) else share > _FORMAT_2_SHARE
-    if not rest.any() or (found := likeness(fingerprint, values, genes)) is None:
+    if not rest.any() or found is None:
         return None
     together = found.z[rest].sum() / np.sqrt(rest.sum())
     # Once some patients are known to be shared, less evidence is needed that there are more.
@@ -138,12 +150,14 @@ def _own_data(source: Outside, found: list[Fingerprint]) -> Note:
     return kinds.TRAINED_HERE(signature=source.name)
 
 
-def _refusal(source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.ndarray | None]) -> Note | None:
+def _refusal(
+    source: Outside, cohort: Cohort, rows: np.ndarray, named: list[np.ndarray | None], alike: list[Membership | None]
+) -> Note | None:
     prints = source.signature.fingerprints
     if rows.mean() > _MAX_LEFT_OUT:
         found = [one for one, who in zip(prints, named, strict=True) if who is not None and who.any()]
         return _own_data(source, found)
-    shared = [_shares_patients(one, cohort.values, cohort.genes, ~rows) for one in prints]
+    shared = [_shares_patients(*pair, cohort.values, cohort.genes, ~rows) for pair in zip(prints, alike, strict=True)]
     if any(shared):
         return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
     of_weights = [shares for one, shares in zip(prints, shared, strict=True) if not one.get("recalibrated")]
@@ -157,10 +171,8 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
     pairs, has_data = pd.DataFrame(columns=list(_PAIRS)), source.training is not None
     if has_data:
         pairs = training_patients(pd.DataFrame(dense(cohort.values), cohort.samples, cohort.genes), source)
-    named = [
-        recognised(one, cohort.values, cohort.genes, faint=number > 0 or not has_data)
-        for number, one in enumerate(source.signature.fingerprints)
-    ]
+    alike = [likeness(one, cohort.values, cohort.genes) for one in source.signature.fingerprints]
+    named = [_members(one, faint=number > 0 or not has_data) for number, one in enumerate(alike)]
     paired = cohort.samples.isin(pairs["sample"])
     found = np.any([paired, *(one for one in named if one is not None)], axis=0)
     unpaired = pd.DataFrame({"sample": cohort.samples[found & ~paired], "training_sample": "", "correlation": np.nan})
@@ -173,7 +185,7 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
     # A table of unknown origin that was borrowed or recalibrated leaves no fingerprint.
     n_recalibrations = sum("recalibrated" in one for one in source.signature.fingerprints)
     checked = all(told) and len(told) - n_recalibrations > len(source.signature.provenance.get("borrowed", []))
-    return Seen(rows=rows, pairs=pairs, checked=checked, refusal=_refusal(source, cohort, rows, named))
+    return Seen(rows=rows, pairs=pairs, checked=checked, refusal=_refusal(source, cohort, rows, named, alike))
 
 
 def refuse_if_own(seen: Seen, source: Outside, remedy: str) -> None:
@@ -197,7 +209,8 @@ def kept_apart(study: Study, cohorts: np.ndarray) -> Study:
             ends = {"row": members[other][pairs["row"]], "match": rows[pairs["match"]]}
             groups = merged_groups(groups, pd.DataFrame(ends))
             rest = ~np.isin(groups[members[other]], groups[rows])
-            if any(_shares_patients(one, values[other], study.genes, rest) for one in prints):
+            theirs = values[other], study.genes
+            if any(_shares_patients(one, likeness(one, *theirs), *theirs, rest) for one in prints):
                 raise SignatureError(
                     f"The cohorts {name!r} and {other!r} share patients who cannot be told one by one, so each would "
                     "score far too well on the other. Leave out one of them, or the shared patients."

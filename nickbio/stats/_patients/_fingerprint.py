@@ -69,6 +69,13 @@ def _factors(n_genes: int, number: int) -> np.ndarray:
     return (np.arange(n_genes) + np.array([0, *steps[: _ORDER - 1]])[:, None]) % n_genes
 
 
+def _products(profiles: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    products = profiles[factors[0]]
+    for rows in factors[1:]:
+        products *= profiles[rows]
+    return products
+
+
 def fingerprints(values: Matrix, genes: pd.Index) -> list[Fingerprint]:
     """That of samples x `genes`, or none if there are too few samples or too few genes vary."""
     variance, n_samples = column_moments(values)[1], values.shape[0]
@@ -80,7 +87,7 @@ def fingerprints(values: Matrix, genes: pd.Index) -> list[Fingerprint]:
     names = genes[varying].astype(str).tolist()
     chosen = varying[np.argsort([crc32(name.encode()) for name in names])[:_N_GENES]]
     profiles, rounds = _profiles(_ranks(values[:, chosen])), range(min(n_samples // _SAMPLES_A_ROUND, _MAX_ROUNDS))
-    sums = np.concatenate([profiles[_factors(len(chosen), number)].prod(axis=0).sum(axis=1) for number in rounds])
+    sums = np.concatenate([_products(profiles, _factors(len(chosen), number)).sum(axis=1) for number in rounds])
     letters = ord("m") + np.clip(np.rint(sums / np.sqrt(n_samples) * _LETTERS_A_SPREAD), -12, 12)
     averages = letters.astype(np.uint8).tobytes().decode()
     return [{"n_samples": n_samples, "genes": genes[chosen].astype(str).tolist(), "averages": averages}]
@@ -103,7 +110,7 @@ def likeness(
     fingerprint: Fingerprint, values: Matrix, genes: pd.Index, *, standardised: bool = False
 ) -> Membership | None:
     """Of samples x `genes`; none if they are too few. Values `standardised` as in training may be of one sample."""
-    if values.shape[0] < MIN_SAMPLES and not standardised:
+    if "averages" not in fingerprint or (values.shape[0] < MIN_SAMPLES and not standardised):
         return None
     columns, n_theirs = gene_columns(fingerprint["genes"], genes), fingerprint["n_samples"]
     scores = values[:, columns] if standardised else _ranks(values[:, columns])
@@ -117,7 +124,7 @@ def likeness(
     along, sizes, n_products = np.zeros(len(scores)), np.full(len(scores), 1e-9), 0
     for number, theirs in enumerate(sums):
         factors = _factors(len(columns), number)
-        products = profiles[factors].prod(axis=0)
+        products = _products(profiles, factors)
         along += theirs @ products
         sizes += np.einsum("ij,ij->j", products, products)
         n_products += present[factors].all(axis=0).sum()
