@@ -18,7 +18,7 @@ def tumours():
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, [*map(str, arguments), *QUICK])
+    return CliRunner().invoke(app, [*map(str, arguments), *QUICK], catch_exceptions=False)
 
 
 def test_all_but_the_network_test_works_without_a_network(tumours, tmp_path):
