@@ -222,6 +222,16 @@ def test_a_page_without_a_network_shows_nothing_of_one(example):
             draw(adata)
 
 
+def test_cohorts_and_stability_are_reported_without_a_network(small, page_of):
+    del small.varp["network"]
+    small.obs["site"] = ["A", "B"] * 20
+    nb.tl.leave_one_cohort_out(small, "outcome", "site", n_jobs=1)
+    nb.tl.stability(small, "outcome", n_genes=5, n_jobs=1)
+    page = page_of(small)
+    assert {"Across cohorts", "Stability"} <= set(page.pieces)
+    assert not any(phrase in page.text for phrase in ("The network test", "Difference", "shuffled networks"))
+
+
 def test_cohorts_keep_their_two_models_and_two_counts_apart(example, page_of):
     result = nb.get.result(example("cohorts")[0], "leave_one_cohort_out")
     table = result.table.assign(n_overlap=[2, 3], score=0.611, nick=0.722)
