@@ -121,7 +121,7 @@ def _overlap(trainer: Trainer, study: Study, halves: list[Split], spread: np.nda
         effects = np.abs(weights).max(axis=0) * spread
         return top_columns(effects, min(size, int(np.count_nonzero(effects))) or 1, study.genes)
 
-    tops = [top(weights) for weights in trainer.weights([half for pair in halves for half in pair])]
+    tops = [top(weights) for weights in trainer.fitted_weights([half for pair in halves for half in pair])]
     return float(np.mean([len(np.intersect1d(*pair)) / size for pair in zip(tops[::2], tops[1::2], strict=True)]))
 
 

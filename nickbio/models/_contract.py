@@ -141,7 +141,7 @@ class Trainer(ABC):
     def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
         """A linear model's weights on the original genes."""
 
-    def weights(self, trains: list[np.ndarray]) -> list[np.ndarray]:
+    def fitted_weights(self, trains: list[np.ndarray]) -> list[np.ndarray]:
         """The weights of an uncalibrated fit on each training set."""
         return [self.fit(train, calibrate=False).weights for train in trains]
 

@@ -217,10 +217,10 @@ class KernelTrainer(Trainer):
         prediction = Prediction(solution.scores + solution.intercept, None, beta, C, inner_scores)
         return self._calibrated(prediction, train) if calibrate else prediction
 
-    def weights(self, trains: list[np.ndarray]) -> list[np.ndarray]:
+    def fitted_weights(self, trains: list[np.ndarray]) -> list[np.ndarray]:
         model = self.model
         if model.average or model.select is not None or len(model.betas) * len(model.Cs) > 1:
-            return super().weights(trains)
+            return super().fitted_weights(trains)
         # A network smooths a block of rows as quickly as one.
         geometry, directions = self._geometry(self._used_networks()[0], model.betas[0]), []
         for train in trains:

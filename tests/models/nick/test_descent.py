@@ -90,7 +90,7 @@ def test_the_weights_of_several_training_sets_are_those_of_plain_fits(adata, set
     model = NICKCox(network, **settings)
     trainer = model.trainer(Samples(X.to_numpy(), X.columns, Survival(y), np.arange(len(y))), [network])
     trains = [np.arange(0, len(y), 2), np.arange(10, len(y))]
-    for train, (weights,) in zip(trains, trainer.weights(trains), strict=True):
+    for train, (weights,) in zip(trains, trainer.fitted_weights(trains), strict=True):
         plain = model.fit(X.iloc[train], y[train]).coef_
         # Only a calibrated average is put on the scale of hazards.
         factor = np.linalg.norm(plain) / np.linalg.norm(weights) if model.average else 1
