@@ -19,6 +19,7 @@ from ..._typing import Matrix
 from ...stats._outcomes._calibration import Calibration
 from ...stats._outcomes._outcome import Kind, predicted_codes
 from ...stats._survival._baseline import CROWD, Baseline, check_time
+from ...stats._values._dense import row_blocks
 from ...stats._values._missing import row_medians
 from ._clinical import JointModel, with_arrays
 from ._likeness import Likeness
@@ -109,7 +110,8 @@ class Signature:
         if sparse.issparse(values):
             return self
         by_block = []
-        for block in np.array_split(values, 1 + len(values) // 2048):
+        for rows in row_blocks(values):
+            block = values[rows]
             block = np.where(np.abs(block - self.center) < 1e-11, np.nan, block)  # these were missing, and filled in
             by_block.append([self.amplitudes(block), self.distances(block)])
         sizes, distances = np.concatenate(by_block, axis=1)
