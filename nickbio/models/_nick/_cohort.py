@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from ..._jit import njit
 from ..._memory import require_memory
 from ..._typing import Matrix
 from ...network import Smoother
@@ -20,6 +21,7 @@ _CHUNK = 2048
 _SMALL_KERNEL = 300
 _KEPT_SCATTERS = (5, 25)
 _SPARE_VALUES = 2**25
+_MAX_SPARSE_SHARE = 0.15
 
 
 def _is_cheaper_in_gene_space(n_samples: int, n_genes: int, *, squared_loss: bool) -> bool:
@@ -27,6 +29,21 @@ def _is_cheaper_in_gene_space(n_samples: int, n_genes: int, *, squared_loss: boo
     if n_samples > MAX_KERNEL_SAMPLES:
         return n_samples > n_genes
     return n_samples > max(_SMALL_KERNEL, n_genes * (3 if squared_loss else 8))
+
+
+@njit(cache=True, nogil=True)
+def _add_half_scatter(
+    pointers: np.ndarray, columns: np.ndarray, values: np.ndarray, times: np.ndarray, half: np.ndarray
+) -> None:
+    """Add to `half` what, with its transpose, makes Xᵀ diag(`times`) X for a CSR matrix X."""
+    for row in np.flatnonzero(times):
+        first, end = pointers[row], pointers[row + 1]
+        genes, levels = columns[first:end].astype(np.uint32), values[first:end]
+        for j in range(len(genes)):
+            line, factor = half[genes[j]], times[row] * levels[j]
+            for k in range(j):
+                line[genes[k]] += factor * levels[k]
+            line[genes[j]] += factor * levels[j] / 2
 
 
 class Cohort:
@@ -115,6 +132,10 @@ class Cohort:
 
     def _scatter_about_mean(self, times: np.ndarray) -> np.ndarray:
         rows, scatter = np.flatnonzero(times), np.zeros((self.n_genes, self.n_genes))
+        if is_sparse(values := self.values) and values.nnz < _MAX_SPARSE_SHARE * self.n_samples * self.n_genes:
+            _add_half_scatter(values.indptr, values.indices, values.data, times.astype(np.float64), scatter)
+            scatter -= np.outer(self.mean, times @ values - times.sum() * self.mean / 2)
+            return scatter + scatter.T
         for where, chunk in self._chunks(rows, slice(None)):
             chunk *= np.sqrt(times[rows[where], None])
             scatter += chunk.T @ chunk

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 
 import nickbio as nb
 from nickbio.evaluation._engine._loop import make_trainer
 from nickbio.models._contract import Trainer
+from nickbio.models._nick._cohort import Cohort
 from nickbio.tl._study import Request, make_study
 
 OUTCOMES = {"classes": ("event", {}), "survival": ("event", {"time": "time"})}
@@ -65,3 +67,10 @@ def test_many_samples_of_few_genes_go_to_gene_space_with_the_same_result(kind, m
     monkeypatch.setattr(RULE, lambda *_, **__: False)
     assert by_genes.cohort.in_gene_space
     assert_allclose(scores(by_genes), scores(trainer_of(adata, kind, model)), atol=1e-4)
+
+
+@pytest.mark.parametrize("train", [np.arange(400), np.arange(100), np.arange(500) // 2], ids=["most", "few", "twice"])
+def test_the_scatter_of_sparse_values_is_their_covariance(train):
+    values = np.random.default_rng(0).poisson(0.1, (500, 30)).astype(float)
+    scatter = Cohort(sparse.csr_array(values), squared_loss=True).scatter(train)
+    assert_allclose(scatter, (len(train) - 1) * np.cov(values[train].T), atol=1e-9)
