@@ -53,6 +53,8 @@ class Signature:
     """Each gene's mean in training, which also stands in for a missing value."""
     spread: np.ndarray
     """Each gene's standard deviation in training."""
+    reference_genes: list[str] = field(default_factory=list)
+    """Steady genes among `genes`. With them the weights sum to 0, so a sample's overall level does not count."""
     classes: list[str] = field(default_factory=list)
     """With two, the second is the positive one."""
     calibration: Calibration | None = None
@@ -87,6 +89,8 @@ class Signature:
             raise SignatureError(f"there are {n} genes, but the arrays have the shapes {shapes}")
         if not all(np.isfinite(array).all() for array in (self.weights, self.intercept, self.center)):
             raise SignatureError("some numbers are missing")
+        if not set(self.reference_genes) <= set(self.genes):
+            raise SignatureError("some reference genes are not among the genes")
 
     @property
     def weight_shares(self) -> np.ndarray:
