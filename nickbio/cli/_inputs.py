@@ -1,5 +1,6 @@
 """From the sources that a command names to an AnnData of prepared genes with its network."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -7,13 +8,26 @@ from anndata import AnnData
 
 from .. import pp
 from ..genes._table import rows
+from ..io._geo._soft import geo_format
 from ..models import Signature
 from ..network import Network
+from ..preparation._platform_genes import GeneList
 from ._sources import load_expression, probe_table
 
 
-def prepare(adata: AnnData, network: Network | None, *, probes: str | None = None, **options: Any) -> AnnData:
-    """`pp.prepare`, with a probe table that may be a GPL accession."""
+def _gene_list(source: str) -> GeneList:
+    """A plain file is searched for ids as it is, whether it is a list or a table of expression."""
+    path = Path(source)
+    if path.is_file() and not geo_format(path) and path.suffix.lower() not in (".h5ad", ".h5", ".rds"):
+        return path
+    return probe_table(source) if path.name.upper().startswith("GPL") else load_expression(source)
+
+
+def prepare(
+    adata: AnnData, network: Network | None, *, probes: str | None = None, genes: str | None = None, **options: Any
+) -> AnnData:
+    """`pp.prepare`, with a probe table and genes that may be accessions."""
+    options["genes"] = None if genes is None else _gene_list(genes)
     pp.prepare(adata, network, probes=None if probes is None else probe_table(probes), **options)
     return adata
 

@@ -62,17 +62,23 @@ class Preparation(_Group):
     ] = None
     layer: Annotated[str | None, Option(help="A layer of an .h5ad or .rds file, instead of its main matrix.")] = None
     scale: Annotated[
-        Literal["log", "linear", "abundance", "counts", "ranks"] | None,
-        Option(help="The values' scale, if not to be told from them. TPM is abundance; ranks suit any platform."),
+        Literal["log", "linear", "abundance", "counts", "ranks", "ct"] | None,
+        Option(
+            help="The scale, if not to be told from the values. TPM is abundance, qPCR ct; ranks suit any platform."
+        ),
     ] = None
     collapse: Annotated[
         Literal["mean", "median", "max_mean", "max_variance"] | None,
         Option(help="How the probes of a gene become one value; by default their mean, or for counts their sum."),
     ] = None
+    genes: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Use only the genes of a platform: a list, or another cohort's expression."),
+    ] = None
 
     @property
     def files(self) -> list[str | Path | None]:
-        return [self.probes]
+        return [self.probes, self.genes]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,6 +23,14 @@ from ._performance._clinical import grouped
 Harmonization = Literal["zscore", "center", "none"]
 
 
+def _on_own_references(expression: pd.DataFrame, signature: Signature) -> pd.DataFrame:
+    """Levelled by this cohort's means, so that a sample which lacks one reference gene keeps its level."""
+    if not signature.reference_genes:
+        return expression
+    means = expression.reindex(columns=signature.genes).mean().fillna(0).to_numpy()
+    return replace(signature, center=means).levelled(expression)
+
+
 def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmonization) -> pd.DataFrame:
     """Move each of the signature's genes, the columns here, onto its training distribution."""
     if method not in get_args(Harmonization):
@@ -30,7 +38,10 @@ def harmonized(expression: pd.DataFrame, signature: Signature, method: Harmoniza
     if method == "none":
         return expression
     scaling = signature.spread if method == "zscore" else 1.0
-    return standardised(expression, scale=method == "zscore") * scaling + signature.center
+    moved = standardised(_on_own_references(expression, signature), scale=method == "zscore") * scaling
+    # The reference genes have done their work.
+    moved.loc[:, expression.columns.isin(signature.reference_genes)] = 0
+    return moved + signature.center
 
 
 @dataclass(frozen=True)
@@ -96,15 +107,21 @@ def _on_these_levels(signature: Signature, expression: pd.DataFrame, method: Har
     """
     if method == "none":
         return signature
+    expression = _on_own_references(expression, signature)
     measured = expression.dropna(axis="columns", how="all")
     expression = pd.DataFrame(expression.reindex(columns=signature.genes).to_numpy(), columns=signature.genes)
     spread = expression.std(ddof=0).to_numpy()
-    kept = np.flatnonzero(spread > 1e-9)
-    scaling = signature.spread[kept] / spread[kept] if method == "zscore" else 1.0
+    is_reference = expression.columns.isin(signature.reference_genes) & ~np.isnan(spread)
+    kept = np.flatnonzero((spread > 1e-9) | is_reference)
+    scaling = signature.spread[kept] / np.maximum(spread[kept], 1e-9) if method == "zscore" else 1.0
+    weights, references = signature.weights[:, kept] * scaling, is_reference[kept]
+    if references.any():
+        weights[:, references] = -weights[:, ~references].sum(axis=1, keepdims=True) / references.sum()
     moved = replace(
         signature,
         genes=expression.columns[kept].tolist(),
-        weights=signature.weights[:, kept] * scaling,
+        reference_genes=expression.columns[is_reference].tolist(),
+        weights=weights,
         center=expression.mean().to_numpy()[kept],
         spread=spread[kept],
     )

@@ -10,11 +10,16 @@ from .._memory import require_memory
 from .._typing import GeneMask, Matrix
 from ..network import Network
 
+ON_PLATFORM = "on_platform"
+"""The column of `.var` in which `pp.prepare` marks the `genes` that it was given."""
+
 
 def gene_mask(adata: AnnData, mask_var: GeneMask) -> np.ndarray:
-    """One boolean a gene, from an array, the name of a `.var` column, or `None` for all genes."""
+    """One boolean a gene, from an array, the name of a `.var` column, or `None` for all on the platform."""
     if mask_var is None:
-        return np.ones(adata.n_vars, dtype=bool)
+        if ON_PLATFORM not in adata.var:
+            return np.ones(adata.n_vars, dtype=bool)
+        mask_var = ON_PLATFORM
     if isinstance(mask_var, str):
         if mask_var not in adata.var:
             raise ArgumentError(f"mask_var is {mask_var!r}, but .var has the columns {list(adata.var.columns)}.")

@@ -24,6 +24,23 @@ LOST_GENES = Kind(
     "Of the signature's {n_genes:,} genes, {n:,} ({share:.0%} of its weight) were missing and were set to {filling}.",
 )
 UNSCORED = _warning("unscored", "{n:#sample} of {n_samples:,} got no prediction, such as {example!r}. {reason}", "")
+RELATIVE = Kind(
+    "relative",
+    "Each sample was taken relative to its reference genes, {genes:list}, so the amount of input does not count.",
+    "Each sample's values were taken relative to the reference genes {genes:list}.",
+)
+OWN_PLATFORM_ONLY = _decision(
+    "own_platform_only",
+    "Probabilities, calls and risks hold only on the platform that the signature was trained or recalibrated on. "
+    "Another platform still needs recalibration, by a validation on samples with known outcomes.",
+    "",
+)
+BASE_UNKNOWN = _warning(
+    "base_unknown",
+    "These values are in steps of log2, and the model was trained on log ratios or other small logarithms. If those "
+    "had the base 10, every score is 3.3 times too far from the average until you recalibrate.",
+    "",
+)
 
 # Harmonising
 OTHER_PLATFORM = _decision(

@@ -17,6 +17,7 @@ SCALES = {
         "The values were taken to be linear abundances with zeros, such as TPM, and were transformed to log2(x + 1).",
     ),
     "counts": _scale("counts", "The values were taken to be counts."),
+    "ct": _scale("ct", "The values were taken to be Ct values, and became 40 - Ct, with the undetected lowest."),
     "ranks": _scale("ranks", "Only the order of the values within each sample was used."),
 }
 NORMALIZATIONS = {
@@ -44,6 +45,14 @@ IMPUTED = Kind(
     "imputed",
     "{n_genes:,} genes with more than {share:.0%} missing were left out, and {n_values:,} missing values were filled "
     "in with the gene's mean.",
+)
+
+RESTRICTED = Kind(
+    "on_platform",
+    "Only the {n:,} of {n_genes:,} genes that the other platform measures are used.",
+    "The analysis was restricted to the {n:,} of {n_genes:,} genes that the intended platform measures.",
+    weight="decision",
+    brief="Restricted to {n:,} of {n_genes:,} genes.",
 )
 
 _COLLAPSED = "{n_used:,} of {n_probes:,} probes gave {n_genes:,} genes, each "

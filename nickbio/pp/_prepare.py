@@ -8,11 +8,12 @@ from anndata import AnnData
 from .. import get
 from .._errors import DataError
 from .._typing import Matrix
-from ..get._matrices import matrix, set_matrix
+from ..get._matrices import ON_PLATFORM, matrix, set_matrix
 from ..get._steps import recorded_logs, step_notes
 from ..network import Network
-from ..notes._values import IDS_REPEAT, LOG_CPM
+from ..notes._values import IDS_REPEAT, LOG_CPM, RESTRICTED
 from ..preparation._history import move_history
+from ..preparation._platform_genes import GeneList, on_platform
 from ..preparation._probes import ProbeMapping, merge_features
 from ..preparation._to_genes import to_genes
 from ..preparation._values import earlier_logs, kept_counts, prepared, raw_values
@@ -90,6 +91,7 @@ def prepare(
     probes: ProbeMapping | None = None,
     collapse: Literal["mean", "median", "max_mean", "max_variance"] = "mean",
     scale: Scale | Literal["auto"] | None = None,
+    genes: GeneList | None = None,
     layer: str | None = None,
     key_added: str = "network",
     copy: bool = False,
@@ -109,6 +111,10 @@ def prepare(
     scale
         The scale of the values, if it should not be told from them. `"ranks"` keeps only their order within each
         sample, so that a signature can score one sample from another platform.
+    genes
+        The genes that another platform measures: ids of any kind, a file that lists them, or a cohort's AnnData.
+        They are marked in `.var["on_platform"]`, which analyses then take as their `mask_var`. Depth and ranks rest
+        on them alone, so that the signature can score that platform.
     layer
         The layer to start from. The result replaces `.X` all the same.
 
@@ -127,32 +133,35 @@ def prepare(
     s1 -2.0   5.0
     """
     # The work is done on a copy, so that a refusal leaves the data as it was.
-    genes = adata.to_memory(copy=True)
+    data = adata.to_memory(copy=True)
     if layer is not None:
-        set_matrix(genes, None, matrix(genes, layer).copy())
-        move_history(genes, layer)
-    _take_logs(genes, None, scale, final=False)
-    record = recorded_logs(genes, None) or {}
-    method = "sum" if collapse == "mean" and kept_counts(genes, None, record) is not None else collapse
+        set_matrix(data, None, matrix(data, layer).copy())
+        move_history(data, layer)
+    _take_logs(data, None, scale, final=False)
+    record = recorded_logs(data, None) or {}
+    method = "sum" if collapse == "mean" and kept_counts(data, None, record) is not None else collapse
     if network is not None:
-        genes.varp.pop(key_added, None)
-    if probes is not None or key_added not in genes.varp:
-        genes = to_genes(genes, probes, wanted=() if network is None else network.genes, method=method)
-    if not genes.var_names.is_unique:
-        n_features, genes = genes.n_vars, merge_features(genes, pd.Series(genes.var_names), method)
-        merged = IDS_REPEAT(n_features=n_features, n_genes=genes.n_vars, method=method)
-        get.record_step(genes, "collapse_probes", merged, params={"method": method})
-    values, preparation, notes = prepared(genes, layer=None, scale=scale)
-    set_matrix(genes, None, values)
+        data.varp.pop(key_added, None)
+    if probes is not None or key_added not in data.varp:
+        data = to_genes(data, probes, wanted=() if network is None else network.genes, method=method)
+    if not data.var_names.is_unique:
+        n_features, data = data.n_vars, merge_features(data, pd.Series(data.var_names), method)
+        merged = IDS_REPEAT(n_features=n_features, n_genes=data.n_vars, method=method)
+        get.record_step(data, "collapse_probes", merged, params={"method": method})
+    if genes is not None:
+        data.var[ON_PLATFORM] = on_platform(data, genes)
+        get.record_step(data, "choose_genes", RESTRICTED(n=data.var[ON_PLATFORM].sum(), n_genes=data.n_vars))
+    values, preparation, notes = prepared(data, layer=None, scale=scale)
+    set_matrix(data, None, values)
     if preparation.normalization == "ranks":
-        genes.uns.pop("log1p", None)
+        data.uns.pop("log1p", None)
     for note in notes:
         # Formats 1 and 2 stored the sentence alone.
-        if str(note) not in map(str, step_notes(genes)):
-            get.record_step(genes, "normalize", note, params={"normalization": preparation.normalization})
+        if str(note) not in map(str, step_notes(data)):
+            get.record_step(data, "normalize", note, params={"normalization": preparation.normalization})
     if network is not None:
-        add_network(genes, network, key_added=key_added)
+        add_network(data, network, key_added=key_added)
     if copy:
-        return genes
-    AnnData.__init__(adata, genes)  # the only public way to change the features in place
+        return data
+    AnnData.__init__(adata, data)  # the only public way to change the features in place
     return None

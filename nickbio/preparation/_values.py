@@ -95,7 +95,8 @@ def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared
     if looks_like == "log" and all_whole(values):
         looks_like = None  # low counts, perhaps, which must not let logarithms pass for counts later
     # What a reader knew holds, unless logs were taken by other means since.
-    declared = None if looks_like == "log" else declared_scale(adata, layer)
+    declared = declared_scale(adata, layer)
+    declared = None if looks_like == "log" and declared != "ct" else declared
     preparation = Preparation(scale=scale or declared or detect_scale(values), looks_like=looks_like)
     if not (scale or declared) and looks_like in ("linear", "abundance"):
         _refuse_mixed_scales(adata, values)
@@ -140,7 +141,9 @@ def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> 
         preparation = replace(preparation, scale="ranks", log_before_collapse=not merged)
     if ranks or counts is not None:
         values = values if counts is None else counts
-        preparation = preparation.fitted(values, adata.var_names, ranks=ranks)
+        # Depth and ranks must rest on genes that the intended platform has.
+        mask = gene_mask(adata, None)
+        preparation = preparation.fitted(values if mask.all() else values[:, mask], adata.var_names[mask], ranks=ranks)
         values = preparation.normalized(values, adata.var_names)
         notes.append(NORMALIZATIONS[preparation.normalization]())
     return Prepared(values, preparation, notes)

@@ -17,7 +17,16 @@ from ..notes import _scoring as kinds
 from ..preparation._probes import ProbeMapping
 from ..stats._values._scale import detect_scale
 from ..stats._values._shift import is_shifted
-from ._new_data import at_training_means, gene_expression, lost_genes, other_cells, require_genes, signature_columns
+from ._levels import base_in_doubt
+from ._new_data import (
+    at_training_means,
+    gene_expression,
+    lost_genes,
+    other_cells,
+    require_genes,
+    signature_columns,
+    stated_scale,
+)
 from ._screen import against_cohort, against_training, columns_of, unmeasured_reasons, usable_spread
 
 # Enough to spare the quarter that vary least.
@@ -92,9 +101,11 @@ def applied(
     scale: str | None,
     layer: str | None,
 ) -> Applied:
+    scale = stated_scale(adata, scale, layer)
     signature = replace(source.signature, preparation=_preparation(adata, source, scale, layer))
     # Other values stand in for the counts that the model needs.
     stand_in = source.signature.preparation.needs_counts and not signature.preparation.needs_counts
+    stand_in |= bool(signature.reference_genes) and base_in_doubt(source.signature, scale)
     if source.published or signature.cohort_wide or (stand_in and harmonize is None):
         harmonize = "zscore"
     new = gene_expression(

@@ -12,9 +12,10 @@ from ..get._matrices import dense
 from ..models._signature._preparation import Preparation
 from ..models._signature._signature import Signature
 from ..notes import Note
-from ..notes._scoring import ZEROS_AS_MISSING
+from ..notes._scoring import RELATIVE, ZEROS_AS_MISSING
 from ..stats._outcomes._association import column_moments
 from ..stats._values._dense import is_sparse, row_blocks
+from ._levels import relative
 from ._screen import are_flat, may_be_zero_filled, zero_filled
 
 # Beyond a signature's own genes, sparse data gives so many values to the checks of a cohort as a whole.
@@ -51,11 +52,34 @@ def _zero_cells(merged: np.ndarray, raw: Matrix | None) -> np.ndarray:
     return from_zero & (merged == np.fmin.reduce(merged, axis=1, keepdims=True))
 
 
+def _against_references(
+    merged: Matrix, samples: pd.Index, genes: pd.Index, steps: Preparation, signature: Signature
+) -> Measured:
+    kept = _kept_genes(merged, genes, signature)
+    table, notes = (
+        pd.DataFrame(dense(merged[:, kept]), samples, genes[kept]),
+        [RELATIVE(genes=signature.reference_genes)],
+    )
+    flat = ((table.max(axis=1) == table.min(axis=1)) & (table.count(axis=1) > 2)).to_numpy()
+    if steps.scale == signature.preparation.scale == "log" and may_be_zero_filled(signature):
+        gaps = zero_filled(table, table.to_numpy() == 0, signature)
+        table, notes = table.mask(gaps), notes + _gap_notes(gaps.sum(axis=1), samples)
+    return Measured(genes=genes, expression=relative(table, steps, signature), flat=flat, notes=notes)
+
+
+def _gap_notes(n_gaps: np.ndarray, samples: pd.Index) -> list[Note]:
+    if not len(filled_in := np.flatnonzero(n_gaps)):
+        return []
+    return [ZEROS_AS_MISSING(n_zeros=n_gaps.sum(), n=len(filled_in), example=samples[filled_in[0]])]
+
+
 def normalized(
     merged: Matrix, *, raw: Matrix | None, samples: pd.Index, genes: pd.Index, steps: Preparation, signature: Signature
 ) -> Measured:
     """From samples x `genes`, and the `raw` values if those were ranked. Zeros that fill gaps become missing."""
     merged = sparse.csr_array(merged) if is_sparse(merged) else merged
+    if signature.reference_genes:
+        return _against_references(merged, samples, genes, steps, signature)
     values = steps.normalized(merged, genes)
     kept = _kept_genes(values, genes, signature)
     table, flat, n_gaps = dense(values[:, kept]), are_flat(values), np.zeros(len(samples), dtype=int)
@@ -67,9 +91,7 @@ def normalized(
         if (rows := gaps.any(axis=1)).any():
             again = steps.normalized(np.where(gaps[rows], np.nan, given[rows]), genes)
             table[block][rows], flat[block][rows] = again[:, kept], are_flat(again)
-    notes = []
-    if len(filled_in := np.flatnonzero(n_gaps)):
-        notes.append(ZEROS_AS_MISSING(n_zeros=n_gaps.sum(), n=len(filled_in), example=samples[filled_in[0]]))
+    notes = _gap_notes(n_gaps, samples)
     return Measured(
         genes=genes, expression=pd.DataFrame(table, samples, genes[kept], copy=False), flat=flat, notes=notes
     )

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from .._typing import Matrix
 from ..genes import match_ids
 from ..get._column import matching_columns
 from ..get._matrices import matrix
-from ..get._steps import declared_scale, pseudobulk_columns, step_params
+from ..get._steps import declared_scale, pseudobulk_columns, recorded_logs, step_params
 from ..models._signature._preparation import Preparation
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
 from ..notes import Note
@@ -26,7 +27,8 @@ from ..preparation._values import earlier_logs, kept_counts, possible
 from ..samples._levels import levels
 from ..stats._outcomes._outcome import samples
 from ..stats._values._missing import standardised
-from ..stats._values._scale import SCALE_WORDS, detect_scale
+from ..stats._values._scale import SCALE_WORDS, detect_scale, like_cycles, to_log
+from ._levels import RECALIBRATE, base_in_doubt, check_base, check_direction, may_be_any_multiple, panel_logs
 from ._measured import Measured, normalized
 from ._screen import MAX_EMPTY_WEIGHT, against_cohort, against_training, unmeasured_reasons
 
@@ -127,8 +129,17 @@ def _check_cells(adata: AnnData, by: list[str]) -> None:
         )
 
 
-def _check_scale(steps: Preparation, views: list[Matrix], declared: str | None) -> None:
+def stated_scale(adata: AnnData, scale: str | None, layer: str | None) -> str | None:
+    """The caller's, or else Ct for a table that called some genes undetermined."""
+    if scale not in (None, "auto"):
+        return scale
+    return "ct" if declared_scale(adata, layer) == "ct" and recorded_logs(adata, layer) is None else None
+
+
+def _check_scale(signature: Signature, steps: Preparation, views: list[Matrix], declared: str | None) -> None:
     """A sample of zeros is on no scale, and must not speak for the others'."""
+    if signature.reference_genes and (steps.scale == "ct" or may_be_any_multiple(views[0], signature)):
+        return
     measured = np.flatnonzero((abs(views[0]) > 0).sum(axis=1))
     if len(measured):
         steps.check_scale(
@@ -167,13 +178,21 @@ def gene_expression(
     _check_cells(adata, steps.pseudobulk)
     if scale == "ranks" and not ranks:
         raise ScaleError("`scale` is 'ranks', but the model was not trained on ranks. Leave it out, or train anew.")
-    values, scale = _starting_values(adata, steps, layer, None if scale == "auto" else scale)
+    values, scale = _starting_values(adata, steps, layer, stated_scale(adata, scale, layer))
+    is_stated, is_panel = scale is not None, bool(signature.reference_genes)
+    cycle_sized = not is_stated and like_cycles(values[:50])
+    if (scale or steps.scale) == "ct":
+        # Cycles are logarithms already, and repeated wells are averaged.
+        steps = replace(steps, log_before_collapse=True, collapse="mean")
+        signature = replace(signature, preparation=steps)
+        if ranks:
+            values, scale = to_log(values, "ct"), "log"
     if ranks:
         # Only an average of the training platform's probes depends on more than the order of the values.
         averaged = trained is not None and steps.scale != "ranks"
         scale = (scale or steps.scale) if averaged else "ranks"
     elif steps.needs_counts and scale not in (None, "counts"):
-        if exact:
+        if exact and not is_panel:
             raise ScaleError(
                 f"The data is on another scale: it holds {SCALE_WORDS.get(scale, scale)}, and the model needs the "
                 "raw counts. Give those, naming their `layer` if need be, or use `validate`, which harmonises."
@@ -182,25 +201,29 @@ def gene_expression(
     steps, early = replace(steps, scale=scale or steps.scale), steps.log_before_collapse
     notes: list[Note] = []
     ranked = values if steps.scale == "ranks" else None
+    logs = partial(panel_logs, steps=steps) if is_panel else steps.logs
+    # What may be Ct values has its scale checked last, so that the refusal names them.
+    views = [values]
     if early:
-        if scale is None:
-            _check_scale(steps, [values], declared_scale(adata, layer))
+        if scale is None and not cycle_sized:
+            _check_scale(signature, steps, views, declared_scale(adata, layer))
         if steps.probes and "probes" in adata.var and steps.scale != "log" and steps.normalization == "none":
             raise ScaleError(
                 "These probes were collapsed before logs were taken, and the model's were collapsed after. "
                 "Pass the probes as they are, or run `pp.log_transform` before `pp.collapse_probes`."
             )
         values, notes = possible(adata, values, steps.scale)
-        values = steps.logs(values)
+        values = logs(values)
     features = AnnData(values, obs=adata.obs[[]])
     features.var = adata.var.copy()
     genes = _to_genes(features, signature, trained, probes)
     merged = matrix(genes, None)
     if not early:
-        if scale is None:
-            _check_scale(steps, [merged, values], declared_scale(adata, layer))
+        views = [merged, values]
+        if scale is None and not cycle_sized:
+            _check_scale(signature, steps, views, declared_scale(adata, layer))
         merged, notes = possible(genes, merged, steps.scale)
-        merged = steps.logs(merged)
+        merged = logs(merged)
     if genes is not features:
         kind = kinds.PROBES_AS_TRAINED if steps.collapse.startswith("max_") else kinds.MERGED_AS_TRAINED
         notes.append(kind(n_features=features.n_vars, n_genes=genes.n_vars, method=steps.collapse))
@@ -208,6 +231,10 @@ def gene_expression(
     names = _trained_names(genes.var_names, signature)
     if n_translated := (names.isin(signature.genes) & (names != genes.var_names)).sum():
         notes.append(kinds.OTHER_IDS(n=n_translated))
+    if not is_stated:
+        check_direction(merged, names, signature, cycle_sized=cycle_sized)
+    if scale is None and cycle_sized:
+        _check_scale(signature, steps, views, declared_scale(adata, layer))
     new = normalized(merged, raw=ranked, samples=adata.obs_names, genes=names, steps=steps, signature=signature)
     return new._replace(notes=notes + new.notes)
 
@@ -280,7 +307,7 @@ def _cohort_scale(adata: AnnData, scale: str | None, layer: str | None) -> str |
             f"This signature needs genes standardised within a cohort of at least {_MIN_COHORT}, and the data has "
             f'{samples(adata.n_obs)}. For single patients, train it again with `scale="ranks"`.'
         )
-    if scale in (None, "auto") and earlier_logs(adata, layer, None) is None:
+    if scale is None and earlier_logs(adata, layer, None) is None and not like_cycles(matrix(adata, layer)):
         return detect_scale(matrix(adata, layer))
     return scale
 
@@ -296,6 +323,13 @@ def scorable(
 ) -> Scorable:
     """Prepare and check new samples. Data that lacks genes, or is on another scale, is refused as a whole."""
     alone = not signature.cohort_wide
+    scale = stated_scale(adata, scale, layer)
+    steps, is_panel = signature.preparation, bool(signature.reference_genes)
+    if alone and scale == "ct" != steps.scale and not is_panel and steps.normalization != "ranks":
+        raise ScaleError(
+            "Ct values depend on the amount of input, and this signature has no reference genes. Train a short "
+            "signature with `reference_genes`, and give its file."
+        )
     scale = scale if alone else _cohort_scale(adata, scale, layer)
     new = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=alone)
     expression, notes = new.expression, new.notes
@@ -303,13 +337,21 @@ def scorable(
     if alone and not allow_missing and signature.preparation.normalization != "ranks":
         signature.require_genes(new.genes)
         logged = scale not in (None, "counts") or earlier_logs(adata, layer, scale) is not None
-        _check_library(adata, new.genes, signature.preparation, logged=logged)
+        if not is_panel:
+            _check_library(adata, new.genes, steps, logged=logged)
     require_genes(new.genes, signature, ~offered)
     limit = MAX_LOST_WEIGHT if allow_missing else MAX_EMPTY_WEIGHT
     reasons = unmeasured_reasons(expression, signature, offered=offered, flat=new.flat, limit=limit)
     reasons = other_cells(adata, signature, reasons)
+    if is_panel:
+        notes.append(kinds.OWN_PLATFORM_ONLY())
+        if base_in_doubt(signature, scale):
+            check_base(expression[reasons == ""], signature)
+            notes.append(kinds.BASE_UNKNOWN())
     if alone:
         reasons, fault = against_training(expression, signature, reasons)
+        if fault and is_panel:
+            raise ScaleError(f"{fault} Another platform needs recalibration. {RECALIBRATE}")
         if fault:
             raise ScaleError(f"{fault} Leave out or renormalise such samples, or use `validate`, which harmonises.")
     else:

@@ -120,6 +120,12 @@ def unmeasured_reasons(
         f"Its values are missing or zero-filled for genes that carry {share:.0%} of the signature's weight."
         for share in lost[gaps]
     ]
+    if signature.reference_genes:
+        n_measured = (~np.isnan(columns_of(expression, signature.reference_genes))).sum(axis=1)
+        n_offered = (offered & pd.Index(signature.genes).isin(signature.reference_genes)).sum()
+        reasons[2 * n_measured < max(n_offered, 1)] = (
+            f"Most of its reference genes ({', '.join(signature.reference_genes)}) are missing or were not detected."
+        )
     reasons[flat] = "All its genes have the same value."
     return reasons
 
@@ -180,7 +186,14 @@ def against_training(
     # Ranks are meant for other platforms, whose levels all differ. For cells, another type is the likelier cause.
     any_level = signature.preparation.normalization == "ranks" and not _likeness(signature).cells
     expression = expression[rest]
-    unlike = _unlike_reasons(expression, _likeness(signature), "the training samples", any_level=any_level)
+    likeness, judged = _likeness(signature), expression
+    if signature.reference_genes:
+        # A gene that was not detected lies arbitrarily low, and must not cost the sample its score.
+        floor = np.array(likeness.center) - _FAR_ABOVE_ZERO * np.array(likeness.spread)
+        judged = pd.DataFrame(
+            np.maximum(columns_of(expression, likeness.genes), floor), expression.index, likeness.genes
+        )
+    unlike = _unlike_reasons(judged, likeness, "the training samples", any_level=any_level)
     off_scale, fault = _scale_reasons(expression, signature)
     reasons[rest] = np.where(off_scale == "", unlike, off_scale)
     return reasons, fault

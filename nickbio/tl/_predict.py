@@ -46,7 +46,8 @@ def predict(
     probes
         A mapping for `pp.collapse_probes`. The signature knows the probes of its own platform.
     scale
-        The scale of the values, if it is not the training data's.
+        The scale of the values, if it is not the training data's. A signature with reference genes needs only its
+        own genes, at any amount of input, and takes `"ct"` too. Another platform still needs recalibration.
     allow_missing
         Score although genes of the signature are absent, up to 80% of its weight. One on ranks always does.
         It also lets a covariate's empty cell count as the training mean.

@@ -13,7 +13,7 @@ from .._command import Without
 def predict(
     signature: Annotated[Path, Argument(help="A signature.json, or the folder that holds it.")],
     data: o.Source,
-    preparation: Annotated[o.Preparation, Without({"collapse"})],
+    preparation: Annotated[o.Preparation, Without({"collapse", "genes"})],
     *,
     out: Annotated[Path, Option(help="The CSV file to write.")],
     force: o.Force = False,
@@ -30,9 +30,11 @@ def predict(
     from ... import get, io, tl
     from ...models import Signature
     from ...notes import notes_of
+    from ...notes._scoring import OWN_PLATFORM_ONLY
     from ...stats._outcomes._outcome import samples
     from .._console import as_flag, say
     from .._inputs import covariate_columns, load_for
+    from .._next_commands import say_how_to_recalibrate
     from .._outputs import file_output
 
     inputs = [signature, signature / "signature.json", *data.files, *preparation.files]
@@ -46,6 +48,8 @@ def predict(
         parts = get.result(adata, "contributions")
         output.write({out.name: partial(io.write_table, parts.table)})
         say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
+        if model.reference_genes:
+            say("Each gene is taken relative to the reference genes. Another platform still needs recalibration.")
         if parts.in_sample:
             say(f"{explain} trained this signature, so its score is in-sample: a fit, and no prediction.")
         return
@@ -56,6 +60,8 @@ def predict(
     output.write({out.name: partial(io.write_table, result.table)})
     for note in notes_of(result.notes):
         say(note.words(as_flag))
+        if note.kind == OWN_PLATFORM_ONLY.name:
+            say_how_to_recalibrate(model, signature, preparation.scale)
     say(f"Scored {samples(result.table['score'].count())} on {len(model.genes) - result.n_missing_genes:,} genes.")
     if result.n_missing_genes:
         say(f"{result.n_missing_genes:,} genes were missing, with {result.weight_lost:.0%} of the signature's weight.")

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import FileError
+from ...stats._values._scale import LAST_CYCLE, like_cycles
 from .._text._bytes import StrPath
 from .._text._cells import NumberStyle, some, to_number, words
 from .._text._headers import is_headless, names_ids
@@ -19,6 +20,8 @@ from .._text._table import Table, is_row_numbering
 SUMMARY = re.compile(r"(?i:(grand )?total|sum|mean|average)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
 GROUPED_WHOLE = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _AS_NAN = dict.fromkeys(["", "NA", "null"], "nan")
+UNDETECTED = re.compile(r"(?i)\s*(undet(ermined|ected|\.)?|no ?(ct|cq|amp)|not detected)\s*")
+"""What qPCR instruments write in place of a Ct."""
 _Cell = TypeVar("_Cell")
 _FRACTION = re.compile(r"-?\d*[.,]\d+([eE][+-]?\d+)?")
 
@@ -102,6 +105,7 @@ class Grid:
         self._has_total = len(header) > 3 and header[-1].lower() in {"total", "sum", "mean", "average"}
         self.corner, self.column_ids = header[self._id_column], self._without_ids(header)
         self.summaries = {header[-1]: None} if self._has_total else {}
+        self.has_cycles = False
         if not self._read_at_once():
             self._read_by_rows()
 
@@ -133,15 +137,28 @@ class Grid:
         table, header = self.table, self.table.header
         self.row_ids, rows = [], []
         suspects: list[int] = []
+        undetected = []
         for _, name, cells in self._rows():
             self.row_ids.append(name)
             rows.append(read_numbers(cells, self.style, suspects))
             suspects = np.flatnonzero(rows[-1][1]).tolist()
+            undetected += [(len(rows) - 1, j) for j in suspects if UNDETECTED.fullmatch(cells[j])]
         if "__no_feature" in self.summaries and is_headless(header):
             raise FileError(f"{table.path} starts with counts ({some(header)}). Add a row that names the samples.")
         if not rows or not self.column_ids:
             raise FileError(f"{table.path} holds ids or totals, but no values. Check the file.")
         self.values, self.is_text = (np.array(part) for part in zip(*rows, strict=True))
+        if undetected and (like_cycles(self.values) or np.isnan(self.values).all()):
+            self._read_undetected(undetected)
+
+    def _read_undetected(self, cells: list[tuple[int, int]]) -> None:
+        """A row or column that holds other words and no number describes the samples, as a receptor's status does."""
+        marked = np.zeros_like(self.is_text)
+        marked[tuple(np.transpose(cells))] = True
+        words, numbers = self.is_text & ~marked, ~np.isnan(self.values)
+        for axis in (0, 1):
+            marked &= ~(words.sum(axis=axis, keepdims=True) > numbers.sum(axis=axis, keepdims=True))
+        self.values[marked], self.is_text[marked], self.has_cycles = LAST_CYCLE, False, bool(marked.any())
 
     def _without_ids(self, cells: list[_Cell]) -> list[_Cell]:
         before = [] if self._numbered else cells[: self._id_column]

@@ -10,10 +10,11 @@ from pandas.api.types import union_categoricals
 from ..._errors import FileError
 from ..._memory import require_memory
 from ...notes._reading import COLUMNS_UNUSED, LONG_COLUMNS, PAIRS_MISSING
+from ...stats._values._scale import LAST_CYCLE
 from .._text._cells import column_names, is_number, some, typed_frame, words
 from .._text._headers import GENE_WORDS, SAMPLE_WORDS
 from .._text._table import Table
-from ._grid import SUMMARY, read_column
+from ._grid import SUMMARY, UNDETECTED, read_column
 from ._orientation import gene_share
 from ._reading import Reading, Rows, Source, new_anndata
 
@@ -22,8 +23,10 @@ _ROWS_AT_ONCE = 200_000
 _QUALIFIERS = {"id", "ids", "name", "names", "accession", "geo", "hgnc", "hugo", "set"}
 _SAMPLES = SAMPLE_WORDS | {"specimen", "run", "library", "cell", "gsm", "samplename"}
 _GENES = GENE_WORDS | {"transcript", "protein", "entrez", "ensembl", "genename", "genesymbol"}
+_ASSAYS = {"target", "detector", "assay"}
 # Best first. Counts keep the depth of sequencing, which the preparation corrects.
 _VALUES = ("value", "values", "expression", "expr", "count", "counts", "abundance", "intensity", "tpm", "fpkm")
+_CYCLES = ("ct", "cq")
 
 
 def _pieces(table: Table) -> Iterator[pd.DataFrame]:
@@ -34,7 +37,7 @@ def _pieces(table: Table) -> Iterator[pd.DataFrame]:
 
 def _holds_numbers(cells: pd.Series) -> bool:
     top = cells[cells != ""].iloc[:200]
-    return 2 * sum(map(is_number, top)) > len(top)
+    return 2 * sum(is_number(cell) or bool(UNDETECTED.fullmatch(cell)) for cell in top) > len(top)
 
 
 def _named(names: list[str], nouns: set[str]) -> list[str]:
@@ -49,6 +52,8 @@ def _find_keys(top: pd.DataFrame, source: Source) -> tuple[str, str] | None:
     """Give the columns of genes and of samples, if each gene comes again for each sample."""
     names, n_levels = top.columns.tolist(), top.nunique()
     genes, samples = _named(names, _GENES), _named(names, _SAMPLES)
+    if not genes and any(name.lower() in _CYCLES for name in names):
+        genes = _named(names, _ASSAYS)
     if genes and samples:
         gene, sample = (max(found, key=n_levels.__getitem__) for found in (genes, samples))
         genes_repeat = n_levels[gene] < 0.9 * len(top) or n_levels[sample] == 1 < n_levels[gene]
@@ -79,7 +84,7 @@ def _find_columns(table: Table, source: Source) -> tuple[str, str, str] | None:
     if not 3 <= len(table.header) <= _MOST_COLUMNS:
         return None
     names = column_names(table.header)
-    if len(names) > _MOST_UNNAMED_COLUMNS and not (_named(names, _GENES) and _named(names, _SAMPLES)):
+    if len(names) > _MOST_UNNAMED_COLUMNS and not (_named(names, _GENES | _ASSAYS) and _named(names, _SAMPLES)):
         return None
     top = next(_pieces(table), None)
     if top is None or (keys := _find_keys(top, source)) is None:
@@ -93,7 +98,9 @@ def _find_columns(table: Table, source: Source) -> tuple[str, str, str] | None:
     varying = [name for name in numeric if not _is_fixed_by(top, name, sample)] or numeric
     varying = [name for name in varying if not _is_fixed_by(top, name, gene)] or varying
     if len(varying) > 1:
-        varying = next(filter(None, ([name for name in varying if word in words(name)] for word in _VALUES)), varying)
+        varying = next(
+            filter(None, ([name for name in varying if word in words(name)] for word in (*_VALUES, *_CYCLES))), varying
+        )
     if len(varying) != 1:
         raise FileError(
             f"{table.path} has a row for each {gene!r} and {sample!r}, so it needs one column of values, but has "
@@ -115,13 +122,16 @@ def read_long_table(source: Source) -> Reading | None:
         return None
     gene, sample, value = columns
     style = table.number_style()
-    numbers, texts = [], []
+    numbers, texts, are_cycles = [], [], value.lower() in _CYCLES
     for piece in _pieces(table):
         totals = [name for name in piece[gene].unique() if not name or SUMMARY.fullmatch(name)]
         piece = piece[~piece[gene].isin(totals)]
         if (unnamed := piece.index[piece[sample] == ""]).size:
             raise FileError(f"{table.path}, line {unnamed[0]}: the row has no sample id. Add it, or delete the row.")
-        numbers.append(pd.Series(read_column(piece[value], table.path, style), index=piece.index))
+        cells = piece[value]
+        if are_cycles:
+            cells = cells.mask(cells.map(UNDETECTED.fullmatch).notna(), f"{LAST_CYCLE:.0f}")
+        numbers.append(pd.Series(read_column(cells, table.path, style), index=piece.index))
         texts.append(piece.drop(columns=value).astype("category"))
     values = pd.concat(numbers)
     if values.empty:
@@ -147,4 +157,5 @@ def read_long_table(source: Source) -> Reading | None:
     if n_missing := np.isnan(matrix).sum():
         notes.append(PAIRS_MISSING(n=n_missing))
     first: Rows = "genes" if frame.columns.get_loc(gene) < frame.columns.get_loc(sample) else "samples"
-    return Reading(new_anndata(matrix, typed_frame(obs, table.separator), var), "a long table", first, notes=notes)
+    adata = new_anndata(matrix, typed_frame(obs, table.separator), var)
+    return Reading(adata, "a long table", first, scale="ct" if are_cycles else None, notes=notes)

@@ -45,7 +45,7 @@ def split_grid(grid: Grid, layout: Layout, source: Source, kind: str) -> Reading
     if "symbol" in grid.corner.lower() and any(re.search("(?i)entrez|ensembl|gene.?id", name) for name in var):
         var = var.assign(symbol=var.get("symbol", var.index))
     adata = new_anndata(values, typed_frame(obs, grid.table.separator), var)
-    return Reading(adata, kind, layout.rows, notes=notes)
+    return Reading(adata, kind, layout.rows, scale="ct" if grid.has_cycles else None, notes=notes)
 
 
 def read_wide_table(source: Source) -> Reading:

@@ -143,6 +143,10 @@ class Table:
                 cells = cells[:width] + [""] * (width - len(cells))
             yield line, cells
 
+    def all_rows(self) -> Iterator[list[str]]:
+        """Give every row, with any title and header, whatever its width."""
+        return (cells for _, cells in self._parse(self.separator, strict=False))
+
     def plain_lines(self) -> list[str] | None:
         """The lines below the header, if each is a row that splitting at the separator reads as `rows` would."""
         data, separator = self._data, self.separator

@@ -13,7 +13,7 @@ from ..._typing import Matrix
 from ...stats._values._dense import as_array
 from ...stats._values._depth import library_sizes, reference_levels, thinned_logs
 from ...stats._values._missing import filled
-from ...stats._values._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, to_log
+from ...stats._values._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, like_cycles, to_log
 
 Normalization = Literal["none", "median_ratio", "library", "ranks"]
 
@@ -139,7 +139,7 @@ class Preparation:
                 continue
             if found in trained or detect_scale(values) in trained:
                 return
-            if self.scale == "counts" and all_whole(values):
+            if (self.scale == "counts" and all_whole(values)) or (self.scale == "ct" and like_cycles(values)):
                 return
             # A few zeros, or none, do not tell intensities from abundances.
             few_zeros = (values != 0).sum() > 0.95 * np.prod(values.shape, dtype=float) or (values < 0).sum() > 0

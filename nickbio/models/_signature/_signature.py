@@ -98,6 +98,13 @@ class Signature:
         influence = np.abs(self.weights).sum(axis=0) * self.spread
         return influence / max(influence.sum(), 1e-300)
 
+    def levelled(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Prepared expression, with each sample shifted until its reference genes lie, on average, as in training."""
+        if not self.reference_genes:
+            return X
+        centers = pd.Series(self.center, self.genes)[self.reference_genes]
+        return X.sub((X.reindex(columns=self.reference_genes) - centers).mean(axis=1).fillna(0), axis="index")
+
     def amplitudes(self, values: np.ndarray) -> np.ndarray:
         """The size of each sample's typical value, zeros apart, against training. A log's base multiplies it."""
         sizes = np.where(self.spread > 1e-9, np.hypot(self.center, self.spread), np.inf)
@@ -143,9 +150,11 @@ class Signature:
             )
 
     def deviations(self, X: pd.DataFrame) -> np.ndarray:
-        """x - center for the signature's genes, with 0 for a missing value."""
+        """x - center for the signature's genes, once `levelled`, with 0 for a missing value."""
         self.require_genes(X.columns)
-        values = X[self.genes].to_numpy(dtype=np.float64)
+        if self.reference_genes and (adrift := X[self.reference_genes].isna().all(axis=1)).any():
+            raise SignatureError(f"Sample {adrift.idxmax()!r} has no value for any reference gene. Leave it out.")
+        values = self.levelled(X[self.genes]).to_numpy(dtype=np.float64)
         lost = np.isnan(values) @ self.weight_shares
         if lost.max() > MAX_LOST_WEIGHT:
             raise SignatureError(

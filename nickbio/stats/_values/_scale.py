@@ -8,7 +8,7 @@ from ..._errors import ScaleError
 from ..._typing import Matrix
 from ._dense import as_array, is_sparse
 
-Scale = Literal["log", "linear", "abundance", "counts", "ranks"]
+Scale = Literal["log", "linear", "abundance", "counts", "ranks", "ct"]
 
 SCALE_WORDS: dict[str, str] = {
     "log": "log-scale values",
@@ -16,7 +16,10 @@ SCALE_WORDS: dict[str, str] = {
     "abundance": "linear abundances with zeros, such as TPM",
     "counts": "counts",
     "ranks": "ranks within each sample",
+    "ct": "Ct values",
 }
+LAST_CYCLE = 40.0
+"""The Ct that stands for a gene which was not detected."""
 LARGEST_LOG_VALUE = 30
 _MAX_VALUES_INSPECTED = 2_000_000
 
@@ -45,6 +48,22 @@ def all_whole(values: Matrix) -> bool:
     rows = inspected(values)
     # The first row mostly decides.
     return all(np.array_equal(part, np.abs(part.round())) for part in map(np.nan_to_num, (rows[:1], rows)))
+
+
+def like_cycles(values: Matrix) -> bool:
+    """Whether the numbers are of the size of Ct values. Nothing in them alone tells that they are."""
+    known = inspected(values)
+    known = known[np.isfinite(known)]
+    return bool(known.size and np.median(known) >= 15 and np.mean(known > 50) < 0.1)
+
+
+def _from_cycles(cycles: np.ndarray) -> np.ndarray:
+    """Cycles before the last. What was not detected is as low as anything in its sample."""
+    # Instruments also write 0 or 999 for that. Among differences of cycles, 0 is a value.
+    codes = (cycles >= 99) | ((cycles == 0) & (np.fmax.reduce(cycles, axis=1, keepdims=True) >= 20))
+    undetected = codes | (cycles == LAST_CYCLE)
+    last = np.fmax.reduce(np.where(undetected, LAST_CYCLE, cycles), axis=1, keepdims=True)
+    return LAST_CYCLE - np.where(undetected, last, cycles)
 
 
 def appearance(values: Matrix) -> Scale:
@@ -145,12 +164,14 @@ def without_impossible(values: Matrix, scale: str) -> tuple[Matrix, np.ndarray]:
 
 
 def to_log(values: Matrix, scale: str) -> Matrix:
-    """log2 of intensities (missing where they are not positive), log2(x + 1) of abundances, log2(CPM + 1).
+    """log2 of intensities (missing where they are not positive), log2(x + 1) of abundances, log2(CPM + 1), 40 - Ct.
 
     Each sample is transformed without regard to the others.
     """
     if scale == "log":
         return values
+    if scale == "ct":
+        return _from_cycles(as_array(values, np.float64))
     if scale == "linear":
         values = as_array(values, np.float64)
         return np.log2(np.where(values > 0, values, np.nan))
