@@ -26,7 +26,7 @@ from ._record import add_to_record, checksum, recorded
 Writer = Callable[[Path], object]
 Sources = Sequence[str | Path | None]
 
-_SHORT_SIGNATURE = "short_signature.json"
+_PANEL_FILES = ("short_signature.json", "panel.csv")
 ANALYSIS_FILES = (
     "report.html",
     "results.json",
@@ -131,7 +131,7 @@ def file_output(command: str, path: Path, suffix: str, inputs: Sources, force: b
 
 
 def analysis_output(folder: Path, inputs: Sources, force: bool, *, short_signature: bool = False) -> Output:
-    names = [*ANALYSIS_FILES, _SHORT_SIGNATURE] if short_signature else ANALYSIS_FILES
+    names = [*ANALYSIS_FILES, *_PANEL_FILES] if short_signature else ANALYSIS_FILES
     return Output("analyze", folder, names, inputs, force)
 
 
@@ -194,8 +194,9 @@ def write_analysis(adata: AnnData, output: Output) -> None:
         top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
         modules = Network.from_edges(result.edges, weight="weight")
         writers["modules.graphml"] = partial(io.write_network, modules, attributes=top)
-    if result.short_signature is not None:
-        writers[_SHORT_SIGNATURE] = _text(result.short_signature.signature.to_json())
+    if (short := result.short_signature) is not None:
+        writers["short_signature.json"] = _text(short.signature.to_json())
+        writers["panel.csv"] = partial(io.write_table, short.genes)
     # What an earlier run wrote besides would pass for this run's.
-    written = output.write(writers, outdated=sorted({*ANALYSIS_FILES, _SHORT_SIGNATURE} - set(writers)))
+    written = output.write(writers, outdated=sorted({*ANALYSIS_FILES, *_PANEL_FILES} - set(writers)))
     conclude(notes_of(result.cross_validation.notes), result.summary(as_flag), written)

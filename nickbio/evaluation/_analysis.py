@@ -31,7 +31,7 @@ from ._performance._cross_validation import CrossValidation, summarise_folds
 from ._performance._headline import Headline, headline
 from ._performance._overall import overall_figures
 from ._performance._performance import score_words
-from ._saved_model import ShortSignature, shorten
+from ._saved_model import Panel, ShortSignature, shorten
 from ._signature import as_signature, lineage_of
 
 USUAL_SIGNATURE_SIZE = 50
@@ -132,9 +132,7 @@ class Analysis(Headline):
             if self.controls.batch_warning and not self.params.get("batch_columns"):
                 more.append("The batch predicts the outcome, so the score may not hold elsewhere.")
         if (short := self.short_signature) is not None:
-            lines["Signature"] = (
-                f"{short.n_genes} genes alone reach {score_words(short.metric, short.score, short.ci)}."
-            )
+            lines["Signature"] = f"{short.size_words()} alone reach {score_words(short.metric, short.score, short.ci)}."
         return _summary.summary_text(self, spell, lines, more)
 
     def recorded_notes(self) -> list[Note]:
@@ -211,7 +209,7 @@ def run_analysis(
     clinical: Clinical,
     batch: np.ndarray | None,
     controls: bool,
-    signature_size: int | None,
+    panel: Panel | None,
     n_jobs: int,
 ) -> Analysis:
     """Every part shares one set of folds."""
@@ -248,14 +246,14 @@ def run_analysis(
     if batch is not None:
         checks |= batch_control(plan, batch)
     if controls:
-        size = signature_size or study.protocol.select or USUAL_SIGNATURE_SIZE
+        size = panel.n_genes if panel else study.protocol.select or USUAL_SIGNATURE_SIZE
         checks |= chance_controls(nick, study, plan, n_genes=size, n_permutations=99, n_jobs=n_jobs)
         parts["stability"] = signature_stability(nick, study, n_genes=size, n_permutations=19, n_jobs=n_jobs)
     if checks:
         parts["controls"] = Controls(metric=outcome.metric, params=study.params, **checks)
-    if signature_size is not None:
+    if panel is not None:
         full = plan.estimate([fold.scores for fold in folds])
-        parts["short_signature"] = shorten(saved, study, plan, n_genes=signature_size, full=full, n_jobs=n_jobs)
+        parts["short_signature"] = shorten(saved, study, plan, panel, clinical=clinical, full=full, n_jobs=n_jobs)
     return Analysis(
         metric=outcome.metric,
         n_samples=len(outcome),

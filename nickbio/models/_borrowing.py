@@ -9,7 +9,6 @@ import pandas as pd
 
 from .._typing import Matrix
 from ..network import Network
-from ..stats._outcomes._association import column_moments, top_columns
 from ..stats._outcomes._outcome import Outcome
 from ._contract import Fit, Prediction, SampleChanges, Samples, Trainer
 
@@ -118,7 +117,11 @@ class BorrowingTrainer(Trainer):
         blend = self._blend(train, test)[0]
         return self._calibrated(blend, train) if calibrate else blend
 
-    def trusting(self, trust: float, own: Fit, train: np.ndarray, factor: float = 1.0) -> BlendedFit:
+    def trust(self, train: np.ndarray) -> float:
+        """How far these samples bear the outside score out, from 0 to 1."""
+        return self._blend(train, train[:0])[0].trust
+
+    def _trusting(self, trust: float, own: Fit, train: np.ndarray, factor: float) -> BlendedFit:
         """The own model's fit with the outside added."""
         spread = centred_scores(self.samples.values, own.weights)[train].std()
         weights = factor * (own.weights + trust * spread * self.weights)
@@ -134,48 +137,5 @@ class BorrowingTrainer(Trainer):
             return replace(own, weights=own.weights + abs(shrinkage) * (whole.weights - whole.own_weights))
         blend, factor = self._blend(train, train[:0])
         # The default model scales a hazard only when it calibrates, as it did for the blend.
-        fit = self.trusting(blend.trust, self.own.fit(train, calibrate=True), train, factor)
+        fit = self._trusting(blend.trust, self.own.fit(train, calibrate=True), train, factor)
         return _calibrated_on(fit, np.asarray(blend.inner_scores), self.samples.outcome[train])
-
-
-class TruncatedTrainer(Trainer):
-    """The genes with the largest effects in a borrowing model, which keep their weights' proportions."""
-
-    def __init__(self, whole: BorrowingTrainer, n_genes: int) -> None:
-        super().__init__(whole.model, whole.samples, whole.networks, whole.abilities, whole._seed)
-        self._whole, self._n_genes, self.releases_gil = whole, n_genes, whole.releases_gil
-        self._spread = np.sqrt(column_moments(whole.samples.values)[1])
-
-    def with_networks(self, networks: list[Network]) -> Self:
-        return type(self)(self._whole.with_networks(networks), self._n_genes)
-
-    def prepare(self, n_workers: int = 1) -> None:
-        self._whole.prepare(n_workers)
-
-    def _cut(self, fit: Fit, train: np.ndarray) -> Fit:
-        kept = top_columns(np.abs(fit.weights[0]) * self._spread, self._n_genes, self.samples.genes)
-        weights = np.zeros_like(fit.weights)
-        weights[:, kept] = fit.weights[:, kept]
-        before, after = centred_scores(self.samples.values, np.r_[fit.weights, weights])[train].std(axis=0)
-        return replace(fit, weights=weights * before / max(after, 1e-300), selected=kept)
-
-    def _deviations(self, fit: Fit, rows: np.ndarray) -> np.ndarray:
-        return np.asarray(self.samples.values[rows] @ fit.weights.T) - fit.weights @ fit.center
-
-    def fit(self, train: np.ndarray, *, calibrate: bool = True) -> Fit:
-        whole = cast(BlendedFit, self._whole.fit(train))
-        fit, outcome = self._cut(whole, train), self.samples.outcome[train]
-        if not calibrate and outcome.judged_by_rank:
-            return fit
-        inner, settled = np.empty((len(train), 1)), self._whole.own.settled(fit)
-        for fit_on, score_on in self._inner_splits(train):
-            rows = train[fit_on]
-            part = self._whole.trusting(whole.trust, settled.fit(rows, calibrate=not outcome.judged_by_rank), rows)
-            inner[score_on] = self._deviations(self._cut(part, rows), train[score_on])
-        factor = outcome.shrinkage(inner)
-        return _calibrated_on(replace(fit, weights=fit.weights * factor), fit.intercept + factor * inner, outcome)
-
-    def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:
-        fit = self.fit(train, calibrate=calibrate)
-        prediction = Prediction(self._deviations(fit, test) + fit.intercept, None, fit.beta, fit.C, fit.inner_scores)
-        return self._calibrated(prediction, train) if calibrate else prediction

@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .._errors import ArgumentError
-from ..evaluation import Contributions, DifferentialExpression, Enrichment, GeneSetTest
+from ..evaluation import Contributions, DifferentialExpression, Enrichment, GeneSetTest, ShortSignature
 from ..evaluation._engine._study import checked_count
+from ..evaluation._performance._performance import METRIC_NAMES
 from ..models._signature._signature import Signature
 from ._source import Source, find, with_genes
 from ._style import BLUE, GREY, INK, PALE, RED, SMALL, canvas, intervals, label_rows, legend, plain, points, say
@@ -67,6 +68,33 @@ def weights(source: Source, key: str | None = None, *, n_genes: int = 20, ax: Ax
         entries.append((ring, "Mostly borrowed"))
     ax.set_xlabel("Change in score per standard deviation")
     legend(ax, entries)
+    return ax
+
+
+def panel_sizes(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """The cross-validated score of short signatures from 5 to 100 genes, beside that of the full model.
+
+    Examples
+    --------
+    >>> adata = nb.datasets.simulate(n_samples=40, n_genes=60)
+    >>> nb.tl.short_signature(adata, "outcome", 10, n_repeats=1)
+    >>> nb.pl.panel_sizes(adata).get_xlabel()
+    'Marker genes'
+    """
+    result = find(source, key, ShortSignature)
+    table, name = result.sizes, METRIC_NAMES[result.metric]
+    if table is None:
+        raise ArgumentError("This result was stored without panels of other sizes. Run the analysis again.")
+    ax, sizes = canvas(ax, f"{name} by the size of the panel"), table["n_genes"]
+    band = ax.fill_between(sizes, table["ci_low"], table["ci_high"], color=BLUE, alpha=0.15, linewidth=0)
+    (curve,) = ax.plot(sizes, table["score"], "o-", color=BLUE, linewidth=1.8, markersize=4)
+    (saved,) = ax.plot(result.n_genes, result.score, "D", color=RED, markersize=6.5)
+    full = ax.axhline(result.full_score, color=INK, linewidth=1.2, linestyle="--")
+    ax.set(xscale="log", xlabel="Marker genes", ylabel=f"{name}, with 95% interval")
+    ticks = [size for size in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000) if sizes.min() <= size <= sizes.max()]
+    ax.set_xticks(ticks, map(str, ticks))
+    ax.minorticks_off()
+    legend(ax, [((band, curve), "Panels"), (saved, "Saved panel"), (full, "Full model")])
     return ax
 
 

@@ -1,11 +1,15 @@
 """The sections on the genes of a saved model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from .. import pl
 from ..evaluation import Analysis, ShortSignature
+from ..pl._genes import panel_sizes
 from ._blocks import Section, Table, figure, numbers, ranges
+from ._prediction import covariates_table, performance, score_columns
 
 _MAX_GENE_ROWS = 50_000
 _GENE_TERMS = {
@@ -19,18 +23,41 @@ _GENE_TERMS = {
 }
 
 
+def _panel_table(result: ShortSignature) -> Table:
+    signature, genes = result.signature, result.genes
+    caption = "The short signature, fitted on all samples."
+    if genes is None:  # formats 1 and 2
+        order = (-signature.weight_shares).argsort()
+        columns = {"Gene": [signature.genes[k] for k in order]}
+        if len(signature.weights) == 1:
+            columns["Weight"] = numbers(signature.weights[0, order], "+.3g")
+        columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
+        return Table(caption, columns, ["Gene"], "largest share first", of_genes=True)
+    columns = {name.capitalize(): genes[name].tolist() for name in ("gene", "role", "class") if name in genes}
+    columns |= {"Weight": numbers(genes["weight"], "+.4g"), "Selected": numbers(genes["selected"], ".0%")}
+    terms = {"Selected": "The share of the folds that chose the gene. Where it is low, other genes would do as well."}
+    return Table(caption, columns, ["Gene", "Role", "Class"], "strongest marker first", terms, of_genes=True)
+
+
 def short_signature(result: ShortSignature) -> list[Section]:
-    signature = result.signature
-    order = (-signature.weight_shares).argsort()
-    columns = {"Gene": [signature.genes[k] for k in order]}
-    if len(signature.weights) == 1:
-        columns["Weight"] = numbers(signature.weights[0, order], "+.3g")
-    columns["Share of the model"] = numbers(signature.weight_shares[order], ".1%")
-    drawn = figure(pl.short_signature, result, "The genes were chosen anew inside each fold.")
-    table = Table(
-        "The short signature, fitted on all samples.", columns, ["Gene"], "largest share first", of_genes=True
+    anew = "The genes were chosen anew inside each fold."
+    figures, tables = [figure(pl.short_signature, result, anew)], [_panel_table(result)]
+    if result.sizes is not None:
+        caption = f"{anew} The best score along the curve is optimistic, since it is picked on the same folds."
+        figures.append(figure(panel_sizes, result, caption))
+        columns = {"Marker genes": numbers(result.sizes["n_genes"], ",")} | score_columns(result.sizes, result.metric)
+        tables.append(Table("Panels of each size, and their paired difference from the full model.", columns))
+    if result.covariates is not None:
+        tables.append(covariates_table(result, result.covariates))
+    platform = (
+        "Its threshold and risks hold for the platform that it was trained on. On another, such as qPCR, they need "
+        "recalibration on patients whose outcome is known."
     )
-    return [Section("Short signature", result.findings(), figures=[drawn], tables=[table])]
+    sections = [Section("Short signature", [*result.findings(), platform], figures=figures, tables=tables)]
+    for part in performance(result.performance) if result.performance else []:
+        figures = [replace(one, file_name=f"panel_{one.file_name}") for one in part.figures]
+        sections.append(replace(part, title=f"Short signature: {part.title.lower()}", figures=figures))
+    return sections
 
 
 def _fixed_point(values: pd.Series) -> str:

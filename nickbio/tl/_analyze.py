@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from anndata import AnnData
 
 from .. import get
+from .._errors import ArgumentError
 from .._typing import GeneMask, Level, Seed
 from ..evaluation._analysis import run_analysis
 from ..evaluation._engine._loop import Model
 from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._plan import make_plan
-from ..evaluation._engine._study import checked_count
 from ..evaluation._performance._clinical import Clinical
+from ..evaluation._saved_model import Panel
 from ..get._own_columns import remove_columns, write_columns
 from ..network import Null
 from ..pp._chosen_network import NetworkKey
@@ -38,6 +39,7 @@ def analyze(
     sensitivity: float | None = None,
     controls: bool = False,
     signature_size: int | None = None,
+    reference_genes: int | Sequence[str] | None = None,
     protocol: str = Request.protocol,
     positive: Level = None,
     negative: Level = None,
@@ -104,8 +106,8 @@ def analyze(
         Columns of `.obs` that are neither donors nor batches, however much of the score they explain.
     controls
         Also run shuffled outcomes, random gene sets and stability; see `controls` and `stability`.
-    signature_size
-        Also fit a signature of this many genes; see `short_signature`.
+    signature_size, reference_genes
+        Also fit a signature of this many genes, and make its score relative to steady ones; see `short_signature`.
     positive, negative
         The two levels to compare. One alone is compared with all others. By default the positive level
         is the larger number, or the one that reads so (`yes`, `tumour`); the result names it.
@@ -144,6 +146,8 @@ def analyze(
     'helps'
     """
     request = Request.of(locals())
+    if reference_genes is not None and signature_size is None:
+        raise ArgumentError("`reference_genes` belong to a short signature. Give `signature_size` too, such as 20.")
     model = "default" if model is None else model
     # The network is tested even if the saved model takes none.
     models = [model] if network_needs([model])[1] else [model, "default"]
@@ -160,7 +164,7 @@ def analyze(
         clinical=Clinical(covariates=table, at=at, sensitivity=sensitivity, risk_groups=risk_groups),
         batch=factor(adata, batch, study.samples) if batch else None,
         controls=controls,
-        signature_size=None if signature_size is None else checked_count(signature_size, "signature genes"),
+        panel=None if signature_size is None else Panel.checked(study, signature_size, reference_genes),
         n_jobs=n_jobs,
     )
     adata = adata.copy() if copy else adata

@@ -12,7 +12,8 @@ from ..evaluation._engine._loop import estimate, make_trainer, recorded, run_fol
 from ..evaluation._engine._plan import make_plan
 from ..evaluation._engine._study import checked_count
 from ..evaluation._interpretation import signature_stability
-from ..evaluation._saved_model import shorten
+from ..evaluation._performance._clinical import Clinical
+from ..evaluation._saved_model import Panel, shorten
 from ..pp._chosen_network import NetworkKey
 from ..samples._covariates import covariate_table, factor
 from ..samples._design._decision import Confounded
@@ -163,6 +164,7 @@ def short_signature(
     target: str,
     n_genes: int = USUAL_SIGNATURE_SIZE,
     *,
+    reference_genes: int | Sequence[str] | None = None,
     n_repeats: int | None = None,
     protocol: str = Request.protocol,
     positive: Level = None,
@@ -185,9 +187,15 @@ def short_signature(
 ) -> AnnData | None:
     """Fit a signature of `n_genes` genes, and estimate what it costs against the full model.
 
-    The genes are chosen by t-test inside every inner and outer fold, so the estimate is honest.
+    Genes are ranked by their t statistic, damped for those that vary little, and each one's z-score is weighted by
+    that statistic. They are chosen anew inside every inner and outer fold, so the estimate is honest. For a joint
+    model, a threshold or a time of your choice, give `signature_size` to `analyze`, whose other parameters these are.
 
-    The other parameters are those of `analyze`.
+    Parameters
+    ----------
+    reference_genes
+        How many steady genes to choose inside each fold, or their names. They come on top of `n_genes`. The score is
+        relative to their mean, so it stays the same when all of a sample's log values shift alike.
 
     Returns
     -------
@@ -201,10 +209,10 @@ def short_signature(
     20
     """
     request = Request.of(locals())
-    n_genes = checked_count(n_genes, "genes")
     study = make_study(request)
+    panel, clinical = Panel.checked(study, n_genes, reference_genes), Clinical().checked(study)
     plan, saved = make_plan(study, n_repeats=n_repeats), make_trainer("default", study)
-    study.params.update(recorded("default", saved))
+    study.params.update(recorded("default", saved) | clinical.params)
     full = estimate(saved, plan, n_jobs=n_jobs, description="Nested cross-validation")
-    result = shorten(saved, study, plan, n_genes=n_genes, full=full, n_jobs=n_jobs)
+    result = shorten(saved, study, plan, panel, clinical=clinical, full=full, n_jobs=n_jobs)
     return stored(adata, key_added, result, copy=copy)

@@ -16,6 +16,8 @@
 #'   files, or data frames of `gene` with `weight` or `direction`. The result's `borrowing` says whether it helps.
 #'   Only a folder that the command line wrote holds the data by which single shared patients are found.
 #' @param signature_size Also fit a signature of this many genes.
+#' @param reference_genes Make the short signature's score relative to steady genes: how many to choose inside each
+#'   fold, or their names.
 #' @param ... `null` and `early_stop` as in [nick_permutation_test()], `batch` as in [nick_controls()],
 #'   `controls = TRUE` to run those, and the [shared arguments][nick_arguments].
 #' @return A [nick_result] with the names of `results.json`, among them:
@@ -39,7 +41,7 @@
 nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, n_repeats = NULL,
                          protocol = NULL, positive = NULL, negative = NULL, groups = NULL, covariates = NULL,
                          signature_size = NULL, model = NULL, borrow = NULL, at = NULL, risk_groups = NULL,
-                         sensitivity = NULL, ...) {
+                         sensitivity = NULL, reference_genes = NULL, ...) {
   forward("tl.analyze")
 }
 
@@ -135,13 +137,19 @@ nick_stability <- function(x, target, network = NULL, n_genes = NULL, n_permutat
 
 #' @rdname nick_controls
 #' @export
-nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, ...) forward("tl.short_signature")
+nick_short_signature <- function(x, target, network = NULL, n_genes = NULL, reference_genes = NULL, ...) {
+  forward("tl.short_signature")
+}
 
 #' Validate on other cohorts
 #'
 #' `nick_validate()` scores the frozen model of an analysis on another cohort or platform, leaving out patients that
 #' were in the training data. `nick_leave_one_cohort_out()` trains on all cohorts but one, for each in turn.
 #' `nick_find_duplicates()` finds samples that are the same patient.
+#'
+#' For several cohorts, give `x` as a named list of data sets, and any settings of their own as
+#' `per_cohort = list(oslo = list(target = "relapse", time = "months"))`. `nick_validate()` then pools them, and its
+#' result has the table `cohorts`.
 #'
 #' @inheritParams nick_arguments
 #' @param training,analysis The result of [nick_analyze()], a signature or its path, or a published data frame of
@@ -186,7 +194,7 @@ nick_validate <- function(x, target, training = NULL, analysis = NULL, harmonize
 
 #' @rdname nick_validate
 #' @export
-nick_leave_one_cohort_out <- function(x, target, network = NULL, cohort, ...) forward("tl.leave_one_cohort_out")
+nick_leave_one_cohort_out <- function(x, target, network = NULL, cohort = NULL, ...) forward("tl.leave_one_cohort_out")
 
 #' @rdname nick_validate
 #' @export

@@ -13,6 +13,7 @@
 #' | `borrowing` | own data, the borrowed score and both | [nick_analyze()] with `borrow` |
 #' | `weights`, `subnetwork` | the strongest genes, and their links | [nick_analyze()] |
 #' | `sweep`, `controls`, `stability`, `short_signature` | those checks | their own function, or [nick_analyze()] |
+#' | `panel_sizes` | the score by a panel's size | [nick_short_signature()], or [nick_analyze()] |
 #' | `comparison`, `forest` | models; held-out cohorts | [nick_compare()], [nick_leave_one_cohort_out()] |
 #' | `duplicates`, `contributions` | matched samples; one score | [nick_find_duplicates()], [nick_contributions()] |
 #' | `volcano`, `enrichment` | genes; gene sets | [nick_limma()]; [nick_enrich()], [nick_camera()] |
@@ -114,6 +115,10 @@ nick_plot_stability <- function(result, file = NULL) draw(forward("pl.stability"
 #' @rdname nick_plots
 #' @export
 nick_plot_short_signature <- function(result, file = NULL) draw(forward("pl.short_signature"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_panel_sizes <- function(result, file = NULL) draw(forward("pl.panel_sizes"))
 
 #' @rdname nick_plots
 #' @export

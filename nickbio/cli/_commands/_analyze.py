@@ -8,6 +8,12 @@ from typer import Option
 from .. import _options as o
 
 
+def _count_or_names(text: str | None) -> int | list[str] | None:
+    if text is None:
+        return None
+    return int(text) if text.strip().removeprefix("-").isdecimal() else o.comma_separated([text])
+
+
 def analyze(
     data: o.Source,
     outcome: o.Outcome,
@@ -33,6 +39,9 @@ def analyze(
         bool, Option("--controls", help="Add shuffled outcomes, random gene sets and stability.")
     ] = False,
     signature_size: Annotated[int | None, Option(min=1, help="Also fit a signature of this many genes.")] = None,
+    reference_genes: Annotated[
+        str | None, Option(metavar="N|A,B", help="Make its score relative to N steady genes, or to these.")
+    ] = None,
     n_permutations: o.Permutations = None,
     null: Annotated[
         Literal["shuffle", "degree", "rewire"] | None,
@@ -75,6 +84,7 @@ def analyze(
             sensitivity=sensitivity,
             controls=controls,
             signature_size=signature_size,
+            reference_genes=_count_or_names(reference_genes),
             **outcome.keywords(),
             **folds.keywords(),
             **keywords,

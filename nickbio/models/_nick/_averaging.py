@@ -59,7 +59,8 @@ class AveragingTrainer(KernelTrainer):
     def _paths(self, splits: list[Split], beta: float, Cs: list[float]) -> Iterator[list[Solution]]:
         # One pass over the values, and at most one over each network, serves all the splits.
         trains = [train for train, _ in splits]
-        plain = self.cohort.correlations(trains, [self.samples.outcome[train].response for train in trains])
+        moments = self.cohort.moments(trains, [self.samples.outcome[train].response for train in trains])
+        plain = np.array([one.correlations for one in moments])
 
         @cache
         def smoothed(geometry: Geometry) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -44,6 +45,15 @@ def _add_half_scatter(
             for k in range(j):
                 line[genes[k]] += factor * levels[k]
             line[genes[j]] += factor * levels[j] / 2
+
+
+class Moments(NamedTuple):
+    """Of each gene in one training set."""
+
+    mean: np.ndarray
+    spread: np.ndarray
+    correlations: np.ndarray
+    """A row for each centred column of the response; 0 for a constant gene."""
 
 
 class Cohort:
@@ -114,8 +124,8 @@ class Cohort:
         blocks = zip(np.array_split(shares, count, axis=1), np.array_split(values, count), strict=True)
         return np.asarray(sum(part @ np.square(block, dtype=np.float64) for part, block in blocks))
 
-    def correlations(self, trains: list[np.ndarray], responses: list[np.ndarray]) -> np.ndarray:
-        """Training sets x centred columns of their response x genes; 0 for a constant gene."""
+    def moments(self, trains: list[np.ndarray], responses: list[np.ndarray]) -> list[Moments]:
+        """Of each training set, in one pass over the values."""
         by_sample = []
         for train, response in zip(trains, responses, strict=True):
             standard = response / np.maximum(response.std(axis=0), 1e-150)
@@ -123,7 +133,9 @@ class Cohort:
         sums = np.asarray(np.concatenate(by_sample) @ self.values).reshape(len(trains), -1, self.n_genes)
         squares = self._mean_squares(np.array(by_sample)[:, 0])[:, None]
         variance = squares - sums[:, :1] ** 2
-        return sums[:, 1:] / np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, np.inf))
+        spreads = np.sqrt(np.where(variance > 1e-12 * squares + 1e-24 * self.mean**2, variance, 0))
+        means = sums[:, 0] if self.in_gene_space else sums[:, 0] + self.mean
+        return list(map(Moments, means, spreads[:, 0], sums[:, 1:] / np.where(spreads > 0, spreads, np.inf)))
 
     def _chunks(self, rows: np.ndarray, columns: np.ndarray | slice) -> Iterator[tuple[slice, np.ndarray]]:
         for start in range(0, len(rows), _CHUNK):

@@ -77,9 +77,9 @@ def test_correlations_of_several_training_sets_at_once(shape, container):
     values[:, 0] = 7
     trains = [rng.integers(0, shape[0], size) for size in (40, 60, 75)]
     responses = [outcome[train] - outcome[train].mean(axis=0) for train in trains]
-    for train, found in zip(
-        trains, Cohort(container(values), squared_loss=True).correlations(trains, responses), strict=True
-    ):
+    moments = Cohort(container(values), squared_loss=True).moments(trains, responses)
+    for train, (mean, spread, found) in zip(trains, moments, strict=True):
+        assert_allclose([mean, spread], [values[train].mean(axis=0), values[train].std(axis=0)], atol=1e-10)
         assert not found[:, 0].any()
         assert_allclose(found[:, 1:], np.corrcoef(outcome[train].T, values[train, 1:].T)[:2, 2:], atol=1e-10)
 
