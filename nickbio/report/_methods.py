@@ -356,7 +356,7 @@ def _paragraph(result: results.Result) -> str:
                 f"halves of the cohort agreed{networks}."
             )
         case results.ShortSignature():
-            return f"A signature of {result.n_genes} genes was cross-validated, with selection in each fold."
+            return result.methods_words()
         case results.DifferentialExpression() | results.GeneSetTest():
             return _differential(result)
         case results.Enrichment():
