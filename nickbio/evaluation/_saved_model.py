@@ -95,8 +95,9 @@ class ShortSignature(Summarised):
     difference_ci: np.ndarray
     signature: Signature
     genes: pd.DataFrame | None = None
-    """The content of `panel.csv`, the strongest marker first: `gene`, `role` ("marker" or "reference"), `weight`, and
-    `selected`, the share of folds that chose it for that role. Beyond two classes a gene has a row for each `class`."""
+    """The content of `panel.csv`, the strongest marker first: `gene`, `role` ("marker" or "reference"), `weight`,
+    `selected` (the share of folds that chose it for that role) and `effect` (the weight times the gene's standard
+    deviation). Beyond two classes a gene has a row for each `class`."""
     sizes: pd.DataFrame | None = None
     """Panels of other sizes on the same folds: `n_genes`, `score`, `ci_low`, `ci_high`, and against the full model
     `difference`, `difference_low`, `difference_high`."""
@@ -179,7 +180,8 @@ def _gene_table(signature: Signature, fit: PanelFit, folds: list[PanelPrediction
             "gene": np.repeat(signature.genes, n_scores).tolist(),
             "role": np.where(is_reference, "reference", "marker").repeat(n_scores).tolist(),
             "weight": signature.weights.T.ravel(),
-            "selected": np.where(is_reference, as_reference, as_marker).repeat(n_scores),
+            "selected": np.repeat(np.where(is_reference, as_reference, as_marker), n_scores),
+            "effect": (signature.weights * signature.spread).T.ravel(),
         }
     )
     if n_scores > 1:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .. import pl
-from ..evaluation import Analysis, ShortSignature
+from ..evaluation import Analysis, Controls, ShortSignature
 from ..pl._genes import panel_sizes
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._prediction import covariates_table, performance, score_columns
@@ -48,7 +48,7 @@ def short_signature(result: ShortSignature) -> list[Section]:
         columns = {"Marker genes": numbers(result.sizes["n_genes"], ",")} | score_columns(result.sizes, result.metric)
         tables.append(Table("Panels of each size, and their paired difference from the full model.", columns))
     if result.covariates is not None:
-        tables.append(covariates_table(result, result.covariates))
+        tables.append(covariates_table(Controls(metric=result.metric, params=result.params), result.covariates))
     platform = (
         "Its threshold and risks hold for the platform that it was trained on. On another, such as qPCR, they need "
         "recalibration on patients whose outcome is known."
