@@ -22,6 +22,7 @@ nick_analyze(
   at = NULL,
   risk_groups = NULL,
   sensitivity = NULL,
+  reference_genes = NULL,
   ...
 )
 }
@@ -70,6 +71,9 @@ Only a folder that the command line wrote holds the data by which single shared 
 \item{risk_groups}{For survival, how many groups of equal size to freeze the cut-offs of: 2 or 3.}
 
 \item{sensitivity}{For two classes, set the threshold so that it finds this share of the positive class out of fold.}
+
+\item{reference_genes}{Make the short signature's score relative to steady genes: how many to choose inside each
+fold, or their names.}
 
 \item{...}{\code{null} and \code{early_stop} as in \code{\link[=nick_permutation_test]{nick_permutation_test()}}, \code{batch} as in \code{\link[=nick_controls]{nick_controls()}},
 \code{controls = TRUE} to run those, and the \link[=nick_arguments]{shared arguments}.}

@@ -26,7 +26,14 @@ nick_stability(
   ...
 )
 
-nick_short_signature(x, target, network = NULL, n_genes = NULL, ...)
+nick_short_signature(
+  x,
+  target,
+  network = NULL,
+  n_genes = NULL,
+  reference_genes = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
@@ -54,6 +61,9 @@ only. By default batches are found, also under unknown names, and \code{FALSE} t
 \item{n_permutations}{The most random networks, or other permutations, to draw.}
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
+
+\item{reference_genes}{Make the short signature's score relative to steady genes: how many to choose inside each
+fold, or their names.}
 }
 \value{
 A \link{nick_result}. That of \code{nick_short_signature()} works with \link[=predict.nick_signature]{predict()}.

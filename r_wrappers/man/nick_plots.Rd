@@ -19,6 +19,7 @@
 \alias{nick_plot_controls}
 \alias{nick_plot_stability}
 \alias{nick_plot_short_signature}
+\alias{nick_plot_panel_sizes}
 \alias{nick_plot_comparison}
 \alias{nick_plot_forest}
 \alias{nick_plot_duplicates}
@@ -64,6 +65,8 @@ nick_plot_controls(result, file = NULL)
 nick_plot_stability(result, file = NULL)
 
 nick_plot_short_signature(result, file = NULL)
+
+nick_plot_panel_sizes(result, file = NULL)
 
 nick_plot_comparison(result, file = NULL)
 
@@ -118,6 +121,7 @@ the usual one, and \code{plot(result, "roc")} any other.
    \code{borrowing} \tab own data, the borrowed score and both \tab \code{\link[=nick_analyze]{nick_analyze()}} with \code{borrow} \cr
    \code{weights}, \code{subnetwork} \tab the strongest genes, and their links \tab \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{sweep}, \code{controls}, \code{stability}, \code{short_signature} \tab those checks \tab their own function, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
+   \code{panel_sizes} \tab the score by a panel's size \tab \code{\link[=nick_short_signature]{nick_short_signature()}}, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{comparison}, \code{forest} \tab models; held-out cohorts \tab \code{\link[=nick_compare]{nick_compare()}}, \code{\link[=nick_leave_one_cohort_out]{nick_leave_one_cohort_out()}} \cr
    \code{duplicates}, \code{contributions} \tab matched samples; one score \tab \code{\link[=nick_find_duplicates]{nick_find_duplicates()}}, \code{\link[=nick_contributions]{nick_contributions()}} \cr
    \code{volcano}, \code{enrichment} \tab genes; gene sets \tab \code{\link[=nick_limma]{nick_limma()}}; \code{\link[=nick_enrich]{nick_enrich()}}, \code{\link[=nick_camera]{nick_camera()}} \cr

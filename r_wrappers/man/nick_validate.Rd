@@ -18,7 +18,7 @@ nick_validate(
   ...
 )
 
-nick_leave_one_cohort_out(x, target, network = NULL, cohort, ...)
+nick_leave_one_cohort_out(x, target, network = NULL, cohort = NULL, ...)
 
 nick_find_duplicates(x, reference = NULL, ...)
 }
@@ -65,6 +65,11 @@ figures of \code{\link[=nick_analyze]{nick_analyze()}}, with their intervals in 
 \code{nick_validate()} scores the frozen model of an analysis on another cohort or platform, leaving out patients that
 were in the training data. \code{nick_leave_one_cohort_out()} trains on all cohorts but one, for each in turn.
 \code{nick_find_duplicates()} finds samples that are the same patient.
+}
+\details{
+For several cohorts, give \code{x} as a named list of data sets, and any settings of their own as
+\code{per_cohort = list(oslo = list(target = "relapse", time = "months"))}. \code{nick_validate()} then pools them, and its
+result has the table \code{cohorts}.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
