@@ -19,6 +19,7 @@ from ._commands._convert import convert
 from ._commands._demo import demo
 from ._commands._differential import differential
 from ._commands._doctor import doctor
+from ._commands._export import export
 from ._commands._inspect import inspect
 from ._commands._predict import predict
 from ._commands._reproduce import reproduce
@@ -66,7 +67,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _command in (demo, inspect, analyze, predict, validate, compare, cohorts, differential, convert, reproduce, doctor):
+_ANALYSES = (analyze, predict, validate, compare, cohorts, differential)
+for _command in (demo, inspect, *_ANALYSES, export, convert, reproduce, doctor):
     app.command(cls=Command)(spread(_command, brief=_command in (demo, analyze, validate, compare, cohorts)))
 
 

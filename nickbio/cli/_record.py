@@ -25,9 +25,11 @@ def add_to_record(folder: Path, command: str, checksums: dict[str, str]) -> None
 def recorded(path: Path) -> dict[str, str]:
     """The checksums that nickbio has written under this name, each with its command."""
     versions = {}
-    with suppress(OSError):
-        for line in (path.parent / RECORD).read_bytes().splitlines():
-            with suppress(ValueError, KeyError, TypeError):
-                command, checksums = json.loads(line)
-                versions[checksums[path.name]] = command
+    # A command's files lie in its folder, or one level down.
+    for folder in path.parents[:2]:
+        with suppress(OSError):
+            for line in (folder / RECORD).read_bytes().splitlines():
+                with suppress(ValueError, KeyError, TypeError):
+                    command, checksums = json.loads(line)
+                    versions[checksums[path.relative_to(folder).as_posix()]] = command
     return versions

@@ -1,5 +1,6 @@
 """How well held-out samples were predicted."""
 
+import textwrap
 from itertools import product
 
 import numpy as np
@@ -123,7 +124,9 @@ def confusion(source: Source, key: str | None = None, *, ax: Axes | None = None)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     named = np.arange(len(classes))[:: 1 + (len(classes) - 1) // _MAX_NAMED_CLASSES]
     labels = [plain(classes[k], 18) for k in named]
-    upright = max(map(len, labels)) * len(labels) > 32
+    if len(labels) == 2:
+        labels = [textwrap.fill(label, 16, break_long_words=False, break_on_hyphens=False) for label in labels]
+    upright = max(map(len, "\n".join(labels).split("\n"))) * len(labels) > 32
     ax = canvas(ax, f"{np.trace(counts):,} of {counts.sum():,} predicted rightly", n_rows=17 if upright else 12)
     shades = LinearSegmentedColormap.from_list("shares", ["#f4f7f9", BLUE])
     edges = np.arange(len(classes) + 1) - 0.5

@@ -1,6 +1,8 @@
 """The one look of all figures. It is set on each `Axes`, so matplotlib's settings stay as they are."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from itertools import cycle
 from typing import Any
 
@@ -23,6 +25,9 @@ SMALL = 9
 MAX_GROUPS = 21
 """Beyond this many, neither colours and markers nor a legend tell groups apart."""
 MAX_VECTOR_POINTS = 500
+in_print: ContextVar[bool] = ContextVar("in_print", default=False)
+"""A figure in a paper has no table beside it in which to look up a name, so long ones are wrapped and not cut."""
+_ROW_HEIGHT = 0.22
 
 
 class _OnePass(TightLayoutEngine):
@@ -56,7 +61,7 @@ def canvas(ax: Axes | None, title: str, *, n_rows: int = 12) -> Axes:
 
         ax = plt.figure(FigureClass=Sheet).add_subplot()
     if isinstance(ax.figure, Sheet) and _alone(ax) and not ax.has_data():
-        ax.figure.set_size_inches(5.0, max(2.6, 1.5 + 0.22 * n_rows))
+        ax.figure.set_size_inches(5.0, max(2.6, 1.5 + _ROW_HEIGHT * n_rows))
     ax.grid(False)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
@@ -68,10 +73,13 @@ def canvas(ax: Axes | None, title: str, *, n_rows: int = 12) -> Axes:
 
 
 def plain(text: object, width: int = 24) -> str:
-    """Users' text as one short line that matplotlib does not read as mathematics."""
+    """Users' text as one short line, or in print a few, that matplotlib does not read as mathematics."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    if len(line) > width:
-        line = f"{line[: width - 1 - width // 3]}…{line[-(width // 3) :]}"
+    most = 4 * width if in_print.get() else width
+    if len(line) > most:
+        line = f"{line[: most - 1 - most // 3]}…{line[-(most // 3) :]}"
+    if len(line) > width + 4:
+        line = textwrap.fill(line, width + 4, break_on_hyphens=False)
     return line.replace("$", r"\$")
 
 
@@ -88,7 +96,7 @@ def legend(ax: Axes, entries: Sequence[tuple[object, str]], *, drop: float = 34)
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=under,
-        ncols=max(1, 60 // (max(map(len, labels)) + 6)),
+        ncols=max(1, 60 // (max(map(len, "\n".join(labels).split("\n"))) + 6)),
         frameon=False,
         fontsize=SMALL,
         labelcolor=INK,
@@ -111,7 +119,10 @@ def say(ax: Axes, message: str) -> Axes:
 def label_rows(ax: Axes, names: Iterable[object], *, notes: Iterable[str] = (), width: int = 24) -> np.ndarray:
     """Name one row for each item from the top down, with `notes` on the right, and give their positions."""
     labels = [plain(name, width) for name in names]
-    rows = np.arange(len(labels))
+    rows, notes = np.arange(len(labels)), list(notes)
+    if isinstance(ax.figure, Sheet) and _alone(ax):
+        n_breaks = max((text.count("\n") for text in [*labels, *notes]), default=0)
+        ax.figure.set_figheight(ax.figure.get_figheight() + 0.6 * _ROW_HEIGHT * n_breaks * len(rows))
     ax.set_yticks(rows, labels)
     ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)

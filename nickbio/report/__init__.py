@@ -1,7 +1,8 @@
-"""The HTML report: the answer, the sections and the methods, all worded from stored results."""
+"""The report, as a page or as a paper's files, all worded from stored results."""
 
 # The sections: `_prediction` for held-out figures, of cross-validation and validation alike; `_genes`; `_patients`;
 # `_exploration` for analyses without an outcome; and `_sections` for the rest. `_write` puts them in order.
+# `_export` writes the same sections as files, with `_print` for the figures and `_labels` for the user's words.
 
 import lazy_loader
 

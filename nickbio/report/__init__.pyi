@@ -1,1 +1,2 @@
+from ._export import export as export
 from ._write import write as write

@@ -5,9 +5,11 @@ import io
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 
 from ..evaluation import Result
@@ -19,7 +21,9 @@ MAX_TABLE_ROWS = 100_000
 _ROWS_WITHOUT_SCRIPTS = 100
 # Elsewhere the function's name says what the figure shows.
 _FILE_NAMES = {"null": "network_test", "forest": "cohorts", "weights": "gene_weights", "flow": "sample_flow"}
-_SVG_STYLE: dict[Any, object] = {
+MISSING_GLYPH = "Glyph .* missing from|Matplotlib currently does not support"
+NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+STYLE: dict[Any, object] = {
     # `matplotlib.style` would first read every style sheet. The backend is no part of a style.
     **{name: value for name, value in mpl.rcParamsDefault.items() if name not in ("backend", "interactive")},
     "svg.fonttype": "none",
@@ -31,10 +35,21 @@ _SVG_STYLE: dict[Any, object] = {
 
 @dataclass(frozen=True)
 class Figure:
-    uri: str
-    name: str
+    draw: partial[object]
+    """Takes `ax`."""
     file_name: str
     caption: str
+
+    def image(self) -> tuple[str, str]:
+        """The SVG's address and its title, drawn with no display and whatever the user's matplotlib settings."""
+        with mpl.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", MISSING_GLYPH)
+            sheet = Sheet(dpi=300)
+            canvas, ax, svg = FigureCanvasSVG(sheet), sheet.add_subplot(), io.BytesIO()
+            self.draw(ax=ax)
+            # `savefig` would draw everything twice.
+            canvas.print_svg(svg, metadata=NO_METADATA)
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode(), title_of(ax)
 
 
 @dataclass(frozen=True)
@@ -53,6 +68,8 @@ class Table:
     """Why a search may find nothing."""
     of_genes: bool = False
     """The rows are genes, which a search also finds by their other names."""
+    in_full: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a file, the columns whose cells the page shortens."""
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -101,17 +118,13 @@ class Section:
 
 
 def figure(draw: Callable[..., object], result: Result, caption: str) -> Figure:
-    """A function of `pl` drawn as SVG, with no display and whatever the user's matplotlib settings."""
-    with mpl.rc_context(_SVG_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-        sheet = Sheet(dpi=300)
-        canvas, ax, svg = FigureCanvasSVG(sheet), sheet.add_subplot(), io.BytesIO()
-        draw(result, ax=ax)
-        # `savefig` would draw everything twice.
-        canvas.print_svg(svg, metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-    uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    """A function of `pl`, to be drawn for the page or for print."""
     name = getattr(draw, "func", draw).__name__
-    return Figure(uri, ax.get_title("left").replace(r"\$", "$"), _FILE_NAMES.get(name, name), caption)
+    return Figure(partial(draw, result), _FILE_NAMES.get(name, name), caption)
+
+
+def title_of(ax: Axes) -> str:
+    return ax.get_title("left").replace(r"\$", "$")
 
 
 def listed(words: Sequence[str]) -> str:

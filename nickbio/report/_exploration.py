@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import pandas as pd
+
 from .. import pl
 from ..evaluation import (
     BooleanRules,
@@ -37,6 +39,10 @@ def _first_genes(joined: str) -> str:
     return ", ".join(genes[:_MAX_LISTED_GENES]) + (", …" if len(genes) > _MAX_LISTED_GENES else "")
 
 
+def _all_genes(table: pd.DataFrame) -> dict[str, list[str]]:
+    return {"Genes": table["genes"].tolist()}
+
+
 def gene_set_test(result: GeneSetTest) -> list[Section]:
     top = result.table
     columns = {
@@ -48,7 +54,7 @@ def gene_set_test(result: GeneSetTest) -> list[Section]:
         "Genes": [_first_genes(genes) for genes in top["genes"]],
     }
     drawn = figure(pl.enrichment, result, "On the right, each set's size and direction.")
-    table = Table("The gene sets tested.", columns, ["Gene set", "Direction", "Genes"], _BY_P)
+    table = Table("The gene sets tested.", columns, ["Gene set", "Direction", "Genes"], _BY_P, in_full=_all_genes(top))
     return [Section("Changes in gene sets", [result.summary()], figures=[drawn], tables=[table])]
 
 
@@ -74,7 +80,7 @@ def enrichment(result: Enrichment) -> list[Section]:
     columns["Genes"] = [_first_genes(genes) for genes in top["genes"]]
     drawn = figure(pl.enrichment, result, "On the right, how many of each set's genes overlap.")
     order = _BY_P if is_tested else "largest excess overlap first"
-    table = Table("The gene sets.", columns, ["Group", "Gene set", "Genes"], order)
+    table = Table("The gene sets.", columns, ["Group", "Gene set", "Genes"], order, in_full=_all_genes(top))
     return [Section("Gene sets", paragraphs, figures=[drawn], tables=[table])]
 
 

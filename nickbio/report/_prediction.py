@@ -142,17 +142,24 @@ def _groups_table(result: Performance, table: pd.DataFrame) -> Table:
 def _risk_figures(result: Performance) -> list[Figure]:
     figures = []
     if result.calibration is not None:
-        caption = "Near the dotted line, the predictions can be taken at face value. Bars are 95% intervals."
+        caption = (
+            "Predicted against observed, in groups of equal size with 95% intervals. Near the dotted line, the "
+            "predictions can be taken at face value."
+        )
         figures.append(figure(pl.calibration, result, caption))
     if result.decision_curve is not None:
-        caption = "The model is of use where it lies above both treating all and treating none."
+        caption = (
+            "The net benefit of treating those above each risk. The model is of use where it lies above both "
+            "treating all and treating none."
+        )
         figures.append(figure(pl.decision_curve, result, caption))
     return figures
 
 
 def _class_figures(result: Performance, n_curves: int) -> list[Figure]:
-    curve = "a class's curve, against all other classes," if n_curves > 1 else "the ROC curve"
-    figures = [figure(pl.roc, result, f"The further {curve} rises above the dotted line of chance, the better.")]
+    curve = "Each class's ROC curve against the rest" if n_curves > 1 else "The ROC curve"
+    caption = f"{curve}, on held-out samples. The dotted line is chance, and the AUC has its 95% interval in brackets."
+    figures = [figure(pl.roc, result, caption)]
     figures += _risk_figures(result)
     if result.confusion is not None:
         unknown = "" if result.at is None else " Those censored earlier are not counted."
@@ -188,7 +195,10 @@ def _survival(result: Performance) -> Section:
     if result.hazard_ratios is not None:
         tables.append(_hazard_table(result.hazard_ratios))
         if len(result.hazard_ratios) > 1:
-            caption = "The score counts per standard deviation, and a numeric covariate per unit."
+            caption = (
+                "Hazard ratios with 95% intervals. The score counts per standard deviation, and a numeric covariate "
+                "per unit."
+            )
             figures.append(figure(pl.hazard_ratios, result, caption))
         if (p_value := result.hazard_ratios.drop_duplicates("model")["proportional_p"].min()) <= 0.05:
             paragraphs.append(

@@ -46,7 +46,7 @@ _SECTIONS: dict[type[Result], Callable[[Any], list[Section]]] = {
 }
 
 
-def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Result]:
+def results_in(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Result]:
     if keys is None:
         names = {kind.__name__ for kind in _SECTIONS}
         keys = [key for key, item in adata.uns.items() if isinstance(item, Mapping) and str(item.get("type")) in names]
@@ -59,10 +59,10 @@ def _results(adata: AnnData, keys: Sequence[str] | None) -> dict[str, Result]:
     return ordered
 
 
-def _notes(adata: AnnData, result: Result) -> list[Note]:
+def notes_on(steps: list[Note], result: Result) -> list[Note]:
     notes = getattr(getattr(result, "cross_validation", result), "notes", None)
     if notes is None or isinstance(result, evaluation.DifferentialExpression | evaluation.GeneSetTest):
-        return step_notes(adata)
+        return steps
     return notes_of(notes)
 
 
@@ -82,18 +82,18 @@ def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, 
     return joined
 
 
-def _body(adata: AnnData, results: Mapping[str, Result]) -> list[Section]:
+def body(steps: list[Note], results: Mapping[str, Result]) -> list[Section]:
     """The first result's notes open the page; a later one's stand with it, where they add something."""
     sections = {key: _SECTIONS[type(result)](result) for key, result in results.items()}
     first, *others = results
-    shared = _notes(adata, results[first])
+    shared = notes_on(steps, results[first])
     for key in others:
-        if own := [note.words() for note in _notes(adata, results[key]) if note not in shared]:
+        if own := [note.words() for note in notes_on(steps, results[key]) if note not in shared]:
             sections[key][0] = replace(sections[key][0], items=[*sections[key][0].items, *own])
     return patients(results[first], [note.words() for note in shared]) + _told_apart(sections, "title", results)
 
 
-def _provenance(results: Mapping[str, Result]) -> list[tuple[str, str]]:
+def provenance(results: Mapping[str, Result]) -> list[tuple[str, str]]:
     rows = []
     for key, result in results.items():
         params = result.params
@@ -109,9 +109,9 @@ def _provenance(results: Mapping[str, Result]) -> list[tuple[str, str]]:
 
 def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None) -> str:
     """The page, for which only `.uns` is read."""
-    results = _results(adata, keys)
-    first = next(iter(results.values()))
-    paragraphs = manuscript(list(results.values()), _notes(adata, first))
+    results = results_in(adata, keys)
+    first, steps = next(iter(results.values())), step_notes(adata)
+    paragraphs = manuscript(list(results.values()), notes_on(steps, first))
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -126,10 +126,10 @@ def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None)
         warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result)),
         caveats=_heading.caveats(first),
         cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
-        sections=_body(adata, results),
+        sections=body(steps, results),
         methods=paragraphs,
         references=references(paragraphs),
-        provenance=_provenance(results),
+        provenance=provenance(results),
         max_rows=MAX_TABLE_ROWS,
         version=version("nickbio"),
     )

@@ -35,3 +35,13 @@ test_that("figures and reports are written to files", {
   expect_match(readLines(html, warn = FALSE), "Mine &amp; yours", all = FALSE)
   expect_match(readLines(html, warn = FALSE), "Does the network help", all = FALSE)
 })
+
+test_that("a result is exported with the user's words", {
+  out <- withr::local_tempdir()
+  fit <- nick_compare(cohort(), "outcome", c("svm", "knn"), n_repeats = 1, n_jobs = 1)
+  nick_export(fit, out, labels = c(svm = "Ours"))
+  expect_setequal(list.files(file.path(out, "figures")), paste0("comparison.", c("pdf", "png", "svg")))
+  expect_match(readLines(file.path(out, "methods.md")), "Ours", all = FALSE)
+  expect_error(nick_export(fit, out), "force = TRUE")
+  expect_warning(nick_export(list(fit), out, data.frame(name = "svn", label = "Ours"), force = TRUE), "svn")
+})
