@@ -65,7 +65,8 @@ def test_only_the_command_line_names_its_flags():
 
 
 def test_the_verbs_on_an_outcome_take_all_of_a_request_with_its_types_and_defaults():
-    shared = inspect.signature(Request).parameters
+    # A verb across cohorts takes several data sets in place of one.
+    shared = {name: one for name, one in inspect.signature(Request).parameters.items() if name != "adata"}
     verbs = [inspect.signature(FUNCTIONS[f"tl.{name}"]).parameters for name in nb.tl.__all__]
     on_outcome = [parameters for parameters in verbs if "protocol" in parameters]
     assert len(on_outcome) >= 9

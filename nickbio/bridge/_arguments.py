@@ -11,6 +11,7 @@ from anndata import AnnData
 
 from .._errors import ArgumentError, DataError
 
+Parameters = Mapping[str, Parameter]
 _TRANSPOSED = "The matrix looks transposed: it must be genes x samples, so use t(x)."
 
 
@@ -34,7 +35,7 @@ def refuse_transposed(adata: AnnData, genes: Sequence[str] | pd.Index) -> None:
         raise DataError(f"{n_found} of the column names are gene ids. {_TRANSPOSED}")
 
 
-def as_python_types(arguments: dict[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Any]:
+def as_python_types(arguments: dict[str, Any], parameters: Parameters) -> dict[str, Any]:
     """Check the names of the arguments, and give each the type that its parameter expects."""
     offered = [name for name in parameters if name not in ("adata", "copy", "ax")]
     if unknown := [name for name in arguments if name not in (*offered, "adata")]:
@@ -42,7 +43,14 @@ def as_python_types(arguments: dict[str, Any], parameters: Mapping[str, Paramete
     for name, parameter in parameters.items():
         if parameter.default is Parameter.empty and name not in arguments:
             raise ArgumentError(f"The argument {'x' if name == 'adata' else name!r} is missing.")
-    return {name: _typed(value, str(parameters[name].annotation)) for name, value in arguments.items()}
+    return with_python_types(arguments, parameters)
+
+
+def with_python_types(arguments: dict[str, Any], parameters: Parameters) -> dict[str, Any]:
+    return {
+        name: _typed(value, str(parameters[name].annotation)) if name in parameters else value
+        for name, value in arguments.items()
+    }
 
 
 def _typed(value: Any, annotation: str) -> object:

@@ -31,7 +31,7 @@ from ..r._convert import read_rds_network
 from ..r._parts import assemble_data, assemble_network, data_parts, network_parts
 from ..r._session import hosted_by
 from ..r._wire import Node, decode, encode
-from ._arguments import as_python_types, attach_columns, refuse_transposed
+from ._arguments import Parameters, as_python_types, attach_columns, refuse_transposed, with_python_types
 from ._figures import draw
 from ._spelling import in_r, in_r_terms, notes_in_r, word_steps_in_r
 from ._training import check_training
@@ -90,7 +90,9 @@ def _run(verb: str, arguments: dict[str, Any]) -> object:
         del arguments["network"]
         if "network_key" in parameters:
             arguments["network_key"] = False
-    if adata is not None:
+    if isinstance(adata, dict):
+        _place_cohorts(adata, arguments, parameters)
+    elif adata is not None:
         attach_columns(adata, arguments)
         if "network" in arguments:
             _place_networks(adata, arguments, as_argument="network" in parameters)
@@ -110,12 +112,29 @@ def _run(verb: str, arguments: dict[str, Any]) -> object:
         arguments["adata"] = adata
 
     value = function(**as_python_types(arguments, parameters))
+    if isinstance(adata, dict):
+        adata, value = value, None
     if value is not None or adata is None or verb.startswith("report."):
         return value
     if verb.startswith("tl."):
         key = parameters["key_added"].default
         return get.result(adata, key) if key in adata.uns else adata
     return adata
+
+
+def _place_cohorts(cohorts: dict[str, AnnData], arguments: dict[str, Any], parameters: Parameters) -> None:
+    if "network" in arguments:
+        given = arguments["network"]
+        for cohort in cohorts.values():
+            arguments["network"] = given
+            _place_networks(cohort, arguments, as_argument=False)
+    if "analysis" in arguments:
+        check_training(arguments["training"], arguments["analysis"])
+        get.store(arguments["training"], "analyze", arguments.pop("analysis"))
+    for name, own in (arguments.get("per_cohort") or {}).items():
+        if isinstance(own, dict):
+            arguments["per_cohort"][name] = with_python_types(own, parameters)
+    arguments["adata"] = cohorts
 
 
 def _place_networks(adata: AnnData, arguments: dict[str, Any], *, as_argument: bool) -> None:

@@ -2,15 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-import pandas as pd
-from anndata import AnnData
-
-from .. import get
 from .._errors import ArgumentError, NetworkError
 from .._progress import logger
 from ..io._networks._read import InapplicableOption
@@ -98,15 +93,6 @@ def one_network(options: Networks) -> Network | None:
         listed = " and ".join(source for source, _ in sources)
         raise ArgumentError(f"--network is given as {listed}, but only `nickbio analyze` takes several. Keep one.")
     return load_networks(options).get("network")
-
-
-def shared_network(cohorts: Mapping[str, AnnData], genes: pd.Index) -> Network | None:
-    """The network that the cohorts' files hold, on the `genes` that all have."""
-    held = {name: get.network(one).subgraph(genes) for name, one in cohorts.items() if "network" in one.varp}
-    for (name, network), (other_name, other) in pairwise(held.items()):
-        if (network.adjacency != other.adjacency).nnz:
-            raise NetworkError(f"{name} and {other_name} hold different networks. Give one for all with --network.")
-    return next(iter(held.values()), None)
 
 
 def required_network(options: Networks) -> Network:

@@ -9,6 +9,7 @@ from ._interpretation import Stability as Stability
 from ._performance._cross_validation import CrossValidation as CrossValidation
 from ._performance._headline import Headline as Headline
 from ._performance._performance import Performance as Performance
+from ._pooled import PooledValidation as PooledValidation
 from ._results._differential import DifferentialExpression as DifferentialExpression
 from ._results._differential import GeneSetTest as GeneSetTest
 from ._results._exploration import BooleanRules as BooleanRules

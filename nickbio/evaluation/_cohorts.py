@@ -1,7 +1,6 @@
 """Training on several cohorts, each of which is held out in turn."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from ..notes._note import in_python
 from ..stats._inference import CROSS_TRAINING, Estimate
 from ..stats._outcomes._outcome import METRICS
 from ..stats._patients._fingerprint import fingerprints
-from ..stats._pooling import random_effects
+from ..stats._pooling import random_effects, standard_errors
 from . import _summary
 from ._engine._budget import require_analysis_memory
 from ._engine._loop import make_trainer, recorded, run_folds
@@ -192,9 +191,8 @@ def validate_across_cohorts(
     # Calibrating puts the scores of a hazard on the scale of the saved model's.
     folds = run_folds(saved, plan, n_jobs=n_jobs, calibrate=True, description="Cohorts")
     table = _table(plan, cohorts, folds, *pair)
-    errors = np.maximum((table["ci_high"] - table["ci_low"]).to_numpy() / (2 * 1.96), 1e-6)
-    pooled: dict[str, Any] = random_effects(table["score"].to_numpy(), errors)
-    pooled["pooled_ci"] = np.clip(pooled["pooled_ci"], study.outcome.lowest, 1)
+    errors = standard_errors(table["ci_low"], table["ci_high"])
+    pooled = random_effects(table["score"].to_numpy(), errors, cross_trained=True)
     score, params = float(table["score"].mean()), study.params | recorded("default", saved)
     whole = replace(
         study,
@@ -212,5 +210,9 @@ def validate_across_cohorts(
         signature=replace(_saved_model(saved, whole, plan, folds), cohort_wide=standardised),
         notes=notes_table(study.notes),
         params=params,
-        **pooled,
+        pooled=pooled.value,
+        pooled_ci=np.clip([pooled.low, pooled.high], study.outcome.lowest, 1),
+        tau=pooled.tau,
+        i_squared=pooled.i_squared,
+        heterogeneity_p=pooled.heterogeneity_p,
     )

@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from ..evaluation import Performance, Validation
+from .._errors import ArgumentError
+from ..evaluation import Performance, PooledValidation, Result, Validation
 from ._performance import headline, table_of
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, PALE, RED, SMALL, canvas, intervals, label_rows, legend, plain
@@ -30,10 +31,41 @@ def _numbers_at_risk(ax: Axes, rows: list[tuple[str, str, pd.DataFrame]], ticks:
             ax.annotate(str(at_risk), (tick, 0), (0, -50 - 12 * line), ha="center", color=color, **under)
 
 
-def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
+def ratio_axis(ax: Axes, ratios: np.ndarray) -> None:
+    """A logarithmic x axis that holds these hazard ratios, with 1 marked."""
+    ax.set_xscale("log")
+    low, high = np.nanmin(ratios, initial=0.45) / 1.1, np.nanmax(ratios, initial=2) * 1.1
+    ticks = [tick for tick in _RATIO_TICKS[int(np.searchsorted([20, 150], high / low))] if low <= tick <= high]
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.axvline(1, color=GREY, linewidth=1, linestyle=":")
+    ax.set(xlim=(low, high), xlabel="Hazard ratio (95% interval)")
+
+
+def _curves(result: Performance | PooledValidation, cohort: str | None) -> tuple[pd.DataFrame, str, str]:
+    """The table of the curves, their title, and the label of their times."""
+    if isinstance(result, Performance):
+        if cohort is not None:
+            raise ArgumentError(f"`cohort` is {cohort!r}, but this result is of one cohort. Leave it out.")
+        title = headline(result)
+        if isinstance(result, Validation) and result.log_rank_p is not None:
+            title = f"Risk groups: log-rank p = {result.log_rank_p:.2g}"
+        return table_of(result, "survival", "a follow-up time"), title, follow_up_label(result)
+    if result.survival is None:
+        raise ArgumentError("This result has no survival table, which needs a follow-up time. Try `pl.forest`.")
+    if cohort not in (names := result.cohorts["cohort"].tolist()):
+        raise ArgumentError(f"`cohort` is {cohort!r}. Choose one of {names}.")
+    row = result.cohorts.iloc[names.index(cohort)]
+    title = plain(cohort) + (f": log-rank p = {row['log_rank_p']:.2g}" if pd.notna(row["log_rank_p"]) else "")
+    label = follow_up_label(Result(params={"time": row["time"], "time_unit": row["time_unit"]}))
+    return result.survival[result.survival["cohort"] == cohort], title, label
+
+
+def survival(source: Source, key: str | None = None, *, cohort: str | None = None, ax: Axes | None = None) -> Axes:
     """Kaplan-Meier curves of the risk groups, with 95% bands and the numbers at risk.
 
-    A validation whose groups were frozen in training also gets their log-rank test.
+    A validation whose groups were frozen in training also gets their log-rank test. Of a validation in several
+    cohorts, name the `cohort` to draw.
 
     Examples
     --------
@@ -42,12 +74,8 @@ def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) 
     >>> nb.pl.survival(adata).get_ylabel()
     'Share without the event'
     """
-    result = find(source, key, Performance)
-    table = table_of(result, "survival", "a follow-up time")
+    table, title, times = _curves(find(source, key, Performance, PooledValidation), cohort)
     n_groups = table["group"].nunique()
-    title = headline(result)
-    if isinstance(result, Validation) and result.log_rank_p is not None:
-        title = f"Risk groups: log-rank p = {result.log_rank_p:.2g}"
     ax = canvas(ax, title, n_rows=11 + 2 * n_groups)
     end = table["time"].max() or 1.0
     ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
@@ -63,7 +91,7 @@ def survival(source: Source, key: str | None = None, *, ax: Axes | None = None) 
         rows.append((group.removesuffix(" risk").capitalize(), color, curve))
     _numbers_at_risk(ax, rows, ticks)
     ax.set(xticks=ticks, xlim=(0, end * 1.06), ylim=(0, 1.03))
-    ax.set(xlabel=plain(follow_up_label(result), 40), ylabel="Share without the event")
+    ax.set(xlabel=plain(times, 40), ylabel="Share without the event")
     legend(ax, entries, drop=42 + 12 * n_groups)
     return ax
 
@@ -88,15 +116,9 @@ def hazard_ratios(source: Source, key: str | None = None, *, ax: Axes | None = N
     names = np.where(is_score, "Score, " + table["model"], table["term"])
     rows = label_rows(ax, names, notes=notes, width=26)
     ratios = table[["hazard_ratio", "low", "high"]].clip(0.01, 100).to_numpy()
-    ax.set_xscale("log")
     for color, chosen in [(BLUE, is_score), (GREY, ~is_score)]:
         intervals(ax, rows[chosen], ratios[chosen], color=color)
-    low, high = np.nanmin(ratios, initial=0.45) / 1.1, np.nanmax(ratios, initial=2) * 1.1
-    ticks = [tick for tick in _RATIO_TICKS[int(np.searchsorted([20, 150], high / low))] if low <= tick <= high]
-    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    ax.xaxis.set_minor_locator(NullLocator())
-    ax.axvline(1, color=GREY, linewidth=1, linestyle=":")
-    ax.set(xlim=(low, high), xlabel="Hazard ratio (95% interval)")
+    ratio_axis(ax, ratios)
     return ax
 
 

@@ -4,11 +4,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._errors import ArgumentError
-from ..evaluation import Borrowing, CohortValidation, Comparison, Controls, ShortSignature, Validation
+from ..evaluation import Borrowing, CohortValidation, Comparison, Controls, PooledValidation, ShortSignature, Validation
 from ..evaluation._performance._performance import METRIC_NAMES
+from ._clinical import ratio_axis
 from ._source import Source, find
 from ._style import BLUE, GREY, INK, RED, canvas, intervals, label_rows, legend, score_axis
 
+_RATIO_TITLES = {"hazard_ratio": "Hazard ratio", "adjusted_hazard_ratio": "Adjusted ratio"}
 COVARIATE_ROWS = {
     "covariates": "Covariates alone",
     "expression": "Expression alone",
@@ -46,8 +48,36 @@ def comparison(source: Source, key: str | None = None, *, ax: Axes | None = None
     return ax
 
 
-def forest(source: Source, key: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Each held-out cohort of `tl.leave_one_cohort_out` with its 95% interval, their mean and the pooled estimate.
+def _diamond(ax: Axes, row: float, value: float, low: float, high: float) -> None:
+    ax.fill([low, value, high, value], [row, row - 0.3, row, row + 0.3], color=INK, linewidth=0)
+
+
+def _pooled_forest(result: PooledValidation, measure: str, ax: Axes | None) -> Axes:
+    if measure not in (offered := result.pooled["measure"].tolist()):
+        raise ArgumentError(f"`measure` is {measure!r}. Choose one of {offered}.")
+    each, pooled = result.measures[result.measures["measure"] == measure], result.pooled.iloc[offered.index(measure)]
+    estimates = np.vstack([part[["value", "low", "high"]].to_numpy(float) for part in (each, pooled)])
+    title = f"{_RATIO_TITLES.get(measure) or METRIC_NAMES[measure]}: I² = {pooled['i_squared']:.0%}"
+    ax = canvas(ax, title, n_rows=len(each) + 4)
+    notes = [
+        f"{value:.2f} ({low:.2f}–{high:.2f})" if high < 100 else f"{value:.2f} (very uncertain)"
+        for value, low, high in estimates
+    ]
+    rows = label_rows(ax, [*each["cohort"], "Pooled"], notes=notes, width=20)
+    if measure in _RATIO_TITLES:
+        estimates = estimates.clip(0.01, 100)
+        ratio_axis(ax, estimates)
+    else:
+        legend(ax, [score_axis(ax, measure)])
+    intervals(ax, rows[:-1], estimates[:-1])
+    _diamond(ax, rows[-1], *estimates[-1])
+    return ax
+
+
+def forest(source: Source, key: str | None = None, *, measure: str | None = None, ax: Axes | None = None) -> Axes:
+    """Each cohort of `tl.leave_one_cohort_out` or `tl.validate` with its 95% interval, and the pooled estimate.
+
+    Of a validation, `measure` may be `"hazard_ratio"` or `"adjusted_hazard_ratio"` in place of the score.
 
     Examples
     --------
@@ -57,7 +87,11 @@ def forest(source: Source, key: str | None = None, *, ax: Axes | None = None) ->
     >>> [label.get_text() for label in nb.pl.forest(adata).get_yticklabels()]
     ['A', 'B', 'Mean', 'Pooled']
     """
-    result = find(source, key, CohortValidation)
+    result = find(source, key, CohortValidation, PooledValidation)
+    if isinstance(result, PooledValidation):
+        return _pooled_forest(result, measure or result.metric, ax)
+    if measure not in (None, result.metric):
+        raise ArgumentError(f"`measure` is {measure!r}, but held-out cohorts have only their score. Leave it out.")
     table, totals = result.table, {"Mean": result.score, "Pooled": result.pooled}
     totals = {name: score for name, score in totals.items() if score is not None}
     ax = canvas(ax, "Each cohort held out", n_rows=len(table) + 3)
@@ -67,8 +101,7 @@ def forest(source: Source, key: str | None = None, *, ax: Axes | None = None) ->
     intervals(ax, rows[: len(table)], table[["score", "ci_low", "ci_high"]])
     ax.plot(result.score, len(table), "D", color=INK, markersize=5.5)
     if result.pooled is not None and result.pooled_ci is not None:
-        (low, high), row = result.pooled_ci, rows[-1]
-        ax.fill([low, result.pooled, high, result.pooled], [row, row - 0.3, row, row + 0.3], color=INK, linewidth=0)
+        _diamond(ax, rows[-1], result.pooled, *result.pooled_ci)
     legend(ax, [score_axis(ax, result.metric)])
     return ax
 

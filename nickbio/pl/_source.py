@@ -32,6 +32,7 @@ _HOMES: dict[type[Result], tuple[tuple[str, ...], str | None]] = {
     evaluation.GeneSetTest: (("camera", "fry"), None),
     evaluation.Performance: (("analyze", "cross_validate", "validate"), "cross_validation"),
     evaluation.PermutationTest: (("permutation_test", "analyze"), "network_test"),
+    evaluation.PooledValidation: (("validate",), None),
     evaluation.Predictions: (("predict",), None),
     evaluation.PrincipalComponents: (("pca",), None),
     evaluation.ShortSignature: (("short_signature", "analyze"), "short_signature"),

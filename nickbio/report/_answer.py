@@ -13,6 +13,7 @@ from ..evaluation import (
     Controls,
     Performance,
     PermutationTest,
+    PooledValidation,
     Result,
     Validation,
 )
@@ -258,6 +259,22 @@ def _cohorts_card(result: CohortValidation) -> Card:
     return Card(question, answer, detail, paragraphs, gauge, "plain" if low > chance else "unclear")
 
 
+def _pooled_cards(result: PooledValidation) -> list[Card | None]:
+    metric, (low, high), scores = result.metric, result.ci, result.cohorts[result.metric]
+    finding = against_chance(metric, result.ci)
+    overall = Card(
+        "How well are these cohorts predicted?",
+        _graded(metric, result.score, result.ci),
+        f"95% interval {low:.2f} to {high:.2f}, pooled over {len(scores)} cohorts",
+        list(filter(None, [finding or "That is better than chance.", result.ratio_words()])),
+        _score_gauge(metric, result.score, result.ci),
+        tone="unclear" if finding else "plain",
+    )
+    answer = "They differ" if result.heterogeneity_p <= ALPHA else "No clear difference"
+    span = f"{METRIC_NAMES[metric]} from {scores.min():.2f} to {scores.max():.2f}"
+    return [overall, Card("Do the cohorts agree?", answer, span, [result.agreement_words()])]
+
+
 def cards(result: Result) -> list[Card]:
     found: list[Card | None] = []
     match result:
@@ -279,6 +296,8 @@ def cards(result: Result) -> list[Card]:
             found = [_covariates_card(result)]
         case Comparison():
             found = [_comparison_card(result)]
+        case PooledValidation():
+            found = _pooled_cards(result)
         case CohortValidation():
             found = [_cohorts_card(result), *_model_cards(result, result.score, result.pooled_ci)]
     return [card for card in found if card is not None]

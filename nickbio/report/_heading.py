@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Performance, Result, Validation, _summary
 from ..evaluation._performance._performance import score_words, unexplained_columns
+from ..evaluation._pooled import PooledValidation
 from ..evaluation._results._result import Summarised
 from ..notes._note import in_python
 from ..notes._samples import LIKELY_BATCH, TRACKING_BATCH
@@ -21,6 +22,8 @@ class Alert(NamedTuple):
 
 
 def title(result: Result) -> str:
+    if isinstance(result, PooledValidation):
+        return f"Validating {result.signature_name} in {len(result.cohorts)} cohorts"
     if "target" not in result.params:
         return "Gene expression report"
     if isinstance(result, Comparison):
@@ -30,7 +33,7 @@ def title(result: Result) -> str:
     return f"Validating {result.signature_name or 'a signature'} on {outcome_words(result)}"
 
 
-def origin(result: Validation) -> str:
+def origin(result: Validation | PooledValidation) -> str:
     """Which model was validated, and what it was trained on."""
     training = result.params.get("training", {})
     refitted = training.get("recalibrated_on")
@@ -73,12 +76,14 @@ def facts(result: Result) -> list[str]:
         sizes[0] = f"In {result.cohort}: {sizes[0]}"
     if donors := result.params.get("group_columns"):
         sizes.append(f"split by {quoted(donors)}")
-    return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation) else [])]
+    return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation | PooledValidation) else [])]
 
 
 def caveats(result: Result) -> list[str]:
     """As in the summary, but for batches, which have an alert."""
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
+    if isinstance(result, PooledValidation):
+        return [*_summary.caveats(notes, in_python), *result.caveats()]
     notes = [note for note in notes if note.kind not in (LIKELY_BATCH.name, TRACKING_BATCH.name)]
     more = result.caveats() if isinstance(result, Validation) else []
     return [*_summary.caveats(notes, in_python), *more]
@@ -87,7 +92,11 @@ def caveats(result: Result) -> list[str]:
 def alerts(result: Result) -> list[Alert]:
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
     # Training patients have an alert of their own, which older results get too.
-    warnings = [note for note in notes if note.weight == "warning" and note.kind != OVERLAP_KEPT.name]
+    warnings = [
+        note
+        for note in notes
+        if note.weight == "warning" and (note.kind != OVERLAP_KEPT.name or isinstance(result, PooledValidation))
+    ]
     return [*_design_alerts(result), *(Alert("Warning", note.words()) for note in warnings)]
 
 

@@ -307,6 +307,23 @@ def _cohorts(result: results.CohortValidation) -> list[str]:
     return [_model(result), text, _network_test(test, _tested(test), across_cohorts=True)]
 
 
+def _pooled(result: results.PooledValidation) -> list[str]:
+    ratios = what = ""
+    if result.hazard_ratio is not None:
+        ratios = " Hazard ratios per standard deviation of the score came from Cox regression in each cohort."
+        what = " and log hazard ratios"
+    if result.adjusted_hazard_ratio is not None:
+        adjusted = result.cohorts[result.cohorts["covariates"] != ""].itertuples()
+        ratios += f" They were also adjusted for {listed([f'{row.covariates} in {row.cohort}' for row in adjusted])}."
+    return [
+        f"{origin(result)} It was applied unchanged to the cohorts {quoted(result.cohorts['cohort'])}, and judged in "
+        f"each by {_MEASURES[result.metric]} with {_BOOTSTRAP}.{ratios} The scores{what} were pooled by random "
+        "effects (DerSimonian and Laird 1986), with standard errors taken from those intervals, and a Hartung-Knapp "
+        "interval whose variance was never below the conventional one (Knapp and Hartung 2003). Heterogeneity was "
+        "measured by I² and tested with Cochran's Q."
+    ]
+
+
 def _borrowing(result: results.Borrowing) -> str:
     averaged = ", scaled to unit spread and averaged" if len(result.sources) > 1 else ""
     return (
@@ -376,6 +393,8 @@ def methods(result: results.Result) -> list[str]:
             paragraphs = _validation(result)
         case results.Comparison():
             paragraphs = _comparison(result)
+        case results.PooledValidation():
+            paragraphs = _pooled(result)
         case results.CohortValidation():
             paragraphs = _cohorts(result)
         case _:

@@ -11,6 +11,10 @@ _REFERENCES = {
         "Grambsch PM, Therneau TM (1994). Proportional hazards tests and diagnostics based on weighted residuals. "
         "Biometrika 81:515–526."
     ),
+    "Knapp and Hartung 2003": (
+        "Knapp G, Hartung J (2003). Improved tests for a random effects meta-regression with a single covariate. "
+        "Stat Med 22:2693–2710. doi:10.1002/sim.1482"
+    ),
     "Lavi et al. 2012": (
         "Lavi O, Dror G, Shamir R (2012). Network-induced classification kernels for gene expression "
         "profile analysis. J Comput Biol 19:694–709. doi:10.1089/cmb.2012.0065"

@@ -19,12 +19,14 @@ from . import _answer, _exploration, _genes, _heading, _prediction, _sections
 from ._blocks import MAX_TABLE_ROWS, Section
 from ._methods import manuscript
 from ._patients import patients
+from ._pooled import pooled_validation
 from ._references import references
 
 # In the order of the page.
 _SECTIONS: dict[type[Result], Callable[[Any], list[Section]]] = {
     evaluation.Analysis: _sections.analysis,
     evaluation.Validation: _prediction.validation,
+    evaluation.PooledValidation: pooled_validation,
     evaluation.CohortValidation: _sections.cohorts,
     evaluation.CrossValidation: _prediction.performance,
     evaluation.PermutationTest: _sections.network_test,

@@ -11,7 +11,9 @@ from .._errors import TargetError
 from ..get._column import required_column
 from ..notes import Note
 from ..notes import _samples as kinds
+from ..notes._validation import CONVERTED_TIMES
 from ..stats._outcomes._outcome import Outcome
+from ..stats._survival._times import conversion
 from ._direction import Meaning, direction
 from ._levels import levels, matching_levels
 from ._target import Target
@@ -43,6 +45,29 @@ def _sign(label: str, target: Target, outcome: Outcome, first: str, theirs: Mean
     return sign
 
 
+def _to_first_unit(label: str, target: Target, first_label: str, first: Target) -> float:
+    """The factor for a cohort's times. Its outcome must be of the same kind as the first one's."""
+    if (target.time is None) != (first.time is None):
+        raise TargetError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
+    factor: float | None = 1.0
+    if first.time is not None and target.time_unit != first.time_unit:
+        # Without the lengths of follow-up, only two known units convert.
+        factor = conversion(target.time_unit, np.nan, first.time_unit, np.nan)
+    if factor is None:
+        raise TargetError(
+            f"The unit of time is {first.time_unit or 'not given'} in {first_label}, and "
+            f"{target.time_unit or 'not given'} in {label}. Give each a `time_unit` of days, weeks, months or years."
+        )
+    if target.continuous != first.continuous or not np.isclose(
+        (target.horizon or 0) * factor, first.horizon or 0, 0.02
+    ):
+        raise TargetError(
+            f"The cohorts {first_label} and {label} differ in `horizon` or `continuous`, and one model is trained on "
+            "all. Give them the same, with each horizon in its cohort's own unit."
+        )
+    return factor
+
+
 def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> tuple[Target, list[Note]]:
     """Replace each cohort's `.obs` by its outcome under the first one's names. Gives the joint target, and notes.
 
@@ -54,8 +79,7 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
     # In words, since a 1 would be misread under a name such as `alive`.
     event_name = "recovery" if first.meaning(first_outcome).reading().harm < 0 else "event"
     for (label, cohort), target in zip(cohorts.items(), targets, strict=True):
-        if (target.time is None) != (first.time is None):
-            raise TargetError(f"Only one of the cohorts {first_label} and {label} has follow-up. Give `time` for each.")
+        factor = _to_first_unit(label, target, first_label, first)
         if first.time is None and len(first_outcome.classes) != 2:
             cohort.obs = required_column(cohort, target.target, TargetError).astype(object).to_frame(first.target)
             continue
@@ -76,6 +100,9 @@ def share_outcome(cohorts: Mapping[str, AnnData], targets: Sequence[Target]) -> 
                 decided.append(kinds.RENAMED_LEVELS(target=target.target, levels=outcome.classes, first=names))
         else:
             time, event = outcome.values.T
+            if factor != 1:
+                time = time * factor
+                decided.append(CONVERTED_TIMES(unit=target.time_unit, shared=first.time_unit))
             table = pd.DataFrame({first.time: time, first.target: np.where(event, event_name, "censored")})
             decided.append(kinds.LONGEST_FOLLOW_UP(time=time.max()))
         cohort.obs = table.set_axis(cohort.obs_names[rows]).reindex(cohort.obs_names)

@@ -198,19 +198,23 @@ def refuse_if_own(seen: Seen, source: Outside, remedy: str) -> None:
     raise SignatureError(f"{seen.refusal} {remedy}")
 
 
+def share_unmatched(values: Matrix, other: Matrix, genes: pd.Index, rest: np.ndarray) -> bool:
+    """Whether the `rest` of the `other` cohort, who match nobody one by one, still hold patients of the first."""
+    prints = fingerprints(values, genes)
+    return any(_shares_patients(one, likeness(one, other, genes), other, genes, rest) for one in prints)
+
+
 def kept_apart(study: Study, cohorts: np.ndarray) -> Study:
     """With one group for a patient who is in several cohorts, so that holding one out leaves that patient unscored."""
     members = {name: np.flatnonzero(cohorts == name) for name in dict.fromkeys(cohorts)}
     values, groups = {name: study.values[rows] for name, rows in members.items()}, study.groups
     for number, (name, rows) in enumerate(members.items()):
-        prints = fingerprints(values[name], study.genes)
         for other in list(members)[number + 1 :]:
             pairs = matching_samples(values[other], values[name])
             ends = {"row": members[other][pairs["row"]], "match": rows[pairs["match"]]}
             groups = merged_groups(groups, pd.DataFrame(ends))
             rest = ~np.isin(groups[members[other]], groups[rows])
-            theirs = values[other], study.genes
-            if any(_shares_patients(one, likeness(one, *theirs), *theirs, rest) for one in prints):
+            if share_unmatched(values[name], values[other], study.genes, rest):
                 raise SignatureError(
                     f"The cohorts {name!r} and {other!r} share patients who cannot be told one by one, so each would "
                     "score far too well on the other. Leave out one of them, or the shared patients."

@@ -78,17 +78,22 @@ def _analysed_expression(adata: AnnData, source: Outside) -> tuple[pd.DataFrame,
     return values, adata.uns[source.analysis_key]["cross_validation"]["predictions"]["sample"]
 
 
+def under_names(theirs: pd.DataFrame, genes: pd.Index) -> pd.DataFrame:
+    """Another cohort's expression, under our names for the `genes`."""
+    # A few genes more, under other names, would change nothing.
+    if 2 * theirs.columns.isin(genes).sum() >= min(theirs.shape[1], len(genes)):
+        return theirs
+    matches = match_ids(theirs.columns.tolist(), genes.tolist())
+    return theirs[list(matches)].set_axis(list(matches.values()), axis="columns")
+
+
 def _training_expression(genes: pd.Index, source: Outside) -> tuple[pd.DataFrame, list[str]]:
     """Under our names for the genes, and the samples that were analysed."""
     if isinstance(source.training, Path):
         theirs, trained_on = _stored_expression(source.training)
     else:
         theirs, trained_on = _analysed_expression(source.training, source)
-    # A few genes more, under other names, would change nothing.
-    if 2 * theirs.columns.isin(genes).sum() < min(theirs.shape[1], len(genes)):
-        matches = match_ids(theirs.columns.tolist(), genes.tolist())
-        theirs = theirs[list(matches)].set_axis(list(matches.values()), axis="columns")
-    return theirs, list(trained_on)
+    return under_names(theirs, genes), list(trained_on)
 
 
 def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Validating frozen signatures on a cohort: who is scored, what is adjusted for, and what is recalibrated."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
 from typing import Any, cast
 
@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .._errors import SignatureError
+from .._errors import SampleError, SignatureError
 from .._formats import software_versions
 from .._params import Params
-from ..evaluation._frozen import Timing, recalibrated, timing
+from .._typing import Level, Seed
+from ..evaluation._engine._study import as_seed
+from ..evaluation._frozen import Harmonization, Timing, recalibrated, timing
 from ..evaluation._performance._patients import flow_table
 from ..evaluation._validation import NewCohort, Validation, require_scorable
 from ..get._column import matching_columns
@@ -22,15 +24,53 @@ from ..models._signature._signature import Signature
 from ..notes import Note
 from ..notes import _verbs as said
 from ..notes._validation import UNIT_OF_TRAINING
+from ..preparation._probes import ProbeMapping
 from ..samples._covariates import covariate_table, trained_covariates
 from ..samples._design._design import Column
 from ..samples._target import Target
 from ..stats._outcomes._outcome import Outcome
-from ._applied import Applied
+from ._applied import Applied, applied
 from ._new_design import new_design, overall_figures
 from ._new_patients import also_fitted_on, overlap
 from ._sources import training_fields
 from ._trained_outcome import outcome_notes, trained_outcome
+
+# With a smaller share left, the rest are most likely shared patients who were missed.
+_FEWEST_OWN = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The keywords of `tl.validate` in which one cohort may differ from another."""
+
+    target: str
+    positive: Level
+    negative: Level
+    time: str | None
+    horizon: float | None
+    time_unit: str | None
+    continuous: bool
+    covariates: Sequence[str] | None
+    at: float | None
+    groups: Column
+    batch: Column
+    biology: Sequence[str] | None
+    harmonize: Harmonization | None
+    keep_overlap: bool
+    probes: ProbeMapping | None
+    scale: str | None
+    layer: str | None
+    rng: Seed
+
+    @property
+    def outcome(self) -> Target:
+        return Target(**{item.name: getattr(self, item.name) for item in fields(Target)})
+
+    def applied(self, adata: AnnData, sources: list[Outside]) -> list[Applied]:
+        return [
+            applied(adata, one, harmonize=self.harmonize, probes=self.probes, scale=self.scale, layer=self.layer)
+            for one in sources
+        ]
 
 
 def _joint_covariates(
@@ -94,42 +134,45 @@ def _comparison(scored: NewCohort, models: list[Applied], rows: np.ndarray) -> p
 
 
 def validation(
-    adata: AnnData,
-    given: Target,
-    sources: list[Outside],
-    *,
-    apply: Callable[[Outside], Applied],
-    keep_overlap: bool,
-    covariates: Sequence[str] | None,
-    at: float | None,
-    cohort_name: str | None,
-    groups: Column,
-    batch: Column,
-    biology: Sequence[str] | None,
-    seed: int,
+    adata: AnnData, asked: Settings, models: list[Applied], *, name: str | None = None, counted: Collection[str] = ()
 ) -> Validation:
-    """The first source is validated in full, and the others are compared with it."""
+    """The first model is validated in full, and the others are compared with it.
+
+    The patients of the samples that are `counted` in another cohort are left out.
+    """
+    sources, given, covariates, seed = (
+        [one.source for one in models],
+        asked.outcome,
+        asked.covariates,
+        as_seed(asked.rng),
+    )
     signature = sources[0].signature
     wanted, labelled, outcome = trained_outcome(adata, given, sources)
-    models = [apply(one) for one in sources]
     main = models[0]
     unscored = _unscored(models, labelled)
     kept = ~adata.obs_names[labelled].isin(unscored["sample"])
     labelled, left_out, outcome = labelled[kept], labelled[~kept], outcome[kept]
     design = partial(
-        new_design, adata, main=main, target=given.target, time=wanted.time, groups=groups, biology=biology
+        new_design, adata, main=main, target=given.target, time=wanted.time, groups=asked.groups, biology=asked.biology
     )
     donors = design(labelled, outcome, covariates=covariates, batch=False)[1]
-    seen = overlap(labelled, models, outcome=outcome, donors=donors, keep=keep_overlap)
-    new = seen.new
-    rows, n_overlap = labelled[new], int((~new).sum())
+    seen = overlap(labelled, models, outcome=outcome, donors=donors, keep=asked.keep_overlap)
+    new = seen.new & ~np.isin(donors, donors[adata.obs_names[labelled].isin(counted)])
+    rows, n_overlap = labelled[new], int((~seen.new).sum())
+    if counted and len(rows) < _FEWEST_OWN * seen.new.sum():
+        raise SampleError(
+            f"{seen.new.sum() - len(rows):,} of its {seen.new.sum():,} samples are of patients in an earlier cohort, "
+            "so it adds next to nothing. Leave it out."
+        )
     samples = adata.obs_names[rows]
-    require_scorable(outcome[new], "the new cohort", n_overlap, some_classes=True)
+    require_scorable(
+        outcome[new], "the rest of this cohort" if counted else "the new cohort", n_overlap, some_classes=True
+    )
 
     notes = step_notes(adata) + outcome_notes(adata, wanted, np.r_[labelled[~new], left_out], outcome[new], signature)
     notes += main.notes + [one.missing_genes.of(one.source.name) for one in models[1:]] + seen.notes
-    outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=batch)
-    when = timing(signature, outcome, at, given.time_unit, given.time)
+    outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=asked.batch)
+    when = timing(signature, outcome, asked.at, given.time_unit, given.time)
     if wanted.time_unit is None and (unit := _unit_of_training(signature, outcome, when)):
         wanted = replace(wanted, time_unit=unit)
         notes.append(UNIT_OF_TRAINING(column=wanted.time, unit=unit))
@@ -178,7 +221,7 @@ def validation(
         n_overlap=n_overlap,
         overlap=seen.pairs,
         overlap_checked=seen.checked,
-        cohort=cohort_name,
+        cohort=name,
         cohort_wide=main.method != "none",
         n_genes=int((~main.lost).sum()),
         n_missing_genes=int(main.lost.sum()),

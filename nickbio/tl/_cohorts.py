@@ -1,6 +1,6 @@
 """Validation across several cohorts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +12,16 @@ from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._study import Study
 from ..network import Null
 from ..notes._verbs import WITHIN_COHORTS
-from ..pp._chosen_network import NetworkKey
+from ..pp._chosen_network import NetworkKey, given_keys
+from ..pp._prepare import prepare
 from ..preparation._values import log_values
 from ..samples._covariates import factor
 from ..samples._design._design import Column
 from ..samples._joined_cohorts import check_same_coding, check_same_unit
+from ..samples._named_cohorts import PerCohort, in_cohort, own_settings
 from ..scoring._overlap import kept_apart
 from ..stats._values._missing import filled
+from ._join import DESIGN_KEYWORDS, OUTCOME_KEYWORDS, joined
 from ._store import stored
 from ._study import Request, by_genes, make_study
 
@@ -29,11 +32,22 @@ def _as_ranks(study: Study, request: Request) -> Study:
     return replace(study, values=np.asfortranarray(filled(ranks.loc[study.samples, study.genes].to_numpy())))
 
 
+def _prepared(cohorts: Mapping[str, AnnData], settings: PerCohort) -> dict[str, AnnData]:
+    copies = {}
+    for name, adata in cohorts.items():
+        with in_cohort(name):
+            own = settings[name]
+            copies[name] = adata.to_memory(copy=True)
+            prepare(copies[name], probes=own.get("probes"), scale=own["scale"], layer=own["layer"])
+    return copies
+
+
 def leave_one_cohort_out(
-    adata: AnnData,
+    adata: AnnData | Mapping[str, AnnData],
     target: str,
-    cohort: str,
+    cohort: str = "cohort",
     *,
+    per_cohort: PerCohort | None = None,
     n_permutations: int | None = None,
     null: Null | None = None,
     early_stop: bool = True,
@@ -60,19 +74,24 @@ def leave_one_cohort_out(
 
     Genes are standardised within each cohort, without the outcomes, and must be measured in all. With
     `scale="ranks"` they are not, and the saved model can score a single patient. A patient
-    who is also in a training cohort is not scored. Join the cohorts with `anndata.concat(cohorts,
-    label="cohort", index_unique="-")`, and then add any network of your own.
+    who is also in a training cohort is not scored.
 
     The other parameters are those of `analyze`.
 
     Parameters
     ----------
+    adata
+        A dictionary of the cohorts by name, which are prepared and joined, or one AnnData of them all.
     cohort
-        The column of `.obs` that names each sample's cohort.
+        In one AnnData, the column of `.obs` that names each sample's cohort.
+    per_cohort
+        For a name in the dictionary, the keywords in which that cohort differs from the others: those of the outcome,
+        `groups`, `batch`, `biology`, `scale`, `layer`, and `probes` as in `pp.prepare`.
 
     Returns
     -------
     `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.CohortValidation`.
+    The cohorts of a dictionary are left as they are, and the joined data is returned with the result.
 
     Examples
     --------
@@ -82,7 +101,18 @@ def leave_one_cohort_out(
     >>> nb.get.result(adata, "leave_one_cohort_out").table["n_samples"].tolist()
     [60, 60]
     """
-    request = by_genes(Request.of(locals()))
+    given = dict(locals())
+    shared = {name: given[name] for name in (*OUTCOME_KEYWORDS, *DESIGN_KEYWORDS, "scale", "layer")}
+    own = own_settings(adata, per_cohort, [*shared, "probes"])
+    if not isinstance(adata, AnnData):
+        settings = {name: {**shared, **own[name]} for name in adata}
+        keys = [key for one in adata.values() for key in given_keys(one, network_key)]
+        data, keywords = joined(_prepared(adata, settings), settings, list(dict.fromkeys(keys)))
+        keywords |= dict.fromkeys(["per_cohort", "layer", "biology"]) | {"adata": data, "copy": False}
+        keywords["scale"] = "ranks" if all(one["scale"] == "ranks" for one in settings.values()) else None
+        leave_one_cohort_out(**given | keywords)
+        return data
+    request = by_genes(Request.of(given))
     if not continuous:
         check_same_coding(adata, target, cohort)
     study = make_study(request, cohort=cohort)

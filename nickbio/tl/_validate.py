@@ -1,28 +1,29 @@
 """Validation of frozen models on another cohort."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 
 from anndata import AnnData
 
 from .._typing import Level, Seed
-from ..evaluation._engine._study import as_seed
 from ..evaluation._frozen import Harmonization
 from ..preparation._probes import ProbeMapping
 from ..samples._design._design import Column
-from ..samples._target import Target
-from ..scoring._applied import applied
+from ..samples._named_cohorts import PerCohort, own_settings
+from ..scoring._several_cohorts import validation_of_several
 from ..scoring._sources import Sources, read_signatures
-from ..scoring._validation import validation
+from ..scoring._trained_outcome import trained_outcome
+from ..scoring._validation import Settings, validation
 from ..stats._values._scale import Scale
 from ._store import stored
 
 
 def validate(
-    adata: AnnData,
+    adata: AnnData | Mapping[str, AnnData],
     target: str,
     training: Sources,
     *,
+    per_cohort: PerCohort | None = None,
     analysis_key: str = "analyze",
     harmonize: Harmonization | None = None,
     keep_overlap: bool = False,
@@ -54,11 +55,17 @@ def validate(
 
     Parameters
     ----------
+    adata
+        A cohort, or a dictionary of several by name. Each of several is scored as it would be alone, but a patient
+        whom they share counts in the first only. Their scores and hazard ratios are pooled by random effects.
     training
         The AnnData that `analyze` ran on or the folder that it wrote, whose expression shows which patients it
         shares with `adata`. Or, without that check, a `Signature`, a result that holds one, a `signature.json`, or
         a published table of `gene` and `weight`. Of a list or a dictionary of these, the first is validated in
         full and the others are compared with it.
+    per_cohort
+        For a cohort's name, the keywords in which it differs from the others, such as `{"Oslo": {"target": "relapse",
+        "time_unit": "months"}}`.
     analysis_key
         The `key_added` of that analysis.
     harmonize
@@ -76,6 +83,7 @@ def validate(
     Returns
     -------
     `None`, or the modified copy if `copy=True`. Sets `.uns[key_added]`, a `nickbio.evaluation.Validation`.
+    Several cohorts are left as they are, and a new AnnData that holds only a `PooledValidation` is returned.
 
     Examples
     --------
@@ -85,18 +93,13 @@ def validate(
     >>> nb.get.result(new, "validate").auc > 0.7
     True
     """
-    result = validation(
-        adata,
-        Target(target, positive, negative, time, horizon, continuous, time_unit),
-        read_signatures(training, analysis_key),
-        apply=partial(applied, adata, harmonize=harmonize, probes=probes, scale=scale, layer=layer),
-        keep_overlap=keep_overlap,
-        covariates=covariates,
-        at=at,
-        cohort_name=cohort_name,
-        groups=groups,
-        batch=batch,
-        biology=biology,
-        seed=as_seed(rng),
-    )
-    return stored(adata, key_added, result, copy=copy)
+    given = locals()
+    shared = {item.name: given[item.name] for item in fields(Settings)}
+    settings = {name: Settings(**{**shared, **own}) for name, own in own_settings(adata, per_cohort, shared).items()}
+    sources = read_signatures(training, analysis_key)
+    if isinstance(adata, AnnData):
+        asked = Settings(**shared)
+        trained_outcome(adata, asked.outcome, sources)  # a wrong column is refused before any gene is matched
+        result = validation(adata, asked, asked.applied(adata, sources), name=cohort_name)
+        return stored(adata, key_added, result, copy=copy)
+    return stored(AnnData(), key_added, validation_of_several(adata, settings, sources), copy=True)

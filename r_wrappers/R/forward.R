@@ -12,8 +12,14 @@ forward <- function(verb, frame = parent.frame()) {
 }
 
 call_python <- function(verb, arguments) {
-  arguments <- Map(to_python, arguments, names(arguments))
-  if (!is.null(arguments[["x"]])) arguments <- match_to_data(arguments, arguments$x)
+  if (verb %in% c("tl.validate", "tl.leave_one_cohort_out") && identical(class(arguments[["x"]]), "list")) {
+    others <- arguments[names(arguments) != "x"]
+    arguments <- c(list(x = named_cohorts(arguments$x)), Map(to_python, others, names(others)))
+    if (!is_string(arguments$target)) fail("For several cohorts, `target` must name a column of their sample data.")
+  } else {
+    arguments <- Map(to_python, arguments, names(arguments))
+    if (!is.null(arguments[["x"]])) arguments <- match_to_data(arguments, arguments$x)
+  }
   if (!is.null(arguments[["color"]]) && !is.null(samples <- arguments$result$fields$scores$sample)) {
     arguments <- match_columns(arguments, list(NULL, samples))
   }
@@ -26,6 +32,13 @@ call_python <- function(verb, arguments) {
   for (text in decode(reply$warnings)) warning(warningCondition(text, class = "nick_warning"))
   if (!is.null(reply$error)) fail(decode(reply$error), kind = reply$kind)
   from_python(decode(reply$value))
+}
+
+named_cohorts <- function(cohorts) {
+  if (!length(cohorts) || length(setdiff(names(cohorts), "")) < length(cohorts)) {
+    fail("Several cohorts need a name each, as in list(oslo = a, leiden = b).")
+  }
+  lapply(cohorts, to_python, "x")
 }
 
 to_python <- function(value, name) {

@@ -138,6 +138,7 @@ usual_figure <- function(x) {
     Validation = intersect(c("roc", "survival", "predictions"), names(x))[1],
     BooleanRules = "boolean_network",
     Clustering = "clusters",
+    PooledValidation = ,
     CohortValidation = "forest",
     DifferentialExpression = "volcano",
     GeneSetTest = "enrichment",

@@ -1,14 +1,15 @@
 """`nickbio cohorts`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from ..._errors import ArgumentError
+from ..._progress import logger
 from .. import _options as o
 from .._command import Without
+from ._validate import CohortList
 
 _EACH = "Give it once for all cohorts, or once for each in their order."
 _FOUND = "- to have it found, or `none`."
@@ -27,11 +28,11 @@ def _labels(sources: list[str]) -> list[str]:
     for labels in (stems, folders, sources):
         if len(set(labels)) == len(sources) > 1:
             return labels
-    raise ArgumentError(f"The cohorts are {sources}. Give two or more different ones.")
+    raise ArgumentError(f"The cohorts are {sources}. Give two or more different ones, or a list with --cohorts.")
 
 
 def cohorts(
-    source: Annotated[list[str], Argument(metavar="EXPRESSION", help="Two or more cohorts, each as for `analyze`.")],
+    ctx: Context,
     data: Annotated[o.Source, Without({"platform", "counts"})],
     outcome: o.Outcome,
     networks: o.Networks,
@@ -39,9 +40,13 @@ def cohorts(
     folds: Annotated[o.Folds, Without({"groups", "batch", "n_repeats"})],
     run: o.Run,
     *,
+    source: Annotated[
+        list[str] | None, Argument(metavar="[EXPRESSION...]", help="Two or more cohorts, each as for `analyze`.")
+    ] = None,
+    cohorts: CohortList = None,
     out: o.Folder,
     force: o.Force = False,
-    target: Annotated[list[str], Option(help=f"The column to predict. {_EACH}")],
+    target: Annotated[list[str] | None, Option(help=f"The column to predict. {_EACH}")] = None,
     positive: Annotated[list[str] | None, Option(help=f"The positive level, or - to have it told. {_EACH}")] = None,
     negative: Annotated[list[str] | None, Option(help=f"The negative level, or - to have it told. {_EACH}")] = None,
     time: Annotated[list[str] | None, Option(help=f"The column of follow-up times. {_EACH}")] = None,
@@ -56,59 +61,53 @@ def cohorts(
     The cohorts share one network: --network, that of their .h5ad files, or else the built-in STRING.
     With --scale ranks the saved model can score a single patient.
     """
-    import anndata
-
     from ... import get, pp, tl
-    from ...get._steps import step_notes
-    from ...samples._design._cohorts import share_design
-    from ...samples._shared_outcome import share_outcome
-    from ...samples._target import Target
+    from ...samples._named_cohorts import in_cohort
+    from ...tl._join import joined
     from .._cluster import running
+    from .._cohort_list import Row, read_cohort_list
     from .._inputs import prepare
-    from .._networks import chosen_key, one_network, shared_network
+    from .._networks import chosen_key, one_network
     from .._outputs import Output, write_result
     from .._sources import load_expression
 
-    labels, inputs = _labels(source), [*source, *(samples or []), *(probes or []), *networks.files]
+    if cohorts is not None and source:
+        raise ArgumentError(f"The cohorts are given in {cohorts}, and as {source[0]} too. Keep one of the two.")
+    if cohorts is None:
+        rows = [Row(name, {"source": path}) for name, path in zip(_labels(source or []), source or [], strict=True)]
+    else:
+        rows = read_cohort_list(cohorts, ctx)
+    if cohorts is None and not target:
+        ctx.fail("Missing option '--target'.")
+    options = {"target": target, "time": time, "samples": samples, "probes": probes, "groups": groups}
+    options |= {"batch": batch, "positive": positive, "negative": negative}
+    for key, values in options.items():
+        for row, value in zip(rows, _for_each(values, f"--{key}", len(rows)), strict=True):
+            row.options.setdefault(key, value)
+    taken = {*vars(data), *vars(outcome), *vars(preparation), *vars(folds)}
+    if unused := sorted({key for row in rows for key in row.options} - taken):
+        logger.info("The list's %s only apply to nickbio validate.", ", ".join(unused).replace("rng", "seed"))
+    inputs = [cohorts, *(path for row in rows for path in row.files), *preparation.files, *networks.files]
     output = Output("cohorts", out, ["cohorts.html", "cohorts.json", "cohorts.csv", "signature.json"], inputs, force)
-    options = {
-        "--target": target,
-        "--time": time,
-        "--samples": samples,
-        "--probes": probes,
-        "--groups": groups,
-        "--batch": batch,
-        "--positive": positive,
-        "--negative": negative,
-    }
-    settings = (_for_each(values, option, len(labels)) for option, values in options.items())
     graph = one_network(networks)
-    parts, targets, notes, designs = {}, [], [], []
-    for label, path, column, follow_up, table, mapping, donor, plate, *levels in zip(
-        labels, source, *settings, strict=True
-    ):
-        design = o.Folds(groups=donor, batch=plate)
-        columns = [column, *o.time_names(follow_up), *design.columns]
-        part = load_expression(path, samples=table, obs_columns=columns, **data.keywords())
-        part = prepare(part, graph, probes=mapping, **preparation.keywords())
-        parts[label] = part
-        named = dict(zip(("positive", "negative"), levels, strict=True))
-        targets.append(Target(**outcome.keywords() | {"target": column, "time": follow_up} | named))
-        notes += [note.of(label) for note in step_notes(part, without=["add_network"])]
-        designs.append((part.obs.copy(), design.keywords("protocol") | {"ignored": [column, follow_up]}))
-    shared, decided = share_outcome(parts, targets)
-    design_keywords, design_notes = share_design(parts, shared, designs, o.comma_separated(folds.biology))
-    adata = anndata.concat(parts, label="cohort", index_unique="-")
-    for note in [*notes, *decided, *design_notes]:
-        get.record_step(adata, "cohort", note)
-    if graph is None and chosen_key(networks) is None:
-        graph = shared_network(parts, adata.var_names)
+    parts, settings = {}, {}
+    for row in rows:
+        own, design = row.over(outcome), row.over(folds)
+        with in_cohort(row.name):
+            columns = [*own.columns, *design.columns]
+            parts[row.name] = load_expression(obs_columns=columns, **row.over(data).keywords())
+            get.column(parts[row.name], own.target)
+        settings[row.name] = own.keywords() | design.keywords()
+    for row in rows:
+        with in_cohort(row.name):
+            prepare(parts[row.name], graph, **row.over(preparation).keywords())
+    has_own = graph is None and chosen_key(networks) is None
+    adata, described = joined(parts, settings, ["network"] if has_own else [])
     if graph is not None:
         pp.add_network(adata, graph)
     with running(run) as keywords:
-        keywords |= asdict(shared) | folds.keywords("biology") | design_keywords
-        keywords["network_key"] = chosen_key(networks)
-        if preparation.scale == "ranks":
+        keywords |= described | {"protocol": folds.protocol, "network_key": chosen_key(networks)}
+        if all(row.over(preparation).scale == "ranks" for row in rows):
             keywords["scale"] = "ranks"
-        tl.leave_one_cohort_out(adata, cohort="cohort", n_permutations=n_permutations, **keywords)
+        tl.leave_one_cohort_out(adata, n_permutations=n_permutations, **keywords)
     write_result(adata, "leave_one_cohort_out", "table", output, get.result(adata, "leave_one_cohort_out").signature)

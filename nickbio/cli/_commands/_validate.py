@@ -1,15 +1,23 @@
 """`nickbio validate`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from ..._errors import FileError
 from .. import _options as o
 from .._command import Without
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+
 _RECALIBRATED = "recalibrated_signature.json"
+CohortList = Annotated[
+    Path | None,
+    Option(metavar="LIST.csv", help="A table of cohorts: cohort, expression, and any options of theirs, as target."),
+]
 
 
 def _cohort_name(source: str) -> str:
@@ -20,17 +28,21 @@ def _cohort_name(source: str) -> str:
 
 
 def validate(
-    signatures: Annotated[
-        list[Path],
+    ctx: Context,
+    source: Annotated[
+        list[str],
         Argument(
-            metavar="SIGNATURE...",
-            help="An analysis folder, a signature.json, or a table of gene and weight. Several are compared.",
+            metavar="SIGNATURE... [EXPRESSION]",
+            help="An analysis folder, a signature.json, or a table of gene and weight; several are compared. "
+            "Then the cohort, as for `analyze`, unless --cohorts lists several.",
         ),
     ],
     data: o.Source,
     outcome: o.Outcome,
-    preparation: Annotated[o.Preparation, Without({"collapse"})],
+    preparation: Annotated[o.Preparation, Without({"collapse", "genes"})],
     *,
+    target: Annotated[str | None, Option(help="The column to predict; with --time, the event.")] = None,
+    cohorts: CohortList = None,
     out: o.Folder,
     force: o.Force = False,
     covariates: Annotated[
@@ -47,31 +59,50 @@ def validate(
     keep_overlap: Annotated[bool, Option("--keep-overlap", help="Score the training patients too.")] = False,
     rng: Annotated[int, Option("--seed", min=0, help="The seed of the intervals.")] = 0,
 ) -> None:
-    """Score a frozen model on another cohort, or compare several there."""
+    """Score frozen models on another cohort, or on a list of cohorts and pool them."""
     from ... import get, tl
+    from ...samples._named_cohorts import in_cohort
     from ...scoring._sources import read_signatures
+    from .._cohort_list import Row, read_cohort_list
     from .._inputs import covariate_columns, load_for
     from .._outputs import Output, write_result
 
+    if cohorts is not None:
+        signatures, rows = [Path(path) for path in source], read_cohort_list(cohorts, ctx)
+    elif len(source) < 2:
+        ctx.fail("Give the signature and then the cohort's EXPRESSION, or a list of cohorts with --cohorts.")
+    elif target is None:
+        ctx.fail("Missing option '--target'.")
+    else:
+        signatures, rows = [Path(path) for path in source[:-1]], [Row(_cohort_name(source[-1]), {"source": source[-1]})]
     if (out / "signature.json").exists():
         raise FileError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
-    inputs = [*signatures, *(path / "data.h5ad" for path in signatures), *data.files, *preparation.files]
+    inputs: list[str | Path | None] = [*signatures, *(path / "data.h5ad" for path in signatures), cohorts]
+    inputs += [path for row in rows for path in (*row.over(data).files, *row.over(preparation).files)]
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
-    signature, design = read_signatures(signatures)[0].signature, o.Folds(groups=groups, batch=batch, biology=biology)
-    covariates = o.comma_separated(covariates)
-    columns = [*outcome.columns, *design.columns, *covariates]
-    columns += covariate_columns(signature, signature.provenance.get("covariates", []))
-    adata, mapping = load_for(signature, probes=preparation.probes, obs_columns=columns, **data.keywords())
-    tl.validate(
-        adata,
-        training=signatures,
-        harmonize=harmonize,
-        keep_overlap=keep_overlap,
-        covariates=covariates or None,
-        at=at,
-        cohort_name=_cohort_name(data.source),
-        rng=rng,
-        probes=mapping,
-        **preparation.keywords("probes") | outcome.keywords() | design.keywords("protocol"),
-    )
-    write_result(adata, "validate", "predictions", output, get.result(adata, "validate").recalibrated)
+    signature = read_signatures(signatures)[0].signature
+    scoring = {"covariates": covariates, "at": at, "harmonize": harmonize, "keep_overlap": keep_overlap, "rng": rng}
+
+    def load(row: Row) -> "tuple[AnnData, dict[str, Any]]":
+        """The cohort, and its keywords for `tl.validate`."""
+        own, values = row.over(replace(outcome, target=target or "")), row.over(preparation)
+        design = row.over(o.Folds(groups=groups, batch=batch, biology=biology))
+        keywords = {key: row.options.get(key, value) for key, value in scoring.items()}
+        names = o.comma_separated(keywords["covariates"])
+        columns = [*own.columns, *design.columns, *names]
+        columns += covariate_columns(signature, signature.provenance.get("covariates", []))
+        adata, mapping = load_for(signature, probes=values.probes, obs_columns=columns, **row.over(data).keywords())
+        keywords |= values.keywords() | own.keywords() | design.keywords("protocol")
+        return adata, keywords | {"covariates": names or None, "probes": mapping}
+
+    if cohorts is None:
+        adata, keywords = load(rows[0])
+        tl.validate(adata, training=signatures, cohort_name=rows[0].name, **keywords)
+        write_result(adata, "validate", "predictions", output, get.result(adata, "validate").recalibrated)
+        return
+    parts, settings = {}, {}
+    for row in rows:
+        with in_cohort(row.name):
+            parts[row.name], settings[row.name] = load(row)
+    pooled = tl.validate(parts, target or "", signatures, per_cohort=settings)
+    write_result(cast("AnnData", pooled), "validate", "predictions", output)
