@@ -66,6 +66,8 @@ class PooledValidation(Summarised):
     """The samples that were left out as training patients."""
     n_shared: int
     """The samples that were left out because an earlier cohort has their patients."""
+    weight_lost: float
+    """The share of the weight on missing genes, in the cohort that lacks most."""
     cohorts: pd.DataFrame
     """One row a `cohort`: `n_samples`, the metric under its name, `ci_low`, `ci_high`, any of the other figures that
     head a `Validation`, `n_overlap`, `n_shared`, `n_unscored`, `n_genes`, `weight_lost`, `overlap_checked`,
@@ -258,6 +260,7 @@ def pooled_validation(
         metric=first.metric,
         score=fields[first.metric],
         ci=fields[f"{first.metric}_ci"],
+        weight_lost=float(cohorts["weight_lost"].max()),
         cohorts=cohorts,
         pooled=pd.DataFrame(rows),
         signatures=None if first.comparison is None else _signatures(fields["comparison"], first.metric),

@@ -13,6 +13,8 @@ from .._command import Without
 if TYPE_CHECKING:
     from anndata import AnnData
 
+    from ...evaluation import PooledValidation
+
 _RECALIBRATED = "recalibrated_signature.json"
 CohortList = Annotated[
     Path | None,
@@ -65,6 +67,7 @@ def validate(
     from ...scoring._sources import read_signatures
     from .._cohort_list import Row, read_cohort_list
     from .._inputs import covariate_columns, load_for
+    from .._next_commands import say_next_commands
     from .._outputs import Output, write_result
 
     if cohorts is not None:
@@ -96,13 +99,24 @@ def validate(
         return adata, keywords | {"covariates": names or None, "probes": mapping}
 
     if cohorts is None:
-        adata, keywords = load(rows[0])
-        tl.validate(adata, training=signatures, cohort_name=rows[0].name, **keywords)
-        write_result(adata, "validate", "predictions", output, get.result(adata, "validate").recalibrated)
-        return
-    parts, settings = {}, {}
-    for row in rows:
-        with in_cohort(row.name):
-            parts[row.name], settings[row.name] = load(row)
-    pooled = tl.validate(parts, target or "", signatures, per_cohort=settings)
-    write_result(cast("AnnData", pooled), "validate", "predictions", output)
+        (lacking,) = rows
+        adata, keywords = load(lacking)
+        tl.validate(adata, training=signatures, cohort_name=lacking.name, **keywords)
+        recalibrated = get.result(adata, "validate").recalibrated
+    else:
+        parts, settings = {}, {}
+        for row in rows:
+            with in_cohort(row.name):
+                parts[row.name], settings[row.name] = load(row)
+        adata = cast("AnnData", tl.validate(parts, target or "", signatures, per_cohort=settings))
+        pooled = cast("PooledValidation", get.result(adata, "validate"))
+        lacking, recalibrated = rows[pooled.cohorts["weight_lost"].argmax()], None
+    write_result(adata, "validate", "predictions", output, recalibrated)
+    say_next_commands(
+        get.result(adata, "validate"),
+        signature,
+        signatures[0],
+        source=lacking.options["source"],
+        probes=lacking.over(preparation).probes,
+        recalibrated=None if recalibrated is None else out / _RECALIBRATED,
+    )
