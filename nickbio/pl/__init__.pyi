@@ -14,6 +14,7 @@ from ._exploration import duplicates as duplicates
 from ._exploration import pca as pca
 from ._genes import contributions as contributions
 from ._genes import enrichment as enrichment
+from ._genes import panel_sizes as panel_sizes
 from ._genes import volcano as volcano
 from ._genes import weights as weights
 from ._graphs import boolean_network as boolean_network
