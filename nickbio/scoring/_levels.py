@@ -11,12 +11,14 @@ from ..models._signature._signature import Signature
 from ..stats._values._dense import as_array
 from ..stats._values._depth import thinned_logs
 from ..stats._values._missing import row_medians
-from ..stats._values._scale import appearance, inspected, like_cycles
+from ..stats._values._scale import LAST_CYCLE, appearance, inspected, like_cycles
 from ._screen import columns_of
 
 _LEAST_COUNT = 0.5
-# Steady genes lie above this among log2 intensities, and below it among log ratios and log10 intensities.
-_BASE_2_LEVEL = 6
+# The highest genes lie above this on a log2 scale, and below it among log ratios and log10 intensities.
+_BASE_2_LEVEL = 7
+# Water gives such late signals too.
+_BACKGROUND_CYCLE = 35
 # A typical gene lies 0.7 spreads from its mean, and 2.2 if log2 values meet a model of log10 values.
 _WIDEST_IN_ONE_BASE = 1.4
 _SAMPLES_JUDGED = 50
@@ -36,6 +38,8 @@ def relative(values: pd.DataFrame, steps: Preparation, signature: Signature) -> 
     undetected = {"ct": 0, "abundance": 0, "counts": 0 if steps.needs_counts else np.log2(_LEAST_COUNT)}
     values = values.copy()
     values[references] = values[references].where(values[references] > undetected.get(steps.scale, -np.inf))
+    if steps.scale == "ct":
+        values.loc[values.max(axis=1) < LAST_CYCLE - _BACKGROUND_CYCLE, references] = np.nan
     centers = pd.Series(signature.center, signature.genes)[references].to_numpy()
 
     def at_typical_amount(amounts: pd.DataFrame, typical: np.ndarray) -> pd.DataFrame:
@@ -88,8 +92,8 @@ def may_be_any_multiple(values: Matrix, signature: Signature) -> bool:
 
 def base_in_doubt(signature: Signature, scale: str | None) -> bool:
     """Whether values become log2 for a model whose logarithms may have had another base."""
-    centers = pd.Series(signature.center, signature.genes)[signature.reference_genes]
-    return signature.preparation.scale == "log" and scale not in (None, "log") and centers.mean() < _BASE_2_LEVEL
+    highest = max((signature.likeness or signature).center)
+    return signature.preparation.scale == "log" and scale not in (None, "log") and highest < _BASE_2_LEVEL
 
 
 def check_base(expression: pd.DataFrame, signature: Signature) -> None:

@@ -144,6 +144,15 @@ def _unlike_reasons(expression: pd.DataFrame, likeness: Likeness, whose: str, *,
     return reasons
 
 
+def _deny_background(expression: pd.DataFrame, likeness: Likeness, signature: Signature, reasons: pd.Series) -> None:
+    """Without its level, a blank shows only in that one value for all genes fits it far better than their means do."""
+    if signature.reference_genes:
+        means = pd.Series(likeness.center, likeness.genes).filter(signature.genes)
+        values = expression.reindex(columns=means.index)
+        even = (values.var(axis=1) < (values - means).var(axis=1) / 2) & (values.count(axis=1) >= _MIN_GENES_TO_VARY)
+        reasons[even & (reasons == "")] = "Its genes all lie at about one level, as in a blank."
+
+
 def _scale_reasons(expression: pd.DataFrame, signature: Signature) -> tuple[pd.Series, str | None]:
     """Why a sample is on another scale than training's, or ""; and the fault of the data, if most of it is."""
     values, reasons = columns_of(expression, signature.genes), _no_reasons(expression)
@@ -195,6 +204,7 @@ def against_training(
         )
     unlike = _unlike_reasons(judged, likeness, "the training samples", any_level=any_level)
     off_scale, fault = _scale_reasons(expression, signature)
+    _deny_background(expression, likeness, signature, unlike)
     reasons[rest] = np.where(off_scale == "", unlike, off_scale)
     return reasons, fault
 
@@ -204,7 +214,9 @@ def against_cohort(expression: pd.DataFrame, signature: Signature, reasons: pd.S
     rest, reasons = (reasons == "").to_numpy(), reasons.copy()
     measured = expression[rest].dropna(axis="columns", how="all")
     if likeness := Likeness.fit(filled(measured.to_numpy()), measured.columns, signature.genes):
-        reasons[rest] = _unlike_reasons(measured, likeness, "the rest of this cohort", any_level=False).to_numpy()
+        unlike = _unlike_reasons(measured, likeness, "the rest of this cohort", any_level=False)
+        _deny_background(measured, likeness, signature, unlike)
+        reasons[rest] = unlike.to_numpy()
     return reasons
 
 

@@ -12,10 +12,13 @@ min_library_share <- 0.9
 #' zero-filled ones. For another probe table use [nick_predict()], and for another platform [nick_validate()] or a
 #' signature on ranks.
 #'
+#' A signature with reference genes needs only its own genes, at any amount of input, and takes Ct values too. Another
+#' platform still needs recalibration: use the `recalibrated` signature that [nick_validate()] gives.
+#'
 #' @param object A signature, or a result that holds one.
 #' @param newdata Expression data of any kind that [nick_data()] takes.
-#' @param scale The scale of the values, if it is not the training data's: `"log"`, `"linear"`, `"abundance"` or
-#'   `"counts"`.
+#' @param scale The scale of the values, if it is not the training data's: `"log"`, `"linear"`, `"abundance"`,
+#'   `"counts"` or `"ct"`.
 #' @param allow_missing Score although genes of the signature are absent, up to 80% of its weight. One on ranks
 #'   always does. It also lets a missing covariate count as its training mean.
 #' @param layer The assay to use in place of the main one.
@@ -53,6 +56,9 @@ predict.nick_signature <- function(object, newdata, scale = NULL, allow_missing 
   data <- unpack_data(newdata)
   values <- prepared_values(object, data, scale, layer)
   reasons <- sample_reasons(object, values, data$samples, allow_missing)
+  if (is_panel(object) && !all(scale == object$scale)) {
+    message("Another platform still needs recalibration by nick_validate(), before its risks and calls hold.")
+  }
   absent <- !all(object$genes %in% rownames(values))
   if (!is.null(covariates)) {
     if (is.null(object$joint)) fail("This signature was trained without `covariates`. Leave them out.")

@@ -12,12 +12,25 @@ prepared_values <- function(signature, data, scale, layer) {
   start <- starting_values(signature, data, scale, layer)
   values <- start$values
   pairs <- training_probes(signature, rownames(values))
-  scale <- usable_scale(signature, start$scale, has_probes = !is.null(pairs))
+  stated <- c(start$scale, if (identical(declared_scale(data, layer), "ct")) "ct")[1]
+  if (is.null(stated)) check_direction(signature, as_trained(signature, values, pairs), like_cycles(values))
+  if (c(stated, signature$scale)[1] == "ct") {
+    signature[c("log_before_collapse", "collapse")] <- list(TRUE, "mean")
+    if (normalization_of(signature) == "ranks") {
+      values <- to_log(values, "ct")
+      stated <- "log"
+    }
+  }
+  scale <- usable_scale(signature, stated, has_probes = !is.null(pairs))
+  found <- c(scale, signature$scale)[1]
   logs <- function(values, ...) {
-    if (is.null(scale)) check_scale(signature, list(values, ...), declared_scale(data, layer))
-    found <- if (is.null(scale)) signature$scale else scale
+    any_size <- found == "ct" || (is_panel(signature) && may_be_any_multiple(signature, values))
+    if (is.null(scale) && !any_size) check_scale(signature, list(values, ...), declared_scale(data, layer))
     values <- without_impossible(values, found)
-    if (found == "counts" && needs_counts(signature)) values else to_log(values, found)
+    if (found == "counts" && needs_counts(signature)) {
+      return(values)
+    }
+    if (found == "counts" && is_panel(signature)) log2(pmax(values, least_count)) else to_log(values, found)
   }
   if (signature$log_before_collapse) {
     check_order(signature, data, scale)
@@ -30,7 +43,17 @@ prepared_values <- function(signature, data, scale, layer) {
     }
     genes <- logs(to_genes(values, pairs, signature$collapse), values)
   }
+  if (is_panel(signature)) {
+    genes <- relative(signature, genes, found)
+    check_base(signature, genes, scale)
+    return(structure(genes, library_share = 1))
+  }
   structure(normalized(signature, genes), library_share = library_share(signature, values, genes, scale))
+}
+
+# Genes in the order of expression that training's scale implies.
+as_trained <- function(signature, values, pairs) {
+  to_genes(if (signature$scale == "ct") -values else values, pairs, "mean")
 }
 
 check_summed <- function(signature, data) {
@@ -111,6 +134,12 @@ usable_scale <- function(signature, scale, has_probes) {
     return(if (has_probes && signature$scale != "ranks") c(scale, signature$scale)[1] else "ranks")
   }
   if (identical(scale, "ranks")) fail("scale is \"ranks\", but the model was not trained on ranks.", kind = "scale")
+  if (is_panel(signature)) {
+    return(scale)
+  }
+  if (identical(scale, "ct") && signature$scale != "ct") {
+    fail("Ct values depend on the amount of input, and this signature has no reference genes.", kind = "scale")
+  }
   if (needs_counts(signature) && !all(scale == "counts")) {
     fail("The data is on another scale, and the model needs the raw counts. Give those as `layer`.", kind = "scale")
   }
@@ -221,8 +250,9 @@ to_log <- function(values, scale) {
     linear = log2(replace(values, which(values <= 0), NA)),
     abundance = log2(values + 1),
     counts = log2(sweep(values, 2, 1e6 / ifelse(depth > 0, depth, NA), "*") + 1),
+    ct = each_sample(values, from_cycles),
     ranks = each_sample(values, function(sample) rank(sample, na.last = "keep")),
-    fail("scale is \"", scale, "\". Use \"log\", \"linear\", \"abundance\" or \"counts\".")
+    fail("scale is \"", scale, "\". Use \"log\", \"linear\", \"abundance\", \"counts\" or \"ct\".")
   )
 }
 

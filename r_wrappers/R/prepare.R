@@ -7,8 +7,10 @@
 #' do these by themselves; call these to overrule them, or to average probes on the log scale.
 #'
 #' @inheritParams nick_arguments
-#' @param scale The present scale: `"auto"`, `"log"`, `"linear"`, `"abundance"` or `"counts"`. For `nick_prepare()`,
-#'   `"ranks"` keeps only the order of the values within each sample.
+#' @param scale The present scale: `"auto"`, `"log"`, `"linear"`, `"abundance"`, `"counts"` or `"ct"`. For
+#'   `nick_prepare()`, `"ranks"` keeps only the order of the values within each sample.
+#' @param genes The genes that another platform measures, as ids of any kind or a file that lists them. Analyses of the
+#'   result use only these, and so do depth and ranks.
 #' @param probes,collapse The `mapping` and `method` of [nick_collapse_probes()].
 #' @param max_missing The largest share of samples in which a kept gene may be missing.
 #' @return The container `x`, changed only where the verb changes it, or else a [nick_data]. A
@@ -17,7 +19,8 @@
 #' values <- rbind(TP53 = c(s1 = 256, s2 = 1024, s3 = NA), MYC = c(0.5, 4, 512))
 #' as.matrix(nick_impute(nick_log_transform(values), max_missing = 0.5))
 #' @export
-nick_prepare <- function(x, network = NULL, probes = NULL, collapse = NULL, scale = NULL, layer = NULL, ...) {
+nick_prepare <- function(x, network = NULL, probes = NULL, collapse = NULL, scale = NULL, layer = NULL,
+                         genes = NULL, ...) {
   like(forward("pp.prepare"), x, logged = TRUE)
 }
 

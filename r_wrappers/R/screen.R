@@ -9,15 +9,21 @@ sample_reasons <- function(signature, values, samples, allow_missing) {
   offered <- signature$genes %in% rownames(values)
   own_rows <- match(signature$genes, rownames(values))
   rows <- match(likeness$genes, rownames(values))
+  references <- signature$genes %in% reference_genes(signature)
+  # A gene that was not detected lies arbitrarily low, and must not cost the sample its score.
+  lowest <- if (is_panel(signature)) likeness[["center"]] - 4 * likeness$spread else -Inf
   reasons <- vapply(seq_len(ncol(values)), function(j) {
     empty <- is.na(values[own_rows, j])
-    known <- stats::na.omit(values[, j])
     most_empty <- sum(shares[offered]) * if (allow_missing) max_lost_weight else 0.5
-    if (length(known) >= 10 && all(known == known[1])) {
+    if (is_flat(values[, j], 10)) {
       "All its genes have the same value."
+    } else if (is_panel(signature) && 2 * sum(references & !empty) < max(sum(references & offered), 1)) {
+      "It is blank, or most of its reference genes are missing or were not detected."
+    } else if (is_panel(signature) && is_background(signature, values[own_rows, j])) {
+      "Its genes all lie at about one level, as in a blank."
     } else if (sum(shares[empty & offered]) > most_empty || sum(shares[empty]) > max_lost_weight) {
       "Its values are missing for genes that carry most of the signature's weight."
-    } else if (is_unlike(likeness, values[rows, j], ranks)) {
+    } else if (is_unlike(likeness, pmax(values[rows, j], lowest), ranks)) {
       "It is unlike the training samples, as with another tissue, mixed-up gene names or zero-filled genes."
     } else {
       ""
@@ -28,6 +34,11 @@ sample_reasons <- function(signature, values, samples, allow_missing) {
     reasons[other] <- paste0("The model was trained on the ", name, " '", signature$cell_kind[[name]], "'.")
   }
   reasons
+}
+
+is_flat <- function(sample, fewest) {
+  known <- sample[!is.na(sample)]
+  length(known) >= fewest && all(known == known[1])
 }
 
 agreement <- function(a, b) {

@@ -142,6 +142,7 @@ annotation_names <- paste0(
 # A table that was read from a file has its gene ids, and perhaps more annotation, among its columns.
 unpack_table <- function(table) {
   if (methods::is(table, "DataFrame")) table <- plain_table(table)
+  if (is.data.frame(table)) table[] <- lapply(table, read_undetected) else table <- read_undetected(table)
   annotation <- is_annotation(table)
   if (!any(annotation) || all(annotation)) {
     return(list(expression = table))
@@ -151,6 +152,18 @@ unpack_table <- function(table) {
   values <- numeric_matrix(table[, !annotation, drop = FALSE])
   if (!named && annotation[1]) rownames(values) <- id_text(genes[[1]])
   list(expression = values, genes = genes)
+}
+
+# A column of Ct values is text once it holds "Undetermined", which stands for cycle 40.
+read_undetected <- function(cells) {
+  if (!is.character(cells) && !is.factor(cells)) {
+    return(cells)
+  }
+  undetected <- grepl("^ *(undet(ermined|ected|[.])?|no ?(ct|cq|amp)|not detected) *$", cells, ignore.case = TRUE)
+  numbers <- suppressWarnings(as.numeric(replace(as.character(cells), undetected, "40")))
+  all_read <- any(undetected) && all(is.na(cells) | cells == "" | !is.na(numbers))
+  are_cycles <- all_read && stats::median(numbers, na.rm = TRUE) >= 15 && mean(numbers > 50, na.rm = TRUE) < 0.1
+  if (are_cycles) structure(numbers, dim = dim(cells), dimnames = dimnames(cells)) else cells
 }
 
 is_annotation <- function(table) {

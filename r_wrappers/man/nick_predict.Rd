@@ -26,8 +26,8 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, 
 
 \item{probes}{A mapping as for \code{\link[=nick_collapse_probes]{nick_collapse_probes()}}.}
 
-\item{scale}{The scale of the values, if it is not the training data's: \code{"log"}, \code{"linear"}, \code{"abundance"} or
-\code{"counts"}.}
+\item{scale}{The scale of the values, if it is not the training data's: \code{"log"}, \code{"linear"}, \code{"abundance"},
+\code{"counts"} or \code{"ct"}.}
 
 \item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight. One on ranks
 always does. It also lets a missing covariate count as its training mean.}

@@ -13,6 +13,7 @@ nick_prepare(
   collapse = NULL,
   scale = NULL,
   layer = NULL,
+  genes = NULL,
   ...
 )
 
@@ -32,10 +33,13 @@ gives each a verdict.}
 
 \item{probes, collapse}{The \code{mapping} and \code{method} of \code{\link[=nick_collapse_probes]{nick_collapse_probes()}}.}
 
-\item{scale}{The present scale: \code{"auto"}, \code{"log"}, \code{"linear"}, \code{"abundance"} or \code{"counts"}. For \code{nick_prepare()},
-\code{"ranks"} keeps only the order of the values within each sample.}
+\item{scale}{The present scale: \code{"auto"}, \code{"log"}, \code{"linear"}, \code{"abundance"}, \code{"counts"} or \code{"ct"}. For
+\code{nick_prepare()}, \code{"ranks"} keeps only the order of the values within each sample.}
 
 \item{layer}{The assay to use in place of the main one.}
+
+\item{genes}{The genes that another platform measures, as ids of any kind or a file that lists them. Analyses of the
+result use only these, and so do depth and ranks.}
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
 

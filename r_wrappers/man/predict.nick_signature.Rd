@@ -25,8 +25,8 @@
 
 \item{newdata}{Expression data of any kind that \code{\link[=nick_data]{nick_data()}} takes.}
 
-\item{scale}{The scale of the values, if it is not the training data's: \code{"log"}, \code{"linear"}, \code{"abundance"} or
-\code{"counts"}.}
+\item{scale}{The scale of the values, if it is not the training data's: \code{"log"}, \code{"linear"}, \code{"abundance"},
+\code{"counts"} or \code{"ct"}.}
 
 \item{allow_missing}{Score although genes of the signature are absent, up to 80\% of its weight. One on ranks
 always does. It also lets a missing covariate count as its training mean.}
@@ -60,6 +60,10 @@ training mean. A sample scores the same alone as in a batch. A sample that is mo
 training samples, gets no prediction and a \code{reason}. Where Python is set up, it finds renamed genes and tells
 zero-filled ones. For another probe table use \code{\link[=nick_predict]{nick_predict()}}, and for another platform \code{\link[=nick_validate]{nick_validate()}} or a
 signature on ranks.
+}
+\details{
+A signature with reference genes needs only its own genes, at any amount of input, and takes Ct values too. Another
+platform still needs recalibration: use the \code{recalibrated} signature that \code{\link[=nick_validate]{nick_validate()}} gives.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -111,11 +111,12 @@ def test_undetermined_is_the_least(tmp_path, layout):
 
 
 def test_a_blank_and_a_sample_without_reference_genes_get_no_score():
-    cycles = 35 - NEW.iloc[:8][PANEL]
+    cycles = 35 - NEW.iloc[:10][PANEL]
     cycles.iloc[0], cycles.iloc[1, 20:], cycles.iloc[2, 20:] = 40, 40, np.nan
     cycles.iloc[3] = np.random.default_rng(0).uniform(36, 39, 24)
+    cycles.iloc[4] = cycles.iloc[3] - 5
     table = predicted(cycles, SIGNATURE, scale="ct")
-    assert table["score"].isna().tolist() == [True] * 4 + [False] * 4
+    assert table["score"].isna().tolist() == [True] * 5 + [False] * 5
     assert table["reason"][1:3].str.contains("reference genes").all()
 
 
