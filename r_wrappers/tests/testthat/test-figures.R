@@ -38,7 +38,7 @@ test_that("figures and reports are written to files", {
 
 test_that("a result is exported with the user's words", {
   out <- withr::local_tempdir()
-  fit <- nick_compare(cohort(), "outcome", c("svm", "knn"), n_repeats = 1, n_jobs = 1)
+  fit <- nick_compare(cohort(), "outcome", models = c("svm", "knn"), n_repeats = 1, n_jobs = 1)
   nick_export(fit, out, labels = c(svm = "Ours"))
   expect_setequal(list.files(file.path(out, "figures")), paste0("comparison.", c("pdf", "png", "svg")))
   expect_match(readLines(file.path(out, "methods.md")), "Ours", all = FALSE)
