@@ -15,7 +15,7 @@ from typer.models import ArgumentInfo
 from .._errors import InputError
 from ._console import flags_shown, verbose
 
-_USUAL = ("target", "samples", "time", "positive", "probes", "network", "models", "out", "verbose")
+_USUAL = ("cohorts", "target", "samples", "time", "positive", "probes", "network", "models", "out", "verbose")
 """The options that most runs need, in the order of the help."""
 
 

@@ -12,6 +12,7 @@ from ..notes import Note, Spelling, notes_table
 from ..notes._note import in_python
 from ..notes._samples import EVENT, HORIZON, TWO_CLASSES, UNLABELLED
 from ..notes._scoring import REPEATED_PATIENTS
+from ..notes._verbs import NOT_RECALIBRATED
 from ..stats._outcomes._outcome import METRICS
 from ..stats._pooling import Pooled, random_effects, standard_errors
 from . import _summary
@@ -153,7 +154,8 @@ class PooledValidation(Summarised):
 def _cohort_words(row: pd.Series, metric: str) -> str:
     size = f"{row['n_samples']:,} samples"
     if row["positive"]:
-        size = f"{row['target']} {row['positive']!r} in {row['n_positive']:,} of {row['n_samples']:,}"
+        level = row["positive"] if pd.notna(row["horizon"]) else f"{row['target']} {row['positive']!r}"
+        size = f"{level} in {row['n_positive']:,} of {row['n_samples']:,}"
     return f"{row['cohort']} {row[metric]:.3f} ({size})"
 
 
@@ -222,14 +224,14 @@ def _stacked(found: Mapping[str, Validation], field: str) -> pd.DataFrame | None
 
 def _notes(found: Mapping[str, Validation]) -> list[Note]:
     """What holds for every cohort is said once."""
-    each = {name: one.recorded_notes() for name, one in found.items()}
+    each = {
+        name: [note for note in one.recorded_notes() if note.kind != NOT_RECALIBRATED.name]
+        for name, one in found.items()
+    }
     common = [note for note in next(iter(each.values())) if all(note in notes for notes in each.values())]
-    return common + [
-        note.of(f"{name}, {note.about}" if note.about else name)
-        for name, notes in each.items()
-        for note in notes
-        if note not in common
-    ]
+    said = [("Every cohort", note) for note in common]
+    said += [(name, note) for name, notes in each.items() for note in notes if note not in common]
+    return [note.of(f"{name}, {note.about}" if note.about else name) for name, note in said]
 
 
 def pooled_validation(

@@ -314,7 +314,8 @@ def _pooled(result: results.PooledValidation) -> list[str]:
         what = " and log hazard ratios"
     if result.adjusted_hazard_ratio is not None:
         adjusted = result.cohorts[result.cohorts["covariates"] != ""].itertuples()
-        ratios += f" They were also adjusted for {listed([f'{row.covariates} in {row.cohort}' for row in adjusted])}."
+        each = "; ".join(f"{row.cohort}: {row.covariates}" for row in adjusted)
+        ratios += f" Further models were adjusted for each cohort's covariates ({each})."
     return [
         f"{origin(result)} It was applied unchanged to the cohorts {quoted(result.cohorts['cohort'])}, and judged in "
         f"each by {_MEASURES[result.metric]} with {_BOOTSTRAP}.{ratios} The scores{what} were pooled by random "

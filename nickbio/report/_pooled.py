@@ -1,6 +1,5 @@
 """The sections on a signature that was validated in several cohorts."""
 
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -26,7 +25,7 @@ _TERMS = {
 
 
 def _outcome(row: pd.Series) -> str:
-    if row["horizon"] == row["horizon"]:
+    if pd.notna(row["horizon"]):
         return f"{row['target']} by {row['horizon']:g} {row['time_unit']}".strip()
     return f"time to {row['target']}" if row["time"] else row["target"]
 
@@ -80,10 +79,10 @@ def _details(result: PooledValidation) -> Section:
         measures[row.cohort][name] = _estimate(row.value, row.low, row.high, form)
     patients = {name: _described(table) for name, table in result.characteristics.groupby("cohort", sort=False)}
     for row in result.cohorts.itertuples():
-        if row.at == row.at:
+        if pd.notna(row.at):
             measures[row.cohort]["Risks are of an event by"] = f"{row.at:.4g} {row.time_unit}".strip()
         if row.time_unit:
-            patients[row.cohort]["Unit of time"] = row.time_unit
+            patients[row.cohort] = {"Unit of time": row.time_unit, **patients[row.cohort]}
     caption = "Patient characteristics: the number (share), or the median (quartiles)."
     tables = [
         _by_cohort("Performance, with 95% intervals.", "Measure", measures),
@@ -117,8 +116,10 @@ def _signatures(result: PooledValidation, each: pd.DataFrame, pooled: pd.DataFra
         }
         tables.append(_by_cohort(f"{name} of each signature, with 95% intervals.", "Signature", cells))
     gains = _estimates(pooled, ["difference", "difference_low", "difference_high"], "+.3f")
-    tables[0] = replace(tables[0], columns={**tables[0].columns, "Pooled difference from the first": gains})
     first = result.signature_name
+    caption = f"Paired differences in {METRIC_NAMES[result.metric]} from “{first}”, pooled, with 95% intervals."
+    differences = {"Signature": pooled["signature"].tolist()[1:], "Difference": gains[1:]}
+    tables.insert(1, Table(caption, differences, ["Signature"], None))
     text = f"In each cohort all were scored on the same patients. The other sections are about “{first}”."
     return Section("Signatures compared", [text], tables=tables)
 

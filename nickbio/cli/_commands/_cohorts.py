@@ -41,7 +41,7 @@ def cohorts(
     run: o.Run,
     *,
     source: Annotated[
-        list[str] | None, Argument(metavar="[EXPRESSION...]", help="Two or more cohorts, each as for `analyze`.")
+        list[str] | None, Argument(metavar="EXPRESSION", help="Two or more cohorts, each as for `analyze`.")
     ] = None,
     cohorts: CohortList = None,
     out: o.Folder,

@@ -34,9 +34,9 @@ def validate(
     source: Annotated[
         list[str],
         Argument(
-            metavar="SIGNATURE... [EXPRESSION]",
+            metavar="SIGNATURE... EXPRESSION",
             help="An analysis folder, a signature.json, or a table of gene and weight; several are compared. "
-            "Then the cohort, as for `analyze`, unless --cohorts lists several.",
+            "Last comes the cohort, as for `analyze`; leave it out with --cohorts.",
         ),
     ],
     data: o.Source,
@@ -81,7 +81,7 @@ def validate(
     if (out / "signature.json").exists():
         raise FileError(f"{out} holds an analysis, whose report and results would be lost. Choose another --out.")
     inputs: list[str | Path | None] = [*signatures, *(path / "data.h5ad" for path in signatures), cohorts]
-    inputs += [path for row in rows for path in (*row.over(data).files, *row.over(preparation).files)]
+    inputs += dict.fromkeys(path for row in rows for path in (*row.over(data).files, *row.over(preparation).files))
     output = Output("validate", out, ["report.html", "results.json", "predictions.csv", _RECALIBRATED], inputs, force)
     signature = read_signatures(signatures)[0].signature
     scoring = {"covariates": covariates, "at": at, "harmonize": harmonize, "keep_overlap": keep_overlap, "rng": rng}
