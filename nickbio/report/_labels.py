@@ -16,7 +16,7 @@ import pandas as pd
 
 from .._errors import ArgumentError, FileError
 from .._params import Params
-from ..evaluation import Comparison, Result
+from ..evaluation import Comparison, PooledValidation, Result
 from ..io._text._table import Table
 from ..models import Signature
 from ..notes import Note, notes_of, notes_table
@@ -66,11 +66,14 @@ class Labels:
     target: str = ""
     outcome_levels: frozenset[str] = frozenset()
     event: str | None = None
+    cohorts: Mapping[str, "Labels"] = field(default_factory=dict)
+    """Of several validation cohorts, each of which has its own outcome."""
 
     def name(self, name: str) -> str:
-        if name in self.words:
-            self.used.add(name)
-        return self.words.get(name, name)
+        if not name or name not in self.words:
+            return name
+        self.used.add(name)
+        return self.words[name]
 
     def level(self, column: str, level: str) -> str:
         if f"{column}: {level}" in self.words:
@@ -99,6 +102,8 @@ class Labels:
         return _LITERAL.sub(lambda _: repr(next(labels)), text)
 
     def _value(self, key: str, value: Any, params: Params) -> Any:
+        if key == "covariates" and isinstance(value, str):
+            return ", ".join(map(self.name, value.split(", ")))
         if key in _NAMES:
             return _each(value, self.name)
         if key in _CLASSES | _LEVELS:
@@ -120,24 +125,31 @@ class Labels:
         return changed | {key: list(map(self._params, params[key])) for key in ("design", "borrowed") if key in params}
 
     def note(self, note: Note, params: Params) -> Note:
-        values = {key: self._value(key, value, params) for key, value in note.values.items()}
-        if "name" in values and "level" in values:  # of a covariate
+        about = [note.about] if note.about in self.cohorts else note.about.split(", ", 1)
+        own = self.cohorts.get(about[0], self)
+        values = {key: own._value(key, value, params) for key, value in note.values.items()}
+        if "cohort" in values and "first" in values:
+            values["first"] = self._value("cohort", note.values["first"], params)
+        elif "name" in values and "level" in values:  # of a covariate
             values["level"] = _each(note.values["level"], partial(self.level, str(note.values["name"])))
         elif "name" in values and "sizes" in values:  # the class that levels were pooled as
             values["name"] = self._value("class", note.values["name"], params)
-        return Note(note.kind, values, self.level("cohort", note.about) if note.about else "")
+        return Note(note.kind, values, ", ".join(self._value("cohort", about, params)))
 
     def _row_level(self, variable: str, level: str, params: Params) -> str:
         """In the patients' characteristics."""
         target = params.get("target", self.target)
         if variable != "Outcome":
-            return self.level(variable, level) if level else level
+            return self.level(variable, level)
         if self.event is None or level not in ("event", "censored"):
-            return self.level(target, level) if level else level
+            return self.level(target, level)
         stored = self.event if level == "event" else _CENSORED.get(self.event, "censored")
         return level if (label := self.level(target, stored)) == stored else label
 
-    def _table(self, table: pd.DataFrame, params: Params, *, of_models: bool) -> pd.DataFrame:
+    def _table(self, table: pd.DataFrame, params: Params, *, of_models: bool = False) -> pd.DataFrame:
+        if self.cohorts and "cohort" in table:
+            parts = table.groupby("cohort", sort=False, observed=True)
+            return pd.concat(self.cohorts[name]._table(part, params) for name, part in parts).sort_index()
         changed = table.copy()
         for column, cells in table.select_dtypes(exclude=["number", "bool"]).items():
             if column == "level" and "variable" in table:
@@ -175,7 +187,18 @@ class Labels:
             object.__setattr__(changed, name, value)
         return changed
 
+    def _for_cohorts(self, result: PooledValidation) -> "Labels":
+        _require_distinct({name: self.level("cohort", name) for name in result.cohorts["cohort"]})
+        cohorts, described = {}, result.characteristics.query("variable == 'Outcome'")
+        for row in result.cohorts.itertuples():
+            levels = {row.positive, _CENSORED.get(row.positive, ""), *described["level"]}
+            event = row.positive if result.metric == "c_index" else None
+            cohorts[row.cohort] = replace(self, target=row.target, outcome_levels=frozenset(levels), event=event)
+        return replace(next(iter(cohorts.values())), cohorts=cohorts)
+
     def result(self, result: _Result) -> _Result:
+        if isinstance(result, PooledValidation):
+            return self._for_cohorts(result)._fields(result)
         scored, event = getattr(result, "cross_validation", result), None
         notes = notes_of(getattr(scored, "notes", None))
         levels = {note.values[key] for note in notes for key in ("positive", "negative") if key in note.values}

@@ -130,7 +130,7 @@ def cohorts(result: CohortValidation) -> list[Section]:
         caption = " The pooled estimate weighs them by their precision, and allows for true differences."
         paragraphs += [result.pooled_words(), result.saved_model_words()]
     drawn = figure(pl.forest, result, f"The mean gives every cohort the same weight.{caption}")
-    listing = Table("Each held-out cohort, scored as at the top of the page.", columns, ["Cohort"], terms=terms)
+    listing = Table("Each held-out cohort, scored by a model of the others.", columns, ["Cohort"], terms=terms)
     test = [] if result.network_test is None else [_cohorts_test(result, result.network_test)]
     return [Section("Across cohorts", paragraphs, figures=[drawn], tables=[listing]), *test]
 

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import nickbio as nb
 from nickbio.cli._app import app
+from nickbio.notes import notes_of
 from nickbio.report._export import _text
 from nickbio.report._labels import Labels
 from nickbio.report._methods import methods
@@ -186,3 +187,17 @@ def test_bad_input_is_named_and_nothing_is_written(compared, tmp_path):
 def test_letters_that_the_font_lacks_are_pointed_out(compared, tmp_path):
     with pytest.warns(UserWarning, match="font lacks '健康'"):
         nb.report.export(compared, tmp_path, labels={"svm": "健康"})
+
+
+def test_each_validation_cohort_has_its_own_labels():
+    cohorts = {name: nb.datasets.simulate(n_samples=60, n_genes=60, rng=seed) for seed, name in enumerate("AB", 1)}
+    cohorts["B"].obs["relapse"] = cohorts["B"].obs["event"]
+    published, own = pd.DataFrame({"gene": ["G1", "G2"], "weight": 1.0}), {"B": {"target": "relapse"}}
+    before = nb.get.result(nb.tl.validate(cohorts, "event", published, time="time", per_cohort=own), "validate")
+    after = Labels({"A": "Oslo", "event": "Death", "1": "Died", "relapse: 1": "Relapsed"}).result(before)
+    rows = after.cohorts[["cohort", "target", "positive"]].to_numpy().tolist()
+    assert rows == [["Oslo", "Death", "Died"], ["B", "relapse", "Relapsed"]]
+    assert after.survival["cohort"].unique().tolist() == ["Oslo", "B"]
+    assert {note.about for note in notes_of(after.notes)} <= {"", "Oslo", "B"}
+    with pytest.raises(ValueError, match="would both read 'B'"):
+        Labels({"A": "B"}).result(before)
