@@ -7,11 +7,12 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import pp
+from .._errors import ArgumentError
 from ..genes._table import rows
 from ..io._geo._soft import geo_format
 from ..models import Signature
 from ..network import Network
-from ..preparation._platform_genes import GeneList
+from ..preparation._platform_genes import GeneList, listed_probes
 from ._sources import load_expression, probe_table
 
 
@@ -24,10 +25,20 @@ def _gene_list(source: str) -> GeneList:
 
 
 def prepare(
-    adata: AnnData, network: Network | None, *, probes: str | None = None, genes: str | None = None, **options: Any
+    adata: AnnData,
+    network: Network | None,
+    *,
+    probes: str | None = None,
+    genes: str | None = None,
+    genes_probes: str | None = None,
+    **options: Any,
 ) -> AnnData:
     """`pp.prepare`, with a probe table and genes that may be accessions."""
-    options["genes"] = None if genes is None else _gene_list(genes)
+    if genes is not None:
+        listed = _gene_list(genes)
+        options["genes"] = listed if genes_probes is None else listed_probes(listed, probe_table(genes_probes))
+    elif genes_probes is not None:
+        raise ArgumentError("`genes_probes` is the probe table of `genes`. Give both, or neither.")
     pp.prepare(adata, network, probes=None if probes is None else probe_table(probes), **options)
     return adata
 

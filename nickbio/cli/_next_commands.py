@@ -26,7 +26,7 @@ def _outcome_options(signature: Signature, names: tuple[str, ...]) -> list[str]:
     return words
 
 
-def _training_again(signature: Signature, path: Path, genes: str) -> str:
+def _training_again(signature: Signature, path: Path, genes: str, probes: str | None) -> str:
     from ..scoring._training_patients import SAVED_NAMES
 
     folder = path if path.is_dir() else path.parent
@@ -39,8 +39,12 @@ def _training_again(signature: Signature, path: Path, genes: str) -> str:
         words += ["--signature-size", str(len(signature.genes) - len(signature.reference_genes))]
     if signature.reference_genes:
         words += ["--reference-genes", str(len(signature.reference_genes))]
+    # Formats 1 and 2, which recorded no design, did not always name their network.
+    if "design" in signature.provenance and not {"network_key", "network"} & set(signature.provenance):
+        words += ["--network", "none"]
+    words += ["--genes", genes, *(["--genes-probes", probes] if probes else [])]
     out = f"{folder.resolve()}-shared-genes" if has_data else "shared-genes"
-    return _command("analyze", data.absolute() if has_data else "TRAINING_DATA", *words, "--genes", genes, "--out", out)
+    return _command("analyze", data.absolute() if has_data else "TRAINING_DATA", *words, "--out", out)
 
 
 def say_next_commands(
@@ -56,9 +60,9 @@ def say_next_commands(
     # A published table of weights has no analysis to repeat.
     if result.weight_lost >= _MUCH_WEIGHT and signature.provenance.get("target"):
         say("To train on the genes that this cohort has, and then validate that model:")
-        say(_training_again(signature, path, probes or source))
+        say(_training_again(signature, path, source, probes))
     if recalibrated is not None and result.recalibrated is not None and signature.reference_genes:
-        say("To score single patients of this platform:")
+        say("The signature was recalibrated for this platform. To score its single patients:")
         say(
             _command(
                 "predict", recalibrated, "PATIENT.csv", *(["--probes", probes] if probes else []), "--out", "score.csv"

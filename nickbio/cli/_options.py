@@ -75,10 +75,13 @@ class Preparation(_Group):
         str | None,
         Option(metavar="FILE", help="Use only the genes of a platform: a list, or another cohort's expression."),
     ] = None
+    genes_probes: Annotated[
+        str | None, Option(metavar="FILE", help="The probe table or GPL accession of --genes, if that has probes.")
+    ] = None
 
     @property
     def files(self) -> list[str | Path | None]:
-        return [self.probes, self.genes]
+        return [self.probes, self.genes, self.genes_probes]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,13 +29,22 @@ def _id_lists(genes: GeneList) -> list[list[str]]:
     return [list(map(str, genes))]
 
 
+def listed_probes(genes: GeneList, table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a probe table that `genes` names. A cohort may hold only part of its platform."""
+    listed = max((table.index.isin(ids) for ids in _id_lists(genes)), key=np.count_nonzero)
+    if not listed.any():
+        raise GeneError(f"`genes` has none of the probes of `genes_probes`, such as {some(table.index)}. Check both.")
+    return table[listed]
+
+
 def on_platform(adata: AnnData, genes: GeneList) -> np.ndarray:
     """One boolean a gene: whether `genes` names it, by any kind of id or by a probe that it was made from."""
     probes = adata.var.get("probes", pd.Series(index=adata.var_names, dtype=str)).astype(str).str.split("///").explode()
 
     def named(ids: list[str]) -> np.ndarray:
         # Counts and row numbers would meet numbered probes by chance.
-        by_probe = probes.index[probes.isin(ids)] if probes.isin(ids).sum() > len(ids) / 2 else []
+        found = probes[probes.isin(ids)]
+        by_probe = found.index if len(found) > len(ids) / 2 else found.index[~found.str.isdigit()]
         return adata.var_names.isin([*match_ids(adata.var_names, ids, merge=True), *by_probe])
 
     lists = _id_lists(genes)
@@ -44,7 +53,7 @@ def on_platform(adata: AnnData, genes: GeneList) -> np.ndarray:
     if best.sum() < 2:
         raise GeneError(
             f"`genes` names {best.sum()} of the data's genes. It begins {some(lists[0])}; the data has "
-            f"{some(adata.var_names)}. Give gene symbols or ids. For probes, give the platform's probe table instead."
+            f"{some(adata.var_names)}. Give gene symbols or ids. On the command line, --genes-probes resolves probes."
         )
     return best
 

@@ -7,12 +7,13 @@ from typing import Annotated
 from typer import Option
 
 from .. import _options as o
+from .._command import Without
 from .._console import as_flag, say
 
 
 def convert(
     data: o.Source,
-    preparation: o.Preparation,
+    preparation: Annotated[o.Preparation, Without({"genes_probes"})],
     networks: o.Networks,
     *,
     out: Annotated[Path, Option(help="The .h5ad file to write.")],

@@ -13,7 +13,7 @@ from .._command import Without
 def predict(
     signature: Annotated[Path, Argument(help="A signature.json, or the folder that holds it.")],
     data: o.Source,
-    preparation: Annotated[o.Preparation, Without({"collapse", "genes"})],
+    preparation: Annotated[o.Preparation, Without({"collapse", "genes", "genes_probes"})],
     *,
     out: Annotated[Path, Option(help="The CSV file to write.")],
     force: o.Force = False,
@@ -42,6 +42,8 @@ def predict(
     model = Signature.load(signature)
     columns = [] if model.joint is None or expression_only else covariate_columns(model, model.joint.names)
     adata, mapping = load_for(model, probes=preparation.probes, obs_columns=columns, **data.keywords())
+    if (short := signature / "short_signature.json").is_file() and 2 * adata.n_vars < len(model.genes):
+        say(f"{signature} stands for its full model. For the short signature, give {short} in its place.", err=True)
     keywords: dict[str, Any] = preparation.keywords() | {"probes": mapping, "allow_missing": allow_missing}
     if explain is not None:
         tl.contributions(adata, signature, explain, **keywords)

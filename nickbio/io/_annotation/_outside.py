@@ -78,7 +78,7 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         raise SignatureError(
             f"{name} has weights for several classes ({some(classes)}). Give its signature.json instead."
         )
-    if {"weight", "effect", "samesign"} <= set(headers):
+    if {"weight", "effect"} <= set(headers) and {"samesign", "selected"} & set(headers):
         value = headers.index("effect")  # the weights of genes.csv are not for z-scores, and its effects are
     # A sum or a regression's intercept is no gene whose weight could be lost.
     others = text.iloc[:, gene].str.strip("()").str.lower().isin(["total", "sum", "intercept"])
