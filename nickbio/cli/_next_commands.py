@@ -27,7 +27,7 @@ def _outcome_options(signature: Signature, names: tuple[str, ...]) -> list[str]:
 
 
 def _training_again(signature: Signature, path: Path, genes: str, probes: str | None) -> str:
-    from ..scoring._training_patients import SAVED_NAMES
+    from ..scoring._training_patients import SAVED_NAMES, stored_analysis
 
     folder = path if path.is_dir() else path.parent
     data = folder / "data.h5ad"
@@ -39,8 +39,7 @@ def _training_again(signature: Signature, path: Path, genes: str, probes: str | 
         words += ["--signature-size", str(len(signature.genes) - len(signature.reference_genes))]
     if signature.reference_genes:
         words += ["--reference-genes", str(len(signature.reference_genes))]
-    # Formats 1 and 2, which recorded no design, did not always name their network.
-    if "design" in signature.provenance and not {"network_key", "network"} & set(signature.provenance):
+    if has_data and (analysis := stored_analysis(data)) and analysis.network_test is None:
         words += ["--network", "none"]
     words += ["--genes", genes, *(["--genes-probes", probes] if probes else [])]
     out = f"{folder.resolve()}-shared-genes" if has_data else "shared-genes"

@@ -146,8 +146,13 @@ def _unlike_reasons(expression: pd.DataFrame, likeness: Likeness, whose: str, *,
 
 def _deny_background(expression: pd.DataFrame, likeness: Likeness, signature: Signature, reasons: pd.Series) -> None:
     """Without its level, a blank shows only in that one value for all genes fits it far better than their means do."""
-    if signature.reference_genes:
-        means = pd.Series(likeness.center, likeness.genes).filter(signature.genes)
+    if not signature.reference_genes:
+        return
+    means, spreads = (
+        pd.Series(one, likeness.genes).filter(signature.genes) for one in (likeness.center, likeness.spread)
+    )
+    # Among log ratios, an ordinary patient's genes lie at one level too.
+    if means.std(ddof=0) > spreads.median():
         values = expression.reindex(columns=means.index)
         even = (values.var(axis=1) < (values - means).var(axis=1) / 2) & (values.count(axis=1) >= _MIN_GENES_TO_VARY)
         reasons[even & (reasons == "")] = "Its genes all lie at about one level, as in a blank."

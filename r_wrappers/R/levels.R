@@ -56,7 +56,7 @@ check_direction <- function(signature, values, cycle_sized) {
     r <- suppressWarnings(stats::cor(rank(sample, na.last = "keep"), rank(signature$center), use = "na.or.complete"))
     r * sqrt(max(sum(!is.na(sample)) - 1, 0))
   })
-  telling <- !all(is.na(each)) && sqrt(population_variance(signature$center)) > stats::median(signature$spread)
+  telling <- !all(is.na(each)) && levels_tell(signature)
   evidence <- if (telling) stats::median(each, na.rm = TRUE) else 0
   if (evidence < -2 || (in_doubt && evidence < 2.3)) {
     fail(
@@ -67,9 +67,12 @@ check_direction <- function(signature, values, cycle_sized) {
   }
 }
 
+# Where genes differ less than patients do, as among log ratios, their levels tell nothing.
+levels_tell <- function(signature) sqrt(population_variance(signature$center)) > stats::median(signature$spread)
+
 is_background <- function(signature, sample) {
   spreads <- vapply(list(sample, sample - signature$center), stats::var, 0, na.rm = TRUE)
-  sum(!is.na(sample)) >= 10 && spreads[1] < spreads[2] / 2
+  levels_tell(signature) && sum(!is.na(sample)) >= 10 && spreads[1] < spreads[2] / 2
 }
 
 population_variance <- function(values) mean((values - mean(values))^2)
