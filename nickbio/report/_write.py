@@ -92,7 +92,9 @@ def body(steps: list[Note], results: Mapping[str, Result]) -> list[Section]:
     for key in others:
         if own := [note.words() for note in notes_on(steps, results[key]) if note not in shared]:
             sections[key][0] = replace(sections[key][0], items=[*sections[key][0].items, *own])
-    return patients(results[first], [note.words() for note in shared]) + _told_apart(sections, "title", results)
+    data, found = patients(results[first], [note.words() for note in shared]), _told_apart(sections, "title", results)
+    # The steps of several cohorts would bury the findings.
+    return found + data if isinstance(results[first], evaluation.PooledValidation) else data + found
 
 
 def provenance(results: Mapping[str, Result]) -> list[tuple[str, str]]:
