@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from nickbio.evaluation._engine._loop import estimate, make_trainer
 from nickbio.evaluation._engine._plan import make_plan
-from nickbio.models._panel import PanelTrainer
+from nickbio.evaluation._saved_model import Panel
 from nickbio.tl._study import Request, make_study
 
 FAMILIES = pd.read_csv(data("benchmark/INDEX.tsv"), sep="\t", index_col="name")["family"].dropna()
@@ -26,7 +26,7 @@ def rows():
             continue
         study = make_study(Request(adata, "label"))
         plan, full = make_plan(study), make_trainer("default", study)
-        trainers = [full, full.with_params(select=20), PanelTrainer(full, 20, 0), PanelTrainer(full, 20, 5)]
+        trainers = [full, full.with_params(select=20), Panel(20).trainer(study), Panel(20, 5).trainer(study)]
         scores.append([estimate(trainer, plan, n_jobs=1).value for trainer in trainers])
         yield [name, *map("{:.3f}".format, scores[-1])]
         if name in FAMILIES:

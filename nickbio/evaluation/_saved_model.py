@@ -13,12 +13,14 @@ from .._parallel import single_threaded_blas
 from ..genes._match import match_ids
 from ..models._borrowing import BorrowingTrainer
 from ..models._contract import Trainer
+from ..models._nick._averaging import AveragingTrainer
 from ..models._panel import PanelFit, PanelPrediction, PanelTrainer
+from ..models._registry import MODELS, Wishes
 from ..models._signature._signature import Signature
 from ..stats._inference import Estimate
 from ..stats._outcomes._outcome import samples as counted
 from ._controls import covariate_control
-from ._engine._loop import run_folds
+from ._engine._loop import make_trainer, run_folds
 from ._engine._plan import Plan
 from ._engine._study import Study, checked_count
 from ._performance._clinical import Clinical, for_the_clinic
@@ -58,6 +60,13 @@ class Panel:
                 f"With {count} `reference_genes`, none of the {len(study.genes)} genes is left as a marker. Use fewer."
             )
         return cls(n_genes, references)
+
+    def trainer(self, study: Study, whole: Trainer | None = None) -> PanelTrainer:
+        """Guided by the default model without a network. Of the `whole` model, only what it borrows is used."""
+        model = MODELS["default"].build(Wishes(None, None, False, study.outcome.kind, study.seed))
+        guide = cast(AveragingTrainer, make_trainer(model, replace(study, networks={})))
+        borrower = whole if isinstance(whole, BorrowingTrainer) else None
+        return PanelTrainer(guide, self.n_genes, self.references, borrower)
 
 
 def _columns_of(genes: Sequence[str], study: Study) -> np.ndarray:
@@ -143,9 +152,11 @@ class ShortSignature(Summarised):
         if self.genes is None:
             return f"A signature of {self.n_genes} genes was cross-validated, with selection in each fold."
         words = [
-            f"For a signature of {self.size_words()}, genes were ranked by the t statistic of their correlation with "
-            f"{'the martingale residuals' if self.signature.kind == 'survival' else 'the outcome'}, multiplied by "
-            "s / (s + m), where s is the gene's standard deviation and m the median of these."
+            f"For a signature of {self.size_words()}, each gene's t statistic for its correlation with "
+            f"{'the martingale residuals' if self.signature.kind == 'survival' else 'the outcome'} was multiplied by "
+            "s / (s + m), where s is the gene's standard deviation and m the median of these. Genes were ranked by the "
+            "geometric mean of that and of their standardised weight in nickbio's default model without a network; a "
+            "weight of the opposite sign counted as 1% of the largest."
         ]
         if len(self.signature.weights) > 1:
             words.append("Each class was compared with the rest, and the classes chose genes in turn.")
@@ -154,7 +165,7 @@ class ShortSignature(Summarised):
                 "The borrowed effects were added as far as the training samples bore them out, and a gene whose sum "
                 "opposed its own t was left out."
             )
-        words.append("Each chosen gene's z-score was weighted by that statistic, so that it kept its own direction.")
+        words.append("Each chosen gene's z-score was weighted by its ranking value, with the sign of its own t.")
         if self.references_chosen:
             words.append(
                 "The reference genes were those of least variance, with preference for |t| < 1 and then for the "
@@ -201,7 +212,7 @@ def _size_table(sizes: list[int], plan: Plan, folds: list[PanelPrediction], full
 def shorten(
     whole: Trainer, study: Study, plan: Plan, panel: Panel, *, clinical: Clinical, full: Estimate, n_jobs: int
 ) -> ShortSignature:
-    trainer = PanelTrainer(whole, panel.n_genes, panel.references)
+    trainer = panel.trainer(study, whole)
     folds = run_folds(trainer, plan, n_jobs=n_jobs, calibrate=True, description="Short signature")
     checks, joint = ({}, None) if clinical.covariates is None else covariate_control(plan, clinical.covariates, folds)
     with single_threaded_blas():

@@ -1,9 +1,10 @@
-"""A panel of few genes, each weighted by its own association with the outcome.
+"""A panel of few genes, each weighted in the direction of its own association with the outcome.
 
 Nothing is refitted on the chosen genes, since among correlated ones that turns weights against their genes.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -14,10 +15,13 @@ from ..stats._outcomes._outcome import Outcome
 from ..stats._values._dense import as_array
 from ._borrowing import BorrowingTrainer
 from ._contract import NO_SAMPLES, Fit, Prediction, Trainer
-from ._nick._cohort import Cohort, Moments
+from ._nick._averaging import AveragingTrainer
+from ._nick._cohort import Moments
 
 _SHOWN_SIZES = (5, 10, 15, 20, 30, 50, 75, 100)
 _TOP = 20
+# As a share of the largest. A gene that the model turns round comes last, but can still fill a panel from few genes.
+_LEAST_EFFECT = 0.01
 _HIGH_LEVEL = 0.75
 
 
@@ -82,16 +86,22 @@ def _top_level(strengths: np.ndarray) -> float:
 
 
 class PanelTrainer(Trainer):
-    """A gene's strength is its t times sd / (sd + the median sd), and its z-score is weighted by that."""
+    """The strongest genes, whose z-scores are weighted by their strengths.
 
-    def __init__(self, whole: Trainer, n_genes: int, references: int | np.ndarray) -> None:
-        """`references` is how many to choose, or their columns. Of `whole`, only what it borrows is used."""
-        super().__init__(whole.model, whole.samples, [], whole.abilities, whole._seed)
-        self._borrower = whole if isinstance(whole, BorrowingTrainer) else None
-        self.releases_gil = self._borrower is None or whole.releases_gil
-        self._references, self._cohort = references, Cohort(whole.samples.values, squared_loss=True)
-        self._name_order = np.asarray(whole.samples.genes).argsort().argsort()
-        available = self._cohort.n_genes - (references if isinstance(references, int) else len(references))
+    A strength is the geometric mean of two views of a gene: its t times sd / (sd + the median sd), and its effect in
+    a model of all genes, which gives less to a gene that repeats many others.
+    """
+
+    releases_gil = True
+
+    def __init__(
+        self, guide: AveragingTrainer, n_genes: int, references: int | np.ndarray, borrower: BorrowingTrainer | None
+    ) -> None:
+        """`guide` is the model of all genes. `references` is how many to choose, or their columns."""
+        super().__init__(guide.model, guide.samples, [], guide.abilities, guide._seed)
+        self._guide, self._references, self._borrower = guide, references, borrower
+        self._name_order = np.asarray(guide.samples.genes).argsort().argsort()
+        available = guide.cohort.n_genes - (references if isinstance(references, int) else len(references))
         self.n_genes = min(n_genes, available)
         self.sizes = sorted({min(size, available) for size in (*_SHOWN_SIZES, n_genes)})
 
@@ -99,6 +109,7 @@ class PanelTrainer(Trainer):
         return self
 
     def prepare(self, n_workers: int = 1) -> None:
+        self._guide.prepare(n_workers)
         if self._borrower is not None:
             self._borrower.prepare(n_workers)
 
@@ -123,11 +134,13 @@ class PanelTrainer(Trainer):
         in_turn = np.array(list(dict.fromkeys(np.ravel(by_class, order="F"))))
         return in_turn[strengths[:, in_turn].any(axis=0)][: self.sizes[-1]]
 
-    def _ranking(self, train: np.ndarray, moments: Moments, trust: float) -> _Ranking:
+    def _ranking(self, train: np.ndarray, moments: Moments, direction: np.ndarray, trust: float) -> _Ranking:
         level, spread, r = moments
         t = r * np.sqrt(max(len(train) - 2, 1) / np.maximum(1 - r**2, 1e-6))
         typical = np.median(spread[spread > 0]) if spread.any() else 1.0
-        strengths = t * spread / (spread + typical)
+        effects = direction * spread * np.sign(t)
+        effects = np.maximum(effects, _LEAST_EFFECT * np.abs(effects).max())
+        strengths = np.sign(t) * np.sqrt(effects * np.abs(t) * spread / (spread + typical))
         if self._borrower is not None:
             # With full trust, the best borrowed genes count as much as the cohort's own best.
             borrowed = self._borrower.weights * spread
@@ -146,8 +159,8 @@ class PanelTrainer(Trainer):
         splits = self._inner_splits(train)
         trains = [train, *(train[fit_on] for fit_on, _ in splits)]
         trust = 0.0 if self._borrower is None else self._borrower.trust(train)
-        moments = self._cohort.moments(trains, [self.samples.outcome[rows].response for rows in trains])
-        whole, *parts = (self._ranking(rows, one, trust) for rows, one in zip(trains, moments, strict=True))
+        moments = self._guide.cohort.moments(trains, [self.samples.outcome[rows].response for rows in trains])
+        whole, *parts = map(partial(self._ranking, trust=trust), trains, moments, self._guide.directions(trains))
         return whole, [(score_on, part) for (_, score_on), part in zip(splits, parts, strict=True)]
 
     def predict(self, train: np.ndarray, test: np.ndarray, *, calibrate: bool = False) -> Prediction:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .. import pl
-from ..evaluation import Analysis, Controls, ShortSignature
-from ..pl._genes import panel_sizes
+from ..evaluation import Analysis, ShortSignature
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._prediction import covariates_table, performance, score_columns
 
@@ -44,11 +43,11 @@ def short_signature(result: ShortSignature) -> list[Section]:
     figures, tables = [figure(pl.short_signature, result, anew)], [_panel_table(result)]
     if result.sizes is not None:
         caption = f"{anew} The best score along the curve is optimistic, since it is picked on the same folds."
-        figures.append(figure(panel_sizes, result, caption))
+        figures.append(figure(pl.panel_sizes, result, caption))
         columns = {"Marker genes": numbers(result.sizes["n_genes"], ",")} | score_columns(result.sizes, result.metric)
         tables.append(Table("Panels of each size, and their paired difference from the full model.", columns))
     if result.covariates is not None:
-        tables.append(covariates_table(Controls(metric=result.metric, params=result.params), result.covariates))
+        tables.append(covariates_table(result, result.covariates))
     platform = (
         "Its threshold and risks hold for the platform that it was trained on. On another, such as qPCR, they need "
         "recalibration on patients whose outcome is known."

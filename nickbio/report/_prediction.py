@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .. import pl
-from ..evaluation import Controls, Performance, Validation
+from ..evaluation import Controls, Performance, ShortSignature, Validation
 from ..evaluation._performance._performance import METRIC_NAMES
 from ..pl._comparisons import COVARIATE_ROWS
 from ..pl._words import time_words
@@ -64,7 +64,7 @@ def score_columns(table: pd.DataFrame, metric: str) -> dict[str, list[str]]:
     } | difference_columns(table)
 
 
-def covariates_table(result: Controls | Validation, table: pd.DataFrame) -> Table:
+def covariates_table(result: Controls | ShortSignature | Validation, table: pd.DataFrame) -> Table:
     columns = {"Model": [COVARIATE_ROWS[name] for name in table["model"]]}
     caption = f"Differences are from {joint_words(result)} alone."
     return Table(caption, columns | score_columns(table, result.metric), ["Model"], None)

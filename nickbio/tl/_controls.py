@@ -187,8 +187,8 @@ def short_signature(
 ) -> AnnData | None:
     """Fit a signature of `n_genes` genes, and estimate what it costs against the full model.
 
-    Genes are ranked by their t statistic, damped for those that vary little, and each one's z-score is weighted by
-    that statistic. They are chosen anew inside every inner and outer fold, so the estimate is honest. For a joint
+    Genes are ranked by their own t statistic together with their effect in the full model, and each weight has the
+    sign of its gene's t. They are chosen anew inside every inner and outer fold, so the estimate is honest. For a joint
     model, a threshold or a time of your choice, give `signature_size` to `analyze`, whose other parameters these are.
 
     Parameters

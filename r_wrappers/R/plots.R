@@ -27,6 +27,8 @@
 #' @param kind `"scores"` or `"variance"`.
 #' @param color A vector with a level for each sample.
 #' @param ambiguous Also draw the inputs of genes that several rules fit.
+#' @param cohort,measure For a validation in several cohorts: the cohort to draw, and `"hazard_ratio"` in place of the
+#'   score.
 #' @return Nothing.
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 200, effect = 1)
@@ -70,7 +72,7 @@ nick_plot_predictions <- function(result, file = NULL) draw(forward("pl.predicti
 
 #' @rdname nick_plots
 #' @export
-nick_plot_survival <- function(result, file = NULL) draw(forward("pl.survival"))
+nick_plot_survival <- function(result, file = NULL, cohort = NULL) draw(forward("pl.survival"))
 
 #' @rdname nick_plots
 #' @export
@@ -126,7 +128,7 @@ nick_plot_comparison <- function(result, file = NULL) draw(forward("pl.compariso
 
 #' @rdname nick_plots
 #' @export
-nick_plot_forest <- function(result, file = NULL) draw(forward("pl.forest"))
+nick_plot_forest <- function(result, file = NULL, measure = NULL) draw(forward("pl.forest"))
 
 #' @rdname nick_plots
 #' @export

@@ -42,7 +42,7 @@ nick_plot_confusion(result, file = NULL)
 
 nick_plot_predictions(result, file = NULL)
 
-nick_plot_survival(result, file = NULL)
+nick_plot_survival(result, file = NULL, cohort = NULL)
 
 nick_plot_hazard_ratios(result, file = NULL)
 
@@ -70,7 +70,7 @@ nick_plot_panel_sizes(result, file = NULL)
 
 nick_plot_comparison(result, file = NULL)
 
-nick_plot_forest(result, file = NULL)
+nick_plot_forest(result, file = NULL, measure = NULL)
 
 nick_plot_duplicates(result, file = NULL)
 
@@ -92,6 +92,9 @@ nick_plot_boolean_network(result, ambiguous = NULL, file = NULL)
 \item{result}{A \link{nick_result}.}
 
 \item{file}{Save the figure to this \code{.pdf}, \code{.svg} or \code{.png} file, and do not draw it.}
+
+\item{cohort, measure}{For a validation in several cohorts: the cohort to draw, and \code{"hazard_ratio"} in place of the
+score.}
 
 \item{n_genes, n_sets}{How many genes or gene sets to show.}
 

@@ -10,7 +10,7 @@ from scipy import sparse, stats
 import nickbio as nb
 from nickbio.evaluation import Result
 from nickbio.evaluation._engine._loop import make_trainer
-from nickbio.models._panel import PanelTrainer
+from nickbio.evaluation._saved_model import Panel
 from nickbio.tl._study import Request, make_study
 
 QUICK = {"n_repeats": 1, "n_jobs": 1, "network_key": False}
@@ -52,14 +52,18 @@ def test_markers_keep_their_direction_and_references_cancel_a_shift(cohort, outc
     assert Result.from_json(result.to_json()).formula() == result.formula()
 
 
-def test_weights_are_students_t_damped_and_the_formula_gives_the_score(cohort):
-    result, study = panel_of(cohort, target="event", reference_genes=2), make_study(Request(cohort, "event"))
+def test_weights_follow_students_t_and_the_full_model_and_the_formula_gives_the_score(cohort):
+    result, study = (
+        panel_of(cohort, target="event", reference_genes=2),
+        make_study(Request(cohort, "event", network_key=False)),
+    )
     values, case = pd.DataFrame(study.values, columns=study.genes), study.outcome.values == 1
     t, spread = stats.ttest_ind(values[case], values[~case]).statistic, values.std()
-    damped = t * spread / (spread + spread.median())
+    full = make_trainer("default", study).fit(np.arange(len(values))).weights[0]
+    strength = np.sign(t) * np.sqrt((t * full * spread**2 / (spread + spread.median())).clip(lower=0))
     markers, references = (result.genes.query("role == @role") for role in ["marker", "reference"])
-    assert markers["gene"].tolist() == damped.abs().nlargest(10).index.tolist()
-    ratios = markers["weight"].to_numpy() / (damped / spread)[markers["gene"]]
+    assert markers["gene"].tolist() == strength.abs().nlargest(10).index.tolist()
+    ratios = markers["weight"].to_numpy() / (strength / spread)[markers["gene"]]
     assert_allclose(ratios, ratios.mean(), rtol=1e-5)
     eligible = (abs(t) < 1) & (values.mean() >= values.mean().quantile(0.75))
     assert references["gene"].tolist() == spread[eligible].nsmallest(2).index.tolist()
@@ -75,11 +79,11 @@ def test_weights_are_students_t_damped_and_the_formula_gives_the_score(cohort):
 def test_a_fold_equals_a_fit_that_never_saw_the_test_samples(cohort, outcome):
     study = make_study(Request(cohort, **outcome))
     train, test = np.arange(120), np.arange(120, len(study.samples))
-    fold = PanelTrainer(make_trainer("svm", study), 10, 3).predict(train, test)
+    fold = Panel(10, 3).trainer(study).predict(train, test)
     alone = replace(
         study, values=sparse.csr_array(study.values[train]), outcome=study.outcome[train], groups=study.groups[train]
     )
-    fit = PanelTrainer(make_trainer("svm", alone), 10, 3).fit(train)
+    fit = Panel(10, 3).trainer(alone).fit(train)
     assert_allclose(fold.scores, (study.values[test] - fit.center) @ fit.weights.T + fit.intercept, atol=1e-4)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from ...network import Network
 from ...stats._outcomes._association import top_columns
 from ...stats._outcomes._folds import Split
+from .._contract import NO_SAMPLES
 from ._geometry import Geometry, ScaledGenes, Selected
 from ._spaces import Space
 from ._trainer import KernelTrainer, Solution
@@ -77,6 +78,11 @@ class AveragingTrainer(KernelTrainer):
             members, shares = self._members(split, beta, partial(correlations, index))
             yield [replace(self._average(members, split[0], C), network_shares=shares) for C in Cs]
             del members  # or two splits' matrices would be held at once
+
+    def directions(self, trains: list[np.ndarray]) -> list[np.ndarray]:
+        """Each training set's weights up to a factor, which spares the inner folds."""
+        paths = self._paths([(train, NO_SAMPLES) for train in trains], self.model.betas[0], self.model.Cs[:1])
+        return [path[0].weights() for path in paths]
 
     def _average(self, members: list[Member], train: np.ndarray, C: float) -> Solution:
         """Bring the members to one spread on the training samples, their mean one, and add them up."""
