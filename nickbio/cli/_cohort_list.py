@@ -1,5 +1,6 @@
 """The list of cohorts: a row each, whose columns are the options of `validate`."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -56,7 +57,9 @@ def _value(ctx: Any, option: Any, cell: str) -> object:
     """As if the cell had been typed after the option's flag."""
     if option.name in _NUMBERS:
         number = to_number(cell, "comma" if re.fullmatch(r"\d+,\d{1,2}", cell) else "point")
-        cell = cell if number is None else f"{number:.15g}"
+        if number is None or not math.isfinite(number):
+            raise ArgumentError(f"Its {_column(option.opts[0])} is {cell!r}. Give a number, or empty the cell.")
+        cell = f"{number:.15g}"
     try:
         return option.process_value(ctx, [cell.replace(";", ",")] if option.multiple else cell)
     except BadParameter as error:

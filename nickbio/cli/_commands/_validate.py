@@ -41,7 +41,7 @@ def validate(
     ],
     data: o.Source,
     outcome: o.Outcome,
-    preparation: Annotated[o.Preparation, Without({"collapse", "genes"})],
+    preparation: Annotated[o.Preparation, Without({"collapse", "genes", "genes_probes"})],
     *,
     target: Annotated[str | None, Option(help="The column to predict; with --time, the event.")] = None,
     cohorts: CohortList = None,
