@@ -198,6 +198,6 @@ def test_each_validation_cohort_has_its_own_labels():
     rows = after.cohorts[["cohort", "target", "positive"]].to_numpy().tolist()
     assert rows == [["Oslo", "Death", "Died"], ["B", "relapse", "Relapsed"]]
     assert after.survival["cohort"].unique().tolist() == ["Oslo", "B"]
-    assert {note.about for note in notes_of(after.notes)} <= {"", "Oslo", "B"}
+    assert {note.about for note in notes_of(after.notes)} & {"A", "Oslo"} == {"Oslo"}
     with pytest.raises(ValueError, match="would both read 'B'"):
         Labels({"A": "B"}).result(before)
