@@ -328,7 +328,7 @@ def scorable(
     if alone and scale == "ct" != steps.scale and not is_panel and steps.normalization != "ranks":
         raise ScaleError(
             "Ct values depend on the amount of input, and this signature has no reference genes. Give a short "
-            "signature that was trained with some (--reference-genes on the command line)."
+            "signature that was trained with reference genes."
         )
     scale = scale if alone else _cohort_scale(adata, scale, layer)
     new = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=alone)
