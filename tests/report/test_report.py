@@ -375,10 +375,11 @@ def test_every_other_result_gets_a_section(small, page_of):
     tl.reveal(small, max_inputs=1, mask_var=np.arange(60) < 3)
 
     page = page_of(small, title="All of it")
-    assert len(page.all("section")) == 14 + 1
+    assert len(page.all("section")) == 15 + 1
     for heading in (
         "All of it",
         "Does expression add to site?",
+        "Short signature: prediction",
         "The sweep over β (second, for “event”)",
     ):
         assert heading in page.pieces
