@@ -14,7 +14,7 @@ from anndata import AnnData
 from anndata.io import read_elem
 
 from .. import get, io
-from .._errors import FileError, InputError
+from .._errors import FileError
 from ..evaluation import Result
 from ..get._steps import step_notes
 from ..io._write._atomic import atomic_paths
@@ -61,12 +61,10 @@ def _read(source: Path) -> AnnData:
                     holder.uns.update(read_elem(file["uns"]))
             else:
                 get.store(holder, path.stem, Result.from_json(path.read_text(encoding="utf-8-sig")))
-        except InputError:
-            raise
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise FileError(
-                f"{path} is not a result of nickbio, or is damaged. Name the folder that a command wrote, or run that "
-                "command again."
+                f"{path} holds no result, is damaged, or is from a newer nickbio. Name the folder that a command "
+                "wrote, or run that command again."
             ) from error
     return holder
 
