@@ -53,7 +53,7 @@ def on_platform(adata: AnnData, genes: GeneList) -> np.ndarray:
     if best.sum() < 2:
         raise GeneError(
             f"`genes` names {best.sum()} of the data's genes. It begins {some(lists[0])}; the data has "
-            f"{some(adata.var_names)}. Give gene symbols or ids. Probes need their table, as `genes_probes` on the command line."
+            f"{some(adata.var_names)}. Give gene ids, or for probes their table (`genes_probes`)."
         )
     return best
 
