@@ -20,7 +20,7 @@ from ..notes import Note
 from ..notes import _scoring as kinds
 from ..stats._outcomes._association import column_moments
 from ..stats._outcomes._outcome import Outcome
-from ..stats._patients._duplicates import matching_samples, merged_groups
+from ..stats._patients._duplicates import MIN_GENES, matching_samples, merged_groups
 from ..stats._patients._fingerprint import (
     Fingerprint,
     Membership,
@@ -161,7 +161,8 @@ def _refusal(
     if any(shared):
         return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
     of_weights = [shares for one, shares in zip(prints, shared, strict=True) if not one.get("recalibrated")]
-    if source.training is None and (not of_weights or of_weights[0] is None) and _looks_own(source, cohort):
+    without_data = source.training is None or len(cohort.genes) < MIN_GENES
+    if without_data and (not of_weights or of_weights[0] is None) and _looks_own(source, cohort):
         return kinds.MADE_FROM_HERE(signature=source.name)
     return None
 
@@ -171,6 +172,8 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
     pairs, has_data = pd.DataFrame(columns=list(_PAIRS)), source.training is not None
     if has_data:
         pairs = training_patients(pd.DataFrame(dense(cohort.values), cohort.samples, cohort.genes), source)
+    # Among a panel's few genes the data shows only exact copies, so finding nobody there shows nothing.
+    has_data = has_data and (len(cohort.genes) >= MIN_GENES or not pairs.empty)
     alike = [likeness(one, cohort.values, cohort.genes) for one in source.signature.fingerprints]
     named = [_members(one, faint=number > 0 or not has_data) for number, one in enumerate(alike)]
     paired = cohort.samples.isin(pairs["sample"])

@@ -14,15 +14,12 @@ from ..io._annotation._outside import Outside
 from ..notes import Note
 from ..notes._validation import COUNTED_ONCE, OTHER_HORIZONS, SHARED_UNCHECKED
 from ..samples._named_cohorts import in_cohort
-from ..stats._patients._duplicates import matching_samples
+from ..stats._patients._duplicates import MIN_GENES, matching_samples
 from ..stats._survival._times import same_time
 from ._overlap import measured, share_unmatched
 from ._trained_outcome import trained_outcome
 from ._training_patients import under_names
 from ._validation import Settings, validation
-
-# Among fewer, only exact copies are found.
-_MIN_COMMON_GENES = 50
 
 
 def _check(cohorts: Mapping[str, AnnData], settings: Mapping[str, Settings], sources: list[Outside]) -> None:
@@ -57,7 +54,7 @@ def _same_patients(expression: pd.DataFrame, earlier: pd.DataFrame, name: str) -
                 "one of the two cohorts, or the shared patients."
             )
     names = {"sample": expression.index[pairs["row"]], "first_cohort": name, "match": earlier.index[pairs["match"]]}
-    return pd.DataFrame(names | {"correlation": pairs["correlation"]}), len(genes) >= _MIN_COMMON_GENES
+    return pd.DataFrame(names | {"correlation": pairs["correlation"]}), len(genes) >= MIN_GENES
 
 
 def _horizon_notes(found: Mapping[str, Validation]) -> list[Note]:

@@ -93,7 +93,7 @@ def _training_expression(genes: pd.Index, source: Outside) -> tuple[pd.DataFrame
         theirs, trained_on = _stored_expression(source.training)
     else:
         theirs, trained_on = _analysed_expression(source.training, source)
-    return under_names(theirs, genes), list(trained_on)
+    return under_names(source.signature.levelled(theirs), genes), list(trained_on)
 
 
 def training_patients(expression: pd.DataFrame, source: Outside) -> pd.DataFrame:

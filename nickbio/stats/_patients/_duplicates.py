@@ -15,7 +15,7 @@ from .._values._dense import as_array
 
 _COPY = 1 - 1e-5
 # Among few genes, strangers resemble each other by chance.
-_MIN_GENES, _MIN_GENES_FOR_COPIES = 50, 8
+MIN_GENES, _MIN_GENES_FOR_COPIES = 50, 8
 _SMALL_COHORT = 40
 _DAMPED_PATTERNS = 5
 _MAX_MATCHES = 4
@@ -61,7 +61,7 @@ def matching_samples(values: Matrix, reference: Matrix | None = None) -> pd.Data
     sketch = sum(cohort.shape[0] for cohort in cohorts) > _MAX_EXACT_SAMPLES
     profiles = np.vstack([_profiles(cohort, sketch=sketch) for cohort in cohorts])
     ours, theirs = profiles[:n_samples], profiles[0 if within else n_samples :]
-    rules = _rules(len(theirs)) if n_genes >= _MIN_GENES else []
+    rules = _rules(len(theirs)) if n_genes >= MIN_GENES else []
     if rules and len(profiles) >= _SMALL_COHORT:
         _damp(profiles)
     profiles /= np.maximum(np.linalg.norm(profiles, axis=1, keepdims=True), 1e-30)
