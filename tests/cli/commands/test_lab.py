@@ -41,7 +41,8 @@ def test_the_commands_that_validate_prints_can_be_pasted(new):
     cycles.add_suffix("_at").T.to_csv("a cohort.csv")
     pd.DataFrame({"probe": new.columns + "_at", "symbol": new.columns}).to_csv("probes.csv", index=False)
     cohort = ["a cohort.csv", "--probes", "probes.csv", "--scale", "ct"]
-    output = run(*validate, "it's $mine/short_signature.json", *cohort)
+    panel = "it's $mine/short_signature.json"
+    output = run(*validate, panel, *cohort)
 
     (cycles[:1] + 1.5).add_suffix("_at").T.to_csv("PATIENT.csv")
     assert "still needs recalibration" in run(*printed(output, "predict"))
@@ -49,3 +50,8 @@ def test_the_commands_that_validate_prints_can_be_pasted(new):
 
     run(*printed(output, "analyze"), "--jobs", 1, "--repeats", 1)
     assert set(nb.models.Signature.load("it's $mine-shared-genes").genes) == set(cycles)
+
+    training = pd.read_csv("training.csv", index_col=0).loc[nb.models.Signature.load(panel).genes]
+    (35 - training + np.arange(60) % 3).to_csv("again.csv")
+    result = CliRunner().invoke(app, [*validate, panel, "again.csv", "--scale", "ct"])
+    assert "trained on this very data" in result.output + str(result.exception)
