@@ -40,9 +40,13 @@ def _panel_table(result: ShortSignature) -> Table:
 
 def short_signature(result: ShortSignature) -> list[Section]:
     anew = "The genes were chosen anew inside each fold."
-    figures, tables = [figure(pl.short_signature, result, anew)], [_panel_table(result)]
+    cost = f"The short signature's paired difference from the full model. {anew}"
+    figures, tables = [figure(pl.short_signature, result, cost)], [_panel_table(result)]
     if result.sizes is not None:
-        caption = f"{anew} The best score along the curve is optimistic, since it is picked on the same folds."
+        caption = (
+            f"The cross-validated score of panels of each size, with its 95% interval. {anew} The best score along the "
+            "curve is optimistic, since it is picked on the same folds."
+        )
         figures.append(figure(pl.panel_sizes, result, caption))
         columns = {"Marker genes": numbers(result.sizes["n_genes"], ",")} | score_columns(result.sizes, result.metric)
         tables.append(Table("Panels of each size, and their paired difference from the full model.", columns))
