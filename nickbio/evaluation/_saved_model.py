@@ -29,6 +29,8 @@ from ._performance._performance import difference_words, score_words
 from ._results._result import Summarised
 from ._signature import as_signature, lineage_of
 
+PANEL = "panel"
+"""The `model` in a short signature's provenance."""
 _MAX_REFERENCES = 50
 
 
@@ -217,8 +219,9 @@ def shorten(
     checks, joint = ({}, None) if clinical.covariates is None else covariate_control(plan, clinical.covariates, folds)
     with single_threaded_blas():
         fit = trainer.fit(np.arange(len(study.samples)))
-    signature = replace(as_signature(fit, study), reference_genes=study.genes[fit.references].tolist())
-    performance = summarise_folds(replace(study, notes=[]), plan, folds, clinical, joint)
+    own = replace(study, notes=[], params=study.params | {"model": PANEL, "model_settings": None})
+    signature = replace(as_signature(fit, own), reference_genes=study.genes[fit.references].tolist())
+    performance = summarise_folds(own, plan, folds, clinical, joint)
     signature = for_the_clinic(signature, fit, study.outcome, clinical, performance)
     change = plan.estimate([fold.scores for fold in folds]) - full
     chosen = isinstance(panel.references, int) and panel.references > 0

@@ -6,6 +6,7 @@ from ..evaluation import Analysis, CohortValidation, Comparison, Controls, Perfo
 from ..evaluation._performance._performance import score_words, unexplained_columns
 from ..evaluation._pooled import PooledValidation
 from ..evaluation._results._result import Summarised
+from ..evaluation._saved_model import PANEL
 from ..notes._note import in_python
 from ..notes._samples import LIKELY_BATCH, TRACKING_BATCH
 from ..notes._scoring import OVERLAP_KEPT
@@ -41,6 +42,8 @@ def origin(result: Validation | PooledValidation) -> str:
     if result.model == "published" or "n_samples" not in training:
         return f"The model is a published list of genes and weights.{again}"
     model = f"“{model_title(training, result.training_metric or 'auc')}”" if "model" in training else "linear"
+    if training.get("model") == PANEL:
+        model = "a short signature, whose markers are weighted in the direction of their own association"
     # Recalibrating replaces the record of the target.
     target = "" if refitted else f" to predict {result.training_target or quoted([training['target']])}"
     if training.get("beta") == 0 and (settings := training.get("model_settings")) and settings["kernel"]:

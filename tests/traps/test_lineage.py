@@ -120,7 +120,7 @@ def test_own_h5ad(trap, run):
 def test_second_model(trap, run):
     trap("second_model")
     run("analyze A --target y --signature-size 10 N --repeats 1 --out out")
-    names = ["genes.csv", "modules.graphml", "short_signature.json", "signature.json"]
+    names = ["genes.csv", "modules.graphml", "panel.csv", "short_signature.json", "signature.json"]
     before = {name: Path("out", name).read_bytes() for name in names}
     said = run("analyze A --target y --model knn N --repeats 1 --out out")
     assert all(name in said for name in [*names, "earlier-1"])
