@@ -23,7 +23,7 @@ from ._engine._study import Study
 from ._performance._performance import METRIC_NAMES, score_words
 from ._results._result import Summarised
 from ._signature import as_signature
-from ._validation import require_scorable
+from ._validation import overlap_words, require_scorable
 from ._verdict import ALPHA
 
 
@@ -73,7 +73,7 @@ class CohortValidation(Summarised):
         if self.heterogeneity_p is not None and self.heterogeneity_p <= ALPHA:
             each += " They differ by more than chance."
         if n_overlap := table["n_overlap"].sum():
-            more.append(f"{n_overlap:,} samples were left out as training patients.")
+            more.append(overlap_words(n_overlap))
         over = f"over {len(table)} held-out cohorts ({table['n_samples'].sum():,} samples)"
         if self.pooled is None or self.pooled_ci is None:
             lines = {"Prediction": f"The mean {METRIC_NAMES[metric]} {over} is {self.score:.3f}.", "Cohorts": each}

@@ -13,12 +13,12 @@ from ..notes._note import in_python
 from ..notes._samples import EVENT, HORIZON, TWO_CLASSES, UNLABELLED
 from ..notes._scoring import REPEATED_PATIENTS
 from ..notes._verbs import NOT_RECALIBRATED
-from ..stats._outcomes._outcome import METRICS
+from ..stats._outcomes._outcome import METRICS, samples
 from ..stats._pooling import Pooled, random_effects, standard_errors
 from . import _summary
 from ._performance._hazards import RATIO_COLUMNS
 from ._results._result import Summarised
-from ._validation import Validation
+from ._validation import Validation, overlap_words
 from ._verdict import ALPHA
 
 RATIOS = ("hazard_ratio", "adjusted_hazard_ratio")
@@ -125,11 +125,11 @@ class PooledValidation(Summarised):
         """What the figures cannot be read rightly without."""
         sentences, table = [], self.cohorts
         if self.n_overlap:
-            sentences.append(f"{self.n_overlap:,} samples were left out as training patients.")
+            sentences.append(overlap_words(self.n_overlap))
         if not table["overlap_checked"].all():
             sentences.append("Overlap with the training patients could not be fully checked.")
         if n_unscored := table["n_unscored"].sum():
-            sentences.append(f"{n_unscored:,} samples could not be scored.")
+            sentences.append(f"{samples(n_unscored)} could not be scored.")
         worst = table.loc[table["weight_lost"].idxmax()]
         if round(worst["weight_lost"], 2):
             sentences.append(f"Missing genes carry up to {worst['weight_lost']:.0%} of the weight ({worst['cohort']}).")

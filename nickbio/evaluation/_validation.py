@@ -113,7 +113,7 @@ class Validation(Performance):
         """What the figures cannot be read rightly without."""
         sentences = []
         if self.n_overlap:
-            sentences.append(f"{self.n_overlap:,} samples were left out as training patients.")
+            sentences.append(overlap_words(self.n_overlap))
         if not self.overlap_checked:
             fully = "fully " if self.n_overlap or self.comparison is not None else ""
             sentences.append(f"Overlap with the training patients could not be {fully}checked.")
@@ -144,6 +144,12 @@ class Validation(Performance):
         if (table := self.comparison) is not None:
             lines |= _summary.ranking_lines(table, table["signature"].tolist(), table["score"])
         return _summary.summary_text(self, spell, lines, self.caveats())
+
+
+def overlap_words(n_overlap: int) -> str:
+    if n_overlap == 1:
+        return "1 sample was left out as a training patient."
+    return f"{n_overlap:,} samples were left out as training patients."
 
 
 def require_scorable(outcome: Outcome, cohort: str, n_overlap: int, *, some_classes: bool = False) -> None:

@@ -66,5 +66,5 @@ COHORT = Kind("public_cohort", "{title}. The outcome is {outcome}.")
 EXAMPLE = Kind(
     "example",
     "Breast tumours of Bild et al. (2006), GSE3143, with the STRING network (CC BY 4.0).",
-    methods="The data were the breast tumours of Bild et al. (2006; GSE3143), and the network was STRING.",
+    methods="The data were the breast tumours of Bild et al. (2006; GSE3143).",
 )
