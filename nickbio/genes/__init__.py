@@ -1,4 +1,4 @@
-"""Human and mouse gene ids, from a table that ships with the package."""
+"""Human and mouse gene ids, and gene sets, from tables that ship with the package."""
 
 import lazy_loader
 
