@@ -109,6 +109,12 @@ class Loans:
     """As in `Borrowing`, without `score`."""
     overlap: pd.DataFrame
     n_overlap: int
+    tcga_z: pd.Series | None = None
+    """By the study's genes, if TCGA is among the sources."""
+
+    def annotated(self, genes: pd.DataFrame) -> pd.DataFrame:
+        """A table of genes, with what TCGA knows of each."""
+        return genes if self.tcga_z is None else genes.assign(tcga_z=genes["gene"].map(self.tcga_z))
 
 
 def _per_unit(study: Study) -> np.ndarray:

@@ -94,7 +94,7 @@ def _without_shared_patients(study: Study, seen: dict[str, Seen]) -> tuple[Study
     return replace(study, notes=notes, **kept), overlap
 
 
-def borrowed(study: Study, borrow: Sources | None) -> tuple[Study, Loans | None]:
+def borrowed(study: Study, borrow: Sources | None, obs: pd.DataFrame | None = None) -> tuple[Study, Loans | None]:
     """The study that may be scored, and what it borrows."""
     if borrow is None or not (named := _named(borrow)):
         return study, None
@@ -107,7 +107,12 @@ def borrowed(study: Study, borrow: Sources | None) -> tuple[Study, Loans | None]
     signs, notes = zip(*(borrowed_direction(source, study) for source in sources), strict=True)
     places, n_labelled = [_columns(source, study.genes) for source in sources], len(study.samples)
     cohort = Cohort(
-        values=study.values, samples=study.samples, genes=study.genes, outcome=study.outcome, donors=study.groups
+        values=study.values,
+        samples=study.samples,
+        genes=study.genes,
+        outcome=study.outcome,
+        donors=study.groups,
+        obs=obs,
     )
     seen = {source.name: _seen(source, named[source.name], cohort) for source in sources}
     study, overlap = _without_shared_patients(study, seen)

@@ -59,6 +59,8 @@ class Cohort:
     genes: pd.Index
     outcome: Outcome
     donors: np.ndarray
+    obs: pd.DataFrame | None = None
+    """The sample table, where barcodes may stand."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
