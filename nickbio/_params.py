@@ -95,6 +95,10 @@ class Params(TypedDict, total=False):
     frozen_groups: bool
     recalibrated_on: int
     # Tests of genes and gene sets.
+    gene_sets: list[str]
+    """The collections that an analysis tested."""
+    pathways: str
+    """The version of the built-in gene sets, if those were used."""
     voom: bool
     library_size: str | None
     weights: str | None

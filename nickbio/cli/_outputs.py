@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from anndata import AnnData
 
 from .. import evaluation, get, io
@@ -33,6 +34,8 @@ ANALYSIS_FILES = (
     "signature.json",
     "predictions.csv",
     "genes.csv",
+    "pathways.csv",
+    "pathway_scores.csv",
     "modules.graphml",
     "data.h5ad",
 )
@@ -190,6 +193,12 @@ def write_analysis(adata: AnnData, output: Output) -> None:
         writers["signature.json"] = _text(result.signature.to_json())
     if result.genes is not None:
         writers["genes.csv"] = partial(io.write_table, result.genes)
+    if result.pathways is not None:
+        scores = adata.obsm["analyze_pathways"]
+        names = result.pathways["pathway"].to_numpy()[: scores.shape[1]]
+        table = pd.DataFrame(scores, adata.obs_names.rename("sample"), names).dropna()
+        writers["pathways.csv"] = partial(io.write_table, result.pathways)
+        writers["pathway_scores.csv"] = partial(io.write_table, table)
     if result.genes is not None and result.edges is not None:
         top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
         modules = Network.from_edges(result.edges, weight="weight")

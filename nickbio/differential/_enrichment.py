@@ -8,15 +8,19 @@ from anndata import AnnData
 
 from .. import get, stats
 from .._errors import ArgumentError
+from .._params import Params
 from .._typing import GeneMask
 from ..evaluation import Enrichment
+from ..evaluation._engine._study import Study
+from ..evaluation._pathways import matched_sets, tested_pathways
+from ..genes import built_in_gene_sets
 from ..get._matrices import gene_mask, matrix
 from ._gene_sets import GeneSets, named_as
 
 
 def over_representation(
     adata: AnnData,
-    gene_sets: GeneSets,
+    gene_sets: GeneSets | None,
     genes: Iterable[str] | str | None,
     *,
     n_top: int,
@@ -24,7 +28,9 @@ def over_representation(
     min_size: int,
     max_size: int | None,
     mask_var: GeneMask,
+    study: Study | None,
 ) -> Enrichment:
+    """`study` is that of the analysis whose top genes are taken, if the data still holds its outcome."""
     universe = adata.var_names[gene_mask(adata, mask_var) & _has_values(adata)]
     if genes is None:
         strength = _analysis_strengths(adata, analysis_key)
@@ -47,13 +53,20 @@ def over_representation(
         tested = named_as(genes if isinstance(genes, Mapping) else {"genes": genes}, adata)
         source = "a list of genes"
 
-    table = stats.enrichment(tested, named_as(gene_sets, adata), universe, min_size=min_size, max_size=max_size)
-    return Enrichment(
-        table=table.assign(p_value=np.nan, fdr=np.nan) if genes is None else table,
-        n_universe=universe.nunique(),
-        source=source,
-        params={"min_size": min_size, "max_size": max_size},
-    )
+    if gene_sets is None:
+        gene_sets = {name: members for sets in built_in_gene_sets().values() for name, members in sets.items()}
+    sets = named_as(gene_sets, adata)
+    table = stats.enrichment(tested, sets, universe, min_size=min_size, max_size=max_size)
+    params: Params = {"min_size": min_size, "max_size": max_size}
+    if genes is None:
+        table = table.assign(p_value=np.nan, fdr=np.nan)
+    if study is not None:
+        kept = matched_sets({"": {name: sets[name] for name in table["gene_set"]}}, study.genes, 1)
+        found = tested_pathways(study, kept)[0].set_index("pathway")
+        table = table.assign(**{name: table["gene_set"].map(found[name]) for name in ("p_value", "fdr")})
+        table = table.sort_values("p_value", kind="stable", ignore_index=True)
+        params["target"] = study.params["target"]
+    return Enrichment(table=table, n_universe=universe.nunique(), source=source, params=params)
 
 
 def _has_values(adata: AnnData) -> np.ndarray:

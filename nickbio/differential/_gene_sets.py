@@ -14,7 +14,7 @@ from .._errors import DataError, DesignError, GeneError, NetworkError
 from .._params import Params
 from .._typing import Seed
 from ..evaluation import GeneSetTest
-from ..genes import match_ids
+from ..genes import built_in_gene_sets, match_ids
 from ..network import Network
 from ..pp._chosen_network import needed_network
 from ..stats._enrichment import as_lists, membership
@@ -25,7 +25,9 @@ GeneSets: TypeAlias = Mapping[str, Iterable[str]] | str | PathLike[str]
 
 
 def named_as(lists: GeneSets, adata: AnnData) -> dict[str, list[str]]:
-    """Give the genes of each list the data's ids."""
+    """Give the genes of each list the data's ids. `"hallmark"` and `"reactome"` are built in."""
+    if isinstance(lists, str):
+        lists = built_in_gene_sets().get(lists, lists)
     listed = as_lists(lists if isinstance(lists, Mapping) else io.read_gene_sets(lists))
     ids = match_ids((gene for members in listed.values() for gene in members), adata.var_names, merge=True)
     return {name: [ids.get(str(gene), gene) for gene in members] for name, members in listed.items()}

@@ -26,6 +26,7 @@ from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan
 from ._engine._study import Study
 from ._interpretation import Stability, gene_tables, signature_stability
+from ._pathways import leading
 from ._performance._clinical import Clinical, for_the_clinic
 from ._performance._cross_validation import CrossValidation, summarise_folds
 from ._performance._headline import Headline, headline
@@ -90,12 +91,23 @@ class Analysis(Headline):
     network_test: PermutationTest | None = None
     sweep: Sweep | None = None
     genes: pd.DataFrame | None = None
-    """The genes with a weight, by falling |effect|: `gene`, `class`, `weight`, its 95% range over refits on
+    """The genes with a weight, the best marker first: `gene`, its own `statistic`, `p_value` and `fdr`,
+    `class`, `weight`, its 95% range over refits on
     halves `weight_low` and `weight_high`, `same_sign` (the share of refits that agree), `effect` (the
     weight times the gene's standard deviation), `degree`, and `module` (0 for none). With `borrow` there is also
-    `borrowed`, that part of the weight; a gene whose weight is mostly borrowed has no range."""
+    `borrowed`, that part of the weight; a gene whose weight is mostly borrowed has no range. With TCGA among the
+    sources, `tcga_z` is the gene's z for death there."""
     edges: pd.DataFrame | None = None
     """The edges among the top 100 linked genes, whose connected sets are the modules: `gene_a`, `gene_b`, `weight`."""
+    pathways: pd.DataFrame | None = None
+    """The strongest first: `pathway`, `collection`, `n_genes`, `statistic` (a t, positive with the positive class, a
+    higher risk or a larger number), `p_value`, `fdr`, `genes` (those that go most with it first) and `similar_to` (the
+    stronger pathway of which it is a near-duplicate, if any). Beyond two classes, `class` is the one that differs most
+    from the rest."""
+    pathway_scores: pd.DataFrame | None = None
+    """What `leading_scores` gives, with each pathway's row in `pathways` for its name."""
+    module_names: pd.DataFrame | None = None
+    """Each `module` that resembles a `pathway`, with its `label`, and `n_shared` of the module's `n_genes`."""
     universe: pd.DataFrame
     """Every `gene` that the model could have used: the background for `tl.enrich`."""
     signature: Signature | None = None
@@ -109,6 +121,17 @@ class Analysis(Headline):
         if self.signature is not None:
             mark(self.genes, lineage_of(self.signature))
 
+    def leading_pathways(self) -> pd.DataFrame | None:
+        """The 20 strongest rows of `pathways` that are no near-duplicates, with a `label` for people."""
+        return None if self.pathways is None else leading(self.pathways)
+
+    def leading_scores(self) -> pd.DataFrame | None:
+        """The scores of at most 2,000 samples for the `leading_pathways`."""
+        if self.pathways is None or self.pathway_scores is None:
+            return None
+        names = self.pathways["pathway"].to_numpy()
+        return self.pathway_scores.rename(columns=lambda row: names[int(row)])
+
     def summary(self, spell: Spelling = in_python) -> str:
         """The answer in labelled lines. `spell` writes an option as another front end names it."""
         found, test, more = self.cross_validation, self.network_test, []
@@ -120,6 +143,8 @@ class Analysis(Headline):
                 self, self.network_test, is_headline=test is not None and test.observed == found.score
             ),
         }
+        if (pathways := self.leading_pathways()) is not None:
+            lines["Drivers"] += " " + _summary.pathways_words(pathways, self.positive, self.metric)
         if (loan := self.borrowing) is not None:
             lines["Borrowing"] = _summary.change_line(loan.full_verdict(), "Borrowing")
             if not loan.sources["overlap_checked"].all():
@@ -242,6 +267,8 @@ def run_analysis(
             if loans is not None and isinstance(saved, BorrowingTrainer) and isinstance(fit, BlendedFit):
                 parts["borrowing"] = borrowing_test(saved, study, plan, loans, folds=cast(list[Blend], folds), fit=fit)
         parts |= _linear_parts(saved, fit, study, best, n_jobs=n_jobs)
+        if loans is not None:
+            parts["genes"] = loans.annotated(parts["genes"])
         parts["signature"] = for_the_clinic(parts["signature"], fit, outcome, clinical, performance)
     if batch is not None:
         checks |= batch_control(plan, batch)

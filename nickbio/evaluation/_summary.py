@@ -22,6 +22,7 @@ from ._verdict import ALPHA, ROUNDING, Verdict
 _GRADES = ("Weak", "Moderate", "Good", "Excellent")
 _GRADE_STARTS = {"auc": (0.65, 0.75, 0.9), "c_index": (0.65, 0.75, 0.9), "r2": (0.1, 0.3, 0.7)}
 _N_DRIVERS = 6
+_N_PATHWAYS, _MOST_PATHWAY_WORDS = 3, 14
 
 
 def grade(metric: str, score: float, ci: Interval) -> str:
@@ -120,6 +121,20 @@ def drivers_line(signature: Signature | None, *, predicts: bool) -> str:
         return "No gene has a weight."
     doubt = "" if predicts else ", perhaps by chance"
     return f"{sides} (the heaviest of {len(signature.genes):,} genes{doubt})."
+
+
+def pathways_words(leading: pd.DataFrame, positive: str | None, metric: str) -> str:
+    side = (
+        f" in {positive!r}" if positive else {"c_index": " at higher risk", "r2": " at higher values"}.get(metric, "")
+    )
+    named: list[str] = []
+    for row in leading[leading["fdr"] <= ALPHA].head(_N_PATHWAYS).to_dict("records"):
+        where = f" in {row['class']!r}" if "class" in row else ""
+        words = f"{row['label']} ({'up' if row['statistic'] > 0 else 'down'}{where})"
+        if named and len(" ".join([*named, words]).split()) > _MOST_PATHWAY_WORDS:
+            break
+        named.append(words)
+    return f"Pathways{side}: {'; '.join(named)}." if named else f"No pathway passes an FDR of {ALPHA:.0%}."
 
 
 def change_line(verdict: Verdict, subject: str, where: str = "") -> str:

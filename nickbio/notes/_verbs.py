@@ -29,6 +29,11 @@ UNKNOWN_FEATURES = Kind(
     weight="decision",
 )
 NO_NETWORK = Kind("no_network", "No network was used, as asked.", methods="No gene network was used.")
+NO_PATHWAYS = Kind(
+    "no_pathways",
+    "No pathway was tested: the built-in ones hold too few of these features, such as {examples:and}.",
+    methods="",
+)
 WITHIN_COHORTS = Kind(
     "standardised_within_cohorts", "Each gene was standardised within each cohort, without the outcomes."
 )

@@ -1,16 +1,20 @@
 """The main job."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import pandas as pd
 from anndata import AnnData
 
 from .. import get
 from .._errors import ArgumentError
 from .._typing import GeneMask, Level, Seed
+from ..differential._chosen_sets import Collections, chosen_sets
 from ..evaluation._analysis import run_analysis
 from ..evaluation._engine._loop import Model
 from ..evaluation._engine._network_test import NullDraws
 from ..evaluation._engine._plan import make_plan
+from ..evaluation._pathways import pathway_parts
 from ..evaluation._performance._clinical import Clinical
 from ..evaluation._saved_model import Panel
 from ..get._own_columns import remove_columns, write_columns
@@ -29,6 +33,7 @@ def analyze(
     model: Model | None = None,
     *,
     borrow: Sources | None = None,
+    gene_sets: Collections | None = None,
     n_permutations: int | None = None,
     n_repeats: int | None = None,
     null: Null | None = None,
@@ -78,7 +83,11 @@ def analyze(
     borrow
         What other cohorts learnt about the same question, as a list or a dict by name: analysis folders, analysed
         data, signatures or their files, or tables of `gene` with `weight` or `direction`. The saved model then adds
-        their score to its own, and `.borrowing` says whether that helps.
+        their score to its own, and `.borrowing` says whether that helps. `"tcga"` or `"tcga:BRCA"` is
+        :func:`nickbio.datasets.tcga_prior`.
+    gene_sets
+        The pathways to test: GMT files, or a mapping from each set's name to its genes; `False` for none. By default
+        human and mouse genes get MSigDB's hallmarks and Reactome.
     protocol
         `"default"` averages two ridges on all genes, with the equalised kernel. `"paper"` follows Lavi
         et al. (2012): 2,000 variable genes, 200 of them by t-test, β = 1 and C = 1.
@@ -137,6 +146,7 @@ def analyze(
     For scanpy's plots it also sets `.obs["analyze_score"]`, each sample's out-of-fold score, and
     `.var["analyze_weight"]`, each gene's weight; the names begin with `key_added`. With three classes or more, the
     score is that of the predicted class, and each class has a column of weights. A column of yours is never replaced.
+    `.obsm["analyze_pathways"]` has the samples' pathway scores, a column for each row of the result's `pathways`.
 
     Examples
     --------
@@ -151,7 +161,10 @@ def analyze(
     model = "default" if model is None else model
     # The network is tested even if the saved model takes none.
     models = [model] if network_needs([model])[1] else [model, "default"]
-    study, loans = borrowed(make_study(request, models=models, covariates=covariates), borrow)
+    study, loans = borrowed(make_study(request, models=models, covariates=covariates), borrow, adata.obs)
+    study, sets = chosen_sets(study, gene_sets)
+    if scale is not None:
+        study.params["scale"] = scale
     table = covariate_table(
         adata, covariates, study.samples, outcome=study.outcome, params=study.params, notes=study.notes
     )
@@ -169,6 +182,12 @@ def analyze(
     )
     adata = adata.copy() if copy else adata
     remove_columns(adata, key_added)
+    if key_added in adata.uns:
+        adata.obsm.pop(f"{key_added}_pathways", None)
+    if sets is not None:
+        parts, scores = pathway_parts(study, sets, result.genes)
+        result = replace(result, **parts)
+        adata.obsm[f"{key_added}_pathways"] = pd.DataFrame(scores, study.samples).reindex(adata.obs_names).to_numpy()
     get.store(adata, key_added, result)
     write_columns(adata, key_added)
     return adata if copy else None

@@ -47,8 +47,9 @@ def camera(
     Parameters
     ----------
     gene_sets
-        A mapping from the name of each set to its genes, or the path of a GMT file. By default the modules of
-        the network among the tested genes: its Louvain communities, which are found without the expression.
+        A mapping from the name of each set to its genes, the path of a GMT file, or the built-in `"hallmark"` or
+        `"reactome"`. By default the modules of the network among the tested genes: its Louvain communities, which are
+        found without the expression.
     inter_gene_correlation
         The correlation that is assumed between the genes of a set. `None` or NaN estimates it for each set.
         limma's own default, 0.01, ranks sets well, but finds co-expressed ones significant on noise.

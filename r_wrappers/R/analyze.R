@@ -15,6 +15,9 @@
 #' @param borrow What other cohorts learnt about the same question: a list of results, signatures, analysis folders,
 #'   files, or data frames of `gene` with `weight` or `direction`. The result's `borrowing` says whether it helps.
 #'   Only a folder that the command line wrote holds the data by which single shared patients are found.
+#'   `"tcga"` or `"tcga:BRCA"` is [nick_tcga_prior()].
+#' @param gene_sets The pathways to test: GMT files, or a named list of gene ids; `FALSE` for none. By default human
+#'   and mouse genes get MSigDB's hallmarks and Reactome.
 #' @param signature_size Also fit a signature of this many genes.
 #' @param reference_genes Make the short signature's score relative to steady genes: how many to choose inside each
 #'   fold, or their names.
@@ -31,6 +34,7 @@
 #' * where they apply, `hazard_ratio` (per standard deviation of the score), `adjusted_hazard_ratio`, `sensitivity`,
 #'   `specificity`, `brier`, `calibration_slope`, `mean_predicted` and `observed_rate`. Their intervals are in
 #'   `cross_validation$measures`;
+#' * `pathways`, each pathway's test against the outcome, the strongest first;
 #' * `genes`, a table of weights, and `signature`, which [predict()][predict.nick_signature] uses.
 #' @examplesIf nick_available()
 #' cohort <- nick_simulate(n_genes = 200)
@@ -41,7 +45,7 @@
 nick_analyze <- function(x, target, network = NULL, n_permutations = NULL, rng = NULL, n_repeats = NULL,
                          protocol = NULL, positive = NULL, negative = NULL, groups = NULL, covariates = NULL,
                          signature_size = NULL, model = NULL, borrow = NULL, at = NULL, risk_groups = NULL,
-                         sensitivity = NULL, reference_genes = NULL, ...) {
+                         sensitivity = NULL, reference_genes = NULL, gene_sets = NULL, ...) {
   forward("tl.analyze")
 }
 

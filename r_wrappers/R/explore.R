@@ -52,11 +52,11 @@ nick_coexpression <- function(x, network = NULL, n_pairs = NULL, n_permutations 
 
 #' Test genes for enrichment in gene sets
 #'
-#' A hypergeometric test among the measured genes. The top genes of a network model fall into pathways even on noise,
-#' so read their p-values as a description only.
+#' A hypergeometric test among the measured genes. The top genes of a model fall into pathways even on noise, so their
+#' p-values test each set's score against the outcome instead, which must be a column of the sample data.
 #'
 #' @inheritParams nick_arguments
-#' @param gene_sets A named list of gene ids, or a GMT file.
+#' @param gene_sets A named list of gene ids, or a GMT file. By default MSigDB's hallmarks and Reactome.
 #' @param genes Gene ids, or the name of a column of the gene data that holds clusters or marks genes as `TRUE`.
 #' @param analysis,n_top In place of `genes`: a result of [nick_analyze()], and how many of its top genes to test.
 #' @return A [nick_result] with a `table`.
@@ -64,7 +64,7 @@ nick_coexpression <- function(x, network = NULL, n_pairs = NULL, n_permutations 
 #' cohort <- nick_simulate(n_genes = 200)
 #' summary(nick_enrich(cohort, split(rownames(cohort), cohort$genes$module), "planted"))
 #' @export
-nick_enrich <- function(x, gene_sets, genes = NULL, analysis = NULL, n_top = NULL, ...) forward("tl.enrich")
+nick_enrich <- function(x, gene_sets = NULL, genes = NULL, analysis = NULL, n_top = NULL, ...) forward("tl.enrich")
 
 #' Infer Boolean rules from a time course (REVEAL)
 #'

@@ -1,6 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import stats
 
 import nickbio as nb
 from nickbio.models._contract import Samples
@@ -91,7 +92,9 @@ def test_enrichment_is_against_the_genes_that_the_analysis_used(adata):
     result = nb.get.result(adata, "enrich")
     assert result.n_universe == 80
     assert result.table["expected"].tolist() == [30 * 50 / 80]
-    assert result.table[["p_value", "fdr"]].isna().all(axis=None)
+    scores = adata.to_df().iloc[:, 150:].apply(stats.zscore).mean(axis=1)
+    expected = stats.ttest_ind(*(part for _, part in scores.groupby(adata.obs["outcome"], observed=True)))
+    assert result.table["p_value"].tolist() == pytest.approx([expected.pvalue], rel=1e-4)
 
 
 def test_a_small_class_among_unequal_groups_survives_the_shuffles():

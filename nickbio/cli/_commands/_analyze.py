@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from ..._errors import ArgumentError
 from .. import _options as o
 
 
@@ -12,6 +13,14 @@ def _count_or_names(text: str | None) -> int | list[str] | None:
     if text is None:
         return None
     return int(text) if text.strip().removeprefix("-").isdecimal() else o.comma_separated([text])
+
+
+def _set_files(given: list[str] | None) -> list[str] | Literal[False] | None:
+    if "none" not in (words := {name.strip().lower() for name in given or []}):
+        return given or None
+    if len(words) > 1:
+        raise ArgumentError("--gene-sets is given as none, and as a file too. Keep one.")
+    return False
 
 
 def analyze(
@@ -27,7 +36,10 @@ def analyze(
     model: Annotated[str | None, Option(help=f"The model to fit and save, {o.MODEL_NAMES}")] = None,
     borrow: Annotated[
         list[Path] | None,
-        Option(help="Another cohort's folder or signature.json, or a table of gene and weight. Repeatable."),
+        Option(help="A cohort's folder or signature.json, a table of gene and weight, or tcga[:BRCA]. Repeatable."),
+    ] = None,
+    gene_sets: Annotated[
+        list[str] | None, Option(help="A GMT file to test in place of the built-in pathways, or none. Repeatable.")
     ] = None,
     covariates: Annotated[list[str] | None, Option(help="Columns, as A,B: what does expression add to them?")] = None,
     at: o.At = None,
@@ -62,6 +74,8 @@ def analyze(
 
     inputs, covariates = data.files + preparation.files + networks.files, o.comma_separated(covariates)
     inputs += [path / "signature.json" if path.is_dir() else path for path in borrow or []]
+    set_files = _set_files(gene_sets)
+    inputs += set_files or []
     output = analysis_output(out, inputs, force, short_signature=signature_size is not None)
     adata = load_expression(**data.keywords(), obs_columns=[*outcome.columns, *folds.columns, *covariates])
     graphs = load_networks(networks)
@@ -74,6 +88,7 @@ def analyze(
             adata,
             model=model,
             borrow=borrow,
+            gene_sets=set_files,
             n_permutations=n_permutations,
             network_key=chosen_key(networks, list(graphs)),
             null=null,

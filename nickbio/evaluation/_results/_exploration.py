@@ -64,7 +64,7 @@ class Enrichment(Result):
         - `overlap`, `group_size`, `set_size`: counts of measured genes.
         - `expected`, `fold_enrichment`: the overlap expected by chance, and `overlap` divided by it.
         - `p_value`, `fdr`: the hypergeometric tail, and its Benjamini-Hochberg value over all rows.
-          They are missing for a model's top genes.
+          For a model's top genes they test the set's score against the outcome, as in `Analysis.pathways`.
         - `genes`: the genes of the overlap, joined by ``", "``.
     n_universe
         The number of measured genes.
