@@ -26,7 +26,7 @@ def cohort():
 
 
 def analysed(adata, target="sick", **options):
-    nb.tl.analyze(adata, target, **{"network_key": False, **QUICK, **options})
+    nb.tl.analyze(adata, target, **{"network_key": False, "batch": False, **QUICK, **options})
     return nb.get.result(adata)
 
 
