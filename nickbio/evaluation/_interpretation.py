@@ -15,6 +15,7 @@ from ..models._nick._cohort import MAX_KERNEL_SAMPLES
 from ..network import Network
 from ..stats._inference import permutation_p_value
 from ..stats._outcomes._association import column_moments, top_columns
+from ..stats._outcomes._column_tests import column_tests
 from ..stats._outcomes._folds import Split, k_fold
 from ._engine._study import Study
 from ._results._result import Summarised
@@ -75,6 +76,17 @@ def _modules(network: Network, ranked: pd.Index) -> tuple[pd.Series, pd.DataFram
     return component.map(numbers), top.edges()
 
 
+def marker_strength(statistic: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """|t| times sd / (sd + the median sd), since a large t in a gene that hardly varies is less often found again."""
+    typical = np.median(spread[spread > 0]) if spread.any() else 1.0
+    return np.abs(statistic) * spread / (spread + typical)
+
+
+def by_effect(genes: pd.DataFrame) -> pd.DataFrame:
+    """The `genes` of an `Analysis`, with those first that move the model's score most."""
+    return genes.sort_values("effect", key=abs, ascending=False, kind="stable", ignore_index=True)
+
+
 def gene_tables(
     trainer: Trainer, study: Study, fit: Fit, network: Network | None, *, n_jobs: int
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
@@ -84,7 +96,8 @@ def gene_tables(
     refits = parallel_map(task, range(count), n_jobs=n_jobs, threads=trainer.releases_gil)
     draws = np.array(list(track(refits, "Resampling", count)))
     low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="weibull").astype(float)
-    n_scores = len(fit.weights)
+    n_scores, spread = len(fit.weights), np.sqrt(column_moments(study.values)[1])
+    tests = column_tests(study.values, study.outcome, study.groups)
     table = pd.DataFrame(
         {
             "gene": np.tile(study.genes, n_scores),
@@ -93,7 +106,7 @@ def gene_tables(
             "weight_low": low.ravel(),
             "weight_high": high.ravel(),
             "same_sign": (draws * fit.weights > 0).mean(axis=0).ravel(),
-            "effect": (fit.weights * np.sqrt(column_moments(study.values)[1])).ravel(),
+            "effect": (fit.weights * spread).ravel(),
             "degree": 0 if network is None else np.tile(network.degrees, n_scores),
         }
     )
@@ -102,11 +115,14 @@ def gene_tables(
         table["borrowed"] = table["weight"] - own
         # No refit on this cohort can tell how uncertain another cohort's weights are.
         table.loc[table["borrowed"].abs() > np.abs(own), ["weight_low", "weight_high", "same_sign"]] = np.nan
-    table = table[table["weight"] != 0].sort_values("effect", key=abs, ascending=False, ignore_index=True)
-    if network is None:
-        return table.assign(module=0), None
-    modules, edges = _modules(network, pd.Index(table.loc[table["degree"] > 0, "gene"].unique()))
-    return table.assign(module=modules.reindex(table["gene"], fill_value=0).to_numpy(dtype=int)), edges
+    table["module"], edges = 0, None
+    if network is not None:
+        linked = by_effect(table[(table["weight"] != 0) & (table["degree"] > 0)])
+        modules, edges = _modules(network, pd.Index(linked["gene"].unique()))
+        table["module"] = modules.reindex(table["gene"], fill_value=0).to_numpy(dtype=int)
+    table = table.assign(statistic=tests.statistic.ravel(), p_value=tests.p_value.ravel(), fdr=tests.fdr.ravel())
+    table = table.iloc[np.lexsort((-table["effect"].abs(), -marker_strength(tests.statistic, spread).ravel()))]
+    return table[table["weight"] != 0].reset_index(drop=True), edges
 
 
 def _overlap(trainer: Trainer, study: Study, halves: list[Split], spread: np.ndarray, size: int, index: int) -> float:

@@ -8,6 +8,7 @@ from anndata import AnnData
 from .. import evaluation, get
 from .._errors import ArgumentError
 from ..evaluation import Analysis, Result
+from ..evaluation._interpretation import by_effect
 from ..models._signature._signature import Signature
 
 Source: TypeAlias = AnnData | Result
@@ -70,10 +71,10 @@ def find(source: Source, key: str | None, *kinds: type[Result]) -> Result:
 
 
 def with_genes(source: Source, key: str | None) -> tuple[pd.DataFrame, pd.DataFrame | None, Signature]:
-    """The `genes`, `edges` and `signature` of an `Analysis`."""
+    """The `genes` of an `Analysis` by falling |effect|, its `edges` and its `signature`."""
     result = find(source, key, Analysis)
     if result.genes is None or result.signature is None:
         raise ArgumentError(
             f"The model {result.params['model']!r} has no weights on the genes. Analyse a linear model."
         )
-    return result.genes, result.edges, result.signature
+    return by_effect(result.genes), result.edges, result.signature

@@ -7,18 +7,24 @@ import pandas as pd
 
 from .. import pl
 from ..evaluation import Analysis, ShortSignature
+from ..evaluation._verdict import ALPHA
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._prediction import covariates_table, performance, score_columns
 
 _MAX_GENE_ROWS = 50_000
 _GENE_TERMS = {
+    "t": "The gene's own test against the outcome, allowing for donors and batches. Its sign reads as a weight's does.",
+    "FDR": "The false discovery rate of that test, among all genes used.",
+    "TCGA z": "The gene's link with death in TCGA, in the cancer that was named or else in all 21 together. Above 0, "
+    "more of it goes with earlier death.",
     "Effect": "The weight times the gene's standard deviation: how far the gene moves the score.",
     "Its 95% range": "Of the weight, over models refitted on random halves of the cohort.",
     "Same sign": "The share of those models in which the weight has this sign.",
     "Borrowed": "The part of the weight that came from elsewhere. Where that is most of it, the gene has no range: "
     "refits on this cohort cannot tell how uncertain it is.",
     "Degree": "How many of the genes used it is linked to in the network; with weighted edges, their total weight.",
-    "Module": "Of the top 100 genes that have links, those that connect share a number. 1 is the largest set.",
+    "Module": "Of the 100 linked genes with the largest effects, those that connect share a number. 1 is the largest "
+    "set.",
 }
 
 
@@ -74,6 +80,13 @@ def _gene_table(effects: pd.DataFrame, universe: pd.Series, *, with_network: boo
     columns = {"Gene": top["gene"].tolist(), "Rank": numbers(top.index + 1, "d")}
     if top["class"].nunique() > 1:
         columns["Class"] = top["class"].tolist()
+    order = "largest effect first"  # in formats 1 and 2
+    if "statistic" in top:
+        order = "best marker first"
+        columns |= {"t": numbers(top["statistic"], "+.1f"), "p": numbers(top["p_value"], ".2g")}
+        columns["FDR"] = numbers(top["fdr"], ".2g")
+    if "tcga_z" in top:
+        columns["TCGA z"] = numbers(top["tcga_z"], "+.1f")
     form = _fixed_point(top["weight"])
     columns |= {
         "Effect": numbers(top["effect"], _fixed_point(top["effect"])),
@@ -86,19 +99,24 @@ def _gene_table(effects: pd.DataFrame, universe: pd.Series, *, with_network: boo
     if with_network:
         columns["Degree"] = numbers(top["degree"], ".4g")
         columns["Module"] = [str(module or "") for module in top["module"].tolist()]
-    caption = "The genes of the saved model" + ("." if top is effects else ", each with its largest effect.")
+    caption = "The genes of the saved model" + ("." if top is effects else ", each in its first row of genes.csv.")
     if unused := universe[~universe.isin(top["gene"])].tolist():
         caption += f" Empty rows are the {len(unused):,} genes that it gave no weight."
         columns = {name: cells + (unused if name == "Gene" else [""] * len(unused)) for name, cells in columns.items()}
     absent = "Such a gene was not measured, was left out before modelling (see above), or has another name here."
-    return Table(caption, columns, ["Gene", "Class"], "largest effect first", _GENE_TERMS, absent, of_genes=True)
+    return Table(caption, columns, ["Gene", "Class"], order, _GENE_TERMS, absent, of_genes=True)
 
 
 def genes(result: Analysis) -> Section:
-    text = (
-        "These genes move the model's score most. Correlated genes share their weight, and another cohort "
-        "would rank them differently: read the list as leads, not as causes."
-    )
+    paragraphs = ["Another cohort would rank these genes differently: read the lists as leads, not as causes."]
+    if result.genes is not None and "fdr" in result.genes:
+        n_clear = result.genes.loc[result.genes["fdr"] <= ALPHA, "gene"].nunique()
+        paragraphs.insert(
+            0,
+            "A marker goes with the outcome by itself, whereas a weight is a gene's part in the model, which "
+            "correlated genes share. The table ranks markers, by their t with a discount for genes that vary little. "
+            f"At a false discovery rate of {ALPHA:.0%}, {n_clear:,} of its genes passed.",
+        )
     spread = "Dots are the saved model. Bars cover 95% of the models refitted on random halves of the cohort."
     figures = [figure(pl.weights, result, spread)]
     if result.edges is not None:
@@ -108,4 +126,4 @@ def genes(result: Analysis) -> Section:
         ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
         figures.append(figure(pl.subnetwork, result, ring))
     table = _gene_table(result.genes, result.universe["gene"], with_network=result.edges is not None)
-    return Section("Genes", [text], figures=figures, tables=[table])
+    return Section("Genes", paragraphs, figures=figures, tables=[table])

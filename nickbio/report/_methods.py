@@ -230,6 +230,21 @@ def _tested(test: results.PermutationTest) -> str:
     return f" of the model “{model_title(test.params, test.metric)}”"
 
 
+def _markers(result: results.Analysis) -> str:
+    if result.genes is None or "statistic" not in result.genes:
+        return ""
+    return (
+        f"Each gene was tested against the outcome {_column_test(result)}. Genes were ranked by |t| × s / (s + m), "
+        "where s is the gene's standard deviation and m the median of these."
+    )
+
+
+def _column_test(result: results.Analysis) -> str:
+    residuals = " on martingale residuals" if result.metric == "c_index" else ""
+    batches = ", within batches" if result.params.get("batch_columns") else ""
+    return f"by a t-test{residuals}, with the patient as the unit{batches}, and with Benjamini-Hochberg adjustment"
+
+
 def _analysis(result: results.Analysis) -> list[str]:
     setting = "" if result.beta is None else f" (β = {result.beta:g}, C = {result.C:g})"
     if result.network_share is not None:
@@ -241,6 +256,7 @@ def _analysis(result: results.Analysis) -> list[str]:
         _model(result) + final,
         _cross_validation(result.cross_validation),
         "" if result.network_test is None else _network_test(result.network_test, _tested(result.network_test)),
+        _markers(result),
         " ".join(text for part in parts if part is not None for text in methods(part)),
     ]
 
@@ -327,11 +343,17 @@ def _pooled(result: results.PooledValidation) -> list[str]:
 
 def _borrowing(result: results.Borrowing) -> str:
     averaged = ", scaled to unit spread and averaged" if len(result.sources) > 1 else ""
+    tcga = ""
+    if result.sources["source"].str.startswith("TCGA (OncoLnc").any():
+        tcga = (
+            " TCGA's score weighted each gene by the signed square of its Cox z for overall survival (OncoLnc; Anaya "
+            "2016), and was whitened against this cohort's covariance without use of the outcome."
+        )
     return (
         f"A score was borrowed from {quoted(result.sources['source'])}, applied to z-scores{averaged}. Its weight was "
         "set within each training set, by its association with the outcome there against that of the "
         "cohort's own model. The gain over own data alone, on the same folds, was compared with those of "
-        f"{len(result.null):,} random signatures that had the same weights on other genes."
+        f"{len(result.null):,} random signatures that had the same weights on other genes.{tcga}"
     )
 
 

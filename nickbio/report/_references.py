@@ -3,9 +3,17 @@
 from collections.abc import Iterable
 
 _REFERENCES = {
+    "Anaya 2016": (
+        "Anaya J (2016). OncoLnc: linking TCGA survival data to mRNAs, miRNAs, and lncRNAs. PeerJ Comput Sci 2:e67. "
+        "doi:10.7717/peerj-cs.67"
+    ),
     "Besag and Clifford 1991": ("Besag J, Clifford P (1991). Sequential Monte Carlo p-values. Biometrika 78:301–304."),
     "DerSimonian and Laird 1986": (
         "DerSimonian R, Laird N (1986). Meta-analysis in clinical trials. Control Clin Trials 7:177–188."
+    ),
+    "Gillespie et al. 2022": (
+        "Gillespie M, Jassal B, Stephan R, et al. (2022). The reactome pathway knowledgebase 2022. Nucleic Acids Res "
+        "50:D687–D692. doi:10.1093/nar/gkab1028"
     ),
     "Grambsch and Therneau 1994": (
         "Grambsch PM, Therneau TM (1994). Proportional hazards tests and diagnostics based on weighted residuals. "
@@ -22,6 +30,10 @@ _REFERENCES = {
     "Law et al. 2014": (
         "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock linear model analysis tools "
         "for RNA-seq read counts. Genome Biol 15:R29. doi:10.1186/gb-2014-15-2-r29"
+    ),
+    "Liberzon et al. 2015": (
+        "Liberzon A, Birger C, Thorvaldsdóttir H, Ghandi M, Mesirov JP, Tamayo P (2015). The Molecular Signatures "
+        "Database hallmark gene set collection. Cell Syst 1:417–425. doi:10.1016/j.cels.2015.12.004"
     ),
     "Nadeau and Bengio 2003": (
         "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning 52:239–281. "

@@ -93,7 +93,7 @@ def test_a_clear_gain_may_be_too_small_to_matter(analysis, gain, is_slight):
 def test_the_drivers_point_the_way_of_their_class(cohort, analysis):
     means = cohort.to_df().groupby(cohort.obs["status"], observed=True).mean()
     named = {gene: side for side, genes in drivers(analysis.signature).items() for gene in genes}
-    assert set(named) == set(analysis.genes["gene"][:6])
+    assert set(named) == set(analysis.genes.set_index("gene")["effect"].abs().nlargest(6).index)
     assert named == {gene: repr(means[gene].idxmax()) for gene in named}
 
 

@@ -133,7 +133,7 @@ def test_the_decision_curve_cuts_off_no_model(everything):
 
 
 def test_weights_are_drawn_per_standard_deviation(everything):
-    top = nb.get.result(everything).genes.head(8)
+    top = nb.get.result(everything).genes.sort_values("effect", key=abs, ascending=False).head(8)
     dots = np.vstack([line.get_xydata() for line in nb.pl.weights(everything, n_genes=8).lines[1:3]])
     spread = everything.to_df()[top["gene"]].std(ddof=0).to_numpy()
     assert_allclose(dots[dots[:, 1].argsort(), 0], top["weight"] * spread, rtol=0.02)

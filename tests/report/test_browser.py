@@ -141,7 +141,7 @@ def test_all_genes_sort_as_numbers_and_names_naturally(analysed, report, opened)
         table = gene_table(page)
         for expected in (weights[:100], weights[::-1][:100]):
             table.get_by_role("button", name="Weight").click()
-            assert list(map(float, column(table, 4))) == pytest.approx(expected, abs=1e-4)
+            assert list(map(float, column(table, 7))) == pytest.approx(expected, abs=1e-4)
         table.get_by_role("button", name="Gene").click()
         table.locator("tbody tr").last.scroll_into_view_if_needed()
         table.locator("tbody tr").nth(150).wait_for()
@@ -191,7 +191,7 @@ def test_the_printed_caption_describes_the_printed_rows(report, opened):
         page.evaluate(AS_PRINTED)
         printed = " ".join(table.inner_text().split())
     assert "110 of 300 rows match “G1”, by rising Degree." in printed
-    assert "largest effect first" not in printed
+    assert "best marker first" not in printed
     rows = printed.partition("The first 25 are printed.")[2].split()
     assert [word for word in rows if word in genes] == genes[:25]
 
