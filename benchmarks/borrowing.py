@@ -1,11 +1,12 @@
 """What each cohort gains from its family's signatures, and loses to wrong ones, on identical folds.
 
-Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/borrowing.py [time]
+Usage: NICKBIO_TEST_DATA=FOLDER python benchmarks/borrowing.py [time | tcga]
 """
 
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,17 @@ from nickbio.tl._study import Request, make_study
 N_SHUFFLES = 8
 FAMILIES = pd.read_csv(data("benchmark/INDEX.tsv"), sep="\t", index_col="name")["family"].dropna()
 FAMILIES = FAMILIES[FAMILIES.duplicated(keep=False)]
+# The cohorts whose outcome is death, relapse or progression, and the nearest cancer that OncoLnc has.
+CANCERS = {
+    **dict.fromkeys(["glioma_ducray", "glioma_freije", "glioma_nutt", "glioma_paugh"], "GBM"),
+    **dict.fromkeys(["ovarian_gse12418", "ovarian_gse19829", "ovarian_gse51088", "ovarian_gse8842"], "OV"),
+    **dict.fromkeys(["breast_gse1992", "breast_gse42568"], "BRCA"),
+    **dict.fromkeys(["dlbcl_lenz_chop", "medulloblastoma_pomeroy"]),
+    "crc_gse24549": "COAD",
+    "aml_bullinger": "LAML",
+    "lung_beer": "LUAD",
+    "lowgrade_glioma_bergthold": "LGG",
+}
 
 
 def signatures(study):
@@ -48,7 +60,10 @@ def remembering(trainer):
 
 def trial(own, study, plan, sources):
     """What `tl.analyze` does with `borrow`, without the network's test."""
-    study, loans = borrowed(study, sources)
+    return judged(own, plan, *borrowed(study, sources))
+
+
+def judged(own, plan, study, loans):
     trainer = borrowing_trainer(own, study, loans)
     folds = run_folds(trainer, plan)
     return borrowing_test(trainer, study, plan, loans, folds=folds, fit=folds[0])  # the saved trust is not needed
@@ -83,8 +98,36 @@ def rows():
     yield ["Both, less the SVM", *[""] * 4, f"{lead.mean():+.4f} ({error:.3f}), {sum(lead > 0)} up", *[""] * 4]
 
 
-def cells(numbers):
-    return [*map("{:.3f}".format, numbers[:4]), *map("{:+.3f}".format, numbers[4:])]
+def tcga_rows():
+    """Without a network. The shuffled outcomes take the two kinds of source in turn."""
+    priors = {code: nb.datasets.tcga_prior(code, data("tcga_cox")) for code in set(CANCERS.values())}
+    results, helped, fooled = [], [], []
+    for name, code in CANCERS.items():
+        adata = nb.io.read_expression(
+            *(data(f"benchmark/{name}/{one}") for one in ("expression.tsv.gz", "samples.tsv"))
+        )
+        study = make_study(Request(adata, "label", positive="1", network_key=False))
+        loans = [borrowed(study, priors[one])[1] for one in (None, code)]
+        plan, own = make_plan(study), remembering(make_trainer("default", study))
+        pooled, named = (judged(own, plan, study, one) for one in loans)
+        results.append([*named.table["score"], named.gain, pooled.gain])
+        helped.append([one.verdict == "helps" for one in (named, pooled)])
+        for k in range(N_SHUFFLES):
+            order = study.rng("shuffle", k).permutation(len(study.samples))
+            null = replace(study, outcome=study.outcome[order])
+            fooled.append(judged(make_trainer("default", null), make_plan(null), null, loans[k % 2]))
+        yield [name, code or "", *cells(results[-1], n_scores=3)]
+    errors = np.std(results, axis=0, ddof=1) / np.sqrt(len(results))
+    yield ["**Mean**", "", *(f"**{cell}**" for cell in cells(np.mean(results, axis=0), n_scores=3))]
+    yield ["Standard error", *[""] * 4, *map("{:.3f}".format, errors[3:])]
+    yield ["Runs with `helps`", *[""] * 4, *np.sum(helped, axis=0)]
+    print(f"\nMean gains: {np.mean(results, axis=0)[3:].round(4)}")
+    n_helps, cost = sum(one.verdict == "helps" for one in fooled), np.mean([one.gain for one in fooled])
+    print(f"On shuffled outcomes, {n_helps} of {len(fooled)} runs say `helps`, and the mean gain is {cost:+.4f}.")
+
+
+def cells(numbers, n_scores=4):
+    return [*map("{:.3f}".format, numbers[:n_scores]), *map("{:+.3f}".format, numbers[n_scores:])]
 
 
 def cpu_seconds(adata, borrow):
@@ -110,6 +153,8 @@ def timing():
 if __name__ == "__main__":
     if "time" in sys.argv:
         timing()
+    elif "tcga" in sys.argv:
+        print_table(["Cohort", "Code", "Own", "TCGA alone", "Both", "Gain", "Gain without a code"], tcga_rows())
     else:
         header = [
             "Plain SVM",

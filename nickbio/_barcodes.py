@@ -8,6 +8,8 @@ from typing import NamedTuple
 _BARCODE = re.compile(
     r"(TCGA[-._]\w\w[-._][A-Z\d]{4}|TARGET[-._]\d\d[-._][A-Z\d]{6})(?:[-._](\d\d)([A-Z]?)(?:[-._].*)?)?", re.IGNORECASE
 )
+# Also within a longer name, such as a file's.
+TCGA_PATIENT = re.compile(r"TCGA[-._][A-Z\d]{2}[-._][A-Z\d]{4}(?![A-Z\d])", re.IGNORECASE)
 
 
 class Barcode(NamedTuple):

@@ -12,3 +12,4 @@ from ._networks import biogrid as biogrid
 from ._networks import intact as intact
 from ._networks import string as string
 from ._simulate import simulate as simulate
+from ._tcga import tcga_prior as tcga_prior

@@ -26,6 +26,7 @@ _ADDRESSES = {
     "STRING": "https://stringdb-downloads.org/download",
     "BIOGRID": "https://downloads.thebiogrid.org/Download/BioGRID",
     "INTACT": "https://ftp.ebi.ac.uk/pub/databases/intact",
+    "TCGA": "https://raw.githubusercontent.com/OmnesRes/onco_lnc",
 }
 ATTEMPTS = 4
 FIRST_PAUSE_SECONDS = 1.0

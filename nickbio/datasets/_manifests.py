@@ -36,10 +36,10 @@ class Expected(_Strict):
 
 
 class Manifest(_Strict):
-    """The description of a public cohort or network.
+    """The description of a public cohort, network or prior.
 
     `unchecked` maps each field that was not checked against the real file to where it comes from.
-    `obtain` says where to get what nickbio cannot download.
+    `obtain` says where to get what nickbio cannot download. `sha256` has the checksums of files that are pinned.
 
     Examples
     --------
@@ -48,7 +48,7 @@ class Manifest(_Strict):
     """
 
     name: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
-    kind: Literal["cohort", "network"]
+    kind: Literal["cohort", "network", "prior"]
     title: str
     address: HttpUrl
     citation: str
@@ -60,6 +60,7 @@ class Manifest(_Strict):
     outcome: OutcomeRule | None = None
     obtain: str | None = None
     expected: Expected = Expected()
+    sha256: dict[str, str] = {}
     notes: str = ""
     unchecked: dict[str, str]
 
@@ -92,7 +93,7 @@ def manifest(name: str) -> Manifest:
     return known[name.lower()]
 
 
-def manifests(kind: Literal["cohort", "network"] | None = None) -> pd.DataFrame:
+def manifests(kind: Literal["cohort", "network", "prior"] | None = None) -> pd.DataFrame:
     """List the manifests, indexed by name.
 
     `automatic` is true where nickbio can download both the data and, for a cohort, its outcome.

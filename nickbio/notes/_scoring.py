@@ -130,6 +130,9 @@ _TOO_GOOD = ", so its scores here are far too good, and no validation."
 _TRAINED = "{signature} was trained on this very data or part of it"
 TRAINED_HERE = _warning("trained_here", _TRAINED + _TOO_GOOD)
 BORROWED_HERE = _warning("borrowed_here", _TRAINED + ", or borrowed from a signature that was" + _TOO_GOOD)
+TCGA_HERE = _warning(
+    "tcga_here", "{signature} draws on the survival of TCGA's patients, and this data has their barcodes" + _TOO_GOOD
+)
 RECALIBRATED_HERE = _warning(
     "recalibrated_here", "{signature} was recalibrated on this very data or part of it" + _TOO_GOOD
 )

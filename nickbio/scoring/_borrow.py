@@ -19,6 +19,7 @@ from ..stats._outcomes._association import column_moments
 from ..stats._patients._fingerprint import fingerprints
 from ._overlap import Cohort, Seen, refuse_if_own, seen_by
 from ._sources import Source, Sources
+from ._tcga import tcga_name, tcga_source, tcga_table, tcga_weights, tcga_z
 from ._trained_outcome import borrowed_direction
 from ._training_patients import with_data_beside
 
@@ -32,16 +33,19 @@ _MIN_CLASS_SIZE = 5
 
 def _named(borrow: Sources) -> dict[str, Source]:
     """Each under a short name of its own. The folders above it may be private."""
+    given: dict[str, Source] = {}
     if isinstance(borrow, Mapping):
-        given = {str(name): source for name, source in borrow.items()}
+        for name, source in borrow.items():
+            given[str(name)] = source if (prior := tcga_table(source)) is None else prior
     else:
-        given = {}
         for number, source in enumerate(borrow if isinstance(borrow, list | tuple) else [borrow], start=1):
-            name = f"signature {number}"
-            if isinstance(source, str | os.PathLike):
+            name, prior = f"signature {number}", tcga_table(source)
+            if prior is not None:
+                name = tcga_name(prior)
+            elif isinstance(source, str | os.PathLike):
                 path = Path(source).absolute()
                 name = path.parent.name if path.name == "signature.json" else path.name
-            given[f"{name} ({number})" if name in given else name] = source
+            given[f"{name} ({number})" if name in given else name] = source if prior is None else prior
     if len(given) > _MAX_SOURCES:
         raise SignatureError(f"`borrow` has {len(given):,} signatures, and the limit is {_MAX_SOURCES}. Give fewer.")
     return given
@@ -103,7 +107,11 @@ def borrowed(study: Study, borrow: Sources | None, obs: pd.DataFrame | None = No
             f"{study.params['target']!r} has several classes ({some(study.outcome.classes)}), and only a single score "
             "can `borrow`. Choose two of them with `positive` and `negative`."
         )
-    sources = [replace(read_outside(given, name=name), name=name) for name, given in named.items()]
+    priors = {name: table for name, given in named.items() if (table := tcga_table(given)) is not None}
+    sources = [
+        tcga_source(priors[name], name) if name in priors else replace(read_outside(given, name=name), name=name)
+        for name, given in named.items()
+    ]
     signs, notes = zip(*(borrowed_direction(source, study) for source in sources), strict=True)
     places, n_labelled = [_columns(source, study.genes) for source in sources], len(study.samples)
     cohort = Cohort(
@@ -117,9 +125,15 @@ def borrowed(study: Study, borrow: Sources | None, obs: pd.DataFrame | None = No
     seen = {source.name: _seen(source, named[source.name], cohort) for source in sources}
     study, overlap = _without_shared_patients(study, seen)
     weights, moments, rows = np.zeros((len(sources), len(study.genes))), column_moments(study.values), []
+    known = None
     for source, sign, columns, row in zip(sources, signs, places, weights, strict=True):
         signature, here = source.signature, columns >= 0
-        row[columns[here]] = sign * (signature.weights[0] * signature.spread)[here]
+        if source.name in priors:
+            z = tcga_z(priors[source.name])[here]
+            row[columns[here]] = sign * tcga_weights(z, study.values[:, columns[here]])
+            known = pd.Series(z[:, -1], study.genes[columns[here]]) if known is None else known
+        else:
+            row[columns[here]] = sign * (signature.weights[0] * signature.spread)[here]
         if not row[moments[1] > 1e-18].any():
             raise SignatureError(f"No gene that {source.name} gives a weight varies in the data. Leave it out.")
         rows.append(
@@ -147,4 +161,4 @@ def borrowed(study: Study, borrow: Sources | None, obs: pd.DataFrame | None = No
         | {"n_labelled": n_labelled, "borrowed": record.where(record.notna(), None).to_dict("records")},
         fingerprints=[*fingerprints(study.values, study.genes), *inherited],
     )
-    return study, Loans(weights, table, overlap, n_labelled - len(study.samples))
+    return study, Loans(weights, table, overlap, n_labelled - len(study.samples), known)

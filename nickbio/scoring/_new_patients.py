@@ -30,13 +30,13 @@ class Overlap:
 
 
 def overlap(
-    labelled: np.ndarray, models: list[Applied], *, outcome: Outcome, donors: np.ndarray, keep: bool
+    labelled: np.ndarray, models: list[Applied], *, obs: pd.DataFrame, outcome: Outcome, donors: np.ndarray, keep: bool
 ) -> Overlap:
     found, notes = [], []
     for one in models:
         expression = one.expression.iloc[labelled]
         values, genes = measured(expression)
-        cohort = Cohort(values=values, samples=expression.index, genes=genes, outcome=outcome, donors=donors)
+        cohort = Cohort(values=values, samples=expression.index, genes=genes, outcome=outcome, donors=donors, obs=obs)
         found.append(seen := seen_by(one.source, cohort))
         if not keep:
             refuse_if_own(seen, one.source, "Give other patients, or score them all the same with `keep_overlap`.")

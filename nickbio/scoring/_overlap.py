@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from .._barcodes import TCGA_PATIENT
 from .._errors import SignatureError
 from .._lineage import lineage_text
 from .._typing import Matrix
@@ -48,6 +49,8 @@ _FORMAT_2_SHARE = 0.15
 # Beyond this, the rest are most likely training patients who were missed.
 _MAX_LEFT_OUT = 0.9
 _PAIRS = {"sample": object, "training_sample": object, "correlation": float}
+TCGA_PATIENTS: Fingerprint = {"genes": [], "barcodes": "TCGA"}
+"""Stands for the fingerprint of TCGA's patients, who are known by name alone, and is handed on like one."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -107,6 +110,16 @@ def _members(found: Membership | None, *, faint: bool) -> np.ndarray | None:
     return z > _FAINT_Z if faint else clear
 
 
+def _from_tcga(cohort: Cohort) -> np.ndarray:
+    """Which samples have a barcode of TCGA, in their name or in the sample table."""
+    table = pd.DataFrame() if cohort.obs is None else cohort.obs.select_dtypes(exclude=["number", "bool"])
+    found = np.zeros(len(cohort.samples), dtype=bool)
+    for cells in [cohort.samples.to_series(), *(column for _, column in table.items())]:
+        if barcodes := [cell for cell in cells.dropna().astype(str).unique() if TCGA_PATIENT.search(cell)]:
+            found |= cohort.samples.isin(cells.index[cells.isin(barcodes)])
+    return found
+
+
 def _same_levels(theirs: list[str], means: ArrayLike, spreads: ArrayLike, values: Matrix, genes: pd.Index) -> bool:
     columns = gene_columns(theirs, genes)
     here = columns >= 0
@@ -145,6 +158,8 @@ def _looks_own(source: Outside, cohort: Cohort) -> bool:
 
 
 def _own_data(source: Outside, found: list[Fingerprint]) -> Note:
+    if found == [TCGA_PATIENTS]:
+        return kinds.TCGA_HERE(signature=source.name)
     if found and all(one.get("recalibrated") for one in found):
         return kinds.RECALIBRATED_HERE(signature=source.name)
     if "borrowed" in source.signature.provenance:
@@ -159,6 +174,8 @@ def _refusal(
     if rows.mean() > _MAX_LEFT_OUT:
         found = [one for one, who in zip(prints, named, strict=True) if who is not None and who.any()]
         return _own_data(source, found)
+    if source.published and prints == [TCGA_PATIENTS]:
+        return None  # TCGA's own weights, whose origin is known
     shared = [_shares_patients(*pair, cohort.values, cohort.genes, ~rows) for pair in zip(prints, alike, strict=True)]
     if any(shared):
         return _own_data(source, [one for one, shares in zip(prints, shared, strict=True) if shares])
@@ -178,6 +195,11 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
     has_data = has_data and (len(cohort.genes) >= MIN_GENES or not pairs.empty)
     alike = [likeness(one, cohort.values, cohort.genes) for one in source.signature.fingerprints]
     named = [_members(one, faint=number > 0 or not has_data) for number, one in enumerate(alike)]
+    # A fingerprint that names nobody has cleared everyone, which the lack of barcodes does not.
+    told = [one is not None for one in named] or [False]
+    for number, one in enumerate(source.signature.fingerprints):
+        if one == TCGA_PATIENTS:
+            named[number] = _from_tcga(cohort)
     paired = cohort.samples.isin(pairs["sample"])
     found = np.any([paired, *(one for one in named if one is not None)], axis=0)
     unpaired = pd.DataFrame({"sample": cohort.samples[found & ~paired], "training_sample": "", "correlation": np.nan})
@@ -185,7 +207,6 @@ def seen_by(source: Outside, cohort: Cohort) -> Seen:
     rows = np.isin(cohort.donors, cohort.donors[found])
 
     # The first fingerprint is that of the training cohort, for which its data can speak too.
-    told = [one is not None for one in named] or [False]
     told[0] |= has_data
     # A table of unknown origin that was borrowed or recalibrated leaves no fingerprint.
     n_recalibrations = sum("recalibrated" in one for one in source.signature.fingerprints)

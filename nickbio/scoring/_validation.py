@@ -156,7 +156,7 @@ def validation(
         new_design, adata, main=main, target=given.target, time=wanted.time, groups=asked.groups, biology=asked.biology
     )
     donors = design(labelled, outcome, covariates=covariates, batch=False)[1]
-    seen = overlap(labelled, models, outcome=outcome, donors=donors, keep=asked.keep_overlap)
+    seen = overlap(labelled, models, obs=adata.obs, outcome=outcome, donors=donors, keep=asked.keep_overlap)
     new = seen.new & ~np.isin(donors, donors[adata.obs_names[labelled].isin(counted)])
     rows, n_overlap = labelled[new], int((~seen.new).sum())
     if counted and len(rows) < _FEWEST_OWN * seen.new.sum():

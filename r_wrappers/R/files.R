@@ -179,6 +179,23 @@ nick_simulate <- function(n_samples = NULL, n_genes = NULL, n_modules = NULL, ef
   forward("datasets.simulate")
 }
 
+#' What TCGA knows of each gene and survival
+#'
+#' A source for `borrow` in [nick_analyze()], from OncoLnc's Cox models of 21 cancers (Anaya 2016), which are
+#' downloaded once. `borrow = "tcga"` and `borrow = "tcga:BRCA"` are short for it.
+#'
+#' @param cancer TCGA's code for your cancer, such as `"BRCA"`, which then counts as much as all cancers together.
+#' @param folder Where your own copies of the 21 files are, named as `BRCA.txt`.
+#' @return A data frame of `gene` (an Entrez id), `pooled_z` and, if you name a cancer, `cancer_z` and `cancer`.
+#'   Above 0, more of the gene goes with earlier death.
+#' @examplesIf nick_available()
+#' nick_manifests("prior")
+#' \dontrun{
+#' nick_analyze(nick_example(), "event", time = "time", borrow = nick_tcga_prior("BRCA"))
+#' }
+#' @export
+nick_tcga_prior <- function(cancer = NULL, folder = NULL) forward("datasets.tcga_prior")
+
 #' The cohorts of the NICK paper
 #'
 #' `nick_manifests()` lists the known data sets. `nick_cohort()` loads one with its `outcome`, downloading it once; if
@@ -188,7 +205,7 @@ nick_simulate <- function(n_samples = NULL, n_genes = NULL, n_modules = NULL, ef
 #' @param name A row name of `nick_manifests()`.
 #' @param samples A sample table to join: a file or a data frame.
 #' @param folder Where your own copy of the cohort is.
-#' @param kind `"cohort"` or `"network"`; by default both.
+#' @param kind `"cohort"`, `"network"` or `"prior"`; by default all.
 #' @return A [nick_data], a data frame and a path.
 #' @examplesIf nick_available()
 #' rownames(nick_manifests("cohort"))
