@@ -21,7 +21,7 @@ nick_cache_dir()
 
 \item{...}{Further arguments of the Python function, by name; see \link{nick_arguments}.}
 
-\item{kind}{\code{"cohort"} or \code{"network"}; by default both.}
+\item{kind}{\code{"cohort"}, \code{"network"} or \code{"prior"}; by default all.}
 }
 \value{
 A \link{nick_data}, a data frame and a path.
