@@ -22,6 +22,7 @@ from ._graphs import subnetwork as subnetwork
 from ._network_test import null as null
 from ._network_test import stability as stability
 from ._network_test import sweep as sweep
+from ._pathways import pathways as pathways
 from ._performance import calibration as calibration
 from ._performance import confusion as confusion
 from ._performance import predictions as predictions

@@ -187,8 +187,8 @@ def volcano(
 def enrichment(source: Source, key: str | None = None, *, n_sets: int = 15, ax: Axes | None = None) -> Axes:
     """The `n_sets` gene sets of `tl.enrich`, `tl.camera` or `tl.fry` with the smallest p-values.
 
-    Beside each stands how many of its genes overlap, or its size and direction. A model's top genes have no
-    p-values, and their bars show the fold enrichment.
+    Beside each stands how many of its genes overlap, or its size and direction. Where there are no p-values,
+    the bars show the fold enrichment.
 
     Examples
     --------

@@ -17,6 +17,7 @@ from ..evaluation import (
     Predictions,
     PrincipalComponents,
 )
+from ..genes import readable
 from ._blocks import Section, Table, figure, numbers
 
 _BY_P = "smallest p-value first"
@@ -73,6 +74,13 @@ def enrichment(result: Enrichment) -> list[Section]:
         paragraphs = [
             f"{(top['fdr'] <= 0.05).sum():,} of {len(top):,} tests pass a false discovery rate of 5%, for {among}."
         ]
+        if "target" in result.params:
+            paragraphs.append("The p-values test each set's score against the outcome, and not its overlap.")
+        else:
+            paragraphs.append(
+                "Correlated genes fall into the same sets whatever the outcome, so this describes the list and is no "
+                "evidence about the outcome."
+            )
     else:
         paragraphs = [
             f"These sets describe {among}. A model's top genes fall into pathways even on noise, so there is no test."
@@ -171,4 +179,15 @@ def contributions(result: Contributions) -> list[Section]:
     if result.in_sample:
         text += " This sample trained the signature, so its score is in-sample: a fit, and no prediction."
     drawn = figure(pl.contributions, result, "The genes that move this score most.")
-    return [Section("One sample's score", [text], figures=[drawn])]
+    tables = []
+    if result.pathways is not None:
+        top = result.pathways.head(20)
+        columns = {
+            "Pathway": list(map(readable, top["pathway"])),
+            "Collection": top["collection"].tolist(),
+            "Genes": numbers(top["n_genes"], ","),
+            "Contribution": numbers(top["contribution"], "+.3g"),
+        }
+        caption = "The largest sums by pathway. Pathways overlap, so the sums do not add up to the score."
+        tables.append(Table(caption, columns, ["Pathway", "Collection"], "largest first"))
+    return [Section("One sample's score", [text], figures=[drawn], tables=tables)]

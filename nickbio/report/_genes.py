@@ -70,8 +70,8 @@ def short_signature(result: ShortSignature) -> list[Section]:
 
 
 def _fixed_point(values: pd.Series) -> str:
-    """The same decimals for a whole column, enough for three digits of a typical value near its top."""
-    typical = values.head(1000).abs().median()
+    """The same decimals for a whole column, enough for three digits of a typical one among its largest values."""
+    typical = values.abs().nlargest(1000).median()
     return f"+.{int(np.clip(2 - np.floor(np.log10(typical)), 0, 12)) if typical > 0 else 3}f"
 
 
@@ -107,6 +107,18 @@ def _gene_table(effects: pd.DataFrame, universe: pd.Series, *, with_network: boo
     return Table(caption, columns, ["Gene", "Class"], order, _GENE_TERMS, absent, of_genes=True)
 
 
+def _modules_table(names: pd.DataFrame, genes: pd.DataFrame) -> Table:
+    members = genes[genes["module"] > 0].drop_duplicates("gene").groupby("module")["gene"].agg(", ".join)
+    columns = {
+        "Module": numbers(names["module"], "d"),
+        "Pathway": names["label"].tolist(),
+        "In the pathway": [f"{row.n_shared} of {row.n_genes}" for row in names.itertuples()],
+        "Genes": members[names["module"]].tolist(),
+    }
+    caption = "The modules that have a pathway's name. It describes their genes, and is no test against the outcome."
+    return Table(caption, columns, ["Pathway", "In the pathway", "Genes"], order=None)
+
+
 def genes(result: Analysis) -> Section:
     paragraphs = ["Another cohort would rank these genes differently: read the lists as leads, not as causes."]
     if result.genes is not None and "fdr" in result.genes:
@@ -125,5 +137,7 @@ def genes(result: Analysis) -> Section:
             links = "The model did not use these links."
         ring = f"A larger dot is a larger effect, and a band joins a module. {links}"
         figures.append(figure(pl.subnetwork, result, ring))
-    table = _gene_table(result.genes, result.universe["gene"], with_network=result.edges is not None)
-    return Section("Genes", paragraphs, figures=figures, tables=[table])
+    tables = [_gene_table(result.genes, result.universe["gene"], with_network=result.edges is not None)]
+    if result.module_names is not None and len(result.module_names):
+        tables.append(_modules_table(result.module_names, result.genes))
+    return Section("Genes", paragraphs, figures=figures, tables=tables)

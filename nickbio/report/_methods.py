@@ -239,6 +239,19 @@ def _markers(result: results.Analysis) -> str:
     )
 
 
+def _pathways(result: results.Analysis) -> str:
+    if result.pathways is None:
+        return ""
+    source = quoted(result.pathways["collection"].unique())
+    if release := result.params.get("pathways"):
+        source = f"the hallmarks (Liberzon et al. 2015) and Reactome (Gillespie et al. 2022), as in {release},"
+    how = "in the same way" if _markers(result) else _column_test(result)
+    return (
+        f"Gene sets ({len(result.pathways):,}) from {source} were scored in each sample as the mean of their genes' "
+        f"standardised values. The scores were tested against the outcome {how}."
+    )
+
+
 def _column_test(result: results.Analysis) -> str:
     residuals = " on martingale residuals" if result.metric == "c_index" else ""
     batches = ", within batches" if result.params.get("batch_columns") else ""
@@ -256,7 +269,7 @@ def _analysis(result: results.Analysis) -> list[str]:
         _model(result) + final,
         _cross_validation(result.cross_validation),
         "" if result.network_test is None else _network_test(result.network_test, _tested(result.network_test)),
-        _markers(result),
+        f"{_markers(result)} {_pathways(result)}".strip(),
         " ".join(text for part in parts if part is not None for text in methods(part)),
     ]
 
@@ -399,6 +412,11 @@ def _paragraph(result: results.Result) -> str:
             return result.methods_words()
         case results.DifferentialExpression() | results.GeneSetTest():
             return _differential(result)
+        case results.Enrichment() if "target" in result.params:
+            return (
+                "Each gene set's score, the mean of its standardised genes, was tested against the outcome, with "
+                "Benjamini-Hochberg adjustment."
+            )
         case results.Enrichment():
             return (
                 f"Gene sets were tested by the hypergeometric test, with the {result.n_universe:,} measured "

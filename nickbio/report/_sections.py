@@ -19,6 +19,7 @@ from ..evaluation._performance._performance import METRIC_NAMES
 from ._blocks import Section, Table, figure, numbers, ranges
 from ._genes import genes, short_signature
 from ._names import model_titles
+from ._pathways import pathways
 from ._prediction import covariates_table, difference_columns, performance, score_columns
 
 _TESTED_MODEL = (
@@ -193,6 +194,7 @@ def analysis(result: Analysis) -> list[Section]:
         *_test_and_sweep(result),
         *([_borrowing(result.borrowing)] if result.borrowing else []),
         *(controls(result.controls) if result.controls else []),
+        *pathways(result),
         *([genes(result)] if result.signature else []),
         *(stability(result.stability) if result.stability else []),
         *(short_signature(result.short_signature) if result.short_signature else []),

@@ -50,6 +50,17 @@ def predictions(
     )
 
 
+def _by_pathway(parts: pd.DataFrame) -> pd.DataFrame | None:
+    from ..evaluation._pathways import built_in_sets  # a prediction does without them
+
+    if (sets := built_in_sets(pd.Index(parts["gene"]), min_size=2)) is None:
+        return None
+    table = sets.table[["pathway", "collection"]].assign(
+        n_genes=sets.members.count_nonzero(axis=1), contribution=sets.members @ parts["contribution"].to_numpy()
+    )
+    return table.sort_values("contribution", key=abs, ascending=False, kind="stable", ignore_index=True)
+
+
 def gene_contributions(model: Signature, new: Scorable, sample: str, *, in_sample: bool | None) -> Contributions:
     from ..evaluation._signature import lineage_of  # it loads scikit-learn, which a prediction does without
 
@@ -67,6 +78,7 @@ def gene_contributions(model: Signature, new: Scorable, sample: str, *, in_sampl
         intercept=float(model.intercept[row]),
         towards=meanings[row],
         table=table.sort_values("contribution", key=abs, ascending=False, ignore_index=True),
+        pathways=_by_pathway(table),
         in_sample=in_sample,
         params={LINEAGE: lineage_of(model)},
     )

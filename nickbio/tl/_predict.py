@@ -85,7 +85,9 @@ def contributions(
 ) -> AnnData | None:
     """Split one sample's score into each gene's part: its weight times its distance from the training mean.
 
-    Beyond two classes the score is the predicted class's. The other parameters are those of `predict`.
+    The parts are also summed by pathway, for the built-in hallmarks and Reactome. Pathways overlap, so those sums do
+    not add up to the score. Beyond two classes the score is the predicted class's. The other parameters are those of
+    `predict`.
 
     Returns
     -------

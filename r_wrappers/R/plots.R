@@ -12,6 +12,7 @@
 #' | `decision_curve`, `flow` | net benefit; samples read and scored | the same |
 #' | `borrowing` | own data, the borrowed score and both | [nick_analyze()] with `borrow` |
 #' | `weights`, `subnetwork` | the strongest genes, and their links | [nick_analyze()] |
+#' | `pathways` | the leading pathways in each sample | [nick_analyze()] |
 #' | `sweep`, `controls`, `stability`, `short_signature` | those checks | their own function, or [nick_analyze()] |
 #' | `panel_sizes` | the score by a panel's size | [nick_short_signature()], or [nick_analyze()] |
 #' | `comparison`, `forest` | models; held-out cohorts | [nick_compare()], [nick_leave_one_cohort_out()] |
@@ -101,6 +102,10 @@ nick_plot_weights <- function(result, n_genes = NULL, file = NULL) draw(forward(
 #' @rdname nick_plots
 #' @export
 nick_plot_subnetwork <- function(result, n_genes = NULL, file = NULL) draw(forward("pl.subnetwork"))
+
+#' @rdname nick_plots
+#' @export
+nick_plot_pathways <- function(result, n_sets = NULL, file = NULL) draw(forward("pl.pathways"))
 
 #' @rdname nick_plots
 #' @export

@@ -23,6 +23,7 @@ nick_analyze(
   risk_groups = NULL,
   sensitivity = NULL,
   reference_genes = NULL,
+  gene_sets = NULL,
   ...
 )
 }
@@ -64,7 +65,8 @@ no signature.}
 
 \item{borrow}{What other cohorts learnt about the same question: a list of results, signatures, analysis folders,
 files, or data frames of \code{gene} with \code{weight} or \code{direction}. The result's \code{borrowing} says whether it helps.
-Only a folder that the command line wrote holds the data by which single shared patients are found.}
+Only a folder that the command line wrote holds the data by which single shared patients are found.
+\code{"tcga"} or \code{"tcga:BRCA"} is \code{\link[=nick_tcga_prior]{nick_tcga_prior()}}.}
 
 \item{at}{For survival, the time at which risks are judged; by default a round one near the median time.}
 
@@ -74,6 +76,9 @@ Only a folder that the command line wrote holds the data by which single shared 
 
 \item{reference_genes}{Make the short signature's score relative to steady genes: how many to choose inside each
 fold, or their names.}
+
+\item{gene_sets}{The pathways to test: GMT files, or a named list of gene ids; \code{FALSE} for none. By default human
+and mouse genes get MSigDB's hallmarks and Reactome.}
 
 \item{...}{\code{null} and \code{early_stop} as in \code{\link[=nick_permutation_test]{nick_permutation_test()}}, \code{batch} as in \code{\link[=nick_controls]{nick_controls()}},
 \code{controls = TRUE} to run those, and the \link[=nick_arguments]{shared arguments}.}
@@ -91,6 +96,7 @@ biology, say so with \code{biology = "column"};
 \item where they apply, \code{hazard_ratio} (per standard deviation of the score), \code{adjusted_hazard_ratio}, \code{sensitivity},
 \code{specificity}, \code{brier}, \code{calibration_slope}, \code{mean_predicted} and \code{observed_rate}. Their intervals are in
 \code{cross_validation$measures};
+\item \code{pathways}, each pathway's test against the outcome, the strongest first;
 \item \code{genes}, a table of weights, and \code{signature}, which \link[=predict.nick_signature]{predict()} uses.
 }
 }

@@ -4,13 +4,20 @@
 \alias{nick_enrich}
 \title{Test genes for enrichment in gene sets}
 \usage{
-nick_enrich(x, gene_sets, genes = NULL, analysis = NULL, n_top = NULL, ...)
+nick_enrich(
+  x,
+  gene_sets = NULL,
+  genes = NULL,
+  analysis = NULL,
+  n_top = NULL,
+  ...
+)
 }
 \arguments{
 \item{x}{Expression data: a genes x samples matrix, \code{dgCMatrix} or data frame with names, an \code{ExpressionSet},
 a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, an \code{EList} or a \link{nick_data}.}
 
-\item{gene_sets}{A named list of gene ids, or a GMT file.}
+\item{gene_sets}{A named list of gene ids, or a GMT file. By default MSigDB's hallmarks and Reactome.}
 
 \item{genes}{Gene ids, or the name of a column of the gene data that holds clusters or marks genes as \code{TRUE}.}
 
@@ -22,8 +29,8 @@ a \code{SummarizedExperiment}, a \code{SingleCellExperiment}, a \code{DGEList}, 
 A \link{nick_result} with a \code{table}.
 }
 \description{
-A hypergeometric test among the measured genes. The top genes of a network model fall into pathways even on noise,
-so read their p-values as a description only.
+A hypergeometric test among the measured genes. The top genes of a model fall into pathways even on noise, so their
+p-values test each set's score against the outcome instead, which must be a column of the sample data.
 }
 \examples{
 \dontshow{if (nick_available()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

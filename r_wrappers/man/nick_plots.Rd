@@ -15,6 +15,7 @@
 \alias{nick_plot_borrowing}
 \alias{nick_plot_weights}
 \alias{nick_plot_subnetwork}
+\alias{nick_plot_pathways}
 \alias{nick_plot_sweep}
 \alias{nick_plot_controls}
 \alias{nick_plot_stability}
@@ -57,6 +58,8 @@ nick_plot_borrowing(result, file = NULL)
 nick_plot_weights(result, n_genes = NULL, file = NULL)
 
 nick_plot_subnetwork(result, n_genes = NULL, file = NULL)
+
+nick_plot_pathways(result, n_sets = NULL, file = NULL)
 
 nick_plot_sweep(result, file = NULL)
 
@@ -123,6 +126,7 @@ the usual one, and \code{plot(result, "roc")} any other.
    \code{decision_curve}, \code{flow} \tab net benefit; samples read and scored \tab the same \cr
    \code{borrowing} \tab own data, the borrowed score and both \tab \code{\link[=nick_analyze]{nick_analyze()}} with \code{borrow} \cr
    \code{weights}, \code{subnetwork} \tab the strongest genes, and their links \tab \code{\link[=nick_analyze]{nick_analyze()}} \cr
+   \code{pathways} \tab the leading pathways in each sample \tab \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{sweep}, \code{controls}, \code{stability}, \code{short_signature} \tab those checks \tab their own function, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{panel_sizes} \tab the score by a panel's size \tab \code{\link[=nick_short_signature]{nick_short_signature()}}, or \code{\link[=nick_analyze]{nick_analyze()}} \cr
    \code{comparison}, \code{forest} \tab models; held-out cohorts \tab \code{\link[=nick_compare]{nick_compare()}}, \code{\link[=nick_leave_one_cohort_out]{nick_leave_one_cohort_out()}} \cr

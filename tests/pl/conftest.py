@@ -26,14 +26,24 @@ def everything():
     adata.obs["age"] = np.random.default_rng(0).normal(size=60)
     tl, target = nb.tl, "$y^$"
     listed = pd.DataFrame({"gene": adata.var_names[:20], "weight": 1.0})
-    tl.analyze(adata, target, positive=AWKWARD[4], borrow=[listed], n_permutations=5, signature_size=10, **QUICK)
+    sets = {f"{name} set": adata.var_names[k::5] for k, name in enumerate(AWKWARD)}
+    tl.analyze(
+        adata,
+        target,
+        gene_sets=sets,
+        positive=AWKWARD[4],
+        borrow=[listed],
+        n_permutations=5,
+        signature_size=10,
+        **QUICK,
+    )
     tl.controls(adata, target, covariates=["age"], batch="kind", n_permutations=3, **QUICK)
     tl.stability(adata, target, n_genes=10, n_permutations=1, n_jobs=1)
     tl.compare(adata, target, {AWKWARD[0]: "svm", AWKWARD[4]: "nick"}, **QUICK)
     tl.sweep(adata, target, "n_genes", values=[50, 5, 20], **QUICK)
     adata.obs["site"] = [AWKWARD[0], AWKWARD[4]] * 30
     tl.leave_one_cohort_out(adata, target, "site", protocol="paper", n_permutations=1, n_jobs=1)
-    tl.analyze(adata, "kind", n_permutations=1, key_added="classes", **QUICK)
+    tl.analyze(adata, "kind", gene_sets=sets, n_permutations=1, key_added="classes", **QUICK)
     tl.cross_validate(adata, "event", time="$t^$", key_added="survival", **QUICK)
     tl.cross_validate(adata, "$t^$", continuous=True, key_added="continuous", **QUICK)
     training, new = cohort(rng=1), adata.copy()
@@ -44,7 +54,7 @@ def everything():
     adata.uns["validate"] = new.uns["validate"]
     tl.predict(adata, nb.get.result(adata))
     tl.contributions(adata, nb.get.result(adata), adata.obs_names[4])
-    tl.enrich(adata, {f"{name} set": adata.var_names[k::5] for k, name in enumerate(AWKWARD)}, n_top=30)
+    tl.enrich(adata, sets, n_top=30)
     tl.differential_expression(adata, "~ outcome")
     tl.coexpression(adata, n_pairs=200, n_permutations=1)
     tl.pca(adata, 5)

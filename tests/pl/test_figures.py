@@ -19,7 +19,7 @@ CASES = [(name, {}) for name in nb.pl.__all__ if name != "flow"] + [
     ("pca", {"kind": "variance"}),
     ("pca", {"color": "kind"}),
     ("subnetwork", {"n_genes": 60}),
-    *[(name, {"key": "classes"}) for name in ("roc", "confusion", "weights")],
+    *[(name, {"key": "classes"}) for name in ("roc", "confusion", "weights", "pathways")],
     *[("predictions", {"key": key}) for key in ("classes", "survival", "continuous", "predict")],
 ]
 

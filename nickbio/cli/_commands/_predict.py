@@ -24,7 +24,7 @@ def predict(
     allow_missing: Annotated[
         bool, Option("--allow-missing", help="Score although some genes or covariate values are absent.")
     ] = False,
-    explain: Annotated[str | None, Option(help="A sample: write each gene's part in its score instead.")] = None,
+    explain: Annotated[str | None, Option(help="A sample: write each gene's and pathway's part in its score.")] = None,
 ) -> None:
     """Score new samples with a saved signature."""
     from ... import get, io, tl
@@ -35,10 +35,13 @@ def predict(
     from .._console import as_flag, say
     from .._inputs import covariate_columns, load_for
     from .._next_commands import say_how_to_recalibrate
-    from .._outputs import file_output
+    from .._outputs import Output, file_output
 
     inputs = [signature, signature / "signature.json", *data.files, *preparation.files]
     output = file_output("predict", out, ".csv", inputs, force)
+    by_pathway = out.with_name(f"{out.stem}_pathways.csv")
+    if explain is not None:
+        output = Output("predict", out.parent, [out.name, by_pathway.name], inputs, force)
     model = Signature.load(signature)
     columns = [] if model.joint is None or expression_only else covariate_columns(model, model.joint.names)
     adata, mapping = load_for(model, probes=preparation.probes, obs_columns=columns, **data.keywords())
@@ -48,8 +51,13 @@ def predict(
     if explain is not None:
         tl.contributions(adata, signature, explain, **keywords)
         parts = get.result(adata, "contributions")
-        output.write({out.name: partial(io.write_table, parts.table)})
+        writers = {out.name: partial(io.write_table, parts.table)}
+        if parts.pathways is not None:
+            writers[by_pathway.name] = partial(io.write_table, parts.pathways)
+        output.write(writers, outdated={by_pathway.name} - set(writers))
         say(f"{explain} scores {parts.score:.3f}. A positive contribution speaks for {parts.towards!r}. Wrote {out}")
+        if parts.pathways is not None:
+            say(f"{by_pathway} sums these by pathway. Pathways overlap, so the sums do not add up to the score.")
         if model.reference_genes:
             say("Each gene is taken relative to the reference genes. Another platform still needs recalibration.")
         if parts.in_sample:

@@ -52,6 +52,9 @@ class Contributions(Result):
     """What a positive contribution speaks for: a class, or a higher risk or value."""
     table: pd.DataFrame
     """By falling |contribution|: `gene`, `deviation` from the training mean, `weight`, `contribution`."""
+    pathways: pd.DataFrame | None = None
+    """The sum of `contribution` over the `n_genes` that each built-in `pathway` of a `collection` has in the signature,
+    the largest first. Pathways overlap, so these do not add up to the score. `None` if the signature has none."""
     in_sample: bool | None = None
     """Whether the sample trained the signature, whose score then flatters it. `None` if that cannot be told."""
 
