@@ -22,3 +22,12 @@ test_that("the model of all cohorts scores no single patient unless it is on ran
   expect_error(predict(across(), cohort[, 1]), "within a cohort")
   expect_named(predict(across(scale = "ranks"), cohort[, 1]), c("sample", "score", "probability", "prediction"))
 })
+
+test_that("TCGA's table is borrowed as such", {
+  needs("python")
+  x <- nick_simulate(n_samples = 40, n_genes = 100)
+  prior <- data.frame(gene = rownames(x), pooled_z = sin(1:100), cancer_z = cos(1:100), cancer = "OV")
+  result <- nick_analyze(x, "outcome", positive = "1", network = FALSE, borrow = prior, n_repeats = 1, n_jobs = 1)
+  expect_equal(result$genes$tcga_z, prior$cancer_z[match(result$genes$gene, prior$gene)])
+  expect_error(nick_tcga_prior("breast", folder = tempdir()), "BLCA, BRCA")
+})
