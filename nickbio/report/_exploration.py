@@ -87,7 +87,7 @@ def enrichment(result: Enrichment) -> list[Section]:
         ]
     columns["Genes"] = [_first_genes(genes) for genes in top["genes"]]
     drawn = figure(pl.enrichment, result, "On the right, how many of each set's genes overlap.")
-    order = _BY_P if is_tested else "largest excess overlap first"
+    order = _BY_P if is_tested and "target" not in result.params else "largest excess overlap first"
     table = Table("The gene sets.", columns, ["Group", "Gene set", "Genes"], order, in_full=_all_genes(top))
     return [Section("Gene sets", paragraphs, figures=[drawn], tables=[table])]
 

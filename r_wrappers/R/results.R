@@ -92,7 +92,8 @@ print.nick_result <- function(x, ...) {
 summary.nick_result <- function(object, n = 6, ...) {
   table <- if (!is.na(main_table(object))) as.data.frame(object)
   p_value <- intersect(c("P.Value", "PValue", "p_value"), names(table))
-  if (length(p_value)) table <- table[order(table[[p_value[1]]]), , drop = FALSE]
+  is_ranked <- identical(main_table(object), "genes") # the best marker first
+  if (length(p_value) && !is_ranked) table <- table[order(table[[p_value[1]]]), , drop = FALSE]
   structure(
     list(title = class(object)[1], values = single_values(object), table = utils::head(table, n)),
     class = "summary.nick_result"
