@@ -64,7 +64,6 @@ def over_representation(
         kept = matched_sets({"": {name: sets[name] for name in table["gene_set"]}}, study.genes, 1)
         found = tested_pathways(study, kept)[0].set_index("pathway")
         table = table.assign(**{name: table["gene_set"].map(found[name]) for name in ("p_value", "fdr")})
-        table = table.sort_values("p_value", kind="stable", ignore_index=True)
         params["target"] = study.params["target"]
     return Enrichment(table=table, n_universe=universe.nunique(), source=source, params=params)
 
