@@ -14,6 +14,7 @@ from anndata import AnnData
 
 from .. import evaluation, get, io
 from .._errors import FileError
+from ..evaluation._interpretation import by_effect
 from ..get._steps import step_params
 from ..io._write._atomic import atomic_paths, is_read_only
 from ..io._write._h5ad import write_h5ad
@@ -200,7 +201,7 @@ def write_analysis(adata: AnnData, output: Output) -> None:
         writers["pathways.csv"] = partial(io.write_table, result.pathways)
         writers["pathway_scores.csv"] = partial(io.write_table, table)
     if result.genes is not None and result.edges is not None:
-        top = result.genes[result.genes["module"] > 0].drop_duplicates("gene").set_index("gene")
+        top = by_effect(result.genes[result.genes["module"] > 0]).drop_duplicates("gene").set_index("gene")
         modules = Network.from_edges(result.edges, weight="weight")
         writers["modules.graphml"] = partial(io.write_network, modules, attributes=top)
     if (short := result.short_signature) is not None:

@@ -26,7 +26,7 @@ from ._engine._network_test import NullDraws, PermutationTest, network_test
 from ._engine._plan import Plan
 from ._engine._study import Study
 from ._interpretation import Stability, gene_tables, signature_stability
-from ._pathways import leading
+from ._pathways import hallmarks_first, leading
 from ._performance._clinical import Clinical, for_the_clinic
 from ._performance._cross_validation import CrossValidation, summarise_folds
 from ._performance._headline import Headline, headline
@@ -122,7 +122,7 @@ class Analysis(Headline):
             mark(self.genes, lineage_of(self.signature))
 
     def leading_pathways(self) -> pd.DataFrame | None:
-        """The 20 strongest rows of `pathways` that are no near-duplicates, with a `label` for people."""
+        """20 rows of `pathways` with a `label`: up to ten hallmarks that pass, and the strongest distinct others."""
         return None if self.pathways is None else leading(self.pathways)
 
     def leading_scores(self) -> pd.DataFrame | None:
@@ -144,7 +144,7 @@ class Analysis(Headline):
             ),
         }
         if (pathways := self.leading_pathways()) is not None:
-            lines["Drivers"] += " " + _summary.pathways_words(pathways, self.positive, self.metric)
+            lines["Drivers"] += " " + _summary.pathways_words(hallmarks_first(pathways), self.positive, self.metric)
         if (loan := self.borrowing) is not None:
             lines["Borrowing"] = _summary.change_line(loan.full_verdict(), "Borrowing")
             if not loan.sources["overlap_checked"].all():

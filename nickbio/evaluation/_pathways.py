@@ -14,6 +14,7 @@ from ..genes import built_in_gene_sets, id_kind, match_ids, readable
 from ..stats._outcomes._association import column_moments
 from ..stats._outcomes._column_tests import column_tests
 from ._engine._study import Study
+from ._verdict import ALPHA
 
 _N_LEADING, _MOST_DRAWN = 20, 2000
 _MOST_SCORES = 2_000_000
@@ -52,15 +53,18 @@ def built_in_sets(genes: pd.Index, min_size: int = 10) -> Sets | None:
     return sets if are_genes and len(sets.table) else None
 
 
-def near_duplicates(members: sparse.csr_array) -> np.ndarray:
-    """For each set, the earlier one that stands for it, or -1. The two share more than half of the smaller's genes."""
+def near_duplicates(members: sparse.csr_array, distinct: np.ndarray | bool = False) -> np.ndarray:
+    """For each set, the earlier one that stands for it, or -1. The two share more than half of the smaller's genes.
+
+    Those marked as `distinct` stand for themselves.
+    """
     sizes, by_gene = np.diff(members.indptr), members.T.tocsr()
     leaders = np.full(len(sizes), -1)
     for row in range(len(sizes)):
         if leaders[row] < 0:
             genes = members.indices[members.indptr[row] : members.indptr[row + 1]]
             shared = np.bincount(by_gene[genes].indices, minlength=len(sizes))
-            alike = (leaders < 0) & (2 * shared > np.minimum(sizes, sizes[row]))
+            alike = (leaders < 0) & np.logical_not(distinct) & (2 * shared > np.minimum(sizes, sizes[row]))
             alike[: row + 1] = False
             leaders[alike] = row
     return leaders
@@ -95,14 +99,21 @@ def tested_pathways(study: Study, sets: Sets) -> tuple[pd.DataFrame, np.ndarray]
     own, names = column_tests(study.values, study.outcome, study.groups).statistic, study.genes.to_numpy()
     rows = zip(np.split(members.indices, members.indptr[1:-1]), best, np.sign(table["statistic"]), strict=True)
     table["genes"] = [", ".join(names[at[np.argsort(-sign * own[row, at], kind="stable")]]) for at, row, sign in rows]
-    leaders = near_duplicates(members)
+    # The hallmarks were made not to repeat one another, and a small pathway is no stand-in for one.
+    leaders = near_duplicates(members, (table["collection"] == "hallmark").to_numpy())
     table["similar_to"] = np.where(leaders >= 0, table["pathway"].to_numpy()[leaders], "")
     return table, scores[:, order]
 
 
+def hallmarks_first(pathways: pd.DataFrame) -> pd.DataFrame:
+    """Where many pathways pass, the top is crowded with small ones whose names mislead. Hallmarks name the themes."""
+    themes = pathways[(pathways["collection"] == "hallmark") & (pathways["fdr"] <= ALPHA)].head(_N_LEADING // 2)
+    return pathways.loc[[*themes.index, *pathways.index.difference(themes.index)]]
+
+
 def leading(pathways: pd.DataFrame) -> pd.DataFrame:
-    """The strongest that are no near-duplicates, with a `label` for people."""
-    rows = pathways[pathways["similar_to"] == ""].head(_N_LEADING)
+    """The strongest hallmarks and other pathways that are no near-duplicates, with a `label` for people."""
+    rows = hallmarks_first(pathways[pathways["similar_to"] == ""]).head(_N_LEADING).sort_index()
     return rows.assign(label=rows["pathway"].map(readable))
 
 

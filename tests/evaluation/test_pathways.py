@@ -108,6 +108,7 @@ def test_proliferation_goes_with_death_in_breast_cancer(real_cohort):
 def test_inflammation_goes_with_tuberculosis(shared):
     folder = shared / "data/cohorts/tb_hiv_counts"
     adata = nb.io.read_expression(folder / "expression.tsv.gz", folder / "samples.tsv")
-    found = analysed(adata, "Disease", positive="tb_hiv").pathways
-    top = found.query("collection == 'hallmark' and statistic > 0 and fdr < 0.05").head(10)
+    result = analysed(adata, "Disease", positive="tb_hiv")
+    top = result.leading_pathways().query("statistic > 0 and fdr < 0.05")
+    assert "TNF" in result.summary()
     assert {"HALLMARK_TNFA_SIGNALING_VIA_NFKB", "HALLMARK_IL6_JAK_STAT3_SIGNALING"} <= set(top["pathway"])
