@@ -13,6 +13,7 @@ from .._typing import Matrix
 from ..genes import built_in_gene_sets, id_kind, match_ids, readable
 from ..stats._outcomes._association import column_moments
 from ..stats._outcomes._column_tests import column_tests
+from ..stats._values._dense import as_array, row_blocks
 from ._engine._study import Study
 from ._verdict import ALPHA
 
@@ -75,14 +76,15 @@ def set_scores(values: Matrix, members: sparse.csr_array) -> np.ndarray:
     mean, variance = column_moments(values)
     spread = np.sqrt(np.where(variance > 1e-14 * mean**2, variance, np.inf))
     weights = sparse.csr_array(members.multiply(1 / spread).multiply(1 / np.diff(members.indptr)[:, None]))
-    sums = weights @ values.T
-    scores = sums.toarray() if sparse.issparse(sums) else sums
-    scores -= (weights @ mean)[:, None]
-    return scores.T
+    scores = np.empty((values.shape[0], weights.shape[0]))
+    # In blocks, since the sparse product of many cells would fill in.
+    for rows in row_blocks(values):
+        scores[rows] = (weights @ as_array(values[rows]).T).T - weights @ mean
+    return scores
 
 
-def tested_pathways(study: Study, sets: Sets) -> tuple[pd.DataFrame, np.ndarray]:
-    """The `pathways` of an `Analysis`, and samples x those pathways' scores."""
+def tested_pathways(study: Study, sets: Sets) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The `pathways` of an `Analysis`, the samples' scores, and each pathway's column among them."""
     scores, classes = set_scores(study.values, sets.members), study.outcome.classes
     found = column_tests(scores, study.outcome, study.groups)
     strength = np.abs(found.statistic)
@@ -102,7 +104,7 @@ def tested_pathways(study: Study, sets: Sets) -> tuple[pd.DataFrame, np.ndarray]
     # The hallmarks were made not to repeat one another, and a small pathway is no stand-in for one.
     leaders = near_duplicates(members, (table["collection"] == "hallmark").to_numpy())
     table["similar_to"] = np.where(leaders >= 0, table["pathway"].to_numpy()[leaders], "")
-    return table, scores[:, order]
+    return table, scores, order
 
 
 def hallmarks_first(pathways: pd.DataFrame) -> pd.DataFrame:
@@ -132,11 +134,13 @@ def _module_names(genes: pd.DataFrame, sets: Sets, universe: pd.Index) -> pd.Dat
 
 def pathway_parts(study: Study, sets: Sets, genes: pd.DataFrame | None) -> tuple[dict[str, Any], np.ndarray]:
     """The fields of an `Analysis`, and the samples' scores: of thousands, for the strongest pathways only."""
-    table, scores = tested_pathways(study, sets)
+    table, scores, order = tested_pathways(study, sets)
     drawn = np.unique(np.linspace(0, len(scores) - 1, _MOST_DRAWN).round().astype(int))
     rows = leading(table).index
-    shown = pd.DataFrame(scores[np.ix_(drawn, rows)].round(3), index=study.samples[drawn], columns=rows.astype(str))
+    shown = pd.DataFrame(
+        scores[np.ix_(drawn, order[rows])].round(3), index=study.samples[drawn], columns=rows.astype(str)
+    )
     parts = {"pathways": table, "pathway_scores": shown}
     if genes is not None and len(names := _module_names(genes, sets, study.genes)):
         parts["module_names"] = names
-    return parts, scores[:, : max(_MOST_SCORES // len(scores), _N_LEADING)].round(3)
+    return parts, scores[:, order[: max(_MOST_SCORES // len(scores), _N_LEADING)]].round(3)
