@@ -203,7 +203,7 @@ def test_the_methods_and_tables_can_be_copied(report, opened):
         rows = [line.split("\t") for line in copied(page, gene_table(page).get_by_text("Copy table")).splitlines()]
     assert len(rows) == 301
     assert {cell for row in rows for cell in row if cell.startswith("'")} == {"'=1+1", "'-1+1", "'+e1"}
-    assert all(re.fullmatch(r"−?[\d.]+ to −?[\d.]+", row[4]) for row in rows[1:])
+    assert all(re.fullmatch(r"−?[\d.]+ to −?[\d.]+", row[7]) for row in rows[1:])
     assert {row[3][0] for row in rows[1:]} == {"+", "-"}
 
 
