@@ -204,7 +204,7 @@ def test_the_methods_and_tables_can_be_copied(report, opened):
     assert len(rows) == 301
     assert {cell for row in rows for cell in row if cell.startswith("'")} == {"'=1+1", "'-1+1", "'+e1"}
     assert all(re.fullmatch(r"−?[\d.]+ to −?[\d.]+", row[7]) for row in rows[1:])
-    assert {row[3][0] for row in rows[1:]} == {"+", "-"}
+    assert {row[6][0] for row in rows[1:]} == {"+", "-"}
 
 
 def ink(picture):
