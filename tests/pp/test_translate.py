@@ -63,7 +63,7 @@ def test_human_genes_need_no_table(source, to):
     assert translated.to_df().loc["s"].to_dict() == {IDS[to][0]: 0, IDS[to][1]: 1}
 
 
-@pytest.mark.parametrize("ids", [["1007_s_at", "1053_at"], ["1", "2", "3"], ["Trp53", "Myc"]])
+@pytest.mark.parametrize("ids", [["1007_s_at", "1053_at"], ["1", "2", "3"], ["CG1234", "CG5678"]])
 def test_ids_outside_the_built_in_table_ask_for_one(ids):
     with pytest.raises(ValueError, match="`mapping`"):
         nb.pp.translate_genes(one_sample(ids), to="entrez")
