@@ -165,7 +165,8 @@ def _with_checksums(adata: AnnData, key: str, inputs: Sources) -> Any:
 def _report_of(adata: AnnData, key: str) -> Writer:
     from ..report._write import render  # matplotlib is slow to import, and most commands draw nothing
 
-    return partial(Path.write_text, data=render(adata, [key]), encoding="utf-8", errors="replace")
+    page = render(adata, [key], spell=lambda option: (flag := as_flag(option)) and f"`{flag}`")
+    return partial(Path.write_text, data=page, encoding="utf-8", errors="replace")
 
 
 def write_result(adata: AnnData, key: str, table: str, output: Output, signature: Signature | None = None) -> None:

@@ -7,7 +7,7 @@ from ..evaluation._performance._performance import score_words, unexplained_colu
 from ..evaluation._pooled import PooledValidation
 from ..evaluation._results._result import Summarised
 from ..evaluation._saved_model import PANEL
-from ..notes._note import in_python
+from ..notes._note import Spelling, in_python
 from ..notes._samples import LIKELY_BATCH, TRACKING_BATCH
 from ..notes._scoring import OVERLAP_KEPT
 from ..pl._words import outcome_words
@@ -82,17 +82,17 @@ def facts(result: Result) -> list[str]:
     return [" · ".join(sizes), *([origin(result)] if isinstance(result, Validation | PooledValidation) else [])]
 
 
-def caveats(result: Result) -> list[str]:
+def caveats(result: Result, spell: Spelling = in_python) -> list[str]:
     """As in the summary, but for batches, which have an alert."""
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
     if isinstance(result, PooledValidation):
-        return [*_summary.caveats(notes, in_python), *result.caveats()]
+        return [*_summary.caveats(notes, spell), *result.caveats()]
     notes = [note for note in notes if note.kind not in (LIKELY_BATCH.name, TRACKING_BATCH.name)]
     more = result.caveats() if isinstance(result, Validation) else []
-    return [*_summary.caveats(notes, in_python), *more]
+    return [*_summary.caveats(notes, spell), *more]
 
 
-def alerts(result: Result) -> list[Alert]:
+def alerts(result: Result, spell: Spelling = in_python) -> list[Alert]:
     notes = result.recorded_notes() if isinstance(result, Summarised) else []
     # Training patients have an alert of their own, which older results get too.
     warnings = [
@@ -100,7 +100,7 @@ def alerts(result: Result) -> list[Alert]:
         for note in notes
         if note.weight == "warning" and (note.kind != OVERLAP_KEPT.name or isinstance(result, PooledValidation))
     ]
-    return [*_design_alerts(result), *(Alert("Warning", note.words()) for note in warnings)]
+    return [*_design_alerts(result), *(Alert("Warning", note.words(spell)) for note in warnings)]
 
 
 def _design_alerts(result: Result) -> list[Alert]:

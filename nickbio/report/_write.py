@@ -15,6 +15,7 @@ from .._errors import InputError
 from ..evaluation import Result
 from ..get._steps import step_notes
 from ..notes import Note, notes_of
+from ..notes._note import Spelling, in_python
 from . import _answer, _exploration, _genes, _heading, _prediction, _sections
 from ._blocks import MAX_TABLE_ROWS, Section
 from ._methods import manuscript
@@ -84,15 +85,16 @@ def _told_apart(groups: Mapping[str, list], heading: str, results: Mapping[str, 
     return joined
 
 
-def body(steps: list[Note], results: Mapping[str, Result]) -> list[Section]:
+def body(steps: list[Note], results: Mapping[str, Result], spell: Spelling = in_python) -> list[Section]:
     """The first result's notes open the page; a later one's stand with it, where they add something."""
     sections = {key: _SECTIONS[type(result)](result) for key, result in results.items()}
     first, *others = results
     shared = notes_on(steps, results[first])
     for key in others:
-        if own := [note.words() for note in notes_on(steps, results[key]) if note not in shared]:
+        if own := [note.words(spell) for note in notes_on(steps, results[key]) if note not in shared]:
             sections[key][0] = replace(sections[key][0], items=[*sections[key][0].items, *own])
-    data, found = patients(results[first], [note.words() for note in shared]), _told_apart(sections, "title", results)
+    data = patients(results[first], [note.words(spell) for note in shared])
+    found = _told_apart(sections, "title", results)
     # The steps of several cohorts would bury the findings.
     return found + data if isinstance(results[first], evaluation.PooledValidation) else data + found
 
@@ -111,7 +113,7 @@ def provenance(results: Mapping[str, Result]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(rows))
 
 
-def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None) -> str:
+def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None, spell: Spelling = in_python) -> str:
     """The page, for which only `.uns` is read."""
     results = results_in(adata, keys)
     first, steps = next(iter(results.values())), step_notes(adata)
@@ -127,10 +129,10 @@ def render(adata: AnnData, keys: Sequence[str] | None, title: str | None = None)
     return templates.get_template("report.html").render(
         title=title or _heading.title(first),
         facts=_heading.facts(first),
-        warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result)),
-        caveats=_heading.caveats(first),
+        warnings=dict.fromkeys(alert for result in results.values() for alert in _heading.alerts(result, spell)),
+        caveats=_heading.caveats(first, spell),
         cards=_told_apart({key: _answer.cards(result) for key, result in results.items()}, "question", results),
-        sections=body(steps, results),
+        sections=body(steps, results, spell),
         methods=paragraphs,
         references=references(paragraphs),
         provenance=provenance(results),

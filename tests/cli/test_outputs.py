@@ -64,7 +64,7 @@ def analyses(first_run, tmp_path, monkeypatch):
     done = []
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "work"))
     monkeypatch.setattr(nb.tl, "analyze", lambda adata, **_: done.append(adata.uns.update(analyze=second)))
-    monkeypatch.setattr("nickbio.report._write.render", lambda *_: "page")
+    monkeypatch.setattr("nickbio.report._write.render", lambda *_, **options: "page")
     return done
 
 

@@ -55,7 +55,7 @@ def analysis(cohort):
 )
 def test_all_that_analyze_prints_is_the_summary_in_150_words(cohort, tmp_path, monkeypatch, options, note):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("nickbio.report._write.render", lambda *_: "")
+    monkeypatch.setattr("nickbio.report._write.render", lambda *_, **options: "")
     adata = cohort.copy()
     adata.obs = adata.obs[[name for name in adata.obs if name in options.split()]]
     adata.write_h5ad("data.h5ad")
