@@ -178,7 +178,7 @@ def test_force_does_not_overwrite_a_file_of_an_input_folder():
 
 
 def test_a_file_changed_during_the_work_stays(monkeypatch):
-    def slow_page(*_):
+    def slow_page(*_, **options):
         Path("out/genes.csv").write_text("mine")
         return "page"
 
