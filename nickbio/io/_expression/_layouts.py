@@ -13,6 +13,9 @@ from ._gct import read_gct
 from ._h5ad import read_h5ad
 from ._long import read_long_table
 from ._maxquant import read_maxquant
+from ._nanostring import drop_control_probes, read_nsolver, read_rcc
+from ._olink import read_olink
+from ._qpcr import read_qpcr
 from ._reading import Reading, Source
 from ._sample_files import read_one_sample
 from ._tenx import read_tenx
@@ -32,7 +35,11 @@ LAYOUTS: tuple[Callable[[Source], Reading | None], ...] = (
     _refuse_others,
     read_tenx,
     read_h5ad,
+    read_rcc,
     read_gct,
+    read_qpcr,
+    read_olink,
+    read_nsolver,
     read_one_sample,
     read_maxquant,
     read_long_table,
@@ -42,7 +49,10 @@ LAYOUTS: tuple[Callable[[Source], Reading | None], ...] = (
 
 def read_any(source: Source) -> Reading:
     """Read by the first layout that fits, or else as a plain table with a row or column for each sample."""
-    for read in LAYOUTS:
-        if reading := read(source):
-            return reading
-    return read_wide_table(source)
+    reading = next(filter(None, (read(source) for read in LAYOUTS)), None) or read_wide_table(source)
+    # An .h5ad file is taken as its maker left it.
+    return (
+        reading
+        if source.path.is_file() and source.start.startswith(b"\x89HDF")
+        else drop_control_probes(reading, source.features)
+    )

@@ -1,6 +1,7 @@
 """Tables with a row for each gene and sample."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from itertools import combinations, islice
 
 import numpy as np
@@ -9,8 +10,9 @@ from pandas.api.types import union_categoricals
 
 from ..._errors import FileError
 from ..._memory import require_memory
+from ...notes._platforms_notes import CONTROLS, WELLS_AVERAGED
 from ...notes._reading import COLUMNS_UNUSED, LONG_COLUMNS, PAIRS_MISSING
-from ...stats._values._scale import LAST_CYCLE
+from ...stats._values._scale import LAST_CYCLE, like_cycles
 from .._text._cells import column_names, is_number, some, typed_frame, words
 from .._text._headers import GENE_WORDS, SAMPLE_WORDS
 from .._text._table import Table
@@ -26,7 +28,8 @@ _GENES = GENE_WORDS | {"transcript", "protein", "entrez", "ensembl", "genename",
 _ASSAYS = {"target", "detector", "assay"}
 # Best first. Counts keep the depth of sequencing, which the preparation corrects.
 _VALUES = ("value", "values", "expression", "expr", "count", "counts", "abundance", "intensity", "tpm", "fpkm")
-_CYCLES = ("ct", "cq")
+CYCLES = ("ct", "cq")
+_OF_A_WELL = re.compile(r"(?i)well|pos|plate|rep|run|row|col|baseline|index|^(id|no|#)$|experiment|file|barcode")
 
 
 def _pieces(table: Table) -> Iterator[pd.DataFrame]:
@@ -52,7 +55,7 @@ def _find_keys(top: pd.DataFrame, source: Source) -> tuple[str, str] | None:
     """Give the columns of genes and of samples, if each gene comes again for each sample."""
     names, n_levels = top.columns.tolist(), top.nunique()
     genes, samples = _named(names, _GENES), _named(names, _SAMPLES)
-    if not genes and any(name.lower() in _CYCLES for name in names):
+    if not genes and any(name.lower() in CYCLES for name in names):
         genes = _named(names, _ASSAYS)
     if genes and samples:
         gene, sample = (max(found, key=n_levels.__getitem__) for found in (genes, samples))
@@ -99,7 +102,7 @@ def _find_columns(table: Table, source: Source) -> tuple[str, str, str] | None:
     varying = [name for name in varying if not _is_fixed_by(top, name, gene)] or varying
     if len(varying) > 1:
         varying = next(
-            filter(None, ([name for name in varying if word in words(name)] for word in (*_VALUES, *_CYCLES))), varying
+            filter(None, ([name for name in varying if word in words(name)] for word in (*_VALUES, *CYCLES))), varying
         )
     if len(varying) != 1:
         raise FileError(
@@ -116,21 +119,54 @@ def _describing(frame: pd.DataFrame, key: str, names: list[str]) -> pd.DataFrame
     return first[fixed].astype(object).set_axis(first[key].tolist())
 
 
+def _average_wells(cycles: pd.Series, pairs: np.ndarray, others: pd.DataFrame, table: Table) -> pd.Series:
+    """Give each well the mean of its repeats. One that did not amplify counts only if none did."""
+    is_repeated = pd.Series(pairs).duplicated(keep=False).to_numpy()
+    for name, cells in others[is_repeated].items():
+        is_label = not _OF_A_WELL.search(str(name)) and not cells.astype(str).str.match(r"-?\d*[.,]\d").any()
+        if is_label and (cells.groupby(pairs[is_repeated]).nunique() > 1).mean() > 0.5:
+            raise FileError(
+                f"{table.path} repeats each target and sample with another {name!r} ({some(cells.unique(), 3)}). "
+                "Give different samples different names, or delete that column to have the wells averaged."
+            )
+    codes = [0, LAST_CYCLE, 999] if like_cycles(cycles.to_numpy()[None]) else [LAST_CYCLE]
+    return (
+        cycles.mask(cycles.isin(codes)).groupby(pairs).transform("mean").fillna(cycles.groupby(pairs).transform("max"))
+    )
+
+
 def read_long_table(source: Source) -> Reading | None:
-    table = source.table
-    if (columns := _find_columns(table, source)) is None:
+    if (columns := _find_columns(source.table, source)) is None:
         return None
-    gene, sample, value = columns
+    return read_rows(source.table, *columns, are_cycles=columns[2].lower() in CYCLES)
+
+
+def read_rows(
+    table: Table,
+    gene: str,
+    sample: str,
+    value: str,
+    *,
+    controls: Callable[[pd.DataFrame], pd.Series] | None = None,
+    are_cycles: bool = False,
+    undetected: Collection[str] = (),
+) -> Reading:
+    """Read by these three columns. `controls` names the rows to leave out; `undetected` adds words for no Ct."""
     style = table.number_style()
-    numbers, texts, are_cycles = [], [], value.lower() in _CYCLES
+    numbers, texts = [], []
+    left_out: dict[str, None] = {}
     for piece in _pieces(table):
         totals = [name for name in piece[gene].unique() if not name or SUMMARY.fullmatch(name)]
         piece = piece[~piece[gene].isin(totals)]
+        if controls is not None:
+            names = controls(piece).dropna()
+            left_out |= dict.fromkeys(names)
+            piece = piece.drop(index=names.index)
         if (unnamed := piece.index[piece[sample] == ""]).size:
             raise FileError(f"{table.path}, line {unnamed[0]}: the row has no sample id. Add it, or delete the row.")
         cells = piece[value]
         if are_cycles:
-            cells = cells.mask(cells.map(UNDETECTED.fullmatch).notna(), f"{LAST_CYCLE:.0f}")
+            cells = cells.mask(cells.map(UNDETECTED.fullmatch).notna() | cells.isin(undetected), f"{LAST_CYCLE:.0f}")
         numbers.append(pd.Series(read_column(cells, table.path, style), index=piece.index))
         texts.append(piece.drop(columns=value).astype("category"))
     values = pd.concat(numbers)
@@ -144,6 +180,13 @@ def read_long_table(source: Source) -> Reading | None:
     require_memory(8 * len(obs) * len(var), f"Reading {table.path}", "Store data of that size as .h5ad.")
     rows, genes = (pd.factorize(frame[name])[0] for name in (sample, gene))
     matrix = np.full((len(obs), len(var)), np.nan)
+    notes = [LONG_COLUMNS(gene=gene, sample=sample, value=value)]
+    if left_out:
+        notes.append(CONTROLS(names=list(left_out)))
+    pairs = rows * len(var) + genes
+    if are_cycles and (n_repeated := (np.bincount(pairs) > 1).sum()):
+        values = _average_wells(values, pairs, frame[others], table)
+        notes.append(WELLS_AVERAGED(n=n_repeated))
     matrix[rows, genes] = values
     if (differing := np.flatnonzero(~np.isclose(matrix[rows, genes], values, rtol=0, atol=0, equal_nan=True))).size:
         row = frame.iloc[differing[0]]
@@ -151,7 +194,6 @@ def read_long_table(source: Source) -> Reading | None:
             f"{table.path}, line {values.index[differing[0]]}: {row[gene]!r} has another value in the sample "
             f"{row[sample]!r} further down. Keep one row for each gene and sample."
         )
-    notes = [LONG_COLUMNS(gene=gene, sample=sample, value=value)]
     if unused := [name for name in others if name not in obs and name not in var]:
         notes.append(COLUMNS_UNUSED(names=unused))
     if n_missing := np.isnan(matrix).sum():

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from pathlib import Path
 
 import h5py
@@ -12,14 +13,20 @@ from scipy import sparse
 
 from ..._errors import FileError
 from ..._memory import require_memory
+from ...notes import Note
+from ...notes._platforms_notes import ONE_GENOME
 from ...notes._reading import OTHER_FEATURES
 from .._annotation._samples import require_unique
 from .._text._bytes import StrPath, read_chunks, read_lines
+from .._text._cells import some
 from ._reading import Reading, Source, new_anndata
 from ._sample_names import name_files
 
 _SIZE = re.compile(rb"(?:%[^\n]*\n)+\s*(\d+)\s+(\d+)\s+(\d+)")
 _EXPRESSION = "Gene Expression"
+_PER_SAMPLE = "per_sample_outs"
+_RAW = re.compile(r"raw_(feature|gene)_bc_matri|(^|/)raw/matrix|(?<![a-z])raw[._-]matrix")
+_CLEAR_MAJORITY = 0.6
 
 
 def _h5_groups(file: h5py.File) -> list[h5py.Group]:
@@ -39,12 +46,62 @@ def _is_matrix(path: Path) -> bool:
     return path.name.endswith(("matrix.mtx", "matrix.mtx.gz"))
 
 
+def _is_raw(path: Path) -> bool:
+    return _RAW.search("/".join(path.parts[-3:])) is not None
+
+
+def _owner(path: Path) -> str:
+    """What the paths of one sample's matrices share: filtered or raw, as a folder or as HDF5."""
+    name = re.sub(r"(_h5)?\.h5$|[/._-]?matrix\.mtx(\.gz)?$", "", path.as_posix())
+    return re.sub(r"(?<![a-z])(filtered|raw)(?![a-z])_?", "", name)
+
+
 def find_matrices(paths: list[Path]) -> list[Path]:
     """Give one matrix for each sample. Cell Ranger writes each twice, and again with the empty droplets."""
-    found = list(filter(_is_matrix, paths)) or [path for path in paths if path.suffix == ".h5" and _is_tenx_h5(path)]
-    # Of two paths that differ only in these words, the filtered one sorts first.
-    twins = {re.sub("filtered|raw", "", str(path)): path for path in sorted(found, reverse=True)}
-    return sorted(twins.values())
+    found = list(filter(_is_matrix, paths))
+    hdf5 = [path for path in paths if path.suffix == ".h5" and "probe_bc" not in path.name]
+    if found:
+        # Version 2 keeps a folder for each genome within the folder that its .h5 file is named after.
+        covered = {path.parents[1].as_posix() for path in found}
+        hdf5 = [path for path in hdf5 if re.search("(feature|gene)_bc_matri", path.name)]
+        hdf5 = [path for path in hdf5 if path.as_posix().removesuffix("_h5.h5") not in covered]
+    found += filter(_is_tenx_h5, hdf5)
+    # Beside the folders of its samples, `multi` keeps all their droplets once more.
+    runs = {folder.parent for path in found for folder in path.parents if folder.name == _PER_SAMPLE}
+    found = [path for path in found if _PER_SAMPLE in path.parts or runs.isdisjoint(path.parents)]
+    best_last = sorted(found, key=lambda path: (not _is_raw(path), "filtered" in path.as_posix(), _is_matrix(path)))
+    chosen = sorted({_owner(path): path for path in best_last}.values())
+    if (raw := list(filter(_is_raw, chosen))) and any("filtered" in str(path) for path in set(chosen) - set(raw)):
+        raise FileError(f"{raw[0]} holds empty droplets, but other samples are filtered. Add its filtered matrix.")
+    return chosen
+
+
+def _main_genome(
+    counts: sparse.csr_matrix, features: pd.DataFrame, source: Source
+) -> tuple[sparse.csr_matrix, pd.DataFrame, list[Note]]:
+    """Of a reference of several genomes, keep the one with most counts, without its name before each gene's."""
+    if "symbol" not in features or "_" not in features["id"].iloc[0] or features["id"].equals(features["symbol"]):
+        return counts, features, []
+    prefixes = (features["id"] + "\t" + features["symbol"]).str.extract(r"^([^_\t]+_+)[^\t]*\t\1")[0]
+    if prefixes.isna().any() or prefixes.nunique() < 2:
+        return counts, features, []
+    totals = pd.Series(np.ravel(counts.sum(axis=0))).groupby(prefixes.to_numpy()).sum()
+    prefix, share = str(totals.idxmax()), totals.max() / max(totals.sum(), 1)
+    if share < _CLEAR_MAJORITY:
+        raise FileError(
+            f"{source.path} has about as many counts of each genome ({some(totals.index.str.rstrip('_'))}). Which "
+            "species is meant? Save its cells and genes as an .h5ad file, or count with its reference alone."
+        )
+    is_kept = (prefixes == prefix).to_numpy()
+    kept, genome = counts[:, is_kept], prefix.rstrip("_")
+    if n_foreign := int((2 * kept.sum(axis=1) < counts.sum(axis=1)).sum()):
+        warnings.warn(
+            f"{source.path}: only the genes of {genome} were kept, but {n_foreign:,} cells have most of their counts "
+            "from another genome. Leave those cells out before an analysis.",
+            stacklevel=6,
+        )
+    features = features[is_kept].apply(lambda names: names.str.removeprefix(prefix))
+    return kept, features, [ONE_GENOME(genome=genome, share=share)]
 
 
 def _read_h5(path: Path) -> tuple[sparse.csr_matrix, list[str], pd.DataFrame]:
@@ -103,9 +160,8 @@ def read_matrices(paths: list[Path], source: Source) -> Reading:
         require_unique(barcodes, path)
         if not theirs["id"].equals(features["id"]):
             raise FileError(f"{path} and {paths[0]} list different features. Count both with the same reference.")
-    names = name_files(
-        [re.sub(r"[._-]?matrix\.mtx(\.gz)?$", "", str(path.absolute())) for path in paths], source.samples
-    )
+    stems = [re.sub(r"[._-]?matrix\.mtx(\.gz)?$", "", path.absolute().as_posix()) for path in paths]
+    names = name_files([re.sub(rf"{_PER_SAMPLE}/([^/]+)/.*", r"\1", stem) for stem in stems], source.samples)
     counts = sparse.vstack([part[0] for part in parts], format="csr") if len(parts) > 1 else parts[0][0]
     cells = {
         (f"{name}_{barcode}" if len(parts) > 1 else barcode): name
@@ -119,6 +175,8 @@ def read_matrices(paths: list[Path], source: Source) -> Reading:
     if is_gene.any() and not is_gene.all():
         notes.append(OTHER_FEATURES(n=(~is_gene).sum(), kinds=kinds[~is_gene].unique()))
         counts, features = counts[:, is_gene], features[is_gene]
+    counts, features, of_genomes = _main_genome(counts, features, source)
+    notes += of_genomes
     adata = new_anndata(counts, obs, features.set_index("id").rename_axis(None))
     layout = f"{len(paths)} 10x matrices" if len(paths) > 1 else "a 10x matrix"
     scale = "counts" if (np.mod(counts.data, 1) == 0).all() else None
