@@ -18,6 +18,7 @@ from ..get._matrices import gene_mask, matrix
 from ..get._steps import declared_scale
 from ..notes import _verbs as said
 from ..notes import notes_table
+from ..notes._scoring import OFFSETS_AND_VOOM
 from ..samples._design._design import Column, Design, find_design
 from ..scoring._overlap import table_lineage
 from ..stats._outcomes._outcome import Continuous
@@ -78,7 +79,11 @@ def linear_model(
         logger.warning("%s", notes[0])
     named_counts = "counts" in (layer or adata.uns.get("X_name"), declared_scale(adata, layer))
     are_counts = _are_counts(values, voom, named_counts=named_counts)
-    unmerged = values
+    unmerged, given_sizes = values, _given_sizes(adata, library_size, layer) if are_counts else None
+    has_offsets = are_counts and library_size is None and "offset" in adata.layers and "lib.size" in adata.obs
+    if has_offsets:
+        factors, given_sizes = _from_offsets(adata)
+        values = values * factors[np.ix_(rows, genes)]
     terms, description, units = built.matrix, built.description, None
     structure = _structure(
         adata,
@@ -101,10 +106,10 @@ def linear_model(
         if len(values) < len(unmerged):
             notes.append(said.MERGED_SAMPLES(column=name, n_samples=len(unmerged), n_merged=len(values)))
     if are_counts:
-        if (sizes := _given_sizes(adata, library_size, layer)) is not None:
-            sizes = _positive(sizes.iloc[rows])
+        if given_sizes is not None:
+            sizes = _positive(given_sizes.iloc[rows])
             sizes = sizes if units is None else np.bincount(units, sizes)
-            notes.append(said.SIZES_AND_VOOM())
+            notes.append(OFFSETS_AND_VOOM() if has_offsets else said.SIZES_AND_VOOM())
         else:
             _positive(values.sum(axis=1))
             if mask_var is None:
@@ -191,6 +196,19 @@ def _given_sizes(adata: AnnData, library_size: str | None, layer: str | None) ->
         return None
     sizes = adata.obs[_EDGER_COLUMNS].astype(float).prod(axis=1, skipna=False)
     return None if np.allclose(sizes, matrix(adata, layer).sum(axis=1), rtol=1e-12) else sizes
+
+
+def _from_offsets(adata: AnnData) -> tuple[np.ndarray, pd.Series]:
+    """Factors for the counts, and library sizes, that together do what a DGEList's offsets do.
+
+    An offset is the natural log of one value's library size, up to a constant for each gene. voom takes one a sample.
+    """
+    offsets = get.expression(adata, layer="offset").to_numpy()
+    if n_bad := np.count_nonzero(~np.isfinite(offsets)):
+        raise DataError(f"The DGEList's offset is missing or infinite for {n_bad:,} values. Leave those genes out.")
+    offsets = offsets - offsets.mean(axis=0)
+    shared, typical = offsets.mean(axis=1), np.log(_positive(adata.obs["lib.size"].astype(float))).mean()
+    return np.exp(shared[:, None] - offsets), pd.Series(np.exp(shared + typical), adata.obs_names)
 
 
 def _positive(sizes: pd.Series) -> np.ndarray:

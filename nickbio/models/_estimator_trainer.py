@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline
@@ -104,7 +105,9 @@ class EstimatorTrainer(Trainer):
         arguments = dict.fromkeys(_group_arguments(self.model), self.samples.groups[train])
         if outcome.weights is not None:
             arguments |= dict.fromkeys(_weight_arguments(self.model), outcome.weights[outcome.known])
-        return clone(self.model).fit(self._table(train), self.samples.outcome.values[train], **arguments)
+        # The arguments name their steps, which scikit-learn refuses while its metadata routing is on.
+        with config_context(enable_metadata_routing=False):
+            return clone(self.model).fit(self._table(train), self.samples.outcome.values[train], **arguments)
 
     def _inner_scores(self, train: np.ndarray) -> np.ndarray:
         scores = np.empty((len(train), self.samples.outcome.n_scores))

@@ -42,6 +42,10 @@ BASE_UNKNOWN = _warning(
     "",
 )
 
+OFFSETS_AND_VOOM = Kind(
+    "offsets_and_voom", "Counts were normalised by the DGEList's offsets and weighted by voom (Law et al. 2014)."
+)
+
 # Harmonising
 OTHER_PLATFORM = _decision(
     "other_platform", "The genes' levels differ from training's as those of another platform do.", ""
@@ -56,10 +60,21 @@ HARMONIZED = {
     "center": Kind("recentred", "Each gene was shifted to its mean in training, without the outcomes."),
     "none": Kind("unharmonised", "The values were not harmonised with the training cohort."),
 }
-Z_SCORE_SUM = Kind(
-    "z_score_sum",
-    "The score is the weighted sum of this cohort's z-scores.",
-    "The score was the weighted sum of the genes' z-scores in this cohort.",
+PUBLISHED_SUMS = {
+    "zscore": Kind(
+        "z_score_sum",
+        "The score is the weighted sum of this cohort's z-scores. For coefficients that were fitted to the values "
+        "themselves, set `harmonize` to 'none'.",
+        "The score was the weighted sum of the genes' z-scores in this cohort.",
+    ),
+    "center": Kind("centred_sum", "The score is the weighted sum of the values, each less its gene's mean."),
+    "none": Kind("value_sum", "The score is the sum of coefficient x value, without standardising the genes."),
+}
+LOGGED_FOR_SUM = _decision(
+    "logged_for_sum",
+    "The coefficients were applied to log2 of the values. If they were fitted without logarithms, set `scale` to "
+    "'log', which leaves the values as they are.",
+    "The coefficients were applied to log2 values.",
 )
 RANKS_ONLY = _warning(
     "ranks_only",

@@ -41,11 +41,12 @@ _HARMONIZED = {
     "center": "after each gene was shifted to its training mean",
     "none": "without harmonisation",
 }
+_SUMMED = {"zscore": "the cohort's z-scores", "center": "the centred values", "none": "the unstandardised values"}
 _CORRECTED = "95% intervals corrected for the overlap of training sets (Nadeau and Bengio 2003)"
 _BOOTSTRAP = "95% intervals from a bootstrap over patients"
 # The paragraphs on performance say these in their place, also for results stored without records.
 _DONORS = (_samples.GIVEN_DONORS, _samples.NAMED_DONORS, _samples.ALIKE_DONORS)
-_SCORING = (_scoring.LOST_GENES, _scoring.Z_SCORE_SUM, _scoring.OVERLAP_LEFT_OUT, _scoring.OVERLAP_KEPT)
+_SCORING = (_scoring.LOST_GENES, *_scoring.PUBLISHED_SUMS.values(), _scoring.OVERLAP_LEFT_OUT, _scoring.OVERLAP_KEPT)
 _SAID_LATER = {kind.name for kind in (*_DONORS, *_SCORING, *_scoring.HARMONIZED.values())}
 
 
@@ -284,7 +285,7 @@ def _validation(result: results.Validation) -> list[str]:
     if result.model != "published":
         how, gaps = _HARMONIZED[result.params["harmonize"]], "took their training mean"
     else:
-        how, gaps = "as the weighted sum of the cohort's z-scores", "counted as 0"
+        how, gaps = f"as the weighted sum of {_SUMMED[result.params['harmonize']]}", "counted as 0"
     applied = (
         f"{origin(result)} It was applied unchanged to {result.n_samples:,} samples of {cohort}, {how}. Missing genes "
         f"({result.n_missing_genes:,}) {gaps}.{shared}"

@@ -49,8 +49,8 @@ class Applied:
     lost: np.ndarray
     weight_lost: float
     notes: list[Note]
-    missing_genes: Note
-    """One of the `notes`, and the only one that is shown for a signature beyond the first."""
+    main_notes: list[Note]
+    """Those of the `notes` that are also shown for a signature beyond the first."""
 
 
 def _preparation(adata: AnnData, source: Outside, scale: str | None, layer: str | None) -> Preparation:
@@ -106,7 +106,7 @@ def applied(
     # Other values stand in for the counts that the model needs.
     stand_in = source.signature.preparation.needs_counts and not signature.preparation.needs_counts
     stand_in |= bool(signature.reference_genes) and base_in_doubt(source.signature, scale)
-    if source.published or signature.cohort_wide or (stand_in and harmonize is None):
+    if source.z_scores_only or signature.cohort_wide or (harmonize is None and (source.published or stand_in)):
         harmonize = "zscore"
     new = gene_expression(
         adata,
@@ -114,7 +114,7 @@ def applied(
         probes=probes,
         scale=scale,
         layer=layer,
-        exact=harmonize == "none",
+        exact=harmonize == "none" and not source.published,
     )
     expression, notes = new.expression, new.notes
     lost, weight_lost = lost_genes(expression, signature)
@@ -124,14 +124,24 @@ def applied(
         raise SignatureError(
             f"No sample can be scored by {source.name}, such as {reasons.index[0]!r}. {reasons.iloc[0]}"
         )
-    method, reasons = _screened(expression, signature, reasons, harmonize)
+    if source.published:  # it has no training samples to compare with
+        method, reasons = harmonize or "zscore", against_cohort(expression, signature, reasons)
+    else:
+        method, reasons = _screened(expression, signature, reasons, harmonize)
     kept = signature_columns(expression, signature).where(reasons == "", axis="index")
+    if source.published and method == "none":
+        # The sum stays that of coefficient x value, and an empty cell counts as its gene's mean.
+        means = kept.mean().fillna(0).to_numpy()
+        signature = replace(signature, center=means, intercept=signature.weights @ means)
     moved = at_training_means(harmonized(kept, signature, method), signature, reasons)
     if harmonize is None and method != "none":
         notes.append(kinds.OTHER_PLATFORM())
     elif harmonize is None and signature.preparation.normalization != "ranks":
         notes.append(kinds.SAME_PLATFORM())
-    notes.append(kinds.Z_SCORE_SUM() if source.published else kinds.HARMONIZED[method]())
+    how = (kinds.PUBLISHED_SUMS if source.published else kinds.HARMONIZED)[method]()
+    hows = [how]
+    if source.published and method != "zscore" and signature.preparation.scale not in ("log", "ct"):
+        hows.append(kinds.LOGGED_FOR_SUM())
     filling = "0" if source.published else "their training mean"
     missing_genes = kinds.LOST_GENES(n=lost.sum(), n_genes=len(lost), share=weight_lost, filling=filling)
     return Applied(
@@ -143,6 +153,6 @@ def applied(
         reasons=reasons,
         lost=lost,
         weight_lost=weight_lost,
-        notes=[*notes, missing_genes],
-        missing_genes=missing_genes,
+        notes=[*notes, *hows, missing_genes],
+        main_notes=[*hows, missing_genes] if source.published else [missing_genes],
     )

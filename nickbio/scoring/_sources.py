@@ -12,13 +12,13 @@ from anndata import AnnData
 from .. import get
 from .._errors import SignatureError
 from ..evaluation._analysis import Analysis
-from ..io._annotation._outside import Outside, read_outside
+from ..io._annotation._outside import Outside, read_each
 from ..models._signature._signature import Signature
 from ._trained_outcome import target_words
 from ._training_patients import SAVED_NAMES, own_result, stored_analysis, with_data_beside
 
 Source: TypeAlias = str | os.PathLike[str] | Signature | Analysis | AnnData | pd.DataFrame | pd.Series
-"""Wherever a signature is kept: see `read_outside`."""
+"""Wherever a signature is kept: see `read_each`."""
 Sources: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
 
@@ -33,15 +33,17 @@ def read_signatures(training: Sources, analysis_key: str = "analyze") -> list[Ou
     sources: list[Outside] = []
     for number, one in enumerate(given, start=1):
         name = f"signature {number}" if len(given) > 1 else "the signature"
-        source = with_data_beside(read_outside(one, name=name, analysis_key=analysis_key), one)
+        found = read_each(one, name=name, analysis_key=analysis_key)
         if isinstance(training, Mapping):
             name = str(list(training)[number - 1])
         elif isinstance(one, str | os.PathLike):
             path = Path(one).resolve()  # the folders above it may be private
             name = f"{path.parent.name}/{path.name}" if path.name in SAVED_NAMES else path.name
-        if any(earlier.name == name for earlier in sources):
-            name = f"{name} ({number})"
-        sources.append(replace(source, name=name))
+        for source in found:
+            own = source.label or name
+            if any(earlier.name == own for earlier in sources):
+                own = f"{own} ({number})"
+            sources.append(replace(with_data_beside(source, one), name=own))
     return sources
 
 

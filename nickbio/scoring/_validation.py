@@ -170,7 +170,7 @@ def validation(
     )
 
     notes = step_notes(adata) + outcome_notes(adata, wanted, np.r_[labelled[~new], left_out], outcome[new], signature)
-    notes += main.notes + [one.missing_genes.of(one.source.name) for one in models[1:]] + seen.notes
+    notes += main.notes + [note.of(one.source.name) for one in models[1:] for note in one.main_notes] + seen.notes
     outcome, codes, columns, design_notes = design(rows, outcome[new], covariates=covariates, batch=asked.batch)
     when = timing(signature, outcome, asked.at, given.time_unit, given.time)
     if wanted.time_unit is None and (unit := _unit_of_training(signature, outcome, when)):
@@ -207,7 +207,9 @@ def validation(
     refitted = None
     if own.estimate.interval()[0] > 0.5:
         levels = main.expression[(main.reasons == "").to_numpy()]
-        refitted = recalibrated(main.signature, levels, main.method, scores=own.scores, outcome=outcome, params=params)
+        # A bare list takes its genes' spreads and range from this cohort.
+        method = "center" if main.source.published and main.method == "none" else main.method
+        refitted = recalibrated(main.signature, levels, method, scores=own.scores, outcome=outcome, params=params)
     elif len(outcome.classes) == 2 or outcome.kind == "survival":
         notes.append(said.NOT_RECALIBRATED())
     if outcome.kind == "survival" and not frozen_groups:

@@ -18,8 +18,9 @@ def moderated_t(values: ArrayLike, design: ArrayLike, contrast: ArrayLike) -> pd
     """Test one contrast of a linear model in each gene, sharing variance information between genes.
 
     Each residual variance s², on d degrees of freedom, is shrunk to (d₀s₀² + ds²)/(d₀ + d), where the
-    prior (d₀, s₀²) is estimated from all genes (Smyth 2004). The result equals that of limma's `lmFit`,
-    `contrasts.fit` and plain `eBayes`, and needs no R. As there, a contrast of several coefficients takes
+    prior (d₀, s₀²) is estimated from all genes (Smyth 2004). The result equals that of limma 3.54's `lmFit`,
+    `contrasts.fit` and plain `eBayes`, and needs no R. Where d differs between genes, limma from 3.62 needs
+    `legacy=TRUE` for the same prior. As in limma, a contrast of several coefficients takes
     their correlation from the complete design, also in a gene with missing values.
 
     Parameters

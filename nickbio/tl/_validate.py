@@ -62,7 +62,7 @@ def validate(
         The AnnData that `analyze` ran on or the folder that it wrote, whose expression shows which patients it
         shares with `adata`. Or, without that check, a `Signature`, a result that holds one, a `signature.json`, or
         a published table of `gene` and `weight`. Of a list or a dictionary of these, the first is validated in
-        full and the others are compared with it.
+        full and the others are compared with it. The same goes for several signatures in one table.
     per_cohort
         For a cohort's name, the keywords in which it differs from the others, such as `{"Oslo": {"target": "relapse",
         "time_unit": "months"}}`.
@@ -72,7 +72,8 @@ def validate(
         `"zscore"` moves each gene to its training mean and spread, `"center"` only to its mean, and
         `"none"` leaves it. None sees the outcome. The first two assume a similar mix of patients. By default
         it is `"zscore"` if the genes' levels show a shift of platform, and otherwise `"none"`, as it is for a
-        signature on ranks that can score the samples singly. A published table always scores z-scores.
+        signature on ranks that can score the samples singly. A published table scores z-scores by default, and with
+        `"none"` the values themselves.
     keep_overlap
         Also score the training patients, which flatters the model.
     covariates

@@ -2,7 +2,8 @@
 #'
 #' `nick_limma()` runs limma in this R session: `lmFit()` and `eBayes()` on log values, with the weights of an `EList`.
 #' Counts first go through `filterByExpr()`, TMM and `voom()`; a `DGEList` that you have normalised keeps its genes and
-#' its factors. `nick_differential_expression()` computes the same without limma.
+#' its factors, or its `offset`. `nick_differential_expression()` computes the same as limma 3.54 without it. With
+#' missing values, limma from 3.62 estimates the prior in another way.
 #'
 #' Samples with a missing term or block are left out, and so are unused levels.
 #'

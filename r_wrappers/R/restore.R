@@ -182,9 +182,10 @@ update_list <- function(x, class, data, changes) {
   parts <- list_containers[[class]]
   was_logged <- main_name(data) == "logcounts" || (class == "EListRaw" && !is.null(data$notes[["log1p"]]))
   if (was_logged) {
+    offset <- data$layers[names(data$layers) == "offset"]
     x <- limma_object("EList", list(
       E = data$expression, targets = x[[parts[2]]], genes = x[["genes"]], weights = x[["weights"]],
-      other = c(x[["other"]], if (class == "DGEList") list(counts = x[["counts"]]))
+      other = c(x[["other"]], if (class == "DGEList") c(list(counts = x[["counts"]]), offset))
     ))
     parts <- list_containers$EList
   }

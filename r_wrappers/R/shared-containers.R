@@ -130,6 +130,10 @@ unpack_list <- function(x, class) {
     x[["nickbio"]]
   )
   if (class == "DGEList") data$notes$X_name <- "counts"
+  if (class == "DGEList" && !is.null(x[["offset"]])) {
+    offset <- as.matrix(edgeR::makeCompressedMatrix(x[["offset"]], dim(values), byrow = TRUE))
+    data$layers$offset <- `dimnames<-`(offset, dimnames(values))
+  }
   data
 }
 

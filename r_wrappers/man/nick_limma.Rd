@@ -67,7 +67,8 @@ coefficient of its \code{design} matrix or, with \code{contrast}, the contrasts.
 \description{
 \code{nick_limma()} runs limma in this R session: \code{lmFit()} and \code{eBayes()} on log values, with the weights of an \code{EList}.
 Counts first go through \code{filterByExpr()}, TMM and \code{voom()}; a \code{DGEList} that you have normalised keeps its genes and
-its factors. \code{nick_differential_expression()} computes the same without limma.
+its factors, or its \code{offset}. \code{nick_differential_expression()} computes the same as limma 3.54 without it. With
+missing values, limma from 3.62 estimates the prior in another way.
 }
 \details{
 Samples with a missing term or block are left out, and so are unused levels.

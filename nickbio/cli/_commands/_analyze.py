@@ -66,6 +66,7 @@ def analyze(
     Repeat --network to test several; the verdicts are corrected for their number.
     """
     from ... import pp, tl
+    from ...io._write._h5ad import check_writable
     from .._cluster import running
     from .._inputs import prepare
     from .._networks import chosen_key, load_networks
@@ -83,6 +84,7 @@ def analyze(
     adata = prepare(adata, graphs.get(first), key_added=first, **preparation.keywords())
     for key in others:
         pp.add_network(adata, graphs[key], key_added=key)
+    check_writable(adata)
     with running(run) as keywords:
         tl.analyze(
             adata,

@@ -1,7 +1,8 @@
 """A model made elsewhere, from wherever it is kept."""
 
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -28,6 +29,9 @@ _DIRECTIONS = {
 _GENE_COLUMNS = ("gene", "genes", "genesymbol", "symbol", "hgncsymbol", "genename", "geneid", "id", "")
 _WEIGHT_COLUMNS = ("weight", "weights", "coefficient", "coef", "beta", "logfc", "log2fc", "log2foldchange")
 _DIRECTION_COLUMNS = ("direction", "directions", "sign", "regulation")
+_SIGNATURE_COLUMNS = re.compile(
+    r"(gene)?(signature|sig|model|classifier|predictor|(risk)?score|set|list|panel|study)s?(name|id|no|number)?"
+)
 _FORM = "A published signature is a table with the columns `gene` and `weight`, or `gene` and `direction` (up, down)."
 
 
@@ -42,6 +46,14 @@ class Outside:
     training: AnnData | Path | None = None
     """The analysed data or its `data.h5ad`, whose expression shows which patients it was trained on."""
     analysis_key: str = "analyze"
+    z_scores_only: bool = False
+    """Its weights are known to be for z-scores."""
+    part: tuple[tuple[str, str], ...] = ()
+    """The columns and values that mark its rows, in a table of several signatures."""
+
+    @property
+    def label(self) -> str:
+        return ", ".join(level for _, level in self.part)
 
 
 def _directions(cells: pd.Series) -> pd.Series:
@@ -62,7 +74,32 @@ def _weights(cells: pd.Series, genes: pd.Series, name: str, style: NumberStyle) 
     return numbers
 
 
-def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
+def _signature_labels(text: pd.DataFrame, headers: list[str], gene: int, value: int) -> pd.Series | None:
+    """The column that tells several signatures apart: by its header, or since genes recur only across its values.
+
+    A column that describes genes has one value for each gene, and so explains no repeat.
+    """
+    probes = [k for k, header in enumerate(headers) if "probe" in header or "transcript" in header]
+    features = pd.DataFrame(text.iloc[:, [gene, *probes]].to_numpy())
+    named = ~features[0].isin(NO_GENE)
+    n_repeats = (features.duplicated() & named).sum()
+    for k, header in enumerate(headers):
+        if k in (gene, value, *probes):
+            continue
+        # A spreadsheet names a block of rows in the first of them only.
+        labels = text.iloc[:, k].mask(text.iloc[:, k] == "").ffill().fillna("unnamed")
+        if not 1 < labels.nunique() < len(labels) or labels.str.fullmatch(r"[-+]?\d*[.,]\d+([eE].*)?").any():
+            continue
+        if _SIGNATURE_COLUMNS.fullmatch(header):
+            return labels
+        n_left = (features.assign(label=labels.to_numpy()).duplicated() & named).sum()
+        are_groups = labels.value_counts().median() >= 2 and _directions(labels).isna().any()
+        if are_groups and n_left < 0.2 * n_repeats:
+            return labels
+    return None
+
+
+def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> list[Outside]:
     headers = ["".join(words(header)) for header in text.columns]
     gene, weight, direction = (
         next((headers.index(header) for header in known if header in headers), None)
@@ -78,7 +115,18 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         raise SignatureError(
             f"{name} has weights for several classes ({some(classes)}). Give its signature.json instead."
         )
-    if {"weight", "effect"} <= set(headers) and {"samesign", "selected"} & set(headers):
+    if headers.count(headers[value]) > 1:
+        raise SignatureError(
+            f"{name} has several columns {text.columns[value]!r}. Put the signatures one below the other, with their "
+            "names in a column `signature`."
+        )
+    if (labels := _signature_labels(text, headers, gene, value)) is not None:
+        return [
+            replace(one, part=((str(labels.name), str(level)), *one.part))
+            for level, rows in text.groupby(labels.to_numpy(), sort=False)
+            for one in _published(rows, f"{name} ({level})", style)
+        ]
+    if has_effects := {"weight", "effect"} <= set(headers) and bool({"samesign", "selected"} & set(headers)):
         value = headers.index("effect")  # the weights of genes.csv are not for z-scores, and its effects are
     # A sum or a regression's intercept is no gene whose weight could be lost.
     others = text.iloc[:, gene].str.strip("()").str.lower().isin(["total", "sum", "intercept"])
@@ -101,10 +149,10 @@ def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> Outside:
         fingerprints=fingerprints,
         provenance=cast(Params, outcome),
     )
-    return Outside(name, signature, published=True)
+    return [Outside(name, signature, published=True, z_scores_only=has_effects)]
 
 
-def _from_frame(frame: pd.DataFrame, name: str) -> Outside:
+def _from_frame(frame: pd.DataFrame, name: str) -> list[Outside]:
     if not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.rename_axis("").reset_index(allow_duplicates=True)
     # R keeps whole numbers, such as Entrez ids, as decimals.
@@ -113,10 +161,10 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Outside:
     return _published(text.rename(columns=str), name, "point")
 
 
-def _from_file(path: Path) -> Outside:
+def _from_file(path: Path) -> list[Outside]:
     text = table_text(path)
     if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
-        return Outside(str(path), Signature.from_json(text, name=str(path)))
+        return [Outside(str(path), Signature.from_json(text, name=str(path)))]
     if text.strip() and not any(mark in text.strip() for mark in "\t,;| "):
         raise SignatureError(f"{path} has one column, and so no weights. {_FORM}")
     table = Table(path, text)
@@ -127,7 +175,7 @@ def _from_file(path: Path) -> Outside:
     return _published(cells, str(path), style)
 
 
-def _from_path(given: StrPath) -> Outside:
+def _from_path(given: StrPath) -> list[Outside]:
     if not (path := Path(given)).is_dir():
         return _from_file(path)
     if not (path / "signature.json").is_file():
@@ -137,10 +185,10 @@ def _from_path(given: StrPath) -> Outside:
             )
         raise FileNotFoundError(f"There is no {path / 'signature.json'}. Give a folder that `nickbio analyze` wrote.")
     data = path / "data.h5ad"
-    return Outside(str(path), Signature.load(path), training=data if data.is_file() else None)
+    return [Outside(str(path), Signature.load(path), training=data if data.is_file() else None)]
 
 
-def read_outside(source: object, *, name: str = "the signature", analysis_key: str = "analyze") -> Outside:
+def read_each(source: object, *, name: str, analysis_key: str) -> list[Outside]:
     """From an analysis folder, a `signature.json`, a table or data frame of genes with weights or directions, a
     `Signature`, a result that holds one, or analysed data. `name` is for what has no path."""
     if isinstance(source, str | os.PathLike):
@@ -156,4 +204,16 @@ def read_outside(source: object, *, name: str = "the signature", analysis_key: s
             f"A {type(source).__name__} without a signature was given as {name}. Give an analysis, its folder, its "
             "signature, or a table of `gene` and `weight`."
         )
-    return Outside(name, signature, training=training, analysis_key=analysis_key)
+    return [Outside(name, signature, training=training, analysis_key=analysis_key)]
+
+
+def read_outside(source: object, *, name: str = "the signature", analysis_key: str = "analyze") -> Outside:
+    """As `read_each`, where only one signature will do."""
+    first, *others = found = read_each(source, name=name, analysis_key=analysis_key)
+    if others:
+        raise SignatureError(
+            f"The column {first.part[0][0]!r} of {name} names {len(found):,} signatures "
+            f"({some([one.label for one in found])}), whose weights must not be added up. Give the rows of one of "
+            "them; `validate` scores each. If they are parts of one signature, remove that column."
+        )
+    return first
