@@ -1,6 +1,7 @@
 """MaxQuant's proteinGroups.txt."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,18 +16,25 @@ from ._sample_names import best_spelling
 
 # Best first. R turns the spaces into dots.
 _MEASURES = ("LFQ intensity", "Reporter intensity corrected", "Intensity", "iBAQ")
+_RATIO = "Ratio H/L normalized"
+_CHANNEL = re.compile("[LMH][ ._].+")
 _IDS = ("majorityproteinids", "proteinids")
 _FLAGS = {"reverse", "decoy", "potentialcontaminant", "contaminant", "onlyidentifiedbysite"}
 _LARGEST_LOG_VALUE = 100
 
 
-def _sample_columns(header: list[str]) -> tuple[str, dict[str, int]]:
-    for measure in _MEASURES:
-        pattern = re.compile(measure.replace(" ", "[ ._]") + "[ ._](?!peptides$)(.+)", re.I)
+def _sample_columns(header: list[str], measures: Sequence[str] = _MEASURES) -> tuple[str, dict[str, int]]:
+    has_ratios = any(re.match("ratio[hm]l", header_key(name)) for name in header)
+    for measure in measures:
+        pattern = re.compile(re.sub("[ /]", "[ ._/]", measure) + "[ ._](?!peptides$)(.+)", re.I)
         found = [(match[1], j) for j, name in enumerate(header) if (match := pattern.fullmatch(name))]
         # With several experiments, each reporter channel also has a column of their total.
         if measure.startswith("Reporter"):
             found = [(name, j) for name, j in found if not name.isdecimal()] or found
+        # With SILAC, each experiment and each channel also has a column of its total.
+        elif measure != _RATIO and (has_ratios or {"L", "H"} <= dict(found).keys()):
+            channels = [(name, j) for name, j in found if _CHANNEL.fullmatch(name)]
+            found = channels or found
         if found:
             require_unique([name for name, _ in found], f"the {measure} columns")
             return measure, dict(found)
@@ -40,6 +48,11 @@ def read_maxquant(source: Source) -> Reading | None:
     measure, samples = _sample_columns(table.header)
     if not samples:
         return None
+    # A sample table that lists SILAC's experiments, and not their channels, asks for their ratios.
+    if source.samples is not None and (ratios := _sample_columns(table.header, [_RATIO])[1]):
+        in_table = source.samples.best_column
+        if in_table(list(ratios))[1] > in_table(list(samples))[1]:
+            measure, samples = _RATIO, ratios
     keys = {header_key(name): j for j, name in reversed(list(enumerate(table.header)))}
     frame = table.frame()
     proteins = frame.iloc[:, next(keys[name] for name in _IDS if name in keys)].str.split(";").str[0]
@@ -58,6 +71,8 @@ def read_maxquant(source: Source) -> Reading | None:
     return Reading(
         new_anndata(values, pd.DataFrame(index=names), var),
         f"the {measure} columns of a MaxQuant table",
-        scale="linear" if (values > _LARGEST_LOG_VALUE).any() else None,
+        scale="linear"
+        if (values > _LARGEST_LOG_VALUE).any() or (measure == _RATIO and not (values < 0).any())
+        else None,
         notes=[DECOYS(n=(~is_real).sum()), ZEROS_MISSING(n=n_zeros)],
     )

@@ -19,6 +19,7 @@ from .._text._headers import (
     names_sample_annotation,
 )
 from ._grid import Grid
+from ._not_expression import at_ends, patient_columns, statistics_columns, without_measure
 from ._reading import Rows, Source
 from ._sample_names import name_alignments
 
@@ -36,12 +37,18 @@ class Layout:
     describing_rows: np.ndarray
     """Which rows describe the columns, in place of holding expression."""
     describing_columns: np.ndarray
+    statistics: np.ndarray | None = None
+    """Which of those columns hold statistics or calls."""
+
+
+def _is_gene(name: str) -> bool:
+    return bool(_FEATURE_ID.match(name)) or name.upper() in genes_by("symbol")
 
 
 def gene_share(ids: Sequence[str]) -> float:
     """The share of ids that are known symbols, or have the form of an Ensembl or probe id."""
     ids = ids[:: 1 + len(ids) // 500]
-    return sum(bool(_FEATURE_ID.match(name)) or name.upper() in genes_by("symbol") for name in ids) / len(ids)
+    return sum(map(_is_gene, ids)) / len(ids)
 
 
 def _are_numbered(ids: Sequence[str]) -> bool:
@@ -112,9 +119,7 @@ def _coded_columns(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     whole = ((values == values.round()) | np.isnan(values)).all(axis=0)
     if len(values) < 8 or whole[~known].sum() > (~known).sum() / 2:
         return np.zeros_like(known)
-    edge = known | whole
-    at_ends = np.logical_and.accumulate(edge) | np.logical_and.accumulate(edge[::-1])[::-1]
-    return at_ends & (np.nan_to_num(values) != 0).any(axis=0)
+    return at_ends(known | whole) & (np.nan_to_num(values) != 0).any(axis=0)
 
 
 def _longest_run(mask: np.ndarray) -> np.ndarray:
@@ -158,7 +163,14 @@ def _label_rows(grid: Grid, columns: np.ndarray, source: Source, obs_columns: se
 
 
 def find_layout(grid: Grid, source: Source) -> Layout:
-    names, samples = grid.column_ids, source.samples
+    samples = source.samples
+    names = grid.column_ids
+    short = without_measure(names)
+    signal = np.array(short) != np.array(names)
+    if signal.any():
+        names = grid.column_ids = (
+            short if samples is None else max(short, names, key=lambda ids: samples.best_column(ids)[1])
+        )
     if all(map(str.isdecimal, names)) and not names_ids(grid.corner) and gene_share([grid.corner]):
         raise FileError(f"{grid.table.path} starts with the counts of {grid.corner}. Add a row that names the samples.")
     rows, reason = find_orientation(grid.corner, grid.row_ids, name_alignments(names, samples), source)
@@ -172,10 +184,19 @@ def find_layout(grid: Grid, source: Source) -> Layout:
     else:
         known = set() if samples is None else set(samples.ids(samples.best_column(names)[0]))
     data = np.array([name in known and name not in obs_columns for name in names])
+    is_text, statistics = _is_mostly_text(grid.values, grid.is_text), None
+    if rows == "samples":
+        described = declared | np.array([names_sample_annotation(name) for name in names])
+        is_gene = data | np.array([_is_gene(name) for name in names])
+        declared |= patient_columns(grid, described | (is_text & at_ends(~is_gene)), is_gene)
+    else:
+        described = np.array([names_gene_annotation(name) for name in names])
+        found = statistics_columns(grid, described & ~data, is_text, signal) & ~data
+        declared, statistics = found, found & ~described
     annotation = _annotation_columns(grid, samples_in_rows=rows == "samples", declared=declared, data=data)
     if annotation.all():
         raise FileError(f"{grid.table.path} has no columns of expression, only {some(names)}. Is it the sample table?")
     labels = np.zeros(len(grid.row_ids), dtype=bool)
     if rows == "genes":
         labels = _label_rows(grid, np.flatnonzero(~annotation), source, obs_columns)
-    return Layout(rows, reason, labels, annotation)
+    return Layout(rows, reason, labels, annotation, statistics)

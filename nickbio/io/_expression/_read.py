@@ -47,8 +47,8 @@ def join_to_any(adata: AnnData, samples: SampleTable, named: Iterable[str]) -> N
     # A patient's outcome is that of the tumour, and not of the normal tissue beside it.
     tissue = obs.filter(["Sample Type", "Tissue Type"]).astype(str).agg(" ".join, axis="columns")
     ids = obs[key].astype(str).where(obs[key].notna() & ~tissue.astype(str).str.contains("Normal"))
-    for name, values in donors.obs.drop(columns=key, errors="ignore").reindex(ids).items():
-        obs[name] = values.array
+    columns = dict(obs.items()) | dict(donors.obs.drop(columns=key, errors="ignore").reindex(ids).items())
+    adata.obs = pd.DataFrame({name: values.array for name, values in columns.items()}, index=obs.index)
     get.record_step(adata, "join_samples", [JOINED_BY(column=key), *step_notes(donors)])
 
 

@@ -3,11 +3,13 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from ..._errors import FileError
 from ...notes._reading import DESCRIBING, FEATURES_UNNAMED, ORIENTED, TOTALS
 from .._annotation._samples import require_unique
-from .._text._cells import NumberStyle, column_names, typed_frame
+from .._text._cells import NumberStyle, column_names, typed_frame, words
+from .._text._headers import names_ids
 from ._grid import GROUPED_WHOLE, Grid
 from ._orientation import Layout, find_layout
 from ._quantifiers import FEATURECOUNTS
@@ -15,13 +17,27 @@ from ._reading import Reading, Source, new_anndata
 from ._sample_names import name_alignments
 
 
+def _describing_columns(grid: Grid, layout: Layout, rows: np.ndarray) -> pd.DataFrame:
+    kept = layout.describing_columns & np.array(grid.column_ids).astype(bool)
+    numeric = np.zeros_like(kept)
+    if layout.statistics is not None and layout.statistics.any():
+        # There may be several for each sample, too many to hold as text. Whole numbers may be ids.
+        numeric = kept & layout.statistics & ~grid.is_text[rows].any(axis=0)
+        numeric &= ~np.array([names_ids(name) or "id" in words(name) for name in grid.column_ids])
+    frame = grid.frame(rows, np.flatnonzero(kept & ~numeric))
+    if numeric.any():
+        names = np.array(grid.column_ids)[numeric].tolist()
+        numbers = pd.DataFrame(grid.values[np.ix_(rows, numeric)], index=frame.index, columns=names)
+        frame = pd.concat([frame, numbers], axis="columns")
+    return frame.set_axis(column_names(frame.columns), axis="columns")
+
+
 def split_grid(grid: Grid, layout: Layout, source: Source, kind: str) -> Reading:
     """Part a grid into the expression and what describes its samples and genes."""
     path = grid.table.path
     rows, columns = np.flatnonzero(~layout.describing_rows), np.flatnonzero(~layout.describing_columns)
     values = grid.block(rows, columns)
-    by_row = grid.frame(rows, np.flatnonzero(layout.describing_columns & np.array(grid.column_ids).astype(bool)))
-    by_row.columns = column_names(by_row.columns)
+    by_row = _describing_columns(grid, layout, rows)
     by_column = grid.frame(np.flatnonzero(layout.describing_rows), columns).T
     obs, var, values = (by_row, by_column, values) if layout.rows == "samples" else (by_column, by_row, values.T)
     if "" in obs.index:

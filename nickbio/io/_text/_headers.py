@@ -13,7 +13,7 @@ OUTCOME_WORDS = {
     *("followup", "months", "years", "days", "age", "sex", "gender", "stage", "grade", "batch", "disease"),
 }
 _ID_WORDS = {"id", "ids", "name", "entrez", "ensembl", "unnamed"}
-_OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi", "pid"}
+_OUTCOME_NAMES = {"y", "os", "pfs", "dfs", "rfs", "dmfs", "dss", "bmi", "pid", "futime", "fustat"}
 _GENE_ANNOTATION = re.compile(
     r"(entrez|ncbi|locuslink|hgnc|gene|probe)[ _.]?(gene)?[ _.]?(id)?|(gene|transcript)?[ _.]?length"
     r"|(gene[ _.]?)?(start|end|width|chr|chrom|chromosome|strand|description|symbol|name|(bio)?type)|gweight"
@@ -29,7 +29,9 @@ def header_key(name: str) -> str:
 
 
 def names_sample_annotation(name: str) -> bool:
-    return name.lower() in _OUTCOME_NAMES or bool((OUTCOME_WORDS | SAMPLE_WORDS) & set(words(name)))
+    if name.lower() in _OUTCOME_NAMES or header_key(name) == "riskscore":
+        return True
+    return bool((OUTCOME_WORDS | SAMPLE_WORDS) & set(words(name)))
 
 
 def names_ids(name: str) -> bool:
