@@ -36,6 +36,7 @@ def read_olink(source: Source) -> Reading | None:
         var[assay] = reading.adata.obs.pop(assay).iloc[0]
     if assay in var:
         var[named["olinkid"]] = var.index
-        reading.adata.var_names = var.pop(assay).tolist()
+        var["symbol"] = var.pop(assay)
+        reading.adata.var_names = var["symbol"].tolist()
     reading.layout, reading.scale = "Olink's export", "log"
     return reading

@@ -36,7 +36,7 @@ def _results(source: Source) -> Table | None:
     start = max(text.find("[Results]"), 0) if text.startswith(("*", "[", '"*')) else 0
     for line in text[start : start + 20_000].splitlines(keepends=True)[:100]:
         separator = max("\t;,", key=line.count)
-        if _CYCLE_COLUMN.search(line) and (columns := _find_columns(line.split(separator))):
+        if _CYCLE_COLUMN.search(line) and _find_columns(line.split(separator)):
             wells = re.split(r"\n\[|\n[\s,;]*\n(?=\"?Analysis Type)", text[start:], maxsplit=1)[0]
             return Table(source.path, "\n" * text.count("\n", 0, start) + wells)
         start += len(line)
