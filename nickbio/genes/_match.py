@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from .._errors import ArgumentError
+from ._r_names import match_r_names
 from ._recognise import Gene, recognise
 from ._table import column
 
@@ -37,9 +38,9 @@ def _best_ids(genes: dict[str, Gene]) -> dict[int | str, str]:
 def match_ids(ids: Iterable[object], onto: Iterable[object], *, merge: bool = False) -> dict[str, str]:
     """Find each gene of one list in another, whatever kinds of id the two use.
 
-    Equal ids match first. The others meet as symbols (current, previous, or an alias that only one gene has),
-    Ensembl, Entrez or UniProt ids, or as orthologues between human and mouse. Pass whole lists: a list as a
-    whole tells whether its numbers are Entrez ids.
+    Equal ids match first, then those that R has respelt (`HLA.A`). The others meet as symbols (current, previous,
+    or an alias that only one gene has), Ensembl, Entrez or UniProt ids, or as orthologues between human and mouse.
+    Pass whole lists: a list as a whole tells whether its numbers are Entrez ids.
 
     Parameters
     ----------
@@ -59,11 +60,13 @@ def match_ids(ids: Iterable[object], onto: Iterable[object], *, merge: bool = Fa
     equal = set(ours) & set(theirs)
     matches = {name: name for name in equal}
     if len(equal) < len(ours) and (merge or len(equal) < len(theirs)):
+        matches |= match_r_names(ours, theirs, equal)
         sources, targets = recognise(ours), recognise(theirs)
-        sources = {name: gene for name, gene in sources.items() if name not in equal}
+        sources = {name: gene for name, gene in sources.items() if name not in matches}
         if not merge:
             sources = {name: sources[name] for name in _best_ids(sources).values()}
-            targets = {name: gene for name, gene in targets.items() if name not in equal}
+            used = set(matches.values())
+            targets = {name: gene for name, gene in targets.items() if name not in used}
         wanted = {key for key, _, _ in sources.values()}
         best = _best_ids({name: gene for name, gene in targets.items() if gene[0] in wanted})
         matches |= {name: best[key] for name, (key, _, _) in sources.items() if key in best}

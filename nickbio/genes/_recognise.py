@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ._r_names import restored_ids
 from ._table import column, rows
 
 _ENSEMBL = re.compile(r"ENS[A-Z]*\d{11}")
@@ -56,11 +57,26 @@ def _by_symbol(name: str) -> Gene | None:
     return None
 
 
+def _as_mouse(found: dict[str, Gene], names: dict[str, str]) -> dict[str, Gene]:
+    """Give the genes of a mouse list, such as the retired Ctgf, that only their orthologue's names identified."""
+    n_mouse = sum(kind == "mouse_symbol" for _, kind, _ in found.values())
+    if not n_mouse:
+        return {}
+    others = {name: gene for name, gene in found.items() if gene[1] == "symbol"}
+    capitals = {name for name in others if names[name].replace("orf", "ORF").isupper()}
+    if n_mouse <= len(capitals):
+        return {}
+    # A xenograft has many human genes. Among a few capitals, only a current symbol is one, as of a transgene.
+    is_mixed = 10 * len(capitals) > n_mouse
+    human = {name for name in capitals if is_mixed or others[name][2] == _CURRENT}
+    return {name: (key, "mouse_symbol", rank) for name, (key, _, rank) in others.items() if name not in human}
+
+
 def _by_name(names: dict[str, str]) -> dict[str, Gene]:
     found = {name: gene for name, text in names.items() if (gene := _by_symbol(text))}
     # Some names of yeast, fly or made-up genes are human names by chance. In a human or mouse list, most are.
     if 3 * sum(rank < _ALIAS for _, _, rank in found.values()) >= len(names):
-        return found
+        return found | _as_mouse(found, names)
     return {name: gene for name, gene in found.items() if gene[2] == _CURRENT}
 
 
@@ -69,8 +85,9 @@ def recognise(ids: tuple[str, ...]) -> dict[str, Gene]:
     """Give the gene of each id that names one."""
     found: dict[str, Gene] = {}
     numbers, names = {}, {}
+    restored = restored_ids(ids)
     for name in ids:
-        text = name.strip()
+        text = restored.get(name, name).strip()
         if "ENS" in text and len(stable := _ENSEMBL.findall(text)) == 1:
             kind = "mouse_ensembl" if stable[0].startswith("ENSMUS") else "ensembl"
             found[name] = (rows(kind).get(stable[0], stable[0]), kind, _VARIANT if "PAR_Y" in text else _CURRENT)

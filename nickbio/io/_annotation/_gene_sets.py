@@ -1,5 +1,6 @@
 """Gene sets, and the networks that they imply."""
 
+import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -13,6 +14,8 @@ from .._text._bytes import StrPath, read_text
 
 MAX_PAIRS = 10**8
 MAX_LINKED_PAIRS = 5_000_000
+# Enrichr writes a degree of membership after each gene: TP53,1.0.
+_DEGREE = re.compile(r"\s*,\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
 
 
 def read_gene_sets(path: StrPath) -> dict[str, list[str]]:
@@ -30,7 +33,8 @@ def read_gene_sets(path: StrPath) -> dict[str, list[str]]:
         cells = [cell.strip().strip('"') for cell in line.split("\t")]
         if not any(cells) or line.startswith("#"):
             continue
-        genes = list(dict.fromkeys(filter(None, cells[2:])))
+        members = (_DEGREE.sub("", cell) if "," in cell else cell for cell in cells[2:])
+        genes = list(dict.fromkeys(filter(None, members)))
         if len(cells) < 3 or not cells[0]:
             raise FileError(
                 f"{path}, line {number}: {line[:60]!r} is not a gene set. A GMT line has a name, a "
