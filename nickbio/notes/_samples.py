@@ -6,6 +6,13 @@ from ._note import Kind
 
 _decision = partial(Kind, weight="decision")
 
+# The sample table
+PRIMARY_DIAGNOSIS = _decision(
+    "primary_diagnosis",
+    "The primary diagnosis was taken for {n:#case} with several.",
+    "For {n:#case} with several diagnoses, we used the primary one.",
+)
+
 # The outcome
 UNLABELLED = _decision(
     "unlabelled",

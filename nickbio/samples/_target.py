@@ -13,6 +13,7 @@ from ..get._column import required_column
 from ..notes import Note
 from ..notes import _samples as kinds
 from ..stats._outcomes._outcome import Classes, Continuous, Outcome, samples, survival_outcome
+from ._dates import refuse_dates
 from ._direction import Meaning, check_event, event_level, negative_then_positive
 from ._follow_up import follow_up, time_columns
 from ._levels import counted, in_order, level_sizes, levels, named_level, numbers
@@ -166,6 +167,8 @@ class Target:
 
     def _timed(self, event: pd.Series, columns: list[pd.Series], notes: list[Note]) -> tuple[pd.Series, pd.Series]:
         """The times and events of the samples that have a time."""
+        for column in columns:
+            refuse_dates(column[event.index], self.time_unit)
         time, outlasted = follow_up(columns, event)
         if (negative := time < 0).any():
             raise TargetError(

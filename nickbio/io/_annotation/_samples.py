@@ -16,12 +16,12 @@ from ...notes._reading import JOINED, JOINED_BY_BARCODE, NOT_JOINED, RESPELT, RO
 from .._text._bytes import StrPath
 from .._text._cells import as_levels, column_names, some, typed_frame, words
 from .._text._table import Table, is_row_numbering
-from ._clinical import GDC_IDS, barcode_columns, below_comments, count_header_rows, one_row_each
+from ._clinical import GDC_IDS, barcode_columns, below_comments, count_header_rows, one_row_each, without_lists
 
 _ID_WORDS = {"sample", "samples", "id", "sampleid", "accession", "gsm", "array", "barcode"}
 
 
-def _loose(sample: str) -> str:
+def loose_id(sample: str) -> str:
     """Undo what R (`X01.A` for `01-A`) and spreadsheets (`1005` for `01005`) do to ids."""
     sample = re.sub(r"^x(?=\d)", "", unicodedata.normalize("NFC", sample).strip().lower())
     return re.sub(r"\W", ".", sample).lstrip("0")
@@ -51,7 +51,7 @@ class SampleTable:
             table = Table(source)
             self.name, self._separator, self.text = str(source), table.separator, below_comments(table.frame())
         skipped = count_header_rows(self.text if self._frame is None else self.text.iloc[:, 1:])
-        self.text = self.text.iloc[skipped:]
+        self.text = without_lists(self.text.iloc[skipped:])
         self._frame = None if self._frame is None else self._frame.iloc[skipped:]
         if self.text.empty:
             raise SampleError(f"{self.name} has a header but no samples. Check the file.")
@@ -78,8 +78,8 @@ class SampleTable:
 
     def best_column(self, samples: Sequence[str]) -> tuple[int, int]:
         """Find the column that names most of `samples`, and how many it names."""
-        wanted = set(map(_loose, filter(None, samples)))
-        counts = {i: len(wanted & set(map(_loose, filter(None, self.ids(i))))) for i in self._id_columns}
+        wanted = set(map(loose_id, filter(None, samples)))
+        counts = {i: len(wanted & set(map(loose_id, filter(None, self.ids(i))))) for i in self._id_columns}
         by_barcode = {i: self._count_barcodes(samples, i) for i in self._id_columns}
         if max(by_barcode.values()) > max(counts.values()):
             # A row describes its own sample rather than all samples of its patient.
@@ -125,7 +125,7 @@ class SampleTable:
         frame, merged = self.indexed(column)
         rows = frame.index.get_indexer(samples)
         exact = rows >= 0
-        theirs, ours = frame.index.map(_loose), adata.obs_names.map(_loose)
+        theirs, ours = frame.index.map(loose_id), adata.obs_names.map(loose_id)
         if theirs.is_unique and ours.is_unique:
             rows = theirs.get_indexer(ours)
         respelt = (rows >= 0) & ~exact
@@ -134,8 +134,7 @@ class SampleTable:
         if not found.any():
             raise self.mismatch(some(samples))
         joined = frame.reset_index(drop=True).reindex(rows).set_axis(adata.obs_names)
-        for name, values in joined.items():
-            adata.obs[name] = _storable(values)
+        add_columns(adata, joined)
         for name, labels in barcode_columns(adata.obs_names).items():
             if name not in adata.obs:
                 adata.obs[name] = labels
@@ -150,6 +149,13 @@ class SampleTable:
         if len(unused := frame.index.delete(rows[found])):
             notes.append(ROWS_UNUSED(n=len(unused), samples=unused))
         get.record_step(adata, "join_samples", notes + merged)
+
+
+def add_columns(adata: AnnData, rows: pd.DataFrame) -> None:
+    """Put columns into `.obs` by position. One at a time, pandas would warn of each after the hundredth."""
+    kept = {name: values.array for name, values in adata.obs.items()}
+    added = {name: _storable(values).array for name, values in rows.items()}
+    adata.obs = pd.DataFrame(kept | added, index=adata.obs_names)
 
 
 def _storable(values: pd.Series) -> pd.Series:

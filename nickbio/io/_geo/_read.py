@@ -17,7 +17,7 @@ from .._expression._read import read_expression
 from .._expression._reading import new_anndata
 from .._text._bytes import StrPath
 from .._text._cells import some, warn_of_dates
-from ._samples import describe_samples
+from ._samples import describe_samples, find_columns
 from ._series import SampleColumns, Series, dataset_series, read_matrix, read_soft, require_one_platform
 from ._soft import Entity, geo_format
 
@@ -46,16 +46,12 @@ def _feature_table(features: list[str], platform: pd.DataFrame | None, source: o
 
 def _take_counts(series: Series, counts: StrPath) -> None:
     table = read_expression(counts, orientation="genes")
-    # NCBI's tables name samples by accession, and submitters' own often by title.
-    names = max(
-        ([sample.name for sample in series.samples], [sample.first("title") for sample in series.samples]),
-        key=lambda names: len(set(names) & set(table.obs_names)) if len(set(names)) == len(names) else 0,
-    )
-    rows = table.obs_names.get_indexer(names)
+    rows = find_columns(series.samples, table.obs_names.tolist())
     if (rows < 0).all():
         raise FileError(
             f"{counts} has none of the samples of {series.study.name}: it has {some(table.obs_names)}, and "
-            f"the series has {some(names)}. Use this series' counts."
+            f"the series has {some([sample.name for sample in series.samples])}. Use this series' counts, with each "
+            "column headed by a sample's accession, title or description."
         )
     if absent := [sample.name for sample, row in zip(series.samples, rows, strict=True) if row < 0]:
         verb = "has no counts in {}, and is" if len(absent) == 1 else "have no counts in {}, and are"

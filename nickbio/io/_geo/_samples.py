@@ -2,10 +2,13 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
+from .._annotation._samples import loose_id
 from .._text._cells import typed_frame
 from ._soft import Entity, SoftTable
 
@@ -14,6 +17,7 @@ _ATTRIBUTES = (
     *("platform_id", "submission_date"),
 )
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_NAME_LABEL = re.compile(r"^(library|sample|column)[ _]?(name|id|header)?( in [^:=]*)?\s*[:=]", re.I)
 
 
 def _pairs(cell: str) -> list[tuple[str, str]]:
@@ -65,6 +69,29 @@ def _by_accession(table: SoftTable, accessions: pd.Index) -> pd.DataFrame | None
         )
         return None
     return rows.reindex(accessions) if len(rows) else None
+
+
+def _own_columns(names: list[list[str]], columns: list[str]) -> np.ndarray:
+    """The one column that each sample names and no other sample does, or -1."""
+    spelt = list(map(loose_id, columns))
+    counts = Counter(spelt)
+    loose = {name: j for j, name in enumerate(spelt) if name and counts[name] == 1}
+    exact = {name: j for j, name in enumerate(columns)}
+    named = [{exact.get(name, loose.get(loose_id(name), -1)) for name in own} - {-1} for own in names]
+    claims = Counter(j for own in named for j in own)
+    named = [{j for j in own if claims[j] == 1} for own in named]
+    return np.array([own.pop() if len(own) == 1 else -1 for own in named])
+
+
+def find_columns(samples: list[Entity], columns: list[str]) -> np.ndarray:
+    """Each sample's column of a counts table, or -1. NCBI heads it by accession, submitters by title or description."""
+    accessions = [[sample.name] for sample in samples]
+    titles = [[sample.first("title")] for sample in samples]
+    descriptions = [
+        [_NAME_LABEL.sub("", line).strip() for line in sample.attributes.get("description", ())] for sample in samples
+    ]
+    found = (_own_columns(names, columns) for names in (accessions, titles, descriptions))
+    return max(found, key=lambda positions: np.count_nonzero(positions >= 0))
 
 
 def describe_samples(samples: list[Entity], series_tables: Iterable[SoftTable]) -> pd.DataFrame:
