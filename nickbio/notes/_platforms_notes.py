@@ -17,3 +17,9 @@ ONE_GENOME = Kind(
     "Of a reference of several genomes, the genes of {genome} were analysed.",
     weight="decision",
 )
+FOREIGN_CELLS = Kind(
+    "foreign_cells",
+    "Another genome has most of the counts in {n:#cell}. Leave such cells out before an analysis.",
+    methods="",
+    weight="decision",
+)

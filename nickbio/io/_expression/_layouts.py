@@ -10,12 +10,12 @@ from ..._errors import FileError
 from .._geo._soft import geo_format
 from ._folder import read_folder
 from ._gct import read_gct
-from ._h5ad import read_h5ad
+from ._h5ad import read_h5ad, read_zarr
 from ._long import read_long_table
 from ._maxquant import read_maxquant
 from ._nanostring import drop_control_probes, read_nsolver, read_rcc
 from ._olink import read_olink
-from ._qpcr import read_qpcr
+from ._qpcr import read_cycle_table, read_qpcr
 from ._reading import Reading, Source
 from ._sample_files import read_one_sample
 from ._tenx import read_tenx
@@ -31,6 +31,7 @@ def _refuse_others(source: Source) -> None:
 
 # Tried in this order, so those that need only `source.start` come before those that need `.text` or `.table`.
 LAYOUTS: tuple[Callable[[Source], Reading | None], ...] = (
+    read_zarr,
     read_folder,
     _refuse_others,
     read_tenx,
@@ -44,15 +45,11 @@ LAYOUTS: tuple[Callable[[Source], Reading | None], ...] = (
     read_maxquant,
     read_long_table,
     read_featurecounts,
+    read_cycle_table,
 )
 
 
 def read_any(source: Source) -> Reading:
     """Read by the first layout that fits, or else as a plain table with a row or column for each sample."""
     reading = next(filter(None, (read(source) for read in LAYOUTS)), None) or read_wide_table(source)
-    # An .h5ad file is taken as its maker left it.
-    return (
-        reading
-        if source.path.is_file() and source.start.startswith(b"\x89HDF")
-        else drop_control_probes(reading, source.features)
-    )
+    return drop_control_probes(reading, source.features)

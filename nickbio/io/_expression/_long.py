@@ -169,6 +169,8 @@ def read_rows(
             cells = cells.mask(cells.map(UNDETECTED.fullmatch).notna() | cells.isin(undetected), f"{LAST_CYCLE:.0f}")
         numbers.append(pd.Series(read_column(cells, table.path, style), index=piece.index))
         texts.append(piece.drop(columns=value).astype("category"))
+    if not numbers:
+        raise FileError(f"{table.path} has a header but no rows. Check the file.")
     values = pd.concat(numbers)
     if values.empty:
         raise FileError(f"{table.path} names no gene in the column {gene!r}. Check the file.")

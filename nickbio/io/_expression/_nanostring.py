@@ -3,15 +3,18 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from anndata import AnnData
 
 from ..._errors import FileError
 from ...notes._platforms_notes import CONTROLS
+from ...notes._reading import ORIENTED
 from .._text._bytes import read_text
 from .._text._cells import some, words
 from .._text._table import Table
@@ -29,10 +32,17 @@ _STATISTIC = re.compile(r"(?i)(avg|average|min|max|median)\W*counts?|%.*|std\W*d
 _MOST_PROBES = 2000
 
 
+def _without(adata: AnnData, is_dropped: np.ndarray) -> AnnData:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Variable names are not unique")
+        return adata[:, ~is_dropped].copy()
+
+
 def drop_control_probes(reading: Reading, kept: Collection[str]) -> Reading:
     """Leave out the control probes of any table, by their class or else by their names, unless they are `kept`."""
     var = reading.adata.var
-    if len(var) > _MOST_PROBES:
+    # Data with a history are as their maker left them.
+    if len(var) > _MOST_PROBES or reading.adata.uns:
         return reading
     is_control = var.index.str.fullmatch(_CONTROL_PROBE)
     for _, column in var.items():
@@ -42,12 +52,29 @@ def drop_control_probes(reading: Reading, kept: Collection[str]) -> Reading:
     is_control &= ~var.index.isin(kept)
     if is_control.any() and not is_control.all():
         reading.notes.append(CONTROLS(names=var.index[is_control]))
-        reading.adata = new_anndata(reading.adata.X[:, ~is_control], reading.adata.obs, var[~is_control])
+        reading.adata = _without(reading.adata, is_control)
     return reading
 
 
+def _under_one_header(table: Table) -> Table:
+    """RCC Collector names the lanes in its first row, and the probes' columns below the lanes' attributes."""
+    rows = list(table.all_rows())
+    at = next((i for i, cells in enumerate(rows) if cells[0].strip() == "Code Class"), 0)
+    lanes = next((cells for cells in rows[:at] if len(cells) > 3 and all(cells[3:])), None)
+    if lanes is None or any(rows[at][3:]):
+        return table
+    header = [*rows[at][:3], *(RCC_NAME.sub("", name) for name in lanes[3:])]
+    return _as_table([header, *rows[at + 1 :]], table, at)
+
+
+def _as_table(rows: list[list[str]], like: Table, n_lines_above: int) -> Table:
+    text = io.StringIO()
+    csv.writer(text, delimiter=like.separator).writerows(rows)
+    return Table(like.path, "\n" * n_lines_above + text.getvalue())
+
+
 def read_nsolver(source: Source) -> Reading | None:
-    table = source.table
+    table = _under_one_header(source.table) if b"Code Class" in source.start else source.table
     header = table.header
     if not any("class" in name.lower() for name in header[:12]):
         return None
@@ -61,11 +88,10 @@ def read_nsolver(source: Source) -> Reading | None:
     order = [name, *(j for j, title in enumerate(header) if j != name and not _STATISTIC.fullmatch(title))]
     # Rows without a class hold the lanes' attributes.
     rows = [header, *(cells for _, cells in table.rows() if cells[kind].strip())]
-    text = io.StringIO()
-    csv.writer(text, delimiter=table.separator).writerows([cells[j] for j in order] for cells in rows)
     probes = replace(source, orientation="genes")
-    probes.table = Table(table.path, "\n" * (table.header_line - 1) + text.getvalue())
+    probes.table = _as_table([[cells[j] for j in order] for cells in rows], table, table.header_line - 1)
     reading = read_wide_table(probes)
+    reading.notes = [note for note in reading.notes if note.kind != ORIENTED.name]
     reading.layout = "a NanoString table"
     reading.scale = "counts" if (reading.adata.X % 1 == 0).all() else None
     return reading

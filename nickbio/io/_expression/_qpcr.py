@@ -4,10 +4,12 @@ import re
 
 import pandas as pd
 
+from ...stats._values._scale import like_cycles
 from .._text._cells import column_names, words
 from .._text._table import Table
 from ._long import CYCLES, read_rows
 from ._reading import Reading, Source
+from ._wide import read_wide_table
 
 # Best first.
 _TARGETS = ("targetname", "target", "detectorname", "detector", "genename", "gene", "assayname", "assay")
@@ -62,3 +64,13 @@ def read_qpcr(source: Source) -> Reading | None:
     # Bio-Rad's software has no word for a well that did not amplify.
     undetected = ("NaN", "N/A") if {"fluor", "content"} <= set(named) else ()
     return read_rows(table, target, sample, cycle, controls=controls, are_cycles=True, undetected=undetected)
+
+
+def read_cycle_table(source: Source) -> Reading | None:
+    """Read a table of targets and samples whose corner says that it holds Ct values."""
+    if not set(words(source.table.header[0])) & set(CYCLES):
+        return None
+    reading = read_wide_table(source)
+    if like_cycles(reading.adata.X):
+        reading.scale = "ct"
+    return reading

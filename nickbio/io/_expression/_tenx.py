@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from pathlib import Path
 
 import h5py
@@ -14,7 +13,7 @@ from scipy import sparse
 from ..._errors import FileError
 from ..._memory import require_memory
 from ...notes import Note
-from ...notes._platforms_notes import ONE_GENOME
+from ...notes._platforms_notes import FOREIGN_CELLS, ONE_GENOME
 from ...notes._reading import OTHER_FEATURES
 from .._annotation._samples import require_unique
 from .._text._bytes import StrPath, read_chunks, read_lines
@@ -94,14 +93,11 @@ def _main_genome(
         )
     is_kept = (prefixes == prefix).to_numpy()
     kept, genome = counts[:, is_kept], prefix.rstrip("_")
+    notes = [ONE_GENOME(genome=genome, share=share)]
     if n_foreign := int((2 * kept.sum(axis=1) < counts.sum(axis=1)).sum()):
-        warnings.warn(
-            f"{source.path}: only the genes of {genome} were kept, but {n_foreign:,} cells have most of their counts "
-            "from another genome. Leave those cells out before an analysis.",
-            stacklevel=6,
-        )
+        notes.append(FOREIGN_CELLS(n=n_foreign))
     features = features[is_kept].apply(lambda names: names.str.removeprefix(prefix))
-    return kept, features, [ONE_GENOME(genome=genome, share=share)]
+    return kept, features, notes
 
 
 def _read_h5(path: Path) -> tuple[sparse.csr_matrix, list[str], pd.DataFrame]:

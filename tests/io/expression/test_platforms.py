@@ -25,7 +25,6 @@ def read_text(tmp_path, text):
     return nb.io.read_expression(tmp_path / "export.txt")
 
 
-@pytest.mark.filterwarnings("ignore:.*from another genome")
 @pytest.mark.parametrize("name", ANSWERS)
 def test_known_answers(name, tmp_path):
     call, expect = EXPECTED[name]["call"], EXPECTED[name]["expect"]
@@ -93,3 +92,20 @@ def test_rcc_files_are_named_by_part_of_their_names(tmp_path):
 def test_multi_is_found_from_a_folder_of_runs(tmp_path):
     shutil.copytree(TABLES / "tenx_multi", tmp_path / "run1")
     assert nb.io.read_expression(tmp_path).obs["sample"].value_counts().to_dict() == {"donor_A": 5, "donor_B": 5}
+
+
+def test_rcc_collector_names_the_lanes_above_their_attributes(tmp_path):
+    text = "File Name,,,a.RCC,b.RCC\nFOV Count,,,280,280\nCode Class,Name,Accession,,\n"
+    text += "Positive,POS_A,x,900,800\nEndogenous,MYC,y,7,9\nHousekeeping,ACTB,z,1,3\n"
+    assert read_text(tmp_path, text).to_df().T.to_dict("list") == {"a": [7, 1], "b": [9, 3]}
+
+
+def test_a_corner_can_say_that_values_are_cycles(tmp_path):
+    adata = read_text(tmp_path, "Gene (Ct),a,b\nMYC,25.5,28.5\nACTB,18.5,18.5\nTP53,27.5,26.5\n")
+    nb.pp.log_transform(adata)
+    assert adata.to_df()["MYC"].tolist() == [14.5, 11.5]
+
+
+def test_an_export_without_rows_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="header but no rows"):
+        read_text(tmp_path, "Well,Sample,Target,Cq\n")
