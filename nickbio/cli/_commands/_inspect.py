@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 _MOST_LEVELS = 10
+_SET_ASIDE = {"describing", "totals", "columns_unused"}
 
 
 def _describe_column(values: "pd.Series") -> tuple[str, str]:
@@ -28,11 +29,12 @@ def _describe_column(values: "pd.Series") -> tuple[str, str]:
     return "Constant, or different for every sample", ""
 
 
-def _step_words(adata: "AnnData", step: str) -> str:
+def _step_words(adata: "AnnData", step: str, *, set_aside: bool = False) -> str:
     from ...get._steps import step_notes, steps
 
     others = [name for name in steps(adata)["step"] if name != step]
-    return " ".join(note.words(as_flag) for note in step_notes(adata, without=others))
+    notes = step_notes(adata, without=others)
+    return " ".join(note.words(as_flag) for note in notes if (note.kind in _SET_ASIDE) == set_aside)
 
 
 def _overview(adata: "AnnData") -> dict[str, str]:
@@ -44,6 +46,7 @@ def _overview(adata: "AnnData") -> dict[str, str]:
     geo = adata.uns.get("geo", {})
     facts = {
         "Layout": _step_words(adata, "read_expression"),
+        "Set aside": _step_words(adata, "read_expression", set_aside=True),
         "Joined": _step_words(adata, "join_samples"),
         "Summed": _step_words(adata, "pseudobulk"),
         "Study": " ".join(filter(None, [geo.get("accession"), geo.get("title")])),

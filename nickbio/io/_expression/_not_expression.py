@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ...genes._recognise import recognise
 from .._text._cells import words
 from ._grid import Grid
 
@@ -14,10 +15,10 @@ def _phrase(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b({alternatives})\b")
 
 
-_PROBABILITY = _phrase(
-    "[pq] ?val(ue)?s?|p ?adj(ust|usted)?|adj ?p( ?val(ue)?)?|fdr|s ?value|bonferroni|detection|^[pq]$"
+_PROBABILITY = _phrase("[pq] ?val(ue)?s?|p ?adj(ust|usted)?|adj ?p( ?val(ue)?)?|fdr|s ?value|bonferroni|detection")
+_STATISTIC = _phrase(
+    "base ?mean|log ?2? ?fc|l ?2 ?fc|(log ?2? ?)?fold ?change|lfc( ?se)?|ave ?expr|log ?10 ?(p|q|fdr|padj|p ?val(ue)?)|(?<!full )length$"
 )
-_STATISTIC = _phrase("base ?mean|log ?2? ?fc|l ?2 ?fc|(log ?2? ?)?fold ?change|lfc( ?se)?|ave ?expr|(?<!full )length$")
 # These may be samples too (B cells, F for female), so they count only in the company of a statistic.
 _SHORT_STATISTIC = re.compile(r"([ftbz]|lr|fc)( \D.*)?|.+ ([ftbz]|lr|fc)")
 _SUMMARY = _phrase(
@@ -73,9 +74,13 @@ def _tests_beside(grid: Grid, names: list[str], statistics: np.ndarray, samples:
             unlike |= trait & (short | (signed & ~fractional[rest & ~trait].any()))
     run = np.cumsum(~(statistics | summary | short))
     for j in np.flatnonzero(short):
-        beside = np.flatnonzero(statistics & (run == run[j]))
+        beside = np.flatnonzero((statistics | summary) & (run == run[j]))
         # limma's B is the last of its columns.
         unlike[j] |= beside.size > 0 and (beside[0] < j < beside[-1] or names[j - 1 : j + 1] == ["adj p val", "b"])
+    # Up, down or unchanged.
+    is_code = np.isin(values, (-1, 0, 1)).all(axis=0) & values.any(axis=0)
+    if 2 * is_code[rest].sum() < rest.sum():
+        unlike |= is_code & at_ends(is_code | ~rest)
     return summary | (unlike & samples)
 
 
@@ -135,9 +140,15 @@ def patient_columns(grid: Grid, described: np.ndarray, is_gene: np.ndarray) -> n
     changes = grid.is_text.any(axis=0) & ~is_gene
     changes[changes] = ~np.nan_to_num(grid.values[:, changes]).any(axis=0)
     signs = found | described | changes
+    is_letters = ~is_gene & _matching(str.isalpha, names)
+    ends = at_ends(~like_id | signs | is_letters)
     # Words among the genes are features too, such as Leptin in a panel of proteins.
-    if not (is_word & ~signs & ~at_ends(~like_id | signs | (~is_gene & _matching(str.isalpha, names)))).any():
+    if not (is_word & ~signs & ~ends).any():
         signs |= is_word
+    # So are abbreviations, such as TMB, unless all the rest are known genes and these are not even former ones.
+    if is_gene[~ends].all() and is_gene.any() and (short := np.flatnonzero(is_letters & ends & ~signs)).size:
+        former = recognise(tuple(names[j] for j in short))
+        signs[short] = [names[j] not in former for j in short]
     # Whatever lies further out than a clinical column, and is no gene, is clinical too.
     for order in (np.arange(len(names)), np.arange(len(names))[::-1]):
         inner = np.flatnonzero((signs & ~is_gene)[order] & _leading((~is_gene | described)[order]))

@@ -76,6 +76,7 @@ def test_columns_that_take_turns_with_the_samples_need_no_telling_name(read, cel
         (["futime", "fustat"], [f"AC01234{i}.1" for i in range(6)], ["riskScore"]),
         (["TMB", "purity"], GENES, ["StromalScore", "nomogram"]),
         (["futime"], ["AC012345.1", *GENES, "LINC99999"], ["risk_score"]),
+        ([], ["CTGF", *GENES], ["TMB"]),
         ([], ["5S_rRNA", *GENES, "Metazoa_SRP", "Y_RNA"], []),
         ([], ["Eotaxin", *GENES[:5], "Leptin", *GENES[5:], "Resistin"], []),
     ],
@@ -83,6 +84,15 @@ def test_columns_that_take_turns_with_the_samples_need_no_telling_name(read, cel
 def test_with_samples_in_rows_only_the_features_are_expression(read, before, features, after):
     adata = read(levels([f"GSM{i}" for i in range(12)], before + features + after), "id")
     assert (list(adata.var_names), list(adata.obs)) == (features, before + after)
+
+
+def test_donors_with_400_columns_join_without_warnings(tmp_path, recwarn):
+    cells = levels([f"cell{i}" for i in range(6)], GENES).assign(donor=list("aabbcc"))
+    cells.to_csv(tmp_path / "cells.csv", index_label="barcode")
+    donors = levels(list("abc"), [f"x{i}" for i in range(400)])
+    adata = nb.io.read_expression(tmp_path / "cells.csv", donors, orientation="samples")
+    assert adata.obs["x399"].tolist() == donors["x399"].repeat(2).tolist()
+    assert not recwarn.list
 
 
 def test_a_sample_table_of_silac_experiments_gets_their_ratios():
