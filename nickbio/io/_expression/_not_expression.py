@@ -17,7 +17,8 @@ def _phrase(alternatives: str) -> re.Pattern[str]:
 
 _PROBABILITY = _phrase("[pq] ?val(ue)?s?|p ?adj(ust|usted)?|adj ?p( ?val(ue)?)?|fdr|s ?value|bonferroni|detection")
 _STATISTIC = _phrase(
-    "base ?mean|log ?2? ?fc|l ?2 ?fc|(log ?2? ?)?fold ?change|lfc( ?se)?|ave ?expr|log ?10 ?(p|q|fdr|padj|p ?val(ue)?)|(?<!full )length$"
+    "base ?mean|log ?2? ?fc|l ?2 ?fc|(log ?2? ?)?fold ?change|lfc( ?se)?|ave ?expr"
+    "|log ?10 ?(p|q|fdr|padj|p ?val(ue)?)|(?<!full )length$"
 )
 # These may be samples too (B cells, F for female), so they count only in the company of a statistic.
 _SHORT_STATISTIC = re.compile(r"([ftbz]|lr|fc)( \D.*)?|.+ ([ftbz]|lr|fc)")
@@ -34,7 +35,8 @@ _FEWEST_ROWS = 8
 
 
 def _spaced(names: Sequence[str]) -> list[str]:
-    return [" ".join(words(name)) for name in names]
+    # A capital before a word is a word of its own, as in PValue.
+    return [" ".join(words(re.sub("(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name))) for name in names]
 
 
 def _matching(test: Callable[[str], object], names: Sequence[str]) -> np.ndarray:
@@ -67,7 +69,7 @@ def _tests_beside(grid: Grid, names: list[str], statistics: np.ndarray, samples:
     if not rest.any():
         return np.zeros_like(samples)
     values = np.nan_to_num(grid.values, posinf=0, neginf=0)
-    signed, fractional = (values < 0).any(axis=0), (values % 1 != 0).any(axis=0)
+    signed, fractional = np.any([values < 0, values % 1 != 0], axis=1).reshape(2, -1)
     unlike = np.zeros_like(samples)
     for trait in (signed, fractional):
         if 2 * trait[rest].sum() < rest.sum():
@@ -78,7 +80,7 @@ def _tests_beside(grid: Grid, names: list[str], statistics: np.ndarray, samples:
         # limma's B is the last of its columns.
         unlike[j] |= beside.size > 0 and (beside[0] < j < beside[-1] or names[j - 1 : j + 1] == ["adj p val", "b"])
     # Up, down or unchanged.
-    is_code = np.isin(values, (-1, 0, 1)).all(axis=0) & values.any(axis=0)
+    is_code = (np.abs(values).max(axis=0) == 1) & ~fractional
     if 2 * is_code[rest].sum() < rest.sum():
         unlike |= is_code & at_ends(is_code | ~rest)
     return summary | (unlike & samples)
@@ -148,7 +150,7 @@ def patient_columns(grid: Grid, described: np.ndarray, is_gene: np.ndarray) -> n
     # So are abbreviations, such as TMB, unless all the rest are known genes and these are not even former ones.
     if is_gene[~ends].all() and is_gene.any() and (short := np.flatnonzero(is_letters & ends & ~signs)).size:
         former = recognise(tuple(names[j] for j in short))
-        signs[short] = [names[j] not in former for j in short]
+        signs[short] = [names[j] not in former or len(names[j]) <= 2 for j in short]
     # Whatever lies further out than a clinical column, and is no gene, is clinical too.
     for order in (np.arange(len(names)), np.arange(len(names))[::-1]):
         inner = np.flatnonzero((signs & ~is_gene)[order] & _leading((~is_gene | described)[order]))
