@@ -13,7 +13,7 @@ from ... import get
 from ..._errors import ArgumentError, FileError
 from ...get._steps import step_notes
 from ...notes._reading import JOINED_BY, JOINED_BY_POSITION, READ
-from .._annotation._samples import SampleTable
+from .._annotation._samples import SampleTable, add_columns
 from .._text._bytes import StrPath
 from .._text._cells import words
 from .._text._headers import SAMPLE_WORDS
@@ -47,8 +47,7 @@ def join_to_any(adata: AnnData, samples: SampleTable, named: Iterable[str]) -> N
     # A patient's outcome is that of the tumour, and not of the normal tissue beside it.
     tissue = obs.filter(["Sample Type", "Tissue Type"]).astype(str).agg(" ".join, axis="columns")
     ids = obs[key].astype(str).where(obs[key].notna() & ~tissue.astype(str).str.contains("Normal"))
-    columns = dict(obs.items()) | dict(donors.obs.drop(columns=key, errors="ignore").reindex(ids).items())
-    adata.obs = pd.DataFrame({name: values.array for name, values in columns.items()}, index=obs.index)
+    add_columns(adata, donors.obs.drop(columns=key, errors="ignore").reindex(ids))
     get.record_step(adata, "join_samples", [JOINED_BY(column=key), *step_notes(donors)])
 
 
