@@ -33,6 +33,26 @@ LOG_CPM = Kind(
     methods="They were transformed to log2(counts per million + 1).",
 )
 NOT_POSITIVE = Kind("not_positive", "{n:#value} of 0 or less became missing.", weight="decision")
+FLOORED = Kind(
+    "floored",
+    "Intensities below 0 ({n:,}) are the lowest, as a subtracted background leaves them. All below 1 became 1.",
+    weight="decision",
+)
+LOGGED_COUNTS = Kind(
+    "logged_counts",
+    "The values were log2(count + 1), which still holds the sequencing depth, and were turned back into counts.",
+    weight="decision",
+)
+LENGTH_SCALED = Kind(
+    "length_scaled",
+    "The counts were scaled to each gene's mean effective length, so that a change of isoform is no change of level.",
+)
+NO_LENGTHS = Kind(
+    "no_lengths",
+    "The model's counts were scaled by length, and these come without lengths, so a change of isoform can move a "
+    "score. Give the files of Salmon, kallisto or RSEM if you have them.",
+    weight="decision",
+)
 IMPOSSIBLE = Kind(
     "impossible_values",
     "Treated as missing, being impossible among {scale}: {value:g} for {gene!r} in sample {sample!r}.",

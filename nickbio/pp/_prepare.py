@@ -2,21 +2,23 @@
 
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from .. import get
 from .._errors import DataError
 from .._typing import Matrix
-from ..get._matrices import ON_PLATFORM, matrix, set_matrix
+from ..get._matrices import ON_PLATFORM, dense, matrix, set_matrix
 from ..get._steps import recorded_logs, step_notes
 from ..network import Network
-from ..notes._values import IDS_REPEAT, LOG_CPM, RESTRICTED
+from ..notes._values import IDS_REPEAT, LENGTH_SCALED, LOG_CPM, LOGGED_COUNTS, RESTRICTED
 from ..preparation._history import move_history
 from ..preparation._platform_genes import GeneList, on_platform
 from ..preparation._probes import ProbeMapping, merge_features
 from ..preparation._to_genes import to_genes
 from ..preparation._values import earlier_logs, kept_counts, prepared, raw_values
+from ..stats._values._counts import LENGTHS
 from ..stats._values._scale import Scale
 from ._network import add_network
 
@@ -35,10 +37,19 @@ def _take_logs(adata: AnnData, layer: str | None, scale: str | None, *, final: b
         return
     values, preparation, notes = raw_values(adata, layer, scale)
     found = preparation.scale
-    params = {"scale": found, "stated": bool(scale), "looks_like": preparation.looks_like, "layer": layer}
+    params: dict[str, object] = {
+        "scale": found,
+        "stated": bool(scale),
+        "looks_like": preparation.looks_like,
+        "layer": layer,
+    }
+    if preparation.floor:
+        params["floor"] = preparation.floor
     if found != "log" or len(notes) > 1:
         _write(adata, layer, preparation.logs(values))
     if found == "counts":
+        if notes[0] == LOGGED_COUNTS():  # a step of its own, since it holds for tests of the counts too
+            get.record_step(adata, "recover_counts", notes.pop(0))
         taken = "counts" in adata.layers and (matrix(adata, "counts") != values).sum()
         name = f"{layer or 'X'}_counts" if taken else "counts"
         params["counts"] = name
@@ -121,7 +132,7 @@ def prepare(
     Returns
     -------
     `None`, or the modified copy if `copy=True`. Replaces `.X`, and `.var` if features are merged. Counts are
-    kept in `.layers["counts"]`. `nickbio.get.steps` says what was done.
+    kept in `.layers["counts"]`, scaled by length if they came with lengths. `nickbio.get.steps` says what was done.
 
     Examples
     --------
@@ -153,6 +164,15 @@ def prepare(
         get.record_step(data, "choose_genes", RESTRICTED(n=data.var[ON_PLATFORM].sum(), n_genes=data.n_vars))
     values, preparation, notes = prepared(data, layer=None, scale=scale)
     set_matrix(data, None, values)
+    if preparation.lengths:
+        # The kept counts now stand for the mean lengths, so they are not scaled twice.
+        lengths, kept = dense(matrix(data, LENGTHS)), record["counts"]
+        set_matrix(data, kept, preparation.length_scaled(matrix(data, kept), lengths, data.var_names))
+        set_matrix(
+            data, LENGTHS, np.where(lengths > 0, data.var_names.map(preparation.lengths.get).astype(float), np.nan)
+        )
+        if LENGTH_SCALED() not in step_notes(data):
+            get.record_step(data, "scale_by_length", LENGTH_SCALED())
     if preparation.normalization == "ranks":
         data.uns.pop("log1p", None)
     for note in notes:

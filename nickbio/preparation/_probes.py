@@ -15,7 +15,9 @@ from .. import get, io
 from .._errors import ArgumentError, GeneError
 from .._typing import Matrix
 from ..get._matrices import matrix
+from ..get._steps import recorded_logs
 from ..notes._values import COLLAPSED, PROBES_AMBIGUOUS, PROBES_UNLISTED, PROBES_WITHOUT_GENE
+from ..stats._values._counts import LENGTHS
 from ..stats._values._dense import as_array
 from ..stats._values._missing import MAX_MISSING
 
@@ -81,6 +83,15 @@ def _pooled(values: Matrix, membership: sparse.csr_array, *, mean: bool) -> Matr
     return sums / np.where(sizes > 0, sizes if mean else 1, np.nan)
 
 
+def _merged_lengths(adata: AnnData, membership: sparse.csr_array) -> np.ndarray:
+    """A gene's length in a sample is the mean of its transcripts', weighted by their molecules."""
+    kept = (recorded_logs(adata, None) or {}).get("counts")
+    counts, lengths = as_array(matrix(adata, kept if kept in adata.layers else None)), as_array(matrix(adata, LENGTHS))
+    known = (counts > 0) & (lengths > 0)
+    molecules = np.divide(counts, lengths, out=np.zeros(counts.shape), where=known) @ membership
+    return (np.where(known, counts, 0) @ membership) / np.where(molecules > 0, molecules, np.nan)
+
+
 def _median(values: Matrix, pairs: pd.DataFrame) -> Matrix:
     def of_dense(block: np.ndarray) -> np.ndarray:
         by_probe = pd.DataFrame(block[:, pairs["probe"]].T.astype(float))
@@ -134,6 +145,9 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
             f"The features have changed, so .varp ({', '.join(adata.varp)}) is dropped. Add the network again.",
             stacklevel=4,
         )
+    layers = {key: merge(layer) for key, layer in adata.layers.items() if key not in (None, LENGTHS)}
+    if LENGTHS in adata.layers:
+        layers[LENGTHS] = _merged_lengths(adata, membership)
     return AnnData(
         merge(matrix(adata, None)),
         obs=adata.obs.copy(),
@@ -141,7 +155,7 @@ def merge_features(adata: AnnData, genes: pd.Series, method: str) -> AnnData:
         uns=deepcopy(dict(adata.uns)),
         obsm={key: value.copy() for key, value in adata.obsm.items()},
         obsp={key: value.copy() for key, value in adata.obsp.items()},
-        layers={key: merge(layer) for key, layer in adata.layers.items() if key is not None},
+        layers=layers,
     )
 
 

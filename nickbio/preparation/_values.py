@@ -14,14 +14,26 @@ from ..get._matrices import dense, gene_mask, matrix
 from ..get._steps import declared_scale, pseudobulk_columns, recorded_logs
 from ..models._signature._preparation import Preparation
 from ..notes import Note
-from ..notes._values import ALSO_IMPOSSIBLE, IMPOSSIBLE, NORMALIZATIONS, NOT_POSITIVE, SCALES
+from ..notes._values import (
+    ALSO_IMPOSSIBLE,
+    FLOORED,
+    IMPOSSIBLE,
+    LENGTH_SCALED,
+    LOGGED_COUNTS,
+    NORMALIZATIONS,
+    NOT_POSITIVE,
+    SCALES,
+)
 from ..samples._levels import levels
+from ..stats._values._counts import LENGTHS, are_logged_counts, typical_lengths, unlogged_counts
 from ..stats._values._scale import (
     LARGEST_LOG_VALUE,
     SCALE_WORDS,
     all_whole,
     appearance,
+    below_background,
     detect_scale,
+    floored,
     inspected,
     without_impossible,
 )
@@ -90,7 +102,9 @@ def _refuse_mixed_scales(adata: AnnData, values: Matrix) -> None:
 
 def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared:
     """Values that have not been logged, with their scale and without the impossible ones."""
-    values = matrix(adata, layer)
+    values, notes = matrix(adata, layer), []
+    if scale in (None, "counts") and declared_scale(adata, layer) != "ct" and are_logged_counts(values):
+        values, scale, notes = unlogged_counts(values), "counts", [LOGGED_COUNTS()]
     looks_like: str | None = appearance(values)
     if looks_like == "log" and all_whole(values):
         looks_like = None  # low counts, perhaps, which must not let logarithms pass for counts later
@@ -101,10 +115,13 @@ def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared
     if not (scale or declared) and looks_like in ("linear", "abundance"):
         _refuse_mixed_scales(adata, values)
     values, impossible = possible(adata, values, preparation.scale)
-    notes = [SCALES[preparation.scale]()]
+    notes.append(SCALES[preparation.scale]())
     if preparation.scale == "linear":
+        if n_below := int(below_background(values).sum()):
+            preparation = replace(preparation, floor=1.0)
+            notes.append(FLOORED(n=n_below))
         n_missing = (values != values).sum()
-        if n_lost := int(np.prod(values.shape) - (values > 0).sum() - n_missing):
+        if n_lost := int(np.prod(values.shape) - (floored(values, preparation.floor) > 0).sum() - n_missing):
             notes.append(NOT_POSITIVE(n=n_lost))
     return Prepared(values, preparation, notes + impossible)
 
@@ -126,7 +143,9 @@ def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> 
         values = values if preparation.scale in ("counts", "ranks") else preparation.logs(values)
     else:
         values, notes = possible(adata, matrix(adata, layer), "ranks" if "ranks" in (scale, record["scale"]) else "log")
-        preparation = Preparation(scale=record["scale"], looks_like=record.get("looks_like"))
+        preparation = Preparation(
+            scale=record["scale"], looks_like=record.get("looks_like"), floor=record.get("floor", 0.0)
+        )
         if "counts" in record:
             counts = kept_counts(adata, layer, record)
             # No recipe leads from counts to values that were changed afterwards.
@@ -141,6 +160,12 @@ def prepared(adata: AnnData, *, layer: str | None, scale: str | None = None) -> 
         preparation = replace(preparation, scale="ranks", log_before_collapse=not merged)
     if ranks or counts is not None:
         values = values if counts is None else counts
+        if not ranks and LENGTHS in adata.layers:
+            lengths = dense(matrix(adata, LENGTHS))
+            typical = pd.Series(typical_lengths(lengths), adata.var_names).dropna()
+            preparation = replace(preparation, lengths=typical.to_dict())
+            values = preparation.length_scaled(values, lengths, adata.var_names)
+            notes.append(LENGTH_SCALED())
         # Depth and ranks must rest on genes that the intended platform has.
         mask = gene_mask(adata, None)
         preparation = preparation.fitted(values if mask.all() else values[:, mask], adata.var_names[mask], ranks=ranks)

@@ -14,18 +14,20 @@ from .._errors import GeneError, ScaleError, SignatureError
 from .._typing import Matrix
 from ..genes import match_ids
 from ..get._column import matching_columns
-from ..get._matrices import matrix
+from ..get._matrices import dense, matrix
 from ..get._steps import declared_scale, pseudobulk_columns, recorded_logs, step_params
 from ..models._signature._preparation import Preparation
 from ..models._signature._signature import MAX_LOST_WEIGHT, Signature
 from ..notes import Note
 from ..notes import _scoring as kinds
+from ..notes._values import LENGTH_SCALED, NO_LENGTHS
 from ..preparation._ids import plain_ids
 from ..preparation._probes import ProbeMapping, merge_features
 from ..preparation._to_genes import to_genes
 from ..preparation._values import earlier_logs, kept_counts, possible
 from ..samples._levels import levels
 from ..stats._outcomes._outcome import samples
+from ..stats._values._counts import LENGTHS, are_logged_counts, unlogged_counts
 from ..stats._values._missing import standardised
 from ..stats._values._scale import SCALE_WORDS, detect_scale, like_cycles, to_log
 from ._levels import RECALIBRATE, base_in_doubt, check_base, check_direction, may_be_any_multiple, panel_logs
@@ -98,7 +100,10 @@ def _starting_values(
 ) -> tuple[Matrix, str | None]:
     """The values to prepare and their scale, if known: the raw counts again, if logs were taken another way."""
     if (record := earlier_logs(adata, layer, scale)) is None:
-        return matrix(adata, layer), scale
+        values = matrix(adata, layer)
+        if (scale or trained.scale) == "counts" and are_logged_counts(values):
+            return unlogged_counts(values), "counts"
+        return values, scale
     again = trained.needs_counts or (trained.scale == "counts" and record["normalized"])
     if (again or trained.scale == "ranks") and (counts := kept_counts(adata, layer, record)) is not None:
         return counts, "counts"
@@ -134,6 +139,13 @@ def stated_scale(adata: AnnData, scale: str | None, layer: str | None) -> str | 
     if scale not in (None, "auto"):
         return scale
     return "ct" if declared_scale(adata, layer) == "ct" and recorded_logs(adata, layer) is None else None
+
+
+def harmonised_scale(adata: AnnData, trained: Preparation, scale: str | None, layer: str | None) -> str | None:
+    """For a cohort that is standardised, logged counts are counts whatever training had: depth must come out."""
+    if scale is None and not trained.literal_values and earlier_logs(adata, layer, None) is None:
+        return "counts" if are_logged_counts(matrix(adata, layer)) else None
+    return scale
 
 
 def _check_scale(signature: Signature, steps: Preparation, views: list[Matrix], declared: str | None) -> None:
@@ -216,6 +228,9 @@ def gene_expression(
         values = logs(values)
     features = AnnData(values, obs=adata.obs[[]])
     features.var = adata.var.copy()
+    by_length = bool(steps.lengths) and steps.needs_counts
+    if by_length and LENGTHS in adata.layers:
+        features.layers[LENGTHS] = matrix(adata, LENGTHS)
     genes = _to_genes(features, signature, trained, probes)
     merged = matrix(genes, None)
     if not early:
@@ -235,6 +250,11 @@ def gene_expression(
         check_direction(merged, names, signature, cycle_sized=cycle_sized)
     if scale is None and cycle_sized:
         _check_scale(signature, steps, views, declared_scale(adata, layer))
+    if LENGTHS in genes.layers:
+        merged = steps.length_scaled(merged, dense(matrix(genes, LENGTHS)), names)
+        notes.append(LENGTH_SCALED())
+    elif by_length:
+        notes.append(NO_LENGTHS())
     new = normalized(merged, raw=ranked, samples=adata.obs_names, genes=names, steps=steps, signature=signature)
     return new._replace(notes=notes + new.notes)
 
@@ -330,7 +350,7 @@ def scorable(
             "Ct values depend on the amount of input, and this signature has no reference genes. Give a short "
             "signature that was trained with reference genes."
         )
-    scale = scale if alone else _cohort_scale(adata, scale, layer)
+    scale = scale if alone else _cohort_scale(adata, harmonised_scale(adata, steps, scale, layer), layer)
     new = gene_expression(adata, signature, probes=probes, scale=scale, layer=layer, exact=alone)
     expression, notes = new.expression, new.notes
     offered = pd.Index(signature.genes).isin(expression.columns)

@@ -30,6 +30,7 @@ prepared_values <- function(signature, data, scale, layer) {
     if (found == "counts" && needs_counts(signature)) {
       return(values)
     }
+    if (found == "linear" && !has_literal_values(signature)) values <- floored(values, c(signature$floor, 0)[1])
     if (found == "counts" && is_panel(signature)) log2(pmax(values, least_count)) else to_log(values, found)
   }
   if (signature$log_before_collapse) {
@@ -43,6 +44,9 @@ prepared_values <- function(signature, data, scale, layer) {
     }
     genes <- logs(to_genes(values, pairs, signature$collapse), values)
   }
+  if (found == "counts" && needs_counts(signature) && length(signature$lengths)) {
+    genes <- length_scaled(signature, genes, values, data, pairs)
+  }
   if (is_panel(signature)) {
     genes <- relative(signature, genes, found)
     check_base(signature, genes, scale)
@@ -50,6 +54,48 @@ prepared_values <- function(signature, data, scale, layer) {
   }
   structure(normalized(signature, genes), library_share = library_share(signature, values, genes, scale))
 }
+
+has_literal_values <- function(signature) signature$format_version < 3 || isTRUE(signature$literal_values)
+
+floored <- function(values, floor) {
+  values[values %in% c(-999, -9999, -99999)] <- NA
+  if (floor > 0) {
+    return(pmax(values, floor))
+  }
+  each_sample(values, function(sample) replace(sample, which(sample < 0), min(1, sample[which(sample > 0)])))
+}
+
+length_scaled <- function(signature, genes, counts, data, pairs) {
+  if (!"effective_length" %in% names(data$layers)) {
+    message("The model's counts were scaled by length, and these have no lengths. Another isoform can move a score.")
+    return(genes)
+  }
+  molecules <- counts / layer_values(data, "effective_length")
+  counts[!is.finite(molecules) | molecules <= 0] <- NA
+  own <- to_genes(counts, pairs, "sum") / to_genes(replace(molecules, is.na(counts), NA), pairs, "sum")
+  factors <- unname(unlist(signature$lengths)[rownames(genes)]) / own[rownames(genes), , drop = FALSE]
+  genes * replace(factors, is.na(factors), 1)
+}
+
+from_whole <- function(logs) abs(logs - log2(round(2^logs)))
+
+# Most of 2^x are whole, far beyond chance.
+are_logged_counts <- function(values) {
+  logs <- values[, seq(1, ncol(values), by = 1 + ncol(values) %/% 8)]
+  logs <- logs[is.finite(logs)]
+  if (!length(logs) || min(logs) < 0 || max(logs) > largest_log_value) {
+    return(FALSE)
+  }
+  logs <- utils::head(logs[logs != round(logs)], 20000)
+  error <- 0.5 * 10^-c(Find(function(n) all(abs(logs - round(logs, n)) < 1e-6), 2:5), 6)[1] + 1e-6
+  runs <- rle(sort(unname(logs)))
+  chance <- 2 * error * log(2) * 2^runs$values
+  telling <- replace(chance < 0.1, which.max(runs$lengths), FALSE)
+  whole <- telling & from_whole(runs$values) <= error
+  2 * sum(runs$lengths[whole]) > sum(runs$lengths[telling]) && sum(log10(chance[whole])) < -6
+}
+
+unlogged_counts <- function(logs) ifelse(from_whole(logs) <= 0.0051, round(2^logs - 1), 2^logs - 1)
 
 # Genes in the order of expression that training's scale implies.
 as_trained <- function(signature, values, pairs) {
@@ -101,6 +147,9 @@ starting_values <- function(signature, data, scale, layer) {
   }
   record <- earlier_logs(values, data$notes$nickbio_steps, layer, scale)
   if (is.null(record)) {
+    if (c(scale, signature$scale)[1] == "counts" && are_logged_counts(values)) {
+      return(list(values = unlogged_counts(values), scale = "counts"))
+    }
     return(list(values = values, scale = scale))
   }
   again <- needs_counts(signature) || signature$scale == "ranks" ||

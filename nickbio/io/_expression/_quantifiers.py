@@ -37,6 +37,11 @@ class Tool:
     """The column of genes, if the rows are their transcripts."""
     is_whole: bool = False
 
+    @property
+    def has_lengths(self) -> bool:
+        """Whether the last of the `values` is each row's effective length."""
+        return self.values[-1].endswith("length")
+
 
 _STRANDS = ("unstranded", "forward", "reverse")
 STAR = Tool("STAR", ("gene", *_STRANDS), _STRANDS, is_whole=True)
@@ -52,13 +57,13 @@ TOOLS = (
         described=("genename", "genetype"),
         is_whole=True,
     ),
-    Tool("RSEM", ("geneid", "transcriptids", *_RSEM), ("expectedcount",)),
-    Tool("RSEM", ("transcriptid", "geneid", *_RSEM), ("expectedcount",), gene="geneid"),
-    Tool("RSEM", ("geneid", *_RSEM), ("expectedcount",)),
+    Tool("RSEM", ("geneid", "transcriptids", *_RSEM), ("expectedcount", "effectivelength")),
+    Tool("RSEM", ("transcriptid", "geneid", *_RSEM), ("expectedcount", "effectivelength"), gene="geneid"),
+    Tool("RSEM", ("geneid", *_RSEM), ("expectedcount", "effectivelength")),
     Tool("RSEM", ("geneid", "rawcount", "scaledestimate"), ("rawcount",)),
     STAR,
-    Tool("Salmon", ("name", "effectivelength", "tpm", "numreads"), ("numreads",)),
-    Tool("kallisto", ("targetid", "efflength", "estcounts", "tpm"), ("estcounts",)),
+    Tool("Salmon", ("name", "effectivelength", "tpm", "numreads"), ("numreads", "effectivelength")),
+    Tool("kallisto", ("targetid", "efflength", "estcounts", "tpm"), ("estcounts", "efflength")),
     Tool("StringTie", ("geneid", "coverage", "fpkm", "tpm"), ("tpm",), "abundance", ("genename",)),
     Tool("Cufflinks", ("trackingid", "fpkm", "fpkmconflo"), ("fpkm",), "abundance", ("geneshortname",)),
 )
@@ -112,6 +117,9 @@ class SampleFile:
 
 def _ungrouped(cells: pd.Series) -> pd.Series:
     if "".join(cells).isdecimal():
+        return cells
+    # Any other fraction, or thousands without a mark, shows that the mark in 12.125 is a decimal one.
+    if not all(re.fullmatch(r"\d{0,3}|\D+", cell) or GROUPED_WHOLE.fullmatch(cell) for cell in cells):
         return cells
     return cells.map(lambda cell: re.sub("[.,]", "", cell) if GROUPED_WHOLE.fullmatch(cell) else cell)
 

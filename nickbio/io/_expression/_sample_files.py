@@ -13,6 +13,7 @@ from ..._errors import FileError
 from ..._memory import require_memory
 from ...notes import Note
 from ...notes._reading import COLUMN_READ, FILES_PASSED_OVER
+from ...stats._values._counts import LENGTHS
 from .._annotation._samples import SampleTable
 from .._text._bytes import read_start, text_start
 from .._text._cells import some
@@ -142,13 +143,18 @@ def read_sample_files(files: list[SampleFile], source: Source, table: Table | No
     if is_htseq(frame, tool):
         tool = replace(tool, name="HTSeq", scale="counts", is_whole=True)
     features, is_gene = _Features(replace(first, tool=tool), frame), places >= 0
-    require_memory(8 * len(files) * len(var), f"Reading {len(files):,} samples", "Read fewer at a time.")
+    require_memory(16 * len(files) * len(var), f"Reading {len(files):,} samples", "Read fewer at a time.")
     matrix, strands = np.empty((len(files), len(var))), []
+    lengths = []
     for row, file in zip(matrix, files, strict=True):
         counts = (values if file is first else features.values(file))[:, is_gene]
         # Each sample's own reads decide, so it is read alone as it is in a folder.
         strands.append(strand_of(counts) if tool == STAR else 0)
         row[:] = np.bincount(places[is_gene], counts[strands[-1]], len(var))
+        if tool.has_lengths:
+            # RSEM gives a length of 0 to what is shorter than a fragment.
+            molecules = np.bincount(places[is_gene], counts[0] / np.maximum(counts[1], 1), len(var))
+            lengths.append(row / np.where(molecules > 0, molecules, np.nan))
 
     obs = pd.DataFrame(index=name_files([str(file.path.absolute()) for file in files], source.samples))
     columns = Counter(first.labels[strand] for strand in strands)
@@ -163,6 +169,8 @@ def read_sample_files(files: list[SampleFile], source: Source, table: Table | No
     if tool.values != ("value",) and tool.name != "counts":
         notes.insert(0, COLUMN_READ(tool=tool.name, columns=list(columns)))
     reading = Reading(new_anndata(matrix, obs, var), layout, scale=tool.scale, notes=notes)
+    if lengths:
+        reading.adata.layers[LENGTHS] = np.array(lengths)
     name_by_sheet(reading, [file.path for file in files], source.path, source.samples)
     return reading
 

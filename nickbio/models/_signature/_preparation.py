@@ -10,10 +10,20 @@ from scipy import sparse
 from ..._errors import ScaleError, SignatureError
 from ..._memory import require_memory
 from ..._typing import Matrix
+from ...stats._values._counts import at_lengths
 from ...stats._values._dense import as_array
 from ...stats._values._depth import library_sizes, reference_levels, thinned_logs
 from ...stats._values._missing import filled
-from ...stats._values._scale import SCALE_WORDS, all_whole, appearance, detect_scale, inspected, like_cycles, to_log
+from ...stats._values._scale import (
+    SCALE_WORDS,
+    all_whole,
+    appearance,
+    detect_scale,
+    floored,
+    inspected,
+    like_cycles,
+    to_log,
+)
 
 Normalization = Literal["none", "median_ratio", "library", "ranks"]
 
@@ -41,6 +51,12 @@ class Preparation:
     """The scale of the raw values."""
     looks_like: str | None = None
     """The scale that the raw numbers suggest by themselves, as `"abundance"` for estimated counts."""
+    floor: float = 0.0
+    """The least intensity, to which lower ones are raised: 1 if training's went below 0."""
+    lengths: dict[str, float] = field(default_factory=dict)
+    """Each gene's mean effective length, to which counts that come with their own lengths are scaled."""
+    literal_values: bool = False
+    """Intensities below 0 are missing, and logged counts are any logs. So formats 1 and 2 had it."""
     pseudobulk: list[str] = field(default_factory=list)
     """The columns by which cells were summed into the training samples."""
     cell_kind: dict[str, str] = field(default_factory=dict)
@@ -98,7 +114,13 @@ class Preparation:
         """Logarithms or ranks of raw values. Counts that `normalized` takes stay as they are."""
         if self.scale == "ranks":
             return _ranks(values)
+        if self.scale == "linear" and not self.literal_values:
+            values = floored(values, self.floor)
         return values if self.needs_counts else to_log(values, self.scale)
+
+    def length_scaled(self, counts: Matrix, lengths: np.ndarray, genes: pd.Index) -> np.ndarray:
+        """Counts of samples x `genes`, brought from their own `lengths` to training's."""
+        return at_lengths(counts, lengths, pd.Series(self.lengths, dtype=float).reindex(genes).to_numpy())
 
     def normalized(self, values: Matrix, genes: pd.Index) -> Matrix:
         """Samples x `genes` against the reference, of whose genes some may be absent."""

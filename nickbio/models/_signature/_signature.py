@@ -243,6 +243,8 @@ class Signature:
             stored["likeness"] = Likeness(**stored["likeness"]) if stored.get("likeness") else None
             if version == 1:
                 stored |= _added_in_format_2(stored)
+            if version < 3:
+                stored["literal_values"] = True
             steps = {item.name: stored.pop(item.name) for item in fields(Preparation) if item.name in stored}
             if steps.get("probes") is not None:
                 steps["probes"] = dict(zip(stored["genes"], steps["probes"], strict=True)) | stored["reference_probes"]

@@ -21,6 +21,7 @@ SCALE_WORDS: dict[str, str] = {
 LAST_CYCLE = 40.0
 """The Ct that stands for a gene which was not detected."""
 LARGEST_LOG_VALUE = 30
+_MISSING_CODES = (-999, -9999, -99999)
 _MAX_VALUES_INSPECTED = 2_000_000
 
 
@@ -161,6 +162,25 @@ def without_impossible(values: Matrix, scale: str) -> tuple[Matrix, np.ndarray]:
         suspect = stored < 0
     stored[suspect] = np.nan
     return values, np.column_stack(values.tocoo().coords)[suspect] if is_sparse(values) else np.argwhere(suspect)
+
+
+def below_background(values: Matrix) -> np.ndarray:
+    """Where intensities are below 0, and no code for a missing value."""
+    values = as_array(values)
+    below = values < 0
+    below[below] = ~np.isin(values[below], _MISSING_CODES)
+    return below
+
+
+def floored(values: Matrix, floor: float) -> np.ndarray:
+    """Intensities raised to the `floor`. Without one, those below 0 become their sample's lowest, or 1 if less."""
+    values = as_array(values, np.float64)
+    below = below_background(values)
+    if floor:
+        return np.where(below | (values >= 0), np.maximum(values, floor), np.nan)
+    if not below.any():
+        return values
+    return np.where(below, values.min(axis=1, keepdims=True, initial=1, where=values > 0), values)
 
 
 def to_log(values: Matrix, scale: str) -> Matrix:
