@@ -99,7 +99,7 @@ class SampleFile:
         frame, style = self._text(table), table.number_style()
         columns = [frame[name].rename(label) for name, label in zip(self.tool.values, self.labels, strict=True)]
         if self.tool.is_whole or is_htseq(frame, self.tool):  # so a mark before three digits separates thousands
-            columns = list(map(_ungrouped, columns))
+            columns = [_ungrouped(cells, frame[self.tool.marks[0]]) for cells in columns]
         return frame, np.array([read_column(cells, self.path, style) for cells in columns])
 
     def read_quickly(self, id_width: int, *, is_whole: bool) -> tuple[np.ndarray, np.ndarray] | None:
@@ -115,11 +115,12 @@ class SampleFile:
         return None
 
 
-def _ungrouped(cells: pd.Series) -> pd.Series:
+def _ungrouped(cells: pd.Series, ids: pd.Series) -> pd.Series:
     if "".join(cells).isdecimal():
         return cells
     # Any other fraction, or thousands without a mark, shows that the mark in 12.125 is a decimal one.
-    if not all(re.fullmatch(r"\d{0,3}|\D+", cell) or GROUPED_WHOLE.fullmatch(cell) for cell in cells):
+    of_genes = (cell for name, cell in zip(ids, cells, strict=True) if not SUMMARY.fullmatch(name))
+    if not all(re.fullmatch(r"\d{0,3}|\D+", cell) or GROUPED_WHOLE.fullmatch(cell) for cell in of_genes):
         return cells
     return cells.map(lambda cell: re.sub("[.,]", "", cell) if GROUPED_WHOLE.fullmatch(cell) else cell)
 

@@ -20,7 +20,8 @@ test_that("R prepares counts and probes as Python does", {
   fit <- fit_short(counts, outcome, network)
   expect_same_scores(fit, Matrix::Matrix(counts, sparse = TRUE))
   expect_same_scores(fit, nick_log_transform(counts))
-  expect_error(predict(fit, log2(counts + 1)), "another scale")
+  expect_error(predict(fit, log2(counts + 0.7)), "another scale")
+  expect_equal(predict(fit, log2(counts + 1)), predict(fit, counts))
 
   probes <- rbind(counts + 0.5, counts * 2 + 1, counts[, 60:1] + 2)
   rownames(probes) <- paste0("probe", 1:300)
@@ -30,6 +31,22 @@ test_that("R prepares counts and probes as Python does", {
     fit <- fit_short(nick_collapse_probes(training, mapping, method), outcome, network)
     expect_same_scores(fit, replace(probes, c(5, 400), NA)[, 1:5])
   }
+})
+
+test_that("R scales by length and floors intensities as Python does", {
+  network <- cohort()$networks$network
+  outcome <- cohort()$samples$outcome
+  linear <- 2^as.matrix(cohort())
+  subtracted <- linear - stats::quantile(linear, 0.05)
+  expect_same_scores(fit_short(subtracted, outcome, network), subtracted[, 1:5])
+  expect_same_scores(fit_short(linear, outcome, network), replace(linear, 1:3, -2)[, 1:5])
+
+  counts <- nick_data(round(linear))
+  counts$layers$effective_length <- 1000 + 300 * sin(linear)
+  fit <- fit_short(counts, outcome, network)
+  expect_same_scores(fit, counts[, 1:5])
+  expect_message(without <- predict(fit, round(linear)[, 1:5]), "no lengths")
+  expect_gt(max(abs(without$score - predict(fit, counts[, 1:5])$score)), 0.001)
 })
 
 test_that("R scores Python's stored vectors, of format 1 too, alone or in a batch", {
