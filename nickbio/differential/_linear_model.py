@@ -15,13 +15,15 @@ from .._params import Params
 from .._progress import logger
 from .._typing import GeneMask
 from ..get._matrices import gene_mask, matrix
-from ..get._steps import declared_scale
+from ..get._steps import declared_scale, recorded_logs
 from ..notes import _verbs as said
 from ..notes import notes_table
 from ..notes._scoring import OFFSETS_AND_VOOM
+from ..notes._values import LOGGED_COUNTS
 from ..samples._design._design import Column, Design, find_design
 from ..scoring._overlap import table_lineage
 from ..stats._outcomes._outcome import Continuous
+from ..stats._values._counts import LENGTHS, are_logged_counts, at_lengths, typical_lengths, unlogged_counts
 from ..stats._voom import expressed, tmm_factors
 from ._contrast import Coefficient, Contrast, build_contrasts
 from ._design_matrix import build_design
@@ -78,12 +80,19 @@ def linear_model(
         notes.append(said.INCOMPLETE_DESIGN(n=n_left_out))
         logger.warning("%s", notes[0])
     named_counts = "counts" in (layer or adata.uns.get("X_name"), declared_scale(adata, layer))
+    if voom is not False and recorded_logs(adata, layer) is None and are_logged_counts(values.to_numpy()):
+        values = pd.DataFrame(unlogged_counts(values.to_numpy()), values.index, values.columns)
+        notes.append(LOGGED_COUNTS())
     are_counts = _are_counts(values, voom, named_counts=named_counts)
     unmerged, given_sizes = values, _given_sizes(adata, library_size, layer) if are_counts else None
     has_offsets = are_counts and library_size is None and "offset" in adata.layers and "lib.size" in adata.obs
     if has_offsets:
         factors, given_sizes = _from_offsets(adata)
         values = values * factors[np.ix_(rows, genes)]
+    elif are_counts and LENGTHS in adata.layers:
+        lengths = get.expression(adata, layer=LENGTHS, mask_var=mask_var).to_numpy()
+        scaled = at_lengths(values.to_numpy(), lengths[rows], typical_lengths(lengths))
+        values = pd.DataFrame(scaled, values.index, values.columns)
     terms, description, units = built.matrix, built.description, None
     structure = _structure(
         adata,

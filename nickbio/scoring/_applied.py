@@ -21,6 +21,7 @@ from ._levels import base_in_doubt
 from ._new_data import (
     at_training_means,
     gene_expression,
+    harmonised_scale,
     lost_genes,
     other_cells,
     require_genes,
@@ -102,6 +103,8 @@ def applied(
     layer: str | None,
 ) -> Applied:
     scale = stated_scale(adata, scale, layer)
+    if harmonize != "none":
+        scale = harmonised_scale(adata, source.signature.preparation, scale, layer)
     signature = replace(source.signature, preparation=_preparation(adata, source, scale, layer))
     # Other values stand in for the counts that the model needs.
     stand_in = source.signature.preparation.needs_counts and not signature.preparation.needs_counts

@@ -92,3 +92,21 @@ def test_the_lasso_does_not_depend_on_metadata_routing():
             nb.tl.cross_validate(adata, "relapse", "lasso", n_repeats=1, n_jobs=1)
         scores.append(nb.get.result(adata, "cross_validate").predictions["score"])
     assert_allclose(*scores)
+
+
+@pytest.mark.filterwarnings("ignore:.*zarr")
+def test_a_zarr_store_is_read_or_called_what_it_is(tmp_path):
+    adata = cohort("raw_coefficients")
+    adata.write_zarr(tmp_path / "store")
+    pd.testing.assert_frame_equal(nb.io.read_expression(tmp_path / "store").to_df(), adata.to_df())
+    with pytest.raises(ValueError, match="zarr store without"):
+        nb.io.read_expression(tmp_path / "store/obs")
+
+
+def test_logged_counts_are_tested_as_their_counts():
+    folder = TABLES / "xena_log_counts"
+    logs = nb.io.read_expression(folder / "TCGA-DEMO.htseq_counts.tsv", folder / "samples.tsv")
+    counts = anndata.AnnData((2 ** logs.to_df() - 1).round(), obs=logs.obs)
+    for adata in (logs, counts):
+        nb.tl.differential_expression(adata, "~ group")
+    assert_allclose(*(nb.get.result(one, "differential_expression").table["logFC"] for one in (logs, counts)))
