@@ -10,7 +10,7 @@ from pandas.api.types import union_categoricals
 
 from ..._errors import FileError
 from ..._memory import require_memory
-from ...notes._platforms_notes import CONTROLS, WELLS_AVERAGED
+from ...notes._instruments import CONTROLS, WELLS_AVERAGED
 from ...notes._reading import COLUMNS_UNUSED, LONG_COLUMNS, PAIRS_MISSING
 from ...stats._values._scale import LAST_CYCLE, like_cycles
 from .._text._cells import column_names, is_number, some, typed_frame, words

@@ -13,7 +13,7 @@ import pandas as pd
 from anndata import AnnData
 
 from ..._errors import FileError
-from ...notes._platforms_notes import CONTROLS
+from ...notes._instruments import CONTROLS
 from ...notes._reading import ORIENTED
 from .._text._bytes import read_text
 from .._text._cells import some, words

@@ -13,7 +13,7 @@ from scipy import sparse
 from ..._errors import FileError
 from ..._memory import require_memory
 from ...notes import Note
-from ...notes._platforms_notes import FOREIGN_CELLS, ONE_GENOME
+from ...notes._instruments import FOREIGN_CELLS, ONE_GENOME
 from ...notes._reading import OTHER_FEATURES
 from .._annotation._samples import require_unique
 from .._text._bytes import StrPath, read_chunks, read_lines
