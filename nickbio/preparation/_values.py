@@ -103,7 +103,8 @@ def _refuse_mixed_scales(adata: AnnData, values: Matrix) -> None:
 def raw_values(adata: AnnData, layer: str | None, scale: str | None) -> Prepared:
     """Values that have not been logged, with their scale and without the impossible ones."""
     values, notes = matrix(adata, layer), []
-    if scale in (None, "counts") and declared_scale(adata, layer) != "ct" and are_logged_counts(values):
+    may_be_counts = scale in (None, "counts") and declared_scale(adata, layer) != "ct"
+    if may_be_counts and are_logged_counts(values, expected=scale == "counts"):
         values, scale, notes = unlogged_counts(values), "counts", [LOGGED_COUNTS()]
     looks_like: str | None = appearance(values)
     if looks_like == "log" and all_whole(values):

@@ -101,7 +101,7 @@ def _starting_values(
     """The values to prepare and their scale, if known: the raw counts again, if logs were taken another way."""
     if (record := earlier_logs(adata, layer, scale)) is None:
         values = matrix(adata, layer)
-        if (scale or trained.scale) == "counts" and are_logged_counts(values):
+        if (scale or trained.scale) == "counts" and are_logged_counts(values, expected=True):
             return unlogged_counts(values), "counts"
         return values, scale
     again = trained.needs_counts or (trained.scale == "counts" and record["normalized"])

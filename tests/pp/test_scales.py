@@ -80,6 +80,14 @@ def test_logged_counts_are_told_from_other_logs(decimals, dtype):
         assert not are_logged_counts(np.log2(other).round(decimals).astype(dtype))
 
 
+def test_logs_of_whole_intensities_are_counts_only_if_expected():
+    rng = np.random.default_rng(0)
+    logs = np.log2((rng.lognormal(5, 1.5, 500) * rng.lognormal(0, 0.2, (12, 500))).round() + 1)
+    assert not are_logged_counts(logs)
+    assert are_logged_counts(logs, expected=True)
+    assert are_logged_counts(np.log2((2**logs - 1) * np.arange(1, 13)[:, None] + 1))
+
+
 def test_logged_counts_stay_if_stated():
     assert_allclose(nb.pp.prepare(xena(), scale="log", copy=True).X, xena().X)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._typing import Matrix
 from ._dense import as_array, is_sparse
-from ._scale import LARGEST_LOG_VALUE
+from ._scale import LARGEST_LOG_VALUE, differ_in_depth, inspected
 
 LENGTHS = "effective_length"
 """The layer of each feature's length in each sample, as its isoforms were mixed there. Missing without reads."""
@@ -15,8 +15,8 @@ def _from_whole(logs: np.ndarray) -> np.ndarray:
     return abs(logs - np.log2(np.exp2(logs).round()))
 
 
-def are_logged_counts(values: Matrix) -> bool:
-    """Whether the values are log2(count + 1), as Xena's are: most of 2^x are whole, far beyond chance."""
+def _are_logs_of_whole(values: Matrix) -> bool:
+    """Whether most of 2^x are whole, far beyond chance."""
     logs = as_array(values[:: 1 + values.shape[0] // 8], np.float64).ravel()
     logs = logs[np.isfinite(logs)]
     if not logs.size or logs.min() < 0 or logs.max() > LARGEST_LOG_VALUE:
@@ -31,6 +31,17 @@ def are_logged_counts(values: Matrix) -> bool:
     telling = (chance < 0.1) & (np.arange(len(levels)) != (repeats.argmax() if len(levels) else 0))
     whole = telling & (_from_whole(levels) <= error)
     return bool(2 * repeats[whole].sum() > repeats[telling].sum() and np.log10(chance[whole]).sum() < -6)
+
+
+def are_logged_counts(values: Matrix, *, expected: bool = False) -> bool:
+    """Whether the values are log2(count + 1), as Xena's are.
+
+    Arrays' intensities may be whole too. So unless counts are `expected`, they must have zeros or differ in depth.
+    """
+    if not _are_logs_of_whole(values):
+        return False
+    rows = inspected(values)
+    return bool(expected or np.mean(rows == 0) > 0.01 or differ_in_depth(np.exp2(rows) - 1, 1.4))
 
 
 def unlogged_counts(values: Matrix) -> Matrix:

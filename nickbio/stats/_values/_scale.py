@@ -93,7 +93,7 @@ def appearance(values: Matrix) -> Scale:
     return "linear" if percentile_99 > 100 or (high - low > 50 and quartile > 0) else "log"
 
 
-def _differ_in_depth(rows: np.ndarray, fold: float) -> bool:
+def differ_in_depth(rows: np.ndarray, fold: float) -> bool:
     """Whether both the totals and the typical gene vary between samples, as they do not in normalised data."""
     rows = np.nan_to_num(rows[np.nansum(rows, axis=1) > 0])
     levels = np.median(rows, axis=0)
@@ -133,7 +133,7 @@ def detect_scale(values: Matrix) -> Scale:
     unlike_tpm = millions or (rows.shape[1] >= 150 and not ((rows > 0) & (rows < 0.4)).any())
     partly_whole = found == "abundance" and _whole_share(rows[rows > 0]) >= 0.2
     fold = 1.4 if found == "abundance" and unlike_tpm else 1.9
-    return "counts" if partly_whole or _differ_in_depth(rows, fold) else found
+    return "counts" if partly_whole or differ_in_depth(rows, fold) else found
 
 
 def without_impossible(values: Matrix, scale: str) -> tuple[Matrix, np.ndarray]:
