@@ -50,6 +50,8 @@ def bad_cell(place: str, cell: str, style: NumberStyle) -> FileError:
         fault = "is infinite. If it is the log of zero, use the values from before the log"
     elif style == "ambiguous" and to_number(cell, "comma") is not None:
         fault = "may have a decimal comma or a thousands separator. Save the numbers without commas"
+    elif _FRACTION.fullmatch(cell):
+        fault = "is not a number by the decimal mark of the rest of the table. Use one mark throughout"
     return FileError(f"{place}: {cell[:40]!r} {fault}.")
 
 
@@ -75,7 +77,8 @@ def _find_ids(table: Table) -> tuple[int, bool]:
     if not header[0] or names_ids(header[0]) or "id" in words(header[0]):
         return 0, False
     measured = any(_FRACTION.fullmatch(cell) for cell in first) and all(
-        _FRACTION.fullmatch(cell) or to_number(cell, "point") is not None for cell in first
+        _FRACTION.fullmatch(cell) or UNDETECTED.fullmatch(cell) or to_number(cell, "point") is not None
+        for cell in first
     )
     named = [j for j, name in enumerate(header) if names_ids(name)]
     counted = all(cell.isdecimal() for cell in first) and named == [len(header) - 1]
@@ -156,6 +159,7 @@ class Grid:
         marked = np.zeros_like(self.is_text)
         marked[tuple(np.transpose(cells))] = True
         words, numbers = self.is_text & ~marked, ~np.isnan(self.values)
+        words &= ~self.has_other_mark(words.any(axis=0))
         for axis in (0, 1):
             marked &= ~(words.sum(axis=axis, keepdims=True) > numbers.sum(axis=axis, keepdims=True))
         self.values[marked], self.is_text[marked], self.has_cycles = LAST_CYCLE, False, bool(marked.any())
@@ -182,6 +186,14 @@ class Grid:
             for i, (line, _, cells) in enumerate(self._rows())
             if i in wanted
         ]
+
+    def has_other_mark(self, columns: np.ndarray) -> np.ndarray:
+        """Tell which of the marked columns are text only because their numbers have the other decimal mark."""
+        found, chosen = np.zeros_like(columns), np.flatnonzero(columns)
+        top = [self._without_ids(cells) for _, cells in islice(self.table.rows(), 200)] if chosen.size else []
+        for j in chosen:
+            found[j] = sum(bool(_FRACTION.fullmatch(cells[j].strip())) for cells in top) > 0.5 * len(top)
+        return found
 
     def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Give some rows and columns, in their order, which must hold finite numbers or be missing."""

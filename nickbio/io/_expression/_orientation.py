@@ -135,7 +135,8 @@ def _annotation_columns(grid: Grid, *, samples_in_rows: bool, declared: np.ndarr
     is_empty = np.isnan(grid.values).all(axis=0) & ~grid.is_text.any(axis=0)
     unnamed = np.array([not name for name in names])
     named = (declared | np.array([recognise(name) for name in names]) | (unnamed & is_empty)) & ~data
-    annotation = named | (_is_mostly_text(grid.values, grid.is_text) & ~data)
+    worded = _is_mostly_text(grid.values, grid.is_text) & ~data
+    annotation = named | (worded & ~grid.has_other_mark(worded & ~named))
     # Words in the midst of the measurements are a fault, unless their header explains them.
     block = np.zeros_like(annotation)
     block[~named] = _longest_run(~annotation[~named])

@@ -109,3 +109,16 @@ def test_a_corner_can_say_that_values_are_cycles(tmp_path):
 def test_an_export_without_rows_is_refused(tmp_path):
     with pytest.raises(ValueError, match="header but no rows"):
         read_text(tmp_path, "Well,Sample,Target,Cq\n")
+
+
+def test_samples_with_the_other_decimal_mark_are_not_taken_for_annotation(tmp_path):
+    rows = [f"{gene}\t2{k},5\t21,7\t22,25\t23,5\t24.4" for k, gene in enumerate(["TP53", "ESR1", "MYC", "EGFR"])]
+    (tmp_path / "ct.tsv").write_text("\n".join(["gene\tP1\tP2\tP3\tP4\tP5", *rows]))
+    with pytest.raises(ValueError, match=r"'P5'.*decimal mark"):
+        nb.io.read_expression(tmp_path / "ct.tsv")
+
+
+def test_cycles_in_the_first_column_are_not_taken_for_ids(tmp_path):
+    (tmp_path / "ct.tsv").write_text("P1\tP2\tAssay\n27.3\t25.1\tTP53\nUndetermined\t24.2\tESR1\n22.1\t21.9\tMYC\n")
+    with pytest.raises(ValueError, match="holds values"):
+        nb.io.read_expression(tmp_path / "ct.tsv")
