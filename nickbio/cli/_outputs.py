@@ -14,7 +14,6 @@ from anndata import AnnData
 
 from .. import evaluation, get, io
 from .._errors import FileError
-from ..evaluation._interpretation import by_effect
 from ..get._steps import step_params
 from ..io._write._atomic import atomic_paths, is_read_only
 from ..io._write._h5ad import write_h5ad
@@ -184,6 +183,8 @@ def write_result(adata: AnnData, key: str, table: str, output: Output, signature
 
 
 def write_analysis(adata: AnnData, output: Output) -> None:
+    from ..evaluation._interpretation import by_effect  # `predict` must not wait for the tools of training
+
     result: evaluation.Analysis = _with_checksums(adata, "analyze", output.inputs)
     writers: dict[str, Writer] = {
         "report.html": _report_of(adata, "analyze"),
