@@ -18,7 +18,8 @@ _FLOAT32_ERROR = 1e-7
 _FAST = {"contract", "reassoc", "nsz"}
 
 
-@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
+# Compiled apart, its sums would be ordered in one way by the run that compiles it and in another by later runs.
+@njit(inline="always")
 def _product(operator: Operator, dual: np.ndarray) -> np.ndarray:
     """K `dual`, centred on the training samples."""
     kernel, features, train, scale = operator
@@ -51,7 +52,7 @@ def _product(operator: Operator, dual: np.ndarray) -> np.ndarray:
     return product
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")
 def _conjugate_gradients(
     operator: Operator, response: np.ndarray, slots: Slots, C: float, tolerance: float, dual: np.ndarray
 ) -> bool:
