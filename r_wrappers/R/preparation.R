@@ -24,27 +24,17 @@ prepared_values <- function(signature, data, scale, layer) {
   scale <- usable_scale(signature, stated, has_probes = !is.null(pairs))
   found <- c(scale, signature$scale)[1]
   logs <- function(values, ...) {
-    any_size <- found == "ct" || (is_panel(signature) && may_be_any_multiple(signature, values))
-    if (is.null(scale) && !any_size) check_scale(signature, list(values, ...), declared_scale(data, layer))
-    values <- without_impossible(values, found)
-    if (found == "counts" && needs_counts(signature)) {
-      return(values)
-    }
-    if (found == "linear" && !has_literal_values(signature)) values <- floored(values, c(signature$floor, 0)[1])
-    if (found == "counts" && is_panel(signature)) log2(pmax(values, least_count)) else to_log(values, found)
+    if (is.null(scale)) check_unstated(signature, values, found, declared_scale(data, layer), ...)
+    logs_or_counts(signature, without_impossible(values, found), found)
   }
   if (signature$log_before_collapse) {
     check_order(signature, data, scale)
     genes <- to_genes(logs(values), pairs, signature$collapse)
   } else {
-    # Counts per million of merged genes need the whole library, of which the signature may name only a part.
-    if (!is.null(pairs) && signature$n_counted > length(signature$genes)) {
-      rest <- setdiff(seq_len(nrow(values)), pairs$row)
-      pairs <- rbind(pairs, data.frame(gene = rownames(values)[rest], row = rest))
-    }
+    pairs <- with_whole_library(signature, pairs, rownames(values))
     genes <- logs(to_genes(values, pairs, signature$collapse), values)
   }
-  if (found == "counts" && needs_counts(signature) && length(signature$lengths)) {
+  if (all(found == "counts", needs_counts(signature), length(signature$lengths) > 0)) {
     genes <- length_scaled(signature, genes, values, data, pairs)
   }
   if (is_panel(signature)) {
@@ -53,6 +43,28 @@ prepared_values <- function(signature, data, scale, layer) {
     return(structure(genes, library_share = 1))
   }
   structure(normalized(signature, genes), library_share = library_share(signature, values, genes, scale))
+}
+
+check_unstated <- function(signature, values, found, declared, ...) {
+  any_size <- found == "ct" || (is_panel(signature) && may_be_any_multiple(signature, values))
+  if (!any_size) check_scale(signature, list(values, ...), declared)
+}
+
+logs_or_counts <- function(signature, values, found) {
+  if (found == "counts" && needs_counts(signature)) {
+    return(values)
+  }
+  if (found == "linear" && !has_literal_values(signature)) values <- floored(values, c(signature$floor, 0)[1])
+  if (found == "counts" && is_panel(signature)) log2(pmax(values, least_count)) else to_log(values, found)
+}
+
+# Counts per million of merged genes need the whole library, of which the signature may name only a part.
+with_whole_library <- function(signature, pairs, features) {
+  if (is.null(pairs) || signature$n_counted <= length(signature$genes)) {
+    return(pairs)
+  }
+  rest <- setdiff(seq_along(features), pairs$row)
+  rbind(pairs, data.frame(gene = features[rest], row = rest))
 }
 
 has_literal_values <- function(signature) signature$format_version < 3 || isTRUE(signature$literal_values)
@@ -183,16 +195,17 @@ usable_scale <- function(signature, scale, has_probes) {
     return(if (has_probes && signature$scale != "ranks") c(scale, signature$scale)[1] else "ranks")
   }
   if (identical(scale, "ranks")) fail("scale is \"ranks\", but the model was not trained on ranks.", kind = "scale")
-  if (is_panel(signature)) {
-    return(scale)
-  }
+  if (!is_panel(signature)) check_stated(signature, scale)
+  scale
+}
+
+check_stated <- function(signature, scale) {
   if (identical(scale, "ct") && signature$scale != "ct") {
     fail("Ct values depend on the amount of input, and this signature has no reference genes.", kind = "scale")
   }
   if (needs_counts(signature) && !all(scale == "counts")) {
     fail("The data is on another scale, and the model needs the raw counts. Give those as `layer`.", kind = "scale")
   }
-  scale
 }
 
 declared_scale <- function(data, layer) {

@@ -29,6 +29,10 @@ sample_reasons <- function(signature, values, samples, allow_missing) {
       ""
     }
   }, "")
+  with_other_cells(reasons, signature, samples)
+}
+
+with_other_cells <- function(reasons, signature, samples) {
   for (name in intersect(names(signature$cell_kind), names(samples))) {
     other <- which(tolower(samples[[name]]) != tolower(signature$cell_kind[[name]]))
     reasons[other] <- paste0("The model was trained on the ", name, " '", signature$cell_kind[[name]], "'.")

@@ -7,15 +7,13 @@ levels_data <- function() {
   list(logs = logs + c(runif(20, 5, 12), rep(11, 10), runif(70, 5, 12)), outcome = outcome)
 }
 
-fit_panel <- function(values, outcome) {
-  quick(nick_short_signature, values, outcome, n_genes = 12, reference_genes = 3, network = "none")$signature
-}
-
 test_that("R scores one patient from a panel's genes as Python does, at any amount", {
   data <- levels_data()
   for (counted in c(FALSE, TRUE)) {
     values <- if (counted) round(2^data$logs) else data$logs
-    panel <- fit_panel(values, data$outcome)
+    panel <- quick(
+      nick_short_signature, values, data$outcome, n_genes = 12, reference_genes = 3, network = "none"
+    )$signature
     patient <- values[panel$genes, 1, drop = FALSE]
     expected <- nick_predict(patient, panel)$table
     expect_equal(predict(panel, if (counted) patient * 0.37 else patient + 3), expected, tolerance = 1e-9)
