@@ -110,3 +110,10 @@ def test_logged_counts_are_tested_as_their_counts():
     for adata in (logs, counts):
         nb.tl.differential_expression(adata, "~ group")
     assert_allclose(*(nb.get.result(one, "differential_expression").table["logFC"] for one in (logs, counts)))
+
+
+def test_classes_that_share_no_gene_are_not_added_up():
+    adata = cohort("several_signatures")
+    table = pd.DataFrame({"class": ["basal"] * 3 + ["luminal"] * 3, "gene": adata.var_names[:6], "weight": 1.0})
+    nb.tl.validate(adata, "relapse", table)
+    assert set(nb.get.result(adata, "validate").comparison["signature"]) == {"basal", "luminal"}

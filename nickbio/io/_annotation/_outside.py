@@ -94,7 +94,7 @@ def _signature_labels(text: pd.DataFrame, headers: list[str], gene: int, value: 
             return labels
         n_left = (features.assign(label=labels.to_numpy()).duplicated() & named).sum()
         are_groups = labels.value_counts().median() >= 2 and _directions(labels).isna().any()
-        if are_groups and n_left < 0.2 * n_repeats:
+        if are_groups and (header in ("class", "subtype") or n_left < 0.2 * n_repeats):
             return labels
     return None
 

@@ -159,7 +159,7 @@ class Grid:
         marked = np.zeros_like(self.is_text)
         marked[tuple(np.transpose(cells))] = True
         words, numbers = self.is_text & ~marked, ~np.isnan(self.values)
-        words &= ~self.has_other_mark(words.any(axis=0))
+        words &= ~self.has_other_mark(words.sum(axis=0) > 0)
         for axis in (0, 1):
             marked &= ~(words.sum(axis=axis, keepdims=True) > numbers.sum(axis=axis, keepdims=True))
         self.values[marked], self.is_text[marked], self.has_cycles = LAST_CYCLE, False, bool(marked.any())
