@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Integral
 from string import Formatter
 from typing import Literal, TypeAlias
@@ -143,3 +144,6 @@ OWN_WORDS = Kind("own_words", "{text}")
 """A sentence of the user's, from `get.record_step`."""
 UNRECORDED = Kind("unrecorded", "{text}", methods="")
 """A sentence stored in format 1 or 2, which kept no record of what it said."""
+
+
+decision = partial(Kind, weight="decision")

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from ._note import Kind
+from ._note import Kind, decision
 
-_decision = partial(Kind, weight="decision")
 _warning = partial(Kind, weight="warning")
 
 # Genes and values
@@ -12,7 +11,7 @@ _MERGED = "{n_features:,} probes or other ids gave {n_genes:,} genes, each "
 MERGED_AS_TRAINED = Kind("merged_as_trained", _MERGED + "the {method} of its probes.")
 PROBES_AS_TRAINED = Kind("probes_as_trained", _MERGED + "the probe chosen in training, or else its probes' mean.")
 OTHER_IDS = Kind("other_ids", "{n:,} of the signature's genes were found under another kind of id or name.")
-ZEROS_AS_MISSING = _decision(
+ZEROS_AS_MISSING = decision(
     "zeros_as_missing",
     "{n_zeros:,} zeros in {n:#sample}, such as {example!r}, count as missing values, since the training samples show "
     "that those genes are not 0 when they are measured.",
@@ -29,7 +28,7 @@ RELATIVE = Kind(
     "Each sample was taken relative to its reference genes, {genes:list}, so the amount of input does not count.",
     "Each sample's values were taken relative to the reference genes {genes:list}.",
 )
-OWN_PLATFORM_ONLY = _decision(
+OWN_PLATFORM_ONLY = decision(
     "own_platform_only",
     "Probabilities, calls and risks hold only on the platform that the signature was trained or recalibrated on. "
     "Another platform still needs recalibration, by a validation on samples with known outcomes.",
@@ -47,10 +46,10 @@ OFFSETS_AND_VOOM = Kind(
 )
 
 # Harmonising
-OTHER_PLATFORM = _decision(
+OTHER_PLATFORM = decision(
     "other_platform", "The genes' levels differ from training's as those of another platform do.", ""
 )
-SAME_PLATFORM = _decision(
+SAME_PLATFORM = decision(
     "same_platform", "The genes' levels show no shift of platform, so each sample is scored as `predict` scores it.", ""
 )
 HARMONIZED = {
@@ -70,7 +69,7 @@ PUBLISHED_SUMS = {
     "center": Kind("centred_sum", "The score is the weighted sum of the values, each less its gene's mean."),
     "none": Kind("value_sum", "The score is the sum of coefficient x value, without standardising the genes."),
 }
-LOGGED_FOR_SUM = _decision(
+LOGGED_FOR_SUM = decision(
     "logged_for_sum",
     "The coefficients were applied to log2 of the values. If they were fitted without logarithms, set `scale` to "
     "'log', which leaves the values as they are.",
@@ -84,34 +83,34 @@ RANKS_ONLY = _warning(
 )
 
 # The outcome
-SCORE_STANDS_FOR = _decision(
+SCORE_STANDS_FOR = decision(
     "score_stands_for",
     "A high score of {signature} was taken to stand for {ours}.",
     brief="A high score of {signature} means {ours}.",
 )
-SAME_DIRECTION = _decision(
+SAME_DIRECTION = decision(
     "same_direction",
     "{signature} scores {theirs}, and was taken to go with {ours}.",
     brief="In {signature}, {theirs} was matched with {ours}.",
 )
-REVERSED = _decision(
+REVERSED = decision(
     "reversed",
     "{signature} scores {theirs}, and was reversed to go with {ours}.",
     brief="{signature} was reversed to go with {ours}.",
 )
-OTHER_OUTCOME = _decision(
+OTHER_OUTCOME = decision(
     "other_outcome",
     "A high score stood for {theirs} in training, and here stands for {ours}.",
     brief="The model was trained for {theirs}.",
 )
-ABSENT_CLASSES = _decision(
+ABSENT_CLASSES = decision(
     "absent_classes",
     "No sample is {classes:or}, so the AUC is the mean over the other classes.",
     brief="No sample is {classes:or}.",
 )
 
 # Patients
-REPEATED_PATIENTS = _decision(
+REPEATED_PATIENTS = decision(
     "repeated_patients",
     "The {n:,} samples come from {n_patients:,} patients, told by {told_by:list}, and the intervals allow for that.",
     "The {n:,} samples came from {n_patients:,} patients, and the intervals allowed for that.",
@@ -119,21 +118,21 @@ REPEATED_PATIENTS = _decision(
     brief="The samples come from {n_patients:,} patients.",
 )
 NO_OVERLAP = Kind("no_overlap", "No sample matches a training patient.", "No sample matched a training patient.")
-OVERLAP_UNCHECKED = _decision(
+OVERLAP_UNCHECKED = decision(
     "overlap_unchecked", "Overlap with the training patients of {signature} could not be checked one by one."
 )
-OVERLAP_LEFT_OUT = _decision(
+OVERLAP_LEFT_OUT = decision(
     "overlap_left_out",
     "{n:,} samples match training patients, and were left out.",
     "We excluded {n:#sample} of training patients.",
 )
-DONORS_LEFT_OUT = _decision("donors_left_out", "The same donors' other samples ({n:,}) were left out too.")
+DONORS_LEFT_OUT = decision("donors_left_out", "The same donors' other samples ({n:,}) were left out too.")
 OVERLAP_KEPT = _warning(
     "overlap_kept",
     "{n:,} samples match training patients, and were scored all the same, which flatters the model.",
     "The cohort included {n:#sample} of training patients.",
 )
-LENDERS_PATIENTS = _decision(
+LENDERS_PATIENTS = decision(
     "lenders_patients",
     "Left out {n:#sample} of patients that a borrowed signature was trained on; {n_left:,} remain.",
     "We excluded {n:#sample} of patients on whom a borrowed signature had been trained, which left {n_left:,}.",
