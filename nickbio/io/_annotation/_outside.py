@@ -17,7 +17,7 @@ from ..._params import Params
 from ..._vocabulary import NO_GENE
 from ...models._signature._signature import Signature
 from .._text._bytes import StrPath
-from .._text._cells import NumberStyle, some, to_number, words
+from .._text._cells import NumberStyle, joined_words, some, to_number
 from .._text._table import Table, table_text
 
 _DIRECTIONS = {
@@ -57,7 +57,7 @@ class Outside:
 
 
 def _directions(cells: pd.Series) -> pd.Series:
-    return cells.map(lambda cell: _DIRECTIONS.get("".join(words(cell)) or cell, np.nan)).astype(float)
+    return cells.map(lambda cell: _DIRECTIONS.get(joined_words(cell) or cell, np.nan)).astype(float)
 
 
 def _weights(cells: pd.Series, genes: pd.Series, name: str, style: NumberStyle) -> pd.Series:
@@ -100,7 +100,7 @@ def _signature_labels(text: pd.DataFrame, headers: list[str], gene: int, value: 
 
 
 def _published(text: pd.DataFrame, name: str, style: NumberStyle) -> list[Outside]:
-    headers = ["".join(words(header)) for header in text.columns]
+    headers = [joined_words(header) for header in text.columns]
     gene, weight, direction = (
         next((headers.index(header) for header in known if header in headers), None)
         for known in (_GENE_COLUMNS, _WEIGHT_COLUMNS, _DIRECTION_COLUMNS)

@@ -16,7 +16,7 @@ from ..._errors import FileError
 from ...notes._instruments import CONTROLS
 from ...notes._reading import ORIENTED
 from .._text._bytes import read_text
-from .._text._cells import some, words
+from .._text._cells import joined_words, some
 from .._text._table import Table
 from ._grid import read_column
 from ._reading import Reading, Source, new_anndata
@@ -80,7 +80,7 @@ def read_nsolver(source: Source) -> Reading | None:
         return None
     top = table.top(100)
     classes = {j for row in top for j, cell in enumerate(row[:12]) if re.fullmatch(r"(?i)endogenous\d?", cell)}
-    keys = ["".join(words(name)) for name in header[:12]]
+    keys = [joined_words(name) for name in header[:12]]
     name = next((keys.index(key) for key in _NAMES if key in keys), None)
     if len(classes) != 1 or name is None or {"count", "counts", "value"} & set(keys):
         return None

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from .._text._cells import column_names, words
+from .._text._cells import column_names, joined_words
 from ._long import read_rows
 from ._reading import Reading, Source
 
@@ -14,7 +14,7 @@ def read_olink(source: Source) -> Reading | None:
     table = source.table
     if len(table.header) > 100:
         return None
-    named = {"".join(words(name)): name for name in column_names(table.header)}
+    named = {joined_words(name): name for name in column_names(table.header)}
     sample = named.get("sampleid") or named.get("sample") or named.get("samplename")
     if sample is None or not {"assay", "npx"} <= set(named):
         return None

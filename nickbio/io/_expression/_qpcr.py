@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from ...stats._values._scale import like_cycles
-from .._text._cells import column_names, words
+from .._text._cells import column_names, joined_words, words
 from .._text._table import Table
 from ._long import CYCLES, read_rows
 from ._reading import Reading, Source
@@ -22,7 +22,7 @@ _CYCLE_COLUMN = re.compile(r"(?i)[\t,;]\W*(mean )?c(r?t|q|p|т|\(t\))\b|^\W*c[tq
 
 
 def _key(name: str) -> str:
-    return "".join(words(name.replace("т", "t")))  # Applied Biosystems writes Ct with a Cyrillic letter
+    return joined_words(name.replace("т", "t"))  # Applied Biosystems writes Ct with a Cyrillic letter
 
 
 def _find_columns(header: list[str]) -> list[str] | None:

@@ -153,3 +153,8 @@ def typed_frame(text: pd.DataFrame, separator: str = "\t") -> pd.DataFrame:
 def words(name: str) -> list[str]:
     """Split a header such as `TIMEsurvival`, `geneID` or `os_months` into lower-case words."""
     return [word.lower() for word in re.findall(r"[A-Z]{2,}|[A-Z]?[a-z]+|[A-Z]|\d+", name)]
+
+
+def joined_words(name: str) -> str:
+    """The same for `Sample ID`, `SampleID` and `sample_id`."""
+    return "".join(words(name))
